@@ -1,0 +1,1 @@
+"""Hustings: live preference elicitation with confidence bounds."""

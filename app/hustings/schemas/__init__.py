@@ -1,0 +1,1 @@
+"""The models that the API, the client and the files share."""

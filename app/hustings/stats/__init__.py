@@ -1,0 +1,1 @@
+"""Statistics on plain arrays: no web, database, clock or global random state."""

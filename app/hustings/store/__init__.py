@@ -1,0 +1,1 @@
+"""Tables, the writer, and reading the log of answers."""

@@ -1,0 +1,1 @@
+"""Use cases: run a study, keep its tallies current, report on it."""
