@@ -1,0 +1,65 @@
+"""Candidates, and the contexts that they answer."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from hustings.schemas import limits
+from hustings.schemas.common import Id, Input, Number, Output, Page, Text, Url
+
+Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
+
+
+class Candidate(Input):
+    id: Id
+    text: Text | None = None
+    image_url: Url | None = None
+    features: Vector | None = None
+    """Its vector: in the attributes' units and order, if the study has attributes."""
+    context: Id | None = None
+    """`features` studies: the context that it responds to."""
+    responses: dict[Id, Text] | None = None
+    """`list` studies with contexts: its response to each, by context id."""
+
+
+class Context(Input):
+    id: Id
+    text: Text
+    responses: dict[Id, Text] | None = None
+    """`list` studies: each candidate's response, by candidate id, unless the candidate brings it."""
+
+
+class Additions(Input):
+    """Candidates and contexts to add to a study."""
+
+    candidates: list[Candidate] = Field([], max_length=limits.CANDIDATES, fail_fast=True)
+    contexts: list[Context] = Field([], max_length=limits.CONTEXTS, fail_fast=True)
+
+
+class Unseen(Input):
+    """Candidates to judge without asking anyone about them. They are not stored."""
+
+    candidates: list[Candidate] = Field(min_length=1, max_length=limits.UNSEEN_CANDIDATES, fail_fast=True)
+
+
+class ListedCandidate(Output):
+    id: str
+    text: str | None
+    image_url: str | None
+    context: str | None
+    late: bool
+    """Added after the first ballot, so it is compared with the reference candidates but is not one."""
+    retired: bool
+
+
+class CandidatePage(Page):
+    candidates: list[ListedCandidate]
+
+
+class ListedContext(Output):
+    id: str
+    text: str
+
+
+class ContextPage(Page):
+    contexts: list[ListedContext]

@@ -1,0 +1,68 @@
+"""Base models, and the few value types that keep bad text and numbers out of storage."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from hustings.schemas import limits
+from hustings.schemas.problem import invalid
+
+# A pattern also makes pydantic refuse lone surrogates. An id of dots alone would be a path step in a URL.
+_ID = r"^[^\x00-\x1f]*[^\x00-\x1f. ][^\x00-\x1f]*$"
+_TEXT = r"^[^\x00]*$"
+_URL = r"^[Hh][Tt][Tt][Pp][Ss]?://[^\x00-\x20/?#][^\x00-\x20]*$"
+_RULES = {
+    _ID: "An id needs more than dots and spaces, and may hold no control characters",
+    _TEXT: "Text may not hold the NUL character",
+    _URL: "A link must start with http:// or https:// and hold no spaces",
+}
+
+Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.ID_LENGTH, pattern=_ID)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LENGTH, pattern=_TEXT)]
+Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH, pattern=_TEXT)]
+Url = Annotated[str, StringConstraints(max_length=limits.URL_LENGTH, pattern=_URL)]
+Number = Annotated[float, Field(strict=True, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Count = Annotated[int, Field(strict=True, ge=1, le=10**9)]
+
+
+class Input(BaseModel):
+    """Something that a caller sends. Unknown fields are refused."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Output(BaseModel):
+    """Something that the service sends. Unknown fields are ignored, so that old clients keep working."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class PageQuery(Input):
+    limit: int = Field(100, ge=1, le=limits.PAGE)
+    after: int = Field(-1, ge=-1, lt=2**31)
+    """The `next` of the page before."""
+
+
+class Page(Output):
+    next: int | None = None
+    """Pass this as `after` for the next page. `null` on the last one."""
+
+
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Validation errors as one short message that names each place but never echoes the input."""
+    lines = []
+    for error in errors[:5]:
+        place = ".".join(str(step)[:60] for step in error["loc"])
+        rule = _RULES.get(error.get("ctx", {}).get("pattern"), error["msg"]).removeprefix("Value error, ")
+        lines.append(f"{place}: {rule}" if place else rule)
+    if len(errors) > 5:
+        lines.append(f"and {len(errors) - 5} more")
+    return "; ".join(lines).encode(errors="replace").decode()
+
+
+def refuse_repeats(thing: str, ids: Iterable[str]) -> None:
+    for name, count in Counter(ids).items():
+        if count > 1:
+            raise invalid(f"The {thing} {name!r} is given {count} times.")

@@ -1,0 +1,84 @@
+"""Rankings and moments."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from hustings.schemas import limits
+from hustings.schemas.common import Id, Output
+from hustings.schemas.results import Interval, Result, ResultQuery
+
+Objective = Literal["welfare", "risk_adjusted", "nash"]
+Estimator = Literal["auto", "k_wise", "two_query", "graded"]
+
+
+class CandidateQuery(ResultQuery):
+    context: Id | None = None
+    """Needed by a `features` study with several contexts."""
+    limit: int = Field(1_000, ge=1, le=limits.CANDIDATES)
+
+
+class RankingQuery(CandidateQuery):
+    objective: Objective = "welfare"
+    risk_aversion: float = Field(1, ge=0, le=1e3)
+    offset: float | None = Field(None, gt=0, le=limits.MAGNITUDE**2)
+    """`nash`: the objective is E log(offset + u). By default 3 times the largest possible |u|."""
+
+
+class RankedCandidate(Interval):
+    id: str
+    standard_error: float | None
+    spread: float | None
+    """The standard deviation of its utility between annotators."""
+    spread_lower: float | None
+    spread_upper: float | None
+
+
+class Winner(Output):
+    id: str
+    regret_bound: float
+    """The most by which another candidate can beat it."""
+    decided: bool
+    """The regret bound is within the study's margin."""
+    annotators_needed: int | None = None
+    """A forecast of how many more annotators would decide it. `null` if there is no telling."""
+
+
+class Fit(Output):
+    explained: float | None
+    """The share of the variance in welfare that the features predict for candidates left out of the fit."""
+
+
+class Ranking(Result):
+    objective: Objective
+    candidates: list[RankedCandidate]
+    """Best first."""
+    winner: Winner | None
+    contenders: list[str]
+    """The candidates that may still be best."""
+    margin: float
+    spread_floor: float | None = None
+    """The spread that annotators who flip coins would show."""
+    offset: float | None = None
+    degree: int | None = None
+    fit: Fit | None = None
+
+
+class MomentsQuery(CandidateQuery):
+    order: int = Field(1, ge=1, le=limits.ORDER)
+    estimator: Estimator = "auto"
+
+
+class CandidateMoment(Interval):
+    id: str
+    standard_error: float | None
+
+
+class Moments(Result):
+    order: int
+    estimator: Estimator
+    candidates: list[CandidateMoment]
+    tensor: list[Any] | None = None
+    """`directions`: the moment tensor of annotators' types, as nested lists, up to a million entries."""
+    error_bound: float | None = None
+    """A bound on the tensor's error in spectral norm."""

@@ -1,0 +1,132 @@
+"""A study's settings: as created, changed and shown."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from hustings.schemas import limits
+from hustings.schemas.candidate import Additions, Vector
+from hustings.schemas.common import Count, Id, Input, Name, Number, Output, Page, Text, Url
+
+Kind = Literal["directions", "list", "features"]
+Scale = Literal["plain", "graded", "difference"]
+Status = Literal["open", "closed"]
+Margin = Annotated[Number, Field(ge=0)]
+CommitteeSize = Annotated[int, Field(strict=True, ge=1, le=limits.COMMITTEE)]
+Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES)]
+
+
+class Attribute(Input):
+    name: Name
+    min: Number
+    max: Number
+    unit: Text = ""
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.max - self.min < 1 / limits.MAGNITUDE:
+            raise ValueError(f"the attribute {self.name!r} needs a max above its min")
+        return self
+
+
+class ResponseModel(Input):
+    """P(left) = link(theta . q / scale)."""
+
+    link: Literal["logistic", "probit"]
+    scale: float = Field(strict=True, ge=1e-3, le=1e3)
+
+
+class Settings(Input):
+    name: Name
+    kind: Kind
+    question: Text = "Which do you prefer?"
+    dimension: int | None = Field(None, strict=True, ge=1, le=limits.DIMENSION)
+    """`directions`: the dimension of a question. `features`: how many principal components to keep."""
+    attributes: list[Attribute] | None = Field(None, min_length=2, max_length=limits.ATTRIBUTES)
+    """`directions`, instead of `dimension`: questions then carry two readable profiles."""
+    baseline: Vector | None = None
+    """`directions`: the status quo, whose utility is 0. By default the origin, or the attributes' middle."""
+    embedding: Name | None = None
+    """`features`: a sentence-embedding model from the operator's allow-list."""
+    questions_per_ballot: int = Field(5, strict=True, ge=1, le=limits.QUESTIONS_PER_BALLOT)
+    ballots_per_annotator: Count | None = 1
+    scale: Scale = "plain"
+    threshold: float | None = Field(None, strict=True, gt=0, lt=1)
+    """`graded`: the margin above which an answer is strong. Without it, it is recovered from the answers."""
+    max_difference: Annotated[Number, Field(gt=0)] = 100
+    """`difference`: answers lie between minus and plus this."""
+    response_model: ResponseModel | None = None
+    committee_size: CommitteeSize | None = None
+    """The service keeps auditing its best committee of this size."""
+    margin: Margin = 0
+    """The regret at which a winner counts as decided."""
+    close_when_decided: bool = False
+    """Close the study as soon as its welfare winner is decided."""
+    sampling: Literal["uniform", "focus"] = "uniform"
+    access: Literal["open", "invited"] = "open"
+    annotator_fields: dict[Id, Categories] = Field({}, max_length=limits.FIELDS)
+    max_annotators: Count | None = None
+    completion_url: Url | None = None
+
+
+class NewStudy(Additions, Settings):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "name": "Library hours",
+                    "kind": "list",
+                    "question": "When should the library open for longer?",
+                    "candidates": [
+                        {"id": "early", "text": "Before work"},
+                        {"id": "late", "text": "Weekday evenings"},
+                        {"id": "sunday", "text": "On Sundays"},
+                    ],
+                }
+            ]
+        }
+    )
+
+
+class StudyChanges(Input):
+    """What may change while a study runs. A field that is left out stays as it is."""
+
+    name: Name | None = None
+    question: Text | None = None
+    status: Status | None = None
+    max_annotators: Count | None = None
+    completion_url: Url | None = None
+    margin: Margin | None = None
+    close_when_decided: bool | None = None
+    committee_size: CommitteeSize | None = None
+
+
+class Study(Settings):
+    """A study as it stands. Only the admin is shown `completion_url`."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: str
+    status: Status
+    created_at: datetime
+    candidate_count: int
+    context_count: int
+    annotators: int
+    """People who have answered."""
+    answers: int
+
+
+class Keys(Output):
+    annotator_key: str
+    viewer_key: str
+    annotator_url: str
+    dashboard_url: str
+
+
+class CreatedStudy(Study, Keys):
+    pass
+
+
+class StudyPage(Page):
+    studies: list[Study]

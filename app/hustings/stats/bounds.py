@@ -1,0 +1,70 @@
+"""Confidence bounds: what they promise, and how wide that makes them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from scipy import special
+
+from hustings.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """Bounds of this `kind` may be wrong with probability `error`."""
+
+    kind: Literal["anytime", "fixed", "worst_case"]
+    error: float
+
+    def split(self, ways: float) -> Self:
+        """The guarantee that each of several bounds must keep for all to hold together."""
+        return replace(self, error=self.error / max(ways, 1))
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """One interval per candidate, each field [N]. With no data the estimate and its error are NaN."""
+
+    estimate: Floats
+    lower: Floats
+    upper: Floats
+    standard_error: Floats
+
+    @classmethod
+    def around(cls, estimate: Floats, radius: Floats, standard_error: Floats) -> Self:
+        known = ~np.isnan(estimate)
+        lower, upper = np.where(known, estimate - radius, -np.inf), np.where(known, estimate + radius, np.inf)
+        return cls(estimate, lower, upper, np.where(known, standard_error, np.nan))
+
+    def within(self, low: Floats | float, high: Floats | float) -> Self:
+        """Clipped to the possible range, and holding their estimates."""
+        estimate = np.clip(self.estimate, low, high)
+        lower = np.fmin(np.clip(self.lower, low, high), estimate)
+        upper = np.fmax(np.clip(self.upper, low, high), estimate)
+        return replace(self, estimate=estimate, lower=lower, upper=upper)
+
+    def leaving_out(self, share: float, low: Floats | float, high: Floats | float) -> Self:
+        """For a population of which `share` was not measured, and may lie anywhere from low to high."""
+        lower, upper = np.clip(self.lower, low, high), np.clip(self.upper, low, high)
+        return replace(self, lower=lower + share * (low - lower), upper=upper + share * (high - upper))
+
+
+def radius(variance: Floats, unit: Floats, count: Floats, guarantee: Guarantee) -> Floats:
+    """The half-width of a two-sided `anytime` or `fixed` interval for one mean of `count` annotators.
+
+    `variance` is the mean's estimated variance, V / n^2. `unit` is the most that one more annotator could
+    add to it, v0 / n^2. A few units of padding keep the bound honest while rare answers are still unseen.
+    `anytime` is Robbins's normal mixture, an asymptotic confidence sequence (Waudby-Smith et al., 2024).
+    """
+    if guarantee.kind == "fixed":
+        padding = 2 * special.ndtri(guarantee.error / 2) ** 2 + 4
+        quantile = -special.stdtrit(np.maximum(count - 1, 1), guarantee.error / 2)
+        return np.asarray(quantile * np.sqrt(variance + padding * unit))
+    rho = 16 * np.maximum(unit, np.finfo(float).tiny)
+    total = variance + 2 * rho
+    return np.asarray(np.sqrt(total * (np.log(total) - np.log(rho) - 2 * np.log(guarantee.error))))
+
+
+def hoeffding(unit: Floats, count: Floats, guarantee: Guarantee) -> Floats:
+    """The finite-sample half-width for a mean of `count` terms, each within sqrt(`unit`) of a midpoint."""
+    return np.asarray(np.sqrt(2 * np.log(2 / guarantee.error) * unit * count))
