@@ -1,0 +1,127 @@
+"""Committees, their audits, and segments."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from hustings.schemas import limits
+from hustings.schemas.common import Id, Input, Output, refuse_repeats
+from hustings.schemas.problem import invalid
+from hustings.schemas.results import Interval, Result, ResultQuery
+
+
+class PopulationQuery(ResultQuery):
+    context: Id | None = None
+    """Needed by a `features` study with several contexts."""
+    fresh: bool = False
+    """Wait for a fit that includes every acknowledged answer."""
+
+
+class CommitteeQuery(PopulationQuery):
+    size: int | None = Field(None, ge=1, le=limits.COMMITTEE)
+    """How many to choose. By default the study's `committee_size`, or else 3."""
+    members: list[Id] = Field([], max_length=limits.COMMITTEE)
+    """Evaluate this committee instead of choosing one."""
+    keep: list[Id] = Field([], max_length=limits.COMMITTEE)
+    """Candidates that must be members."""
+    min_welfare: float | None = Field(None, ge=-(limits.MAGNITUDE**2), le=limits.MAGNITUDE**2)
+    """Choose only among candidates whose own estimated welfare is at least this. `keep` overrides it."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        refuse_repeats("member", self.members)
+        refuse_repeats("kept member", self.keep)
+        if self.members and (self.keep or self.min_welfare is not None):
+            raise invalid("`members` is evaluated as given, so it takes neither `keep` nor `min_welfare`.")
+        if self.members and self.size not in (None, len(self.members)):
+            raise invalid(f"`size` is {self.size}, but `members` names {len(self.members)}.")
+        if self.size is not None and len(self.keep) > self.size:
+            raise invalid(f"`keep` names {len(self.keep)} candidates, more than a `size` of {self.size}.")
+        return self
+
+
+class Member(Output):
+    id: str
+    share: float | None
+    """From the model: the share of annotators for whom this is the best member."""
+    gain: float | None
+    """From the model: the top-choice welfare that it adds to the members before it. `null` for the first."""
+    welfare: float | None
+    """From readings: its own welfare, within `welfare_lower` and `welfare_upper`."""
+    welfare_lower: float
+    welfare_upper: float
+    picked: float | None = None
+    """From the audit: the share of those who picked a favourite who picked this one."""
+
+
+class Alternative(Output):
+    members: list[str]
+    estimate: float
+    """Its top-choice welfare in the model."""
+
+
+class Committee(Result, Interval):
+    """The interval is for top-choice welfare: the mean over annotators of their best member's utility."""
+
+    members: list[Member]
+    """Each adds most to those before it, after the kept ones. Empty while there is nothing to choose by."""
+    search: Literal["exact", "greedy_swaps", "given"] | None
+    """`exact` is the best in the fitted population. `greedy_swaps` is one that no single swap improves."""
+    estimate_from: Literal["model", "audit", "readings"] | None
+    """The bounds never come from the model."""
+    model_estimate: float | None
+    """Its top-choice welfare in the model, to set beside `top_by_welfare` and each `gain`."""
+    audited: int
+    """The annotators who were asked for their favourite among these members."""
+    top_by_welfare: Alternative | None = None
+    """As many of the candidates with the highest welfare, for comparison."""
+    challenger: Alternative | None = None
+    """The model's best, when `members` is the audited committee and this gains too little to replace it."""
+
+
+class Liking(Output):
+    id: str
+    utility: float
+    """From the model: the group's mean utility."""
+    others: float | None
+    """The same for everyone else. `null` when there is only one group."""
+
+
+class Segment(Output):
+    share: float
+    favourites: list[Liking]
+    """Best first."""
+    least_liked: list[Liking]
+    """Worst first."""
+
+
+class Segments(Result):
+    """All of it comes from the model, and has no bounds."""
+
+    segments: list[Segment]
+    """Largest first. One group where there are no real ones, and none without data."""
+
+
+class NewAudit(Input):
+    members: list[Id] = Field(min_length=2, max_length=limits.COMMITTEE)
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        refuse_repeats("member", self.members)
+        return self
+
+
+class Audit(Output):
+    id: int
+    members: list[str]
+    automatic: bool
+    """Started by the study's `committee_size`, not by hand."""
+    active: bool
+    """New ballots carry its question."""
+    audited: int
+    """The annotators who were asked about these members, in this audit or another."""
+
+
+class Audits(Output):
+    audits: list[Audit]
+    """Newest first."""
