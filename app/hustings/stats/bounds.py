@@ -43,6 +43,10 @@ class Intervals:
         upper = np.fmax(np.clip(self.upper, low, high), estimate)
         return replace(self, estimate=estimate, lower=lower, upper=upper)
 
+    def times(self, factor: Floats | float) -> Self:
+        """Scaled by a positive factor."""
+        return type(self)(*(factor * field for field in vars(self).values()))
+
     def leaving_out(self, share: float, low: Floats | float, high: Floats | float) -> Self:
         """For a population of which `share` was not measured, and may lie anywhere from low to high."""
         lower, upper = np.clip(self.lower, low, high), np.clip(self.upper, low, high)

@@ -1,0 +1,136 @@
+"""Running sums over annotators, which add and subtract, and the means and variances that they give."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.bounds import Guarantee, Intervals, hoeffding, radius
+
+
+class Cells(NamedTuple):
+    """One entry for each annotator and candidate with enough readings, sorted by annotator."""
+
+    annotator: Ints
+    candidate: Ints
+    value: Floats  # unbiased for that annotator's u^n, in [-1, 1]
+    weight: Floats  # on average the same for every annotator, however much they answered
+    step: Floats  # the smallest weight that this annotator could have had, short of none
+
+    def join(self, other: "Cells") -> "Cells":
+        order = np.argsort(np.concatenate([self.annotator, other.annotator]), kind="stable")
+        return Cells._make(np.concatenate(both)[order] for both in zip(self, other, strict=True))
+
+
+class Means(NamedTuple):
+    """Per candidate, in the terms of `bounds.radius`. The mean is NaN where `count` is 0."""
+
+    mean: Floats
+    variance: Floats
+    unit: Floats
+    count: Floats
+
+    def intervals(self, guarantee: Guarantee) -> Intervals:
+        """Unclipped intervals that each keep the guarantee."""
+        if guarantee.kind == "worst_case":
+            width = hoeffding(self.unit, self.count, guarantee)
+        else:
+            width = radius(self.variance, self.unit, self.count, guarantee)
+        # A variance from one annotator, or from answers that all agree, is not evidence of none.
+        return Intervals.around(self.mean, width, np.sqrt(self.variance + self.unit))
+
+
+class WeightedMeans:
+    """Each candidate's weighted mean over the annotators who were asked about it."""
+
+    def __init__(self, candidates: int) -> None:
+        self._sums = np.zeros((7, candidates))
+        self._steps = np.zeros(2)
+
+    def add(self, cells: Cells, sign: int) -> None:
+        w, x = cells.weight, cells.value
+        terms = np.ones_like(w), w, w * x, w * w, w * w * x, (w * x) ** 2, w * w * w
+        for sums, term in zip(self._sums, terms, strict=True):
+            np.add.at(sums, cells.candidate, sign * term)
+        self._steps += sign * np.array([w.sum(), (w * cells.step**2).sum()])
+
+    def total_weight(self, candidates: Ints) -> Floats:
+        return np.where(self._sums[0, candidates] > 0, self._sums[1, candidates], 1)
+
+    def read(self, candidates: Ints) -> Means:
+        count, _, wx, ww, wwx, wwxx, www = self._sums[:, candidates]
+        w, known = self.total_weight(candidates), count > 0
+        mean = wx / w
+        squares = np.where(known, np.maximum(wwxx - 2 * mean * wwx + mean**2 * ww, 0), 0)
+        # Heavy annotators are rare by design, so a candidate that has met none yet is padded for them too.
+        pooled = self._steps[1] / self._steps[0] if known.any() else 1
+        unit = np.where(known, np.maximum(www / w, pooled), 1) / w**2
+        return Means(np.where(known, mean, np.nan), squares / w**2, unit, np.where(known, unit**-0.5, 0))
+
+
+class CrossSums:
+    """How two candidates' means err together, through the annotators who were asked about both."""
+
+    def __init__(self, candidates: int) -> None:
+        self._size = candidates
+        self._gram = np.zeros((2 * candidates, 2 * candidates))  # of the columns w and w x
+
+    def add(self, cells: Cells, sign: int) -> None:
+        if not len(cells.annotator):
+            return
+        entries = np.column_stack([cells.weight, cells.weight * cells.value]).ravel()
+        columns = np.column_stack([cells.candidate, cells.candidate + self._size]).ravel()
+        starts = np.concatenate([[0], np.cumsum(2 * np.bincount(cells.annotator))])
+        rows = sparse.csr_array((entries, columns, starts), shape=(len(starts) - 1, 2 * self._size))
+        product = (rows.T @ rows).tocoo()
+        self._gram[product.row, product.col] += sign * product.data
+
+    def differences(self, means: WeightedMeans, candidates: Ints, scale: Floats, leader: int) -> Means:
+        """Each candidate's mean times its `scale`, minus the same for `candidates[leader]`."""
+        each, first = means.read(candidates), candidates[leader]
+        factor = scale / means.total_weight(candidates)
+        residual = self._gram[first + self._size] - each.mean[leader] * self._gram[first]
+        covariance = (
+            (residual[candidates + self._size] - each.mean * residual[candidates]) * factor * factor[leader]
+        )
+        squares = np.maximum(self._gram[candidates, candidates], np.finfo(float).eps)
+        overlap = np.clip(self._gram[first, candidates] / np.sqrt(squares * squares[leader]), 0, 1)
+        mean, variance, unit = each.mean * scale, each.variance * scale**2, each.unit * scale**2
+        return Means(
+            mean - mean[leader],
+            np.fmax(variance + variance[leader] - 2 * covariance, 0),
+            (unit + unit[leader]) * (1 + overlap),
+            np.minimum(each.count, each.count[leader]),
+        )
+
+
+class Turnout:
+    """Who a mean rests on, compared with who answered, in strata by the number of questions answered.
+
+    Within a stratum it is chance who has enough readings for what. Between strata people may differ.
+    """
+
+    def __init__(self) -> None:
+        self._counts = np.zeros((3, 1), np.int64)  # annotators, those measured, and their cells
+
+    def add(self, questions: Ints, cells: Ints, measured: Bools, sign: int) -> None:
+        """Per annotator: the questions answered, the cells that gave, and whether the weights stand for them."""
+        if (short := int(questions.max()) + 1 - self._counts.shape[1]) > 0:
+            self._counts = np.pad(self._counts, ((0, 0), (0, short)))
+        for counts, term in zip(self._counts, (np.ones_like(cells), measured, cells), strict=True):
+            np.add.at(counts, questions, sign * term)
+
+    def unmeasured(self) -> float:
+        """The share of annotators in strata where nobody has enough readings."""
+        annotators, measured, _ = self._counts
+        return float(annotators[measured == 0].sum() / max(annotators.sum(), 1))
+
+    def skew(self) -> tuple[float, float]:
+        """How far the other strata are from their due: in a weighted mean, and in a plain mean of cells.
+
+        Each is a total variation distance, so it bounds the bias as a share of the values' range.
+        """
+        counts = self._counts[:, self._counts[1] > 0]
+        due, weighted, plain = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return float(np.abs(due - weighted).sum() / 2), float(np.abs(due - plain).sum() / 2)
