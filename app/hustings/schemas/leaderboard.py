@@ -1,0 +1,143 @@
+"""Leaderboards, imported comparisons, and plans for a graph of comparisons."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hustings.schemas.common import Count, Id, Input, Name, Output
+from hustings.schemas.results import Interval, Result, ResultQuery
+
+Model = Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"]
+Topology = Literal["complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path"]
+Deviation = Annotated[float, Field(strict=True, ge=1e-6, le=1e6)]
+
+
+class LeaderboardQuery(ResultQuery):
+    model: Model = "bradley_terry"
+    """`paired_linear` needs numeric differences, and `cardinal` imported ratings."""
+    bounds: Literal["anytime", "fixed"] = "anytime"
+    """`anytime` holds at every poll at once, `fixed` at one look."""
+    context: Id | None = None
+    """Which context's candidates to score, in a `features` study that has several."""
+    fresh: bool = False
+    """Wait for a fit that includes every answer so far."""
+
+
+class Standing(Interval):
+    """A candidate's score, centred in its component. `null` until it has been compared with another."""
+
+    id: str
+    text: str | None
+    """The start of its text, if it has one."""
+    rank: int | None
+    """From 1, within its component. Equal scores share a rank."""
+    standard_error: float | None
+    wins: int
+    losses: int
+    ties: int
+    answers: int
+    """The answers behind its score: comparisons, differences or ratings, as the model needs."""
+    mean_rating: float | None
+    """For `cardinal`: the score before centring."""
+    component: int
+    """From 0, largest first. Scores in different components cannot be compared."""
+    unbounded: bool
+    """It never lost to the main group, or never beat it, so a weak prior keeps its score finite."""
+
+
+class SuggestedPair(Output):
+    left: str
+    right: str
+    error_reduction: float | None
+    """How far one answer would lower `expected_error`. `null` for a pair that joins two components."""
+
+
+class GraphError(Output):
+    """Errors are squared and summed over the candidates. All is `null` where it has no meaning."""
+
+    lambda_2: float | None
+    """Of the Laplacian X'X / n: 0 if the graph is in pieces, and small if it nearly is."""
+    trace_inverse: float | None
+    """The trace of that Laplacian's pseudoinverse."""
+    expected_error: float | None
+    """By Fisher information, if the model holds and answers are independent."""
+    minimax_lower: float | None
+    minimax_upper: float | None
+    """Bounds on the best method's error at the worst scores (Shah et al., 2015)."""
+
+
+class ComparisonGraph(GraphError):
+    components: int
+    """Groups that no comparison links. A candidate that was never compared is one."""
+    suggested_pairs: list[SuggestedPair]
+
+
+class Leaderboard(Result):
+    model: Model
+    candidates: list[Standing]
+    """By component, and best first within each."""
+    graph: ComparisonGraph
+
+
+class Columns(Input):
+    """The names of a file's columns, where they are not among those that are recognised."""
+
+    left: Name | None = None
+    right: Name | None = None
+    winner: Name | None = None
+    """Beside `left` and `right`: a side, a tie or the winning candidate. Beside `loser`: a candidate."""
+    loser: Name | None = None
+    value: Name | None = None
+    """By how much `left` was better."""
+    candidate: Name | None = None
+    rating: Name | None = None
+    annotator: Name | None = None
+    independent: bool = False
+    """Ignore who answered, and count every row as a person of its own."""
+
+
+class Imported(Output):
+    imported: int
+    skipped: int
+    skipped_because: dict[str, int]
+    new_candidates: int
+
+
+class ComparisonPlanRequest(Input):
+    candidates: int = Field(strict=True, ge=2, le=1000)
+    answers: Count
+    model: Literal["bradley_terry", "thurstone", "paired_linear"] = "thurstone"
+    noise: Deviation = 1.0
+    """The sigma of one comparison, in the units of the scores."""
+    spread: float = Field(0.0, strict=True, ge=0, le=1e6)
+    """The standard deviation of the true scores. A lopsided comparison tells less."""
+    rating_noise: Deviation | None = None
+    """The standard deviation of one rating. Give it to learn whether ratings are the better buy."""
+    rating_cost: Deviation = 1.0
+    """The price of a rating, in comparisons."""
+    topology: Topology | None = None
+    """Plan only this one, and list its pairs."""
+
+
+class TopologyPlan(GraphError):
+    topology: Topology
+    pairs: int
+    """How many different pairs it compares."""
+    edges: list[tuple[int, int]] | None
+    """With `topology` given: the pairs to ask equally often, by the candidates' positions."""
+
+
+class RatingsOrComparisons(Output):
+    better: Literal["ratings", "comparisons"]
+    rating_error: float
+    comparison_error: float
+    """On the best topology planned, for the same money."""
+    break_even_rating_noise: float
+    """Ratings are the better buy when they are less noisy than this."""
+
+
+class ComparisonPlan(Output):
+    topologies: list[TopologyPlan]
+    """Best first."""
+    ratings_or_comparisons: RatingsOrComparisons | None
+    assumes: list[str]

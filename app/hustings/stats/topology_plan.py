@@ -1,0 +1,70 @@
+"""Choosing which pairs to compare, and whether to compare at all, before any answer is in."""
+
+import math
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from hustings.stats.arrays import Bools, Ints
+from hustings.stats.leaderboard_graph import Graph
+from hustings.stats.leaderboard_models import Model, information
+
+Topology = Literal["complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path"]
+
+
+def _width(size: int) -> int:
+    return math.isqrt(size - 1) + 1
+
+
+_LINKED: dict[Topology, Callable[[Ints, Ints, int], Bools]] = {
+    "complete": lambda low, high, size: low < high,
+    "hypercube": lambda low, high, size: np.bitwise_count(low ^ high) == 1,
+    "star": lambda low, high, size: low == 0,
+    "lattice": lambda low, high, size: (
+        (high - low == _width(size)) | (high - low == 1) & (high % _width(size) > 0)
+    ),
+    "cycle": lambda low, high, size: (high - low == 1) | (high - low == size - 1),
+    "barbell": lambda low, high, size: (high < size // 2) | (low >= size // 2) | (high - low == 1),
+    "path": lambda low, high, size: high - low == 1,
+}
+
+
+def named_graph(topology: Topology, size: int) -> Graph:
+    """A connected graph on any number of candidates from 2. An edge listed twice is asked twice as often.
+
+    The lattice's last row and the hypercube's last half may be incomplete. The barbell is two cliques and
+    one edge between them.
+    """
+    if topology == "expander":
+        return _margulis(size)
+    low, high = np.triu_indices(size, 1)
+    linked = _LINKED[topology](low, high, size)
+    return Graph(size, low[linked], high[linked])
+
+
+def _margulis(size: int) -> Graph:
+    """The Margulis-Gabber-Galil expander of degree 8 on the next square, its spare nodes folded back."""
+    width = _width(size)
+    x, y = np.divmod(np.arange(width**2), width)
+    steps = [(x + 2 * y, y), (x + 2 * y + 1, y), (x, y + 2 * x), (x, y + 2 * x + 1)]
+    start = np.tile(x * width + y, len(steps)) % size
+    end = np.concatenate([row % width * width + column % width for row, column in steps]) % size
+    return Graph(size, np.minimum(start, end)[start != end], np.maximum(start, end)[start != end])
+
+
+def mean_information(model: Model, noise: float, spread: float) -> float:
+    """The Fisher information of one comparison, averaged over scores drawn from N(0, `spread`^2).
+
+    n such comparisons on a graph leave a squared error of about `trace_inverse` / (n * this).
+    """
+    deviation = math.sqrt(2) * spread / noise
+    # Beyond a gap of 40 there is no information left, however wide the spread.
+    normal = np.linspace(-1, 1, 801) * (8 if deviation <= 5 or model == "paired_linear" else 40 / deviation)
+    density = np.exp(-(normal**2) / 2) / math.sqrt(2 * math.pi)
+    return float(np.trapezoid(density * information(model, deviation * normal), normal)) / noise**2
+
+
+def rating_error(size: int, ratings: float) -> float:
+    """The squared error, summed over candidates, of centred mean ratings at unit noise (theorem 2)."""
+    return size * (size - 1) / ratings
