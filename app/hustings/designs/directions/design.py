@@ -1,0 +1,150 @@
+"""A directions study's ballots, and which estimator serves each order."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hustings.designs.answers import Answers
+from hustings.designs.base import Design, Json, MomentTally, Scope
+from hustings.designs.catalog import Catalog
+from hustings.designs.directions.checks import Check, Consistency, Linearity, Strength
+from hustings.designs.directions.powers import PowerTally, RecoveredThresholdTally, blind_spot
+from hustings.designs.directions.space import Profiles, Space
+from hustings.designs.directions.tally import SHOWN_ENTRIES, units
+from hustings.designs.directions.welfare import WelfareTally
+from hustings.designs.paper import Form, Paper, Slot
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.problem import not_found, not_identifiable
+from hustings.schemas.ranking import Estimator
+from hustings.schemas.study import Settings
+from hustings.stats import sphere
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.estimators import Graded, KWise, TwoQuery
+from hustings.stats.forms import Forms, Tensors, Values
+
+MOST_CANDIDATES_WITHOUT_TENSOR = 10_000
+
+
+class DirectionsDesign(Design):
+    real_pairs = False
+
+    def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
+        super().__init__(settings, catalog, features, frozen)
+        assert settings.dimension is not None
+        dimension, model = settings.dimension, settings.response_model
+        self.space = Profiles(settings.attributes) if settings.attributes else Space(dimension)
+        self.responses = sphere.Responses(dimension, **(model.model_dump() if model else {}))
+        self.baseline = (
+            self.space.place(np.array(settings.baseline)) if settings.baseline else np.zeros(dimension)
+        )
+        self.features = np.empty((0, dimension)) if features is None else features.reshape(-1, dimension)
+        self.vectors = self.space.place(self.features) - self.baseline
+        self.slots = [Slot(Form.DIRECTION)] * settings.questions_per_ballot
+
+    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper:
+        return Paper(self.slots.copy(), self.space.draw(rng, len(self.slots)))
+
+    def question(self, slot: Slot, place: int, draw: bytes, blind: bool) -> Json:
+        return self.space.question(draw, place)
+
+    def option(self, number: int) -> Json:
+        return super().option(number) | self.space.describe(self.features[number])
+
+    def question_vectors(self, answers: Answers) -> Floats:
+        return self.space.rows(answers)[:, : self.space.dimension]
+
+    def scope(self, context: str | None = None) -> Scope:
+        if context is not None:
+            raise not_found("context", context)
+        active = self.catalog.active
+        return _scope([self.catalog.ids[number] for number in active.tolist()], active, self.vectors[active])
+
+    def unseen(self, candidates: Sequence[Candidate]) -> Scope:
+        vectors = self.space.place(np.array([each.features for each in candidates])) - self.baseline
+        return _scope([each.id for each in candidates], None, vectors)
+
+    def assumes(self) -> list[str]:
+        model = self.settings.response_model
+        return [
+            "Each annotator's utility is linear in the features, and 0 at the baseline.",
+            f"Answers follow the {model.link} response model at scale {model.scale:g}."
+            if model
+            else "Utility is as annotators express it: noise, ties and skips shrink it toward 0.",
+        ]
+
+    def estimator(self, order: int, asked: Estimator = "auto") -> Estimator:
+        if not self._has_tensor(order) and len(self.catalog) > MOST_CANDIDATES_WITHOUT_TENSOR:
+            raise not_identifiable(
+                f"Order {order} in {self.space.dimension} dimensions is kept candidate by candidate, for at "
+                f"most {MOST_CANDIDATES_WITHOUT_TENSOR:,}. Ask for a lower order."
+            )
+        per_ballot, ballots = self.settings.questions_per_ballot, self.settings.ballots_per_annotator
+        choices: list[Estimator] = [asked]
+        if asked == "auto":
+            choices = ["k_wise", "graded", "two_query"] if per_ballot == 1 else ["k_wise", "two_query"]
+        # Where people may give any number of ballots, prefer an estimator that does not need them back.
+        for answers in per_ballot * (ballots or 1), per_ballot * (ballots or math.inf):
+            for choice in choices:
+                if not (obstacle := self._obstacle(order, choice, answers)):
+                    return choice
+        if asked == "auto":
+            obstacle = "One plain answer per annotator cannot tell how much people disagree."
+            if self.settings.scale == "graded":
+                obstacle = self._obstacle(order, "graded", answers)
+            obstacle += " Ask each annotator two questions or more, or one on the graded scale."
+        raise not_identifiable(obstacle)
+
+    def _obstacle(self, order: int, estimator: Estimator, answers: float) -> str:
+        """Why annotators with this many answers do not suit the estimator, or nothing if they do."""
+        threshold, dimension = self.settings.threshold, self.space.dimension
+        if estimator != "graded":
+            needed = order if estimator == "k_wise" else 2 - order % 2
+            return (
+                ""
+                if answers >= needed
+                else (
+                    f"The {estimator} estimator of order {order} needs {needed} answers from each annotator, and "
+                    f"this study asks for {answers}. Raise `questions_per_ballot`, or use `estimator=auto`."
+                )
+            )
+        if self.settings.scale != "graded":
+            return "The graded estimator needs strong and weak answers. Use a study with `scale: graded`."
+        if self.settings.response_model:
+            return "The graded estimator needs answers without noise. Leave out `response_model`."
+        if threshold and not 1e-9 < sphere.strong_share(dimension, threshold) < 1 - 1e-9:
+            return (
+                f"At the threshold {threshold:g} answers are all strong or all weak. "
+                f"Choose one near {dimension**-0.5:.2f}."
+            )
+        if threshold and blind_spot(dimension, order, threshold, threshold):
+            return (
+                f"The threshold {threshold:g} is a blind spot of order {order} in {dimension} dimensions: "
+                "there, strength says nothing about that moment. Choose another threshold."
+            )
+        return ""
+
+    def tally(self, order: int, estimator: Estimator) -> MomentTally:
+        space, responses, threshold = self.space, self.responses, self.settings.threshold
+        checks: list[Check] = [Linearity(space)] if isinstance(space, Profiles) else []
+        plain = estimator == "k_wise" or (estimator == "two_query" and order <= 2)
+        if responses.link or not plain:
+            checks.append(Consistency(responses, noisier_allowed=plain))
+        if plain and order == 1:
+            return WelfareTally(space, responses, checks)
+        forms: Forms = Tensors(space.dimension)
+        if not self._has_tensor(order):
+            forms = Values(units(self.vectors, np.linalg.norm(self.vectors, axis=1)))
+        if estimator != "graded":
+            return PowerTally(space, forms, (KWise if plain else TwoQuery)(responses, order), checks)
+        checks.append(strength := Strength(space.dimension, threshold))
+        if threshold is None:
+            return RecoveredThresholdTally(space, forms, Graded(responses, order, math.nan), checks, strength)
+        return PowerTally(space, forms, Graded(responses, order, threshold), checks)
+
+    def _has_tensor(self, order: int) -> bool:
+        return order <= 2 or self.space.dimension**order <= SHOWN_ENTRIES
+
+
+def _scope(ids: Sequence[str], numbers: Ints | None, vectors: Floats) -> Scope:
+    return Scope(ids, numbers, np.linalg.norm(vectors, axis=1), vectors)

@@ -1,0 +1,131 @@
+"""What the tallies of a directions study share: reading answers in blocks, and scaling to candidates."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from hustings.designs.answers import Answers
+from hustings.designs.base import MomentTally, Scope
+from hustings.designs.directions.checks import Check
+from hustings.designs.directions.space import Space
+from hustings.designs.paper import Form
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.estimators import Block, Estimator
+from hustings.stats.forms import BLOCK
+
+SHOWN_ENTRIES = 1_000_000
+
+
+def units(vectors: Floats, lengths: Floats) -> Floats:
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+
+
+def vectors_of(scope: Scope) -> Floats:
+    assert scope.vectors is not None
+    return scope.vectors
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The annotators who gave enough answers for an estimate, grouped by how many they gave."""
+
+    answers: Ints
+    annotators: Ints
+    left_out: float  # the share of everyone who answered that gave too few
+
+    @property
+    def count(self) -> int:
+        return int(self.annotators.sum())
+
+    @property
+    def shares(self) -> Floats:
+        return self.annotators / self.count
+
+
+class DirectionsTally(MomentTally):
+    def __init__(self, space: Space, estimator: Estimator, checks: Sequence[Check], width: int) -> None:
+        """`width` is how many numbers the work takes for each answer."""
+        self.space, self.estimator, self.checks = space, estimator, checks
+        self.width = max(width, space.width)
+        self.lengths: Counter[int] = Counter()  # annotators by their number of answers
+        self.lowest = -(estimator.order % 2)
+
+    def _add(self, answers: Answers, sign: int) -> None:
+        for block, rows in _blocks(self.space, answers.of(Form.DIRECTION), self.width):
+            self.add_block(block, sign)
+            for check in self.checks:
+                check.add(block, rows, sign)
+
+    def add_block(self, block: Block, sign: int) -> None:
+        k, annotators, _ = block.signs.shape
+        self.lengths[k] += sign * annotators
+        if k >= self.estimator.size:
+            self._add_block(block, sign)
+
+    @abstractmethod
+    def _add_block(self, block: Block, sign: int) -> None: ...
+
+    def sample(self) -> Sample:
+        enough = sorted(each for each in self.lengths.items() if each[0] >= self.estimator.size and each[1])
+        answers, annotators = np.array(enough, np.int64).reshape(-1, 2).T
+        return Sample(answers, annotators, 1 - annotators.sum() / max(self.lengths.total(), 1))
+
+    def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
+        found = self.at_units(units(vectors_of(scope), scope.reach), scope.numbers, guarantee)
+        scale = scope.reach**self.estimator.order
+        return Intervals(
+            found.estimate * scale, found.lower * scale, found.upper * scale, found.standard_error * scale
+        )
+
+    def at_units(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals:
+        """The moment at unit vectors."""
+        sample = self.sample()
+        found = self._measure(sample, vectors, numbers, guarantee) if sample.count and len(vectors) else None
+        if found is None:
+            unknown = np.full(len(vectors), np.nan)
+            return Intervals.around(unknown, unknown, unknown).within(self.lowest, 1)
+        return found.leaving_out(sample.left_out, self.lowest, 1).within(self.lowest, 1)
+
+    @abstractmethod
+    def _measure(
+        self, sample: Sample, vectors: Floats, numbers: Ints | None, guarantee: Guarantee
+    ) -> Intervals | None:
+        """The moment of the sample, which is not empty, at unit vectors. None if nothing can be said yet."""
+
+    def findings(self) -> list[str]:
+        return [finding for check in self.checks for finding in check.findings()]
+
+    def refuted(self) -> bool:
+        return bool(self.findings())
+
+    def warnings(self) -> list[str]:
+        size, left_out = self.estimator.size, self.sample().left_out
+        short = (
+            f"{left_out:.0%} of annotators have given fewer than the {size} answers that order "
+            f"{self.estimator.order} takes. The estimate leaves them out, and the bounds allow for any "
+            "view of theirs."
+        )
+        return self.findings() + ([short] if self.annotators and left_out >= 0.05 else [])
+
+
+def _blocks(space: Space, answers: Answers, width: int) -> Iterator[tuple[Block, Floats]]:
+    """The annotators in small blocks with equal numbers of answers, each with its stored rows."""
+    if not len(answers):
+        return
+    edges = np.flatnonzero(np.diff(answers.number, prepend=-1, append=-1))
+    step = max(BLOCK // width, 256)
+    cuts = np.unique(np.searchsorted(edges, np.append(np.arange(0, len(answers), step), len(answers))))
+    for first, last in pairwise(cuts):
+        start, stop = edges[first], edges[last]
+        rows, signs = space.rows(answers, start, stop), answers.sign[start:stop]
+        strong = answers.slots["strong"][start:stop].astype(np.float64)
+        starts, lengths = edges[first:last] - start, np.diff(edges[first : last + 1])
+        for k in np.unique(lengths):
+            places = np.arange(k)[:, None] + starts[lengths == k]
+            chosen = rows.take(places, axis=0)
+            yield Block(chosen[..., : space.dimension], signs[places, None], strong[places, None]), chosen
