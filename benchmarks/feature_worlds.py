@@ -1,0 +1,92 @@
+"""Simulated populations whose true net win rates are known exactly, and studies of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from hustings.designs.answers import Answers
+from hustings.designs.catalog import Catalog
+from hustings.designs.features import FeaturesDesign
+from hustings.designs.paper import SLOT, Mark, pack
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.study import Settings
+
+
+def catalog_of(context, late=(), retired=()):
+    """Candidates named by their numbers. `context` holds each one's, or -1 throughout."""
+    context = np.asarray(context, np.int64)
+    numbers, contexts = np.arange(len(context)), [f"p{each}" for each in range(context.max(initial=-1) + 1)]
+    blank = [None] * len(context)
+    flags = np.isin(numbers, late), np.isin(numbers, retired)
+    return Catalog([str(each) for each in numbers], blank, blank, context, *flags, contexts, contexts)
+
+
+def design_of(features, catalog=None, frozen=b"", **settings):
+    catalog = catalog or catalog_of([-1] * len(features))
+    return FeaturesDesign(Settings(name="Simulated", kind="features", **settings), catalog, features, frozen)
+
+
+def posted(features):
+    return [Candidate(id=f"new{row}", features=vector) for row, vector in enumerate(features.tolist())]
+
+
+def win_rates(utilities):
+    """[people, n] net win rates among n candidates."""
+    return (2 * rankdata(utilities, axis=1) - 1) / utilities.shape[1] - 1
+
+
+def ask(design, utilities, rng, people, questions, first=0):
+    """The answers of annotators who are rows `people` of [people, N] `utilities`, and give that many each."""
+    owners, papers = [], []
+    for number, wanted in enumerate(np.broadcast_to(questions, len(people)).tolist(), first):
+        history = []
+        while wanted > 0 and (paper := design.draw(rng, history, None)):
+            history.append(paper)
+            papers.append(paper._replace(slots=paper.slots[:wanted]))
+            owners.append(number)
+            wanted -= len(paper.slots)
+    return answer(
+        papers, owners, lambda annotator, slots, side: utilities[people[annotator - first], slots[side]]
+    )
+
+
+def answer(papers, owners, utility):
+    """Fill in `papers` by `utility(annotators, slots, side)`."""
+    sizes = [len(paper.slots) for paper in papers]
+    slots = np.frombuffer(pack([slot for paper in papers for slot in paper.slots]), SLOT).copy()
+    ballot, owners = np.repeat(np.arange(len(papers)), sizes), np.array(owners)
+    gap = utility(owners[ballot], slots, "left") - utility(owners[ballot], slots, "right")
+    slots["mark"], slots["position"] = np.select([gap > 0, gap < 0], [Mark.LEFT, Mark.RIGHT], Mark.TIE), 1
+    place = np.concatenate([np.arange(size) for size in sizes])
+    return Answers(slots, ballot, place, owners, [paper.draw for paper in papers])
+
+
+def tallied(design, answers, order=1):
+    tally = design.tally(order, "k_wise")
+    tally.add(answers)
+    return tally
+
+
+@dataclass
+class World:
+    """People who like a candidate by their own weights on its traits, plus what its features do not show."""
+
+    tastes: np.ndarray  # [people, d]
+    hidden: float  # the deviation of a candidate's own appeal, beside that of 1 from its traits
+    scales: np.ndarray  # features are traits in uneven units, away from 0
+
+    @classmethod
+    def draw(cls, rng, dimension=8, hidden=0.0, disagreement=1.0, people=400):
+        common = rng.standard_normal(dimension)
+        tastes = common / np.linalg.norm(common)
+        tastes = tastes + disagreement * rng.standard_normal((people, dimension)) / np.sqrt(dimension)
+        return cls(tastes, hidden, 10 ** rng.uniform(-2, 2, dimension))
+
+    def candidates(self, rng, count, extent=1.0):
+        """Their [count, d] features and [people, count] utilities."""
+        traits = extent * rng.standard_normal((count, len(self.scales)))
+        return (traits + 5) * self.scales, self.tastes @ traits.T + self.hidden * rng.standard_normal(count)
+
+    def ask(self, design, utilities, rng, annotators, questions=5, first=0):
+        return ask(design, utilities, rng, rng.integers(len(self.tastes), size=annotators), questions, first)
