@@ -99,6 +99,9 @@ class Design(ABC):
     def check_ready(self) -> None:  # noqa: B027
         """Raise a `Problem` if there is nothing to ask about."""
 
+    def check_retirement(self, number: int) -> None:  # noqa: B027
+        """Raise a `Problem` if a study that has started cannot go on without this candidate."""
+
     @abstractmethod
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
         """The next ballot for someone who has completed `history`, or None if nothing is left to ask.

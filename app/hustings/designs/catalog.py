@@ -27,6 +27,11 @@ class Catalog:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def size(self) -> int:
+        """Roughly the bytes that it takes."""
+        texts = *self.texts, *self.context_texts, *self.responses.values()
+        return sum(200 + len(text or "") for text in texts)
+
     @cached_property
     def active(self) -> Ints:
         return np.flatnonzero(~self.retired)

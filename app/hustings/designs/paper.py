@@ -39,7 +39,8 @@ class Mark(IntEnum):
 class Slot(NamedTuple):
     """Candidates and contexts are their numbers in the catalog, or -1.
 
-    In a pick, `right` is the candidate to compare with and `left` becomes the favourite.
+    In a pick, `right` is the candidate to compare with and `left` becomes the favourite. A pick of the
+    very candidate to compare with may be answered with no mark.
     """
 
     form: int
@@ -76,6 +77,10 @@ class Paper(NamedTuple):
     @property
     def shown(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.form != Form.ECHO]
+
+    @property
+    def answered(self) -> int:
+        return sum([slot.position > 0 and slot.form != Form.ECHO for slot in self.slots]) if self.begun else 0
 
     @property
     def begun(self) -> bool:

@@ -131,6 +131,9 @@ class Receipt(Output):
 class BallotBatchRequest(Input):
     annotators: list[Id | Arrival] = Field(min_length=1, max_length=limits.BATCH, fail_fast=True)
 
+    def arrivals(self) -> list[Arrival]:
+        return [Arrival(annotator=each) if isinstance(each, str) else each for each in self.annotators]
+
 
 class BallotBatch(Output):
     ballots: list[Ballot]

@@ -1,8 +1,8 @@
 """Base models, and the few value types that keep bad text and numbers out of storage."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -25,6 +25,7 @@ Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH, pattern=_
 Url = Annotated[str, StringConstraints(max_length=limits.URL_LENGTH, pattern=_URL)]
 Number = Annotated[float, Field(strict=True, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Count = Annotated[int, Field(strict=True, ge=1, le=10**9)]
+Item = TypeVar("Item")
 
 
 class Input(BaseModel):
@@ -43,6 +44,11 @@ class PageQuery(Input):
     limit: int = Field(100, ge=1, le=limits.PAGE)
     after: int = Field(-1, ge=-1, lt=2**31)
     """The `next` of the page before."""
+
+    def cut(self, found: Sequence[Item], cursor: Callable[[Item], int]) -> tuple[Sequence[Item], int | None]:
+        """This page of the items from `after` on, and its `next`."""
+        page = found[: self.limit]
+        return page, cursor(page[-1]) if len(found) > self.limit else None
 
 
 class Page(Output):

@@ -32,5 +32,7 @@ class Result(Output):
     answers: int
     confidence: float
     bounds: Bounds
+    verified: bool
+    """Only invited people could answer."""
     assumes: list[str]
     warnings: list[str]

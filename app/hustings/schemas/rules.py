@@ -65,6 +65,11 @@ def needs_responses(settings: Settings) -> bool:
     return settings.kind == "list"
 
 
+def has_reference(settings: Settings) -> bool:
+    """Whether utility is measured against the candidates that were there first."""
+    return settings.kind != "directions"
+
+
 def most_candidates(settings: Settings) -> int:
     return limits.LIST_CANDIDATES if settings.kind == "list" else limits.CANDIDATES
 

@@ -115,17 +115,29 @@ class Study(Settings):
     annotators: int
     """People who have answered."""
     answers: int
+    embedded: int | None = None
+    """While texts are being embedded for it on this replica: how many are done."""
+
+
+class Rotation(Input):
+    keys: list[Literal["annotator", "viewer"]] = Field(["annotator", "viewer"], min_length=1, max_length=2)
+    """The keys to replace."""
 
 
 class Keys(Output):
+    """A key is `null` if it was made under an earlier admin key: it still works, but cannot be shown."""
+
+    annotator_key: str | None
+    viewer_key: str | None
+    annotator_url: str | None
+    dashboard_url: str | None
+
+
+class CreatedStudy(Study):
     annotator_key: str
     viewer_key: str
     annotator_url: str
     dashboard_url: str
-
-
-class CreatedStudy(Study, Keys):
-    pass
 
 
 class StudyPage(Page):

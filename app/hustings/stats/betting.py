@@ -43,4 +43,4 @@ def betting_bounds(histogram: Floats, error: float) -> tuple[Floats, Floats]:
 def _log_returns() -> Floats:
     """[mu, stake, bin] what one value does to log wealth."""
     means = np.arange(1, 2**_HALVINGS)[:, None, None] / 2**_HALVINGS
-    return np.log1p(_STAKES[:, None] * (np.linspace(0, 1, BINS) / means - 1))
+    return np.asarray(np.log1p(_STAKES[:, None] * (np.linspace(0, 1, BINS) / means - 1)))

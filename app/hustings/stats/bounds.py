@@ -47,7 +47,7 @@ class Intervals:
         """Scaled by a positive factor."""
         return type(self)(*(factor * field for field in vars(self).values()))
 
-    def leaving_out(self, share: float, low: Floats | float, high: Floats | float) -> Self:
+    def leaving_out(self, share: Floats | float, low: Floats | float, high: Floats | float) -> Self:
         """For a population of which `share` was not measured, and may lie anywhere from low to high."""
         lower, upper = np.clip(self.lower, low, high), np.clip(self.upper, low, high)
         return replace(self, lower=lower + share * (low - lower), upper=upper + share * (high - upper))

@@ -18,7 +18,7 @@ def falling(count: Floats, terms: int) -> Floats:
 
 
 def power(order: int, wins: Floats, losses: Floats, readings: Floats, opponents: int | None) -> Floats:
-    """Estimates of ((W - L) / M)^order, for W wins and L losses against all M `opponents`. Each is in [-1, 1].
+    """Estimates of ((W - L) / M)^order, for W wins and L losses against all M `opponents`, each in [-1, 1].
 
     The `readings` are against a uniform subset of the opponents, at least min(order, M) of them. With
     `opponents` None they are against independent draws instead, at least `order` of them.

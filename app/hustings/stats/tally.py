@@ -1,5 +1,6 @@
 """Running sums over annotators, which add and subtract, and the means and variances that they give."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ class Cells(NamedTuple):
         return Cells._make(np.concatenate(both)[order] for both in zip(self, other, strict=True))
 
 
-class Means(NamedTuple):
+@dataclass(frozen=True)
+class Means:
     """Per candidate, in the terms of `bounds.radius`. The mean is NaN where `count` is 0."""
 
     mean: Floats

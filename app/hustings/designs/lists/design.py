@@ -39,7 +39,13 @@ class ListDesign(Design):
 
     def check_ready(self) -> None:
         if self._pool < 2:
-            detail = f"A list study needs at least two reference candidates, and would have {self._pool}."
+            raise Problem(409, "too_few_candidates", "A list study needs two candidates before it can ask.")
+
+    def check_retirement(self, number: int) -> None:
+        if self._pool <= 2 and self.catalog.is_reference[number]:
+            detail = (
+                "Two of the candidates that the study started with must stay, for others to be compared with."
+            )
             raise Problem(409, "too_few_candidates", detail)
 
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
@@ -49,8 +55,8 @@ class ListDesign(Design):
     def check_auditable(self) -> None:
         if self.catalog.context_ids:
             raise not_identifiable(
-                "A list with contexts cannot be audited: a favourite for one prompt is not a favourite overall."
-                " Use the committee's unaudited bounds, or a study without contexts."
+                "A list with contexts cannot be audited: a favourite for one prompt is not a favourite"
+                " overall. Use the committee's unaudited bounds, or a study without contexts."
             )
 
     def draw_pick(self, rng: np.random.Generator, audit: int, members: Sequence[int]) -> Slot:

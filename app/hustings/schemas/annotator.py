@@ -1,0 +1,54 @@
+"""Annotators as the admin sees them."""
+
+from datetime import datetime
+
+from pydantic import AwareDatetime, Field
+
+from hustings.schemas import limits
+from hustings.schemas.ballot import BallotBatchRequest
+from hustings.schemas.common import Id, Input, Output, Page
+
+
+class Annotator(Output):
+    id: str
+    fields: dict[str, str]
+    client: str | None
+    """A salted hash of the address that they came from. `null` if the admin brought them."""
+    created_at: datetime
+    excluded: bool
+    ballots: int
+    answers: int
+
+
+class AnnotatorPage(Page):
+    annotators: list[Annotator]
+
+
+class Exclusion(Input):
+    """Annotators to leave out of every result, or to bring back. Whoever meets all the given conditions."""
+
+    excluded: bool = True
+    annotators: list[Id] | None = Field(None, min_length=1, max_length=limits.BATCH)
+    client: Id | None = None
+    since: AwareDatetime | None = None
+    """They first came at or after this time."""
+    until: AwareDatetime | None = None
+    """They first came before this time."""
+
+
+class ExclusionReceipt(Output):
+    changed: int
+
+
+class InvitationRequest(BallotBatchRequest):
+    """Inviting someone again replaces their link."""
+
+
+class Invitation(Output):
+    annotator: str
+    key: str
+    url: str
+
+
+class Invitations(Output):
+    invitations: list[Invitation]

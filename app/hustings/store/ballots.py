@@ -1,0 +1,120 @@
+"""Loading and saving the ballots that one commit deals with, a few statements for all of them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import BindParameter, Connection, bindparam, insert, select, update
+
+from hustings.designs.paper import Paper, pack, unpack
+from hustings.store.tables import annotators, ballots
+
+
+@dataclass
+class Ballot:
+    id: str
+    annotator: int
+    number: int
+    updated_at: float
+    paper: Paper
+
+
+@dataclass
+class Annotator:
+    id: str
+    number: int
+    fields: list[str | None] | None
+    client: str | None = None
+    ballots: list[Ballot] = field(default_factory=list)
+
+    @property
+    def has_answered(self) -> bool:
+        return bool(self.ballots) and self.ballots[0].paper.begun
+
+
+_COLUMNS = [ballots.c[name] for name in ["id", "annotator", "number", "updated_at", "slots", "draw", "committee"]]
+_NAMED: BindParameter[str] = bindparam("ids", expanding=True)
+_FIND_BALLOTS = select(*_COLUMNS).where(ballots.c.study == bindparam("study"), ballots.c.id.in_(_NAMED))
+_FIND_ANNOTATORS = (
+    select(annotators.c.id, annotators.c.number, annotators.c.fields, *_COLUMNS)
+    .outerjoin(ballots)
+    .where(annotators.c.study == bindparam("study"), annotators.c.id.in_(_NAMED))
+)
+_FILL = update(ballots).where(ballots.c.id == bindparam("ballot"), ballots.c.study == bindparam("key"))
+_ADD_ANNOTATORS, _ADD_BALLOTS = insert(annotators), insert(ballots)
+
+
+def _ballot(
+    name: str, annotator: int, number: int, at: float, slots: bytes, draw: bytes, committee: Any
+) -> Ballot:
+    return Ballot(name, annotator, number, at, Paper(unpack(slots), draw, tuple(committee or ())))
+
+
+def find_ballots(connection: Connection, study: int, ids: Collection[str]) -> dict[str, Ballot]:
+    rows = connection.execute(_FIND_BALLOTS, {"study": study, "ids": list(ids)})
+    return {row[0]: _ballot(*row) for row in rows.all()}
+
+
+def find_annotators(connection: Connection, study: int, ids: Collection[str]) -> dict[str, Annotator]:
+    """Those of the annotators who are known, with all their ballots in order."""
+    found: dict[str, Annotator] = {}
+    for name, number, fields, *ballot in connection.execute(
+        _FIND_ANNOTATORS, {"study": study, "ids": list(ids)}
+    ).all():
+        annotator = found.setdefault(name, Annotator(name, number, fields))
+        if ballot[0] is not None:
+            annotator.ballots.append(_ballot(*ballot))
+    for annotator in found.values():
+        annotator.ballots.sort(key=lambda ballot: ballot.number)
+    return found
+
+
+def add_annotators(connection: Connection, study: int, new: list[Annotator], now: float) -> None:
+    if new:
+        common = {"study": study, "created_at": now, "excluded": False}
+        rows = [
+            {"id": each.id, "number": each.number, "fields": each.fields, "client": each.client, **common}
+            for each in new
+        ]
+        connection.execute(_ADD_ANNOTATORS, rows)
+
+
+def update_annotator(connection: Connection, study: int, number: int, **values: Any) -> None:
+    connection.execute(
+        update(annotators).where(annotators.c.study == study, annotators.c.number == number), values
+    )
+
+
+def add_ballots(connection: Connection, study: int, new: list[Ballot]) -> None:
+    if new:
+        rows = [
+            {
+                "study": study,
+                "id": ballot.id,
+                "annotator": ballot.annotator,
+                "number": ballot.number,
+                "position": 0,
+                "issued_at": ballot.updated_at,
+                "updated_at": ballot.updated_at,
+                "slots": pack(ballot.paper.slots),
+                "draw": ballot.paper.draw,
+                "committee": ballot.paper.committee or None,
+            }
+            for ballot in new
+        ]
+        connection.execute(_ADD_BALLOTS, rows)
+
+
+def save_answers(connection: Connection, study: int, filled: Collection[Ballot]) -> None:
+    if filled:
+        rows = [
+            {
+                "key": study,
+                "ballot": ballot.id,
+                "slots": pack(ballot.paper.slots),
+                "position": max(slot.position for slot in ballot.paper.slots),
+                "updated_at": ballot.updated_at,
+            }
+            for ballot in filled
+        ]
+        connection.execute(_FILL, rows)

@@ -1,0 +1,140 @@
+"""Reading and changing a study's own row."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from hustings.schemas.study import Settings, Status
+from hustings.store.tables import audits, secrets, studies
+
+STAGED = "staged"
+
+
+class Stale(Exception):
+    """The study changed under a request, which should start again from a fresh reading of it."""
+
+
+class Audit(NamedTuple):
+    number: int
+    members: tuple[int, ...]
+    automatic: bool
+
+
+@dataclass
+class Counters:
+    """What moves with every ballot and answer. See `tables.studies`."""
+
+    key: int
+    version: int
+    position: int
+    arrivals: int
+    annotators: int
+    answers: int
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study at one version, with its counters as they were when it was read."""
+
+    key: int
+    id: str
+    settings: Settings
+    status: Status
+    created_at: float
+    salt: str
+    locks: dict[str, dict[str, str]]
+    started: bool
+    width: int | None
+    candidate_count: int
+    context_count: int
+    version: int
+    revision: int
+    edition: int
+    position: int
+    arrivals: int
+    annotators: int
+    answers: int
+    audit: Audit | None
+    admin_digest: str | None
+
+
+_COUNTERS = select(*(studies.c[name] for name in Counters.__dataclass_fields__))
+_READ_COUNTERS = _COUNTERS.where(studies.c.key == bindparam("key"))
+_LOCK = _READ_COUNTERS.with_for_update(key_share=True)
+_SAVE = update(studies).where(studies.c.key == bindparam("study"))
+_ADMIN_DIGEST = select(secrets.c.digest).where(secrets.c.name == "admin")
+_STUDY = select(
+    studies,
+    audits.c.number,
+    audits.c.members,
+    audits.c.automatic,
+    _ADMIN_DIGEST.scalar_subquery().label("admin_digest"),
+).outerjoin(audits, (audits.c.study == studies.c.key) & audits.c.ended_at.is_(None))
+
+
+def _select(connection: Connection, *conditions: Any, limit: int = 1) -> list[Study]:
+    found = []
+    for row in connection.execute(_STUDY.where(*conditions).order_by(studies.c.key).limit(limit)).mappings():
+        values: dict[str, Any] = dict(row)
+        number, members, automatic = (values.pop(name) for name in Audit._fields)
+        values["audit"] = None if number is None else Audit(number, tuple(members), automatic)
+        values["settings"] = Settings.model_validate(values["settings"])
+        found.append(Study(**values))
+    return found
+
+
+def find(connection: Connection, study_id: str) -> Study | None:
+    return next(iter(_select(connection, studies.c.id == study_id, studies.c.status != STAGED)), None)
+
+
+def load(connection: Connection, key: int) -> Study:
+    return _select(connection, studies.c.key == key)[0]
+
+
+def page(connection: Connection, after: int, limit: int) -> list[Study]:
+    return _select(connection, studies.c.key > after, studies.c.status != STAGED, limit=limit)
+
+
+def counters(connection: Connection, key: int, lock: bool = False) -> Counters | None:
+    row = connection.execute(_LOCK if lock else _READ_COUNTERS, {"key": key}).first()
+    return Counters(*row) if row else None
+
+
+def save_counters(connection: Connection, counters: Counters) -> None:
+    values = asdict(counters)
+    connection.execute(_SAVE, {"study": values.pop("key"), **values})
+
+
+def check_unchanged(connection: Connection, study: Study, *names: str) -> None:
+    """Raise `Stale` unless this snapshot agrees with `study` on the named columns."""
+    row = connection.execute(
+        select(*(studies.c[name] for name in names)).where(studies.c.key == study.key)
+    ).first()
+    if row is None or tuple(row) != tuple(getattr(study, name) for name in names):
+        raise Stale
+
+
+def create(connection: Connection, **values: Any) -> Study:
+    return load(connection, connection.execute(insert(studies).returning(studies.c.key), values).scalar_one())
+
+
+def change(
+    connection: Connection, study: Study, *, past: bool = False, catalog: bool = False, **values: Any
+) -> Study:
+    """Set columns of a locked study, and tell every replica's caches what they must rebuild."""
+    marks = {"version": studies.c.version + 1}
+    marks |= {"revision": studies.c.revision + int(past), "edition": studies.c.edition + int(catalog)}
+    connection.execute(update(studies).where(studies.c.key == study.key).values(**marks, **values))
+    return load(connection, study.key)
+
+
+def admin_digest(connection: Connection) -> str | None:
+    digest: str | None = connection.scalar(_ADMIN_DIGEST)
+    return digest
+
+
+def set_admin_digest(connection: Connection, digest: str) -> None:
+    connection.execute(secrets.delete().where(secrets.c.name == "admin"))
+    connection.execute(insert(secrets), {"name": "admin", "digest": digest})
+    connection.execute(update(studies).values(version=studies.c.version + 1))
