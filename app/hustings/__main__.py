@@ -1,0 +1,5 @@
+"""`python -m hustings`."""
+
+from hustings.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""Routes for the admin to manage annotators."""
+
+from typing import Annotated
+
+from fastapi import Query, Request
+
+from hustings.api.routing import Admin, base_url, new_router
+from hustings.schemas.annotator import (
+    AnnotatorPage,
+    Exclusion,
+    ExclusionReceipt,
+    InvitationRequest,
+    Invitations,
+)
+from hustings.schemas.common import Id, PageQuery
+from hustings.studies import annotators
+
+router = new_router("annotators")
+
+
+@router.get("/annotators")
+async def list_annotators(visit: Admin, query: Annotated[PageQuery, Query()]) -> AnnotatorPage:
+    return await annotators.page(visit, query)
+
+
+@router.delete("/annotators/{annotator:path}", status_code=204)
+async def erase_annotator(visit: Admin, annotator: Id) -> None:
+    """Erase a person's answers from storage and from every result, for good."""
+    await annotators.erase(visit, annotator)
+
+
+@router.post("/exclusions")
+async def exclude_annotators(visit: Admin, body: Exclusion) -> ExclusionReceipt:
+    """Leave annotators out of every result, or with `excluded: false` bring them back."""
+    return await annotators.exclude(visit, body)
+
+
+@router.post("/invitations", status_code=201)
+async def invite_annotators(visit: Admin, request: Request, body: InvitationRequest) -> Invitations:
+    """Personal links, each of which answers as one annotator. They are shown only now."""
+    return await annotators.invite(visit, body.arrivals(), base_url(request))

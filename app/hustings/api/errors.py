@@ -1,0 +1,47 @@
+"""Every error leaves as `application/problem+json`."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from hustings.schemas.common import explain
+from hustings.schemas.problem import Problem, invalid
+from hustings.store.database import OUTAGES, unavailable
+
+_CODES = {400: "unreadable_body", 404: "not_found", 405: "method_not_allowed", 413: "body_too_large"}
+
+log = logging.getLogger(__name__)
+
+
+def install(app: FastAPI) -> None:
+    for kind in Problem, RequestValidationError, HTTPException, *OUTAGES, Exception:
+        app.add_exception_handler(kind, _respond)
+
+
+async def _respond(_: Request, error: Exception) -> Response:
+    problem = _as_problem(error)
+    headers: Mapping[str, str] = getattr(error, "headers", None) or {}
+    if problem.status == HTTPStatus.UNAUTHORIZED:
+        headers = {"WWW-Authenticate": "Bearer"}
+    elif problem.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+        headers = {"Retry-After": str(problem.extra.get("retry_after", 1))}
+    return Response(problem.document().model_dump_json(), problem.status, headers, "application/problem+json")
+
+
+def _as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes):
+            return Problem(415, "not_json", "Send the body as JSON, with `Content-Type: application/json`.")
+        return invalid(explain(error.errors()))
+    if isinstance(error, HTTPException):
+        return Problem(error.status_code, _CODES.get(error.status_code, "refused"), error.detail)
+    if isinstance(error, OUTAGES):
+        log.error("A read failed: %s", getattr(error, "orig", error))
+        return unavailable()
+    return Problem(500, "internal_error", "The service failed. Its log has the cause.")

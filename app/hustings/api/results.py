@@ -1,0 +1,37 @@
+"""Routes for rankings and moments."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from hustings.api.routing import POLLED, Viewer, new_router, send_report
+from hustings.schemas.candidate import Unseen
+from hustings.schemas.ranking import Moments, MomentsQuery, Ranking, RankingQuery
+from hustings.studies.candidates import with_features
+from hustings.studies.moments import moments
+from hustings.studies.ranking import ranking
+from hustings.studies.reports import report, report_once
+
+router = new_router("results")
+
+
+@router.get("/ranking", response_model=Ranking, responses=POLLED)
+async def get_ranking(visit: Viewer, request: Request, query: Annotated[RankingQuery, Query()]) -> Response:
+    """The candidates, best first, from every answer acknowledged so far."""
+    return send_report(request, await report(visit, ranking, query))
+
+
+@router.post("/ranking", response_model=Ranking)
+async def rank_unseen(
+    visit: Viewer, request: Request, query: Annotated[RankingQuery, Query()], body: Unseen
+) -> Response:
+    """The same for candidates that nobody has seen. Nothing is stored."""
+    unseen = await with_features(visit.service, visit.study.settings, body.candidates, None)
+    return send_report(request, await report_once(visit, partial(ranking, unseen=unseen), query))
+
+
+@router.get("/moments", response_model=Moments, responses=POLLED)
+async def get_moments(visit: Viewer, request: Request, query: Annotated[MomentsQuery, Query()]) -> Response:
+    """Each candidate's E[u^order] over the annotators."""
+    return send_report(request, await report(visit, moments, query))

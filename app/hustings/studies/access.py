@@ -1,0 +1,73 @@
+"""Who is calling, and whether they may."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from hustings.schemas.problem import Problem
+from hustings.store import studies
+from hustings.store.studies import Study
+from hustings.store.tables import annotators
+from hustings.studies.keys import INVITATION_PREFIX, Role, digest
+from hustings.studies.service import Service
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Someone who has shown a key."""
+
+    service: Service
+    key: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Visit(Caller):
+    """A caller who has been admitted to a study."""
+
+    study: Study
+    invited: tuple[int, str] | None = None  # the number and id of the annotator whose personal key it is
+
+
+def _unknown_key() -> Problem:
+    return Problem(
+        401, "invalid_key", "This key does not open this. It may be mistyped, or have been replaced."
+    )
+
+
+async def admit_admin(service: Service, key: str) -> Caller:
+    if digest(key) != (service.admin_digest or await service.read(studies.admin_digest)):
+        raise _unknown_key()
+    return Caller(service, key, Role.ADMIN)
+
+
+async def admit(service: Service, key: str, study: Study, roles: Collection[Role]) -> Visit:
+    shown = digest(key)
+    if shown == (service.admin_digest or study.admin_digest):
+        return Visit(service, key, Role.ADMIN, study)
+    if key.startswith(INVITATION_PREFIX):
+        visit = Visit(service, key, Role.ANNOTATOR, study, await _invited(service, study, key))
+    elif role := next((Role(name) for name, lock in study.locks.items() if lock["digest"] == shown), None):
+        visit = Visit(service, key, role, study)
+    else:
+        raise _unknown_key()
+    if visit.role not in roles:
+        raise Problem(403, "forbidden", f"The {visit.role} key may not do this.")
+    if visit.role == Role.ANNOTATOR and study.settings.access == "invited" and not visit.invited:
+        raise Problem(403, "invitation_required", "This study takes answers only through personal links.")
+    return visit
+
+
+async def _invited(service: Service, study: Study, key: str) -> tuple[int, str]:
+    """A personal key names its annotator's number: `invited_<number>_<secret>`."""
+    number = key.removeprefix(INVITATION_PREFIX).partition("_")[0]
+    if number.isdecimal() and len(number) < 10:
+        query = select(annotators.c.id).where(
+            annotators.c.study == study.key,
+            annotators.c.number == int(number),
+            annotators.c.invitation == digest(key),
+        )
+        if name := await service.read(lambda connection: connection.scalar(query)):
+            return int(number), name
+    raise _unknown_key()

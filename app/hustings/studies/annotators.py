@@ -1,0 +1,124 @@
+"""Listing, inviting, excluding and erasing annotators."""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, delete, select, update
+
+from hustings.designs.paper import Paper, unpack
+from hustings.schemas import annotator as schemas
+from hustings.schemas.ballot import Arrival
+from hustings.schemas.common import PageQuery, refuse_repeats
+from hustings.schemas.problem import invalid, not_found
+from hustings.store import ballots, catalog, studies, tables
+from hustings.store.ballots import Annotator
+from hustings.store.studies import Study
+from hustings.store.tables import annotators
+from hustings.studies import keys, lifecycle
+from hustings.studies.access import Visit
+from hustings.studies.issuing import check_fields
+
+
+async def page(visit: Visit, query: PageQuery) -> schemas.AnnotatorPage:
+    study = visit.study
+
+    def read(connection: Connection) -> schemas.AnnotatorPage:
+        later = select(annotators).filter_by(study=study.key).where(annotators.c.number > query.after)
+        found = connection.execute(later.order_by(annotators.c.number).limit(query.limit + 1)).all()
+        rows, following = query.cut(found, lambda row: row.number)
+        theirs = select(tables.ballots.c.annotator, tables.ballots.c.slots).filter_by(study=study.key)
+        theirs = theirs.where(tables.ballots.c.annotator.in_([row.number for row in rows]))
+        taken, answered = Counter[int](), Counter[int]()
+        for number, slots in connection.execute(theirs):
+            taken[number] += 1
+            answered[number] += Paper(unpack(slots)).answered
+        people = [
+            schemas.Annotator(
+                id=row.id,
+                fields={
+                    name: each
+                    for name, each in zip(study.settings.annotator_fields, row.fields or ())
+                    if each
+                },
+                client=row.client,
+                created_at=datetime.fromtimestamp(row.created_at, UTC),
+                excluded=row.excluded,
+                ballots=taken[row.number],
+                answers=answered[row.number],
+            )
+            for row in rows
+        ]
+        return schemas.AnnotatorPage(annotators=people, next=following)
+
+    return await visit.service.read(read)
+
+
+async def invite(visit: Visit, arrivals: Sequence[Arrival], base_url: str) -> schemas.Invitations:
+    names = [each.annotator or secrets.token_urlsafe(15) for each in arrivals]
+    refuse_repeats("annotator", names)
+    fields = [check_fields(visit.study.settings, each.fields) for each in arrivals]
+
+    def store(connection: Connection, study: Study) -> dict[str, str]:
+        numbers = catalog.numbers(connection, study, annotators, names)
+        strangers = [(name, each) for name, each in zip(names, fields, strict=True) if name not in numbers]
+        new = [Annotator(name, number, each) for number, (name, each) in enumerate(strangers, study.arrivals)]
+        ballots.add_annotators(connection, study.key, new, time.time())
+        numbers |= {each.id: each.number for each in new}
+        made = {name: keys.new_key(f"{keys.INVITATION_PREFIX}{numbers[name]}_") for name in names}
+        for name, key in made.items():
+            ballots.update_annotator(connection, study.key, numbers[name], invitation=keys.digest(key))
+        studies.change(connection, study, arrivals=study.arrivals + len(new))
+        return made
+
+    invitations = [
+        schemas.Invitation(
+            annotator=name, key=key, url=lifecycle.link(base_url, visit.study, keys.Role.ANNOTATOR, key)
+        )
+        for name, key in (await visit.service.writer.change(visit.study, store)).items()
+    ]
+    return schemas.Invitations(invitations=invitations)
+
+
+async def exclude(visit: Visit, exclusion: schemas.Exclusion) -> schemas.ExclusionReceipt:
+    conditions: list[ColumnElement[bool]] = []
+    if exclusion.annotators:
+        conditions.append(annotators.c.id.in_(exclusion.annotators))
+    if exclusion.client:
+        conditions.append(annotators.c.client == exclusion.client)
+    if exclusion.since:
+        conditions.append(annotators.c.created_at >= exclusion.since.timestamp())
+    if exclusion.until:
+        conditions.append(annotators.c.created_at < exclusion.until.timestamp())
+    if exclusion.excluded and not conditions:
+        raise invalid("Say whom to exclude: `annotators`, `client`, `since` or `until`.")
+
+    def store(connection: Connection, study: Study) -> int:
+        named = set(exclusion.annotators or ())
+        if unknown := named - catalog.numbers(connection, study, annotators, named).keys():
+            raise not_found("annotator", min(unknown))
+        chosen = (
+            update(annotators).filter_by(study=study.key, excluded=not exclusion.excluded).where(*conditions)
+        )
+        if changed := connection.execute(chosen.values(excluded=exclusion.excluded)).rowcount:
+            studies.change(connection, study, past=True)
+        return changed
+
+    return schemas.ExclusionReceipt(changed=await visit.service.writer.change(visit.study, store))
+
+
+async def erase(visit: Visit, name: str) -> None:
+    """Remove a person and their answers from storage, and so from every result."""
+
+    def remove(connection: Connection, study: Study) -> None:
+        if (person := ballots.find_annotators(connection, study.key, [name]).get(name)) is None:
+            raise not_found("annotator", name)
+        connection.execute(delete(annotators).filter_by(study=study.key, number=person.number))
+        answers = study.answers - sum(ballot.paper.answered for ballot in person.ballots)
+        studies.change(
+            connection, study, past=True, annotators=study.annotators - person.has_answered, answers=answers
+        )
+
+    await visit.service.writer.change(visit.study, remove)

@@ -1,0 +1,51 @@
+"""Making keys and telling whose they are. Only digests are stored."""
+
+import hashlib
+import hmac
+import secrets
+from enum import StrEnum
+
+from hustings.store import studies
+from hustings.store.database import Database
+
+INVITATION_PREFIX = "invited_"
+
+
+class Role(StrEnum):
+    ADMIN = "admin"
+    VIEWER = "viewer"
+    ANNOTATOR = "annotator"
+
+
+def digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def new_key(prefix: str) -> str:
+    return prefix + secrets.token_hex(20)
+
+
+def new_lock(role: str, admin_key: str) -> dict[str, str]:
+    """What is stored of a new study key."""
+    salt = secrets.token_hex(20)
+    return {"salt": salt, "digest": digest(_derive(role, salt, admin_key))}
+
+
+def reveal(role: str, lock: dict[str, str], admin_key: str) -> str | None:
+    """A study's key is derived from the admin's, so the admin can see it again though it is not stored."""
+    key = _derive(role, lock["salt"], admin_key)
+    return key if digest(key) == lock["digest"] else None
+
+
+def _derive(role: str, salt: str, admin_key: str) -> str:
+    return f"{role}_{hmac.digest(salt.encode(), admin_key.encode(), 'sha256')[:20].hex()}"
+
+
+def set_up(database: Database, make_admin_key: bool, replace: bool = False) -> str | None:
+    """Migrate the database. Returns an admin key if this made one."""
+    with database.set_up() as connection:
+        if not make_admin_key or (studies.admin_digest(connection) and not replace):
+            return None
+        key = new_key("admin_")
+        studies.set_admin_digest(connection, digest(key))
+        return key
