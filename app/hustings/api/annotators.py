@@ -20,7 +20,7 @@ router = new_router("annotators")
 
 @router.get("/annotators")
 async def list_annotators(visit: Admin, query: Annotated[PageQuery, Query()]) -> AnnotatorPage:
-    return await annotators.page(visit, query)
+    return await visit.service.read(lambda connection: annotators.page(connection, visit.study, query))
 
 
 @router.delete("/annotators/{annotator:path}", status_code=204)

@@ -26,6 +26,7 @@ class Answers:
     ballot: Ints  # [S] which of the ballots
     place: Ints  # [S] which slot of that ballot
     owners: Ints  # [B] the annotator's number in the study
+    sizes: Ints  # [B] how many slots it has, answered or not
     draws: Sequence[bytes]  # [B] each paper's `draw`
 
     @classmethod
@@ -34,7 +35,9 @@ class Answers:
         sizes = np.fromiter(map(len, slots), np.int64, len(slots)) // SLOT.itemsize
         ballot = np.repeat(np.arange(len(slots)), sizes)
         place = np.arange(len(ballot)) - (np.cumsum(sizes) - sizes)[ballot]
-        issued = cls(np.frombuffer(b"".join(slots), SLOT), ballot, place, np.array(owners, np.int64), draws)
+        issued = cls(
+            np.frombuffer(b"".join(slots), SLOT), ballot, place, np.array(owners, np.int64), sizes, draws
+        )
         return issued.select(issued.slots["position"] > 0)
 
     def select(self, kept: Bools) -> Self:

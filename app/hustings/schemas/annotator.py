@@ -17,7 +17,12 @@ class Annotator(Output):
     created_at: datetime
     excluded: bool
     ballots: int
+    unfinished: bool
+    """Their latest ballot has questions left."""
     answers: int
+    choices: dict[str, int]
+    """How often they gave each choice to a pair or a direction."""
+    median_seconds: float | None
 
 
 class AnnotatorPage(Page):

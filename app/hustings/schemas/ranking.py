@@ -82,3 +82,5 @@ class Moments(Result):
     """`directions`: the moment tensor of annotators' types, as nested lists, up to a million entries."""
     error_bound: float | None = None
     """A bound on the tensor's error in spectral norm."""
+    threshold: float | None = None
+    """`graded`: the threshold recovered from the answers."""

@@ -25,7 +25,7 @@ class Attribute(Input):
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
-        if self.max - self.min < 1 / limits.MAGNITUDE:
+        if self.max - self.min < max(1, abs(self.min), abs(self.max)) / limits.MAGNITUDE:
             raise ValueError(f"the attribute {self.name!r} needs a max above its min")
         return self
 

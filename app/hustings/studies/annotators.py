@@ -5,55 +5,55 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from statistics import median
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
-from hustings.designs.paper import Paper, unpack
+from hustings.designs.paper import Form, Mark
 from hustings.schemas import annotator as schemas
 from hustings.schemas.ballot import Arrival
 from hustings.schemas.common import PageQuery, refuse_repeats
+from hustings.schemas.fields import check_fields, named_fields
 from hustings.schemas.problem import invalid, not_found
-from hustings.store import ballots, catalog, studies, tables
+from hustings.store import ballots, catalog, log, studies
 from hustings.store.ballots import Annotator
+from hustings.store.log import Group
 from hustings.store.studies import Study
 from hustings.store.tables import annotators
 from hustings.studies import keys, lifecycle
 from hustings.studies.access import Visit
-from hustings.studies.issuing import check_fields
 
 
-async def page(visit: Visit, query: PageQuery) -> schemas.AnnotatorPage:
-    study = visit.study
+def page(
+    connection: Connection, study: Study, query: PageQuery, group: Group | None = None
+) -> schemas.AnnotatorPage:
+    """Everyone, or with a `group` only those who count in its results."""
+    later = select(annotators).filter_by(study=study.key).where(annotators.c.number > query.after)
+    if group is not None:
+        later = later.where(*log.members(group))
+    found = connection.execute(later.order_by(annotators.c.number).limit(query.limit + 1)).all()
+    rows, following = query.cut(found, lambda row: row.number)
+    people = ballots.find_annotators(connection, study.key, [row.id for row in rows])
+    return schemas.AnnotatorPage(
+        annotators=[_show(study, row, people[row.id]) for row in rows], next=following
+    )
 
-    def read(connection: Connection) -> schemas.AnnotatorPage:
-        later = select(annotators).filter_by(study=study.key).where(annotators.c.number > query.after)
-        found = connection.execute(later.order_by(annotators.c.number).limit(query.limit + 1)).all()
-        rows, following = query.cut(found, lambda row: row.number)
-        theirs = select(tables.ballots.c.annotator, tables.ballots.c.slots).filter_by(study=study.key)
-        theirs = theirs.where(tables.ballots.c.annotator.in_([row.number for row in rows]))
-        taken, answered = Counter[int](), Counter[int]()
-        for number, slots in connection.execute(theirs):
-            taken[number] += 1
-            answered[number] += Paper(unpack(slots)).answered
-        people = [
-            schemas.Annotator(
-                id=row.id,
-                fields={
-                    name: each
-                    for name, each in zip(study.settings.annotator_fields, row.fields or ())
-                    if each
-                },
-                client=row.client,
-                created_at=datetime.fromtimestamp(row.created_at, UTC),
-                excluded=row.excluded,
-                ballots=taken[row.number],
-                answers=answered[row.number],
-            )
-            for row in rows
-        ]
-        return schemas.AnnotatorPage(annotators=people, next=following)
 
-    return await visit.service.read(read)
+def _show(study: Study, row: Any, person: Annotator) -> schemas.Annotator:
+    answered = [slot for ballot in person.ballots for slot in ballot.paper.shown if slot.position]
+    return schemas.Annotator(
+        id=row.id,
+        fields=named_fields(study.settings, row.fields),
+        client=row.client,
+        created_at=datetime.fromtimestamp(row.created_at, UTC),
+        excluded=row.excluded,
+        ballots=len(person.ballots),
+        unfinished=not all(ballot.paper.complete for ballot in person.ballots),
+        answers=len(answered),
+        choices=Counter(Mark(slot.mark).name.lower() for slot in answered if slot.form != Form.PICK),
+        median_seconds=round(median(slot.seconds for slot in answered), 3) if answered else None,
+    )
 
 
 async def invite(visit: Visit, arrivals: Sequence[Arrival], base_url: str) -> schemas.Invitations:

@@ -15,6 +15,7 @@ from hustings.designs.base import Design, Json
 from hustings.designs.paper import Paper
 from hustings.schemas import limits
 from hustings.schemas.ballot import Arrival
+from hustings.schemas.fields import Fields, check_fields, named_fields
 from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
@@ -25,7 +26,6 @@ from hustings.store.tables import frozen
 from hustings.studies.access import Visit
 from hustings.studies.keys import Role, digest
 
-Fields = list[str | None] | None
 Issued = tuple[Annotator, Ballot]
 
 _rng = np.random.default_rng()
@@ -120,21 +120,6 @@ async def _start(visit: Visit) -> None:
             studies.change(connection, locked, catalog=True, started=True)
 
     await service.writer.change(study, start)
-
-
-def check_fields(settings: Settings, given: dict[str, str]) -> Fields:
-    """The given categories, in the order of the declared fields."""
-    declared = settings.annotator_fields
-    for name, category in given.items():
-        if name not in declared:
-            raise invalid(
-                f"The study declares no annotator field {name!r}. It has: {', '.join(declared) or 'none'}."
-            )
-        if category not in declared[name]:
-            raise invalid(
-                f"{category!r} is not a category of {name!r}, which has: {', '.join(declared[name])}."
-            )
-    return [given.get(name) for name in declared] if given else None
 
 
 def _hand_out(
@@ -246,9 +231,8 @@ def _show(settings: Settings, design: Design, person: Annotator, ballot: Ballot,
     if settings.scale == "difference":
         shown["max_difference"] = settings.max_difference
     if settings.annotator_fields and not person.has_answered:
-        declared = enumerate(settings.annotator_fields.items())
-        missing = {
-            name: each for place, (name, each) in declared if not (person.fields and person.fields[place])
+        given = named_fields(settings, person.fields)
+        shown["missing_fields"] = {
+            name: each for name, each in settings.annotator_fields.items() if name not in given
         }
-        shown["missing_fields"] = missing
     return shown

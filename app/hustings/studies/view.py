@@ -12,6 +12,7 @@ from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Json, MomentTally, Scope
 from hustings.schemas import rules
 from hustings.schemas.candidate import Candidate
+from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.results import ResultQuery
@@ -20,7 +21,6 @@ from hustings.stats.bounds import Guarantee
 from hustings.store import log, studies
 from hustings.store.log import Group
 from hustings.store.studies import Study
-from hustings.studies.issuing import check_fields
 from hustings.studies.service import Service
 from hustings.studies.tallies import Kept, Name
 

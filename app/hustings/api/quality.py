@@ -1,0 +1,21 @@
+"""The route for data quality."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from hustings.api.routing import POLLED, Viewer, new_router, send_report
+from hustings.schemas.quality import Quality, QualityQuery
+from hustings.studies.keys import Role
+from hustings.studies.quality import quality
+from hustings.studies.reports import report_once
+
+router = new_router("results")
+
+
+@router.get("/quality", response_model=Quality, responses=POLLED)
+async def get_quality(visit: Viewer, request: Request, query: Annotated[QualityQuery, Query()]) -> Response:
+    """Side bias, ties and skips, unfinished ballots and answer times. The admin also gets them per annotator."""
+    compute = partial(quality, name_annotators=visit.role == Role.ADMIN)
+    return send_report(request, await report_once(visit, compute, query))

@@ -1,0 +1,46 @@
+"""How carefully a study is being answered."""
+
+from hustings.schemas.annotator import AnnotatorPage
+from hustings.schemas.common import Output, PageQuery
+from hustings.schemas.results import Interval, Result, ResultQuery
+
+
+class QualityQuery(ResultQuery, PageQuery):
+    """`limit` and `after` page through `by_annotator`."""
+
+
+class Choices(Output):
+    """How often each answer was given to a pair or a direction."""
+
+    left: int
+    right: int
+    tie: int
+    both_bad: int
+    skip: int
+    strong: int
+
+
+class BallotCounts(Output):
+    complete: int
+    unfinished: int
+    """Begun and left, or still being answered."""
+    unanswered: int
+    """Taken, with no answer yet."""
+
+
+class AnswerTimes(Output):
+    """Seconds per answer as the service saw them, to within 5%. Answers sent together share their time."""
+
+    p10: float | None
+    median: float | None
+    p90: float | None
+
+
+class Quality(Result):
+    side_bias: Interval
+    """An annotator's share of left answers minus their share of right ones. Sides are shuffled, so it should be 0."""
+    choices: Choices
+    ballots: BallotCounts
+    seconds: AnswerTimes
+    by_annotator: AnnotatorPage | None = None
+    """Only for the admin."""
