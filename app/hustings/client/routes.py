@@ -1,0 +1,258 @@
+"""One method for each route, named by its operation id.
+
+Keyword arguments are the route's fields or parameters, and each docstring names the schema that lists them.
+Whatever a schema describes may be given as that model or as a dictionary.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import IO, Any, ParamSpec, TypeVar
+from urllib.parse import quote
+
+from hustings.client.additions import Batch, Candidates, Contexts, batches
+from hustings.client.connection import Connection, Document
+from hustings.schemas import limits
+from hustings.schemas.annotator import Annotator, AnnotatorPage, ExclusionReceipt, Invitation, Invitations
+from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
+from hustings.schemas.candidate import CandidatePage, ContextPage, ListedCandidate, ListedContext
+from hustings.schemas.committee import Audit, Audits, Committee, Segments
+from hustings.schemas.common import Output, Page
+from hustings.schemas.leaderboard import Imported, Leaderboard
+from hustings.schemas.problem import Problem, invalid
+from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
+
+StudyOrId = Study | str
+Answers = Iterable[Answer | Mapping[str, Any]]
+Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
+Progress = Callable[[int], object]
+Arguments = ParamSpec("Arguments")
+Paged = TypeVar("Paged", bound=Page)
+
+
+def _path(study: StudyOrId, *steps: str) -> str:
+    """Ids may hold slashes. One of dots alone would be a step up, to another route."""
+    steps = (study if isinstance(study, str) else study.id, *steps)
+    for step in steps:
+        if not step.strip("."):
+            raise invalid(f"{step!r} is not an id.")
+    return "/v1/studies/" + "/".join(quote(step, safe="") for step in steps)
+
+
+class Client(Connection):
+    """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
+
+    # Studies
+
+    def create_study(
+        self,
+        *,
+        candidates: Candidates = (),
+        contexts: Contexts = (),
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> CreatedStudy:
+        """`schemas.study.NewStudy`. If it takes several requests and one fails, the study is deleted."""
+        rest = batches(candidates, contexts)
+        first = next(rest)
+        study = self._call(CreatedStudy, "POST", "/v1/studies", first.body(settings), repeatable=False)
+        try:
+            return study.model_copy(update=dict(self._add(study, rest, first.count, progress) or ()))
+        except BaseException:
+            with suppress(Problem):
+                self.delete_study(study)
+            raise
+
+    def list_studies(self) -> Iterator[Study]:
+        return (study for page in self._pages(StudyPage, "/v1/studies") for study in page.studies)
+
+    def get_study(self, study: StudyOrId) -> Study:
+        return self._get(Study, _path(study))
+
+    def change_study(self, study: StudyOrId, **changes: Any) -> Study:
+        """`schemas.study.StudyChanges`, such as `status="closed"`."""
+        return self._call(Study, "PATCH", _path(study), changes, repeatable=True)
+
+    def delete_study(self, study: StudyOrId) -> None:
+        self._delete(_path(study))
+
+    def get_keys(self, study: StudyOrId) -> Keys:
+        return self._get(Keys, _path(study, "keys"))
+
+    def rotate_keys(self, study: StudyOrId, **rotation: Any) -> Keys:
+        """`schemas.study.Rotation`."""
+        return self._call(Keys, "POST", _path(study, "keys"), rotation, repeatable=True)
+
+    # Candidates
+
+    def add_candidates(
+        self,
+        study: StudyOrId,
+        candidates: Candidates = (),
+        contexts: Contexts = (),
+        progress: Progress | None = None,
+    ) -> Study:
+        """Any number, in as many requests as it takes. `progress` is told how many are stored so far.
+
+        Each request is all or nothing. A `Problem` after the first says how many were `stored`.
+        """
+        grown = self._add(study, batches(candidates, contexts), 0, progress)
+        assert grown is not None
+        return grown
+
+    def _add(
+        self, study: StudyOrId, rest: Iterable[Batch], stored: int, progress: Progress | None
+    ) -> Study | None:
+        path, grown, report = _path(study, "candidates"), None, progress or int
+        report(stored)
+        for batch in rest:
+            try:
+                grown = self._call(Study, "POST", path, batch.body({}), repeatable=False)
+            except Problem as problem:
+                problem.extra["stored"] = stored
+                raise
+            report(stored := stored + batch.count)
+        return grown
+
+    def list_candidates(self, study: StudyOrId) -> Iterator[ListedCandidate]:
+        pages = self._pages(CandidatePage, _path(study, "candidates"))
+        return (candidate for page in pages for candidate in page.candidates)
+
+    def list_contexts(self, study: StudyOrId) -> Iterator[ListedContext]:
+        pages = self._pages(ContextPage, _path(study, "contexts"))
+        return (context for page in pages for context in page.contexts)
+
+    def retire_candidate(self, study: StudyOrId, candidate: str) -> None:
+        self._delete(_path(study, "candidates", candidate))
+
+    # Ballots
+
+    def take_ballot(self, study: StudyOrId, annotator: str | None = None, **request: Any) -> Ballot:
+        """`schemas.ballot.BallotRequest`. Without `annotator`, the service makes one up."""
+        body = {"annotator": annotator, **request}
+        return self._call(Ballot, "POST", _path(study, "ballots"), body, repeatable=annotator is not None)
+
+    def answer_ballot(self, study: StudyOrId, ballot: Ballot | str, answers: Answers) -> Receipt:
+        """Store a ballot's first answers, or all of them."""
+        path = _path(study, "ballots", ballot if isinstance(ballot, str) else ballot.id, "answers")
+        return self._call(Receipt, "PUT", path, {"answers": list(answers)}, repeatable=True)
+
+    def take_ballots(self, study: StudyOrId, annotators: Arrivals) -> list[Ballot]:
+        """Up to 1,000, in order, all or nothing."""
+        arrivals = list(annotators)
+        named = all(isinstance(each, str) or dict(each).get("annotator") for each in arrivals)
+        path = _path(study, "ballots", "batch")
+        return self._call(BallotBatch, "POST", path, {"annotators": arrivals}, repeatable=named).ballots
+
+    def answer_ballots(self, study: StudyOrId, answers: Mapping[str, Answers]) -> list[Receipt]:
+        """The answers to up to 1,000 ballots, by ballot id, all or nothing."""
+        body = {"ballots": [{"id": ballot, "answers": list(given)} for ballot, given in answers.items()]}
+        return self._call(
+            ReceiptBatch, "POST", _path(study, "answers", "batch"), body, repeatable=True
+        ).ballots
+
+    # Annotators
+
+    def list_annotators(self, study: StudyOrId) -> Iterator[Annotator]:
+        pages = self._pages(AnnotatorPage, _path(study, "annotators"))
+        return (annotator for page in pages for annotator in page.annotators)
+
+    def erase_annotator(self, study: StudyOrId, annotator: str) -> None:
+        self._delete(_path(study, "annotators", annotator))
+
+    def exclude_annotators(self, study: StudyOrId, **exclusion: Any) -> ExclusionReceipt:
+        """`schemas.annotator.Exclusion`."""
+        return self._call(ExclusionReceipt, "POST", _path(study, "exclusions"), exclusion, repeatable=False)
+
+    def invite_annotators(self, study: StudyOrId, annotators: Arrivals) -> list[Invitation]:
+        body = {"annotators": list(annotators)}
+        return self._call(
+            Invitations, "POST", _path(study, "invitations"), body, repeatable=False
+        ).invitations
+
+    # Results
+
+    def get_ranking(self, study: StudyOrId, **query: Any) -> Ranking:
+        """`schemas.ranking.RankingQuery`."""
+        return self._get(Ranking, _path(study, "ranking"), query)
+
+    def rank_unseen(self, study: StudyOrId, candidates: Candidates, **query: Any) -> Ranking:
+        """The ranking of candidates that nobody has seen."""
+        return self._judge(Ranking, _path(study, "ranking"), candidates, query)
+
+    def get_moments(self, study: StudyOrId, **query: Any) -> Moments:
+        """`schemas.ranking.MomentsQuery`."""
+        return self._get(Moments, _path(study, "moments"), query)
+
+    def get_committee(self, study: StudyOrId, **query: Any) -> Committee:
+        """`schemas.committee.CommitteeQuery`."""
+        return self._get(Committee, _path(study, "committee"), query)
+
+    def get_segments(self, study: StudyOrId, **query: Any) -> Segments:
+        """`schemas.committee.PopulationQuery`."""
+        return self._get(Segments, _path(study, "segments"), query)
+
+    def get_leaderboard(self, study: StudyOrId, **query: Any) -> Leaderboard:
+        """`schemas.leaderboard.LeaderboardQuery`."""
+        return self._get(Leaderboard, _path(study, "leaderboard"), query)
+
+    def watch(
+        self,
+        every: float,
+        get: Callable[Arguments, Document],
+        *args: Arguments.args,
+        **query: Arguments.kwargs,
+    ) -> Iterator[Document]:
+        """Poll every so many seconds, and yield each new result: `watch(2, client.get_ranking, study)`."""
+        last = None
+        while True:
+            if (result := get(*args, **query)) != last:
+                yield (last := result)
+            time.sleep(every)
+
+    # Audits
+
+    def start_audit(self, study: StudyOrId, members: Iterable[str]) -> Audit:
+        return self._call(Audit, "POST", _path(study, "audits"), {"members": list(members)}, repeatable=False)
+
+    def list_audits(self, study: StudyOrId) -> list[Audit]:
+        return self._get(Audits, _path(study, "audits")).audits
+
+    def end_audit(self, study: StudyOrId, audit: int) -> None:
+        self._delete(_path(study, "audits", str(audit)))
+
+    # Files
+
+    def import_comparisons(self, study: StudyOrId, file: IO[bytes], **columns: Any) -> Imported:
+        """CSV, JSON Lines or JSON, from a seekable file. `schemas.leaderboard.Columns`."""
+        return self._upload(Imported, _path(study, "comparisons"), file, "text/csv", columns)
+
+    def export_study(self, study: StudyOrId, file: IO[bytes], **query: Any) -> None:
+        """Write the whole study to the file, or with `format` its answers as `csv` or `preferences`."""
+        self._download(_path(study, "export"), query, file)
+
+    def import_study(self, file: IO[bytes]) -> CreatedStudy:
+        """Restore an export, from a seekable file, under a new id and new keys."""
+        return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {})
+
+    # The service
+
+    def health(self) -> None:
+        """Raises unless the process is up."""
+        self._get(Output, "/healthz")
+
+    def readiness(self) -> None:
+        """Raises unless its database answers too."""
+        self._get(Output, "/readyz")
+
+    def _judge(
+        self, kind: type[Document], path: str, candidates: Candidates, query: Mapping[str, Any]
+    ) -> Document:
+        return self._call(kind, "POST", path, {"candidates": list(candidates)}, query, repeatable=True)
+
+    def _pages(self, kind: type[Paged], path: str) -> Iterator[Paged]:
+        after: int | None = -1
+        while after is not None:
+            yield (page := self._get(kind, path, {"limit": limits.PAGE, "after": after}))
+            after = page.next
