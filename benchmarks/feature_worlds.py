@@ -59,7 +59,7 @@ def answer(papers, owners, utility):
     gap = utility(owners[ballot], slots, "left") - utility(owners[ballot], slots, "right")
     slots["mark"], slots["position"] = np.select([gap > 0, gap < 0], [Mark.LEFT, Mark.RIGHT], Mark.TIE), 1
     place = np.concatenate([np.arange(size) for size in sizes])
-    return Answers(slots, ballot, place, owners, [paper.draw for paper in papers])
+    return Answers(slots, ballot, place, owners, np.array(sizes), [paper.draw for paper in papers])
 
 
 def tallied(design, answers, order=1):

@@ -91,7 +91,9 @@ def _value(table: Table, row: int, place: int, cell: str, field: str) -> Any:
     try:
         if field == "number":
             return table.number(cell)
-        return json.loads(cell) if field in ("features", "responses") else table.text(cell)
+        if field in ("features", "responses"):
+            return json.loads(cell)
+        return cell if field == "text" and not table.delimiter else table.text(cell)
     except (json.JSONDecodeError, RecursionError):
         example = "[0.5, -1]" if field == "features" else '{"id": "text"}'
         raise table.error(row, place, cell, f"is not JSON like {example}") from None

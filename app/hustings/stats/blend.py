@@ -13,7 +13,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.tally import Means, WeightedMeans
 
-_STEEPNESS = 2.0 ** np.arange(-2.5, 2.6, 0.25)  # per root mean square of the scores
+_STEEPNESS = 2.0 ** np.r_[-3, -2, np.arange(-1.5, 1.1, 0.25), 1.5, 2, 3]  # per root mean square of the scores
 _TYPICAL_MISFIT = 0.05  # only sets how candidates are weighted when they are pooled
 _FITTED = 3  # numbers chosen with all candidates in view: the ridge, and the curve's steepness and height
 _FEW = 20
@@ -32,6 +32,11 @@ class Direct(NamedTuple):
         """The most that each mean's variance can be. It does not depend on the answers."""
         return np.maximum(self.concentration, self.means.unit)
 
+    @property
+    def noise(self) -> Floats:
+        """Each mean's variance, padded for rare answers as `bounds.radius` pads it."""
+        return np.minimum(self.ceiling, self.means.variance + 32 * self.means.unit)
+
 
 class DirectMeans(WeightedMeans):
     def annotators(self) -> Floats:
@@ -43,29 +48,43 @@ class DirectMeans(WeightedMeans):
         return Direct(self.read(candidates), np.where(self._sums[0, candidates] > 1, concentration, 1))
 
 
+class Covariates(NamedTuple):
+    scores: Floats  # [m, n] rival scores
+    terms: Floats  # [n, k]
+
+
 @dataclass(frozen=True)
 class Curve:
     """height * tanh(steepness * score) + other terms, since even linear voters have curved win rates."""
 
+    score: int
     steepness: float
     coefficients: Floats
+    ranges: Floats  # [2, k] of the other terms, which are not followed beyond them
 
     @classmethod
-    def fit(cls, scores: Floats, terms: Floats, direct: Direct) -> Self:
-        """By weighted least squares, for [n] scores and [n, k] other terms. The height is never negative."""
-        root = (direct.ceiling + _TYPICAL_MISFIT) ** -0.5
-        steepness = _STEEPNESS / max(np.sqrt(np.mean(scores**2)), 1e-9)
-        columns = np.vstack([np.tanh(steepness[:, None] * scores), direct.means.mean]) * root
-        terms = terms * root[:, None]
-        on_terms = columns @ np.linalg.pinv(terms).T
-        columns -= on_terms @ terms.T
-        curves, target = columns[:-1], columns[-1]
-        heights = np.maximum(curves @ target, 0) / np.maximum(np.vecdot(curves, curves), 1e-9)
-        best = np.argmax(heights * (curves @ target))
-        return cls(steepness[best], np.r_[heights[best], on_terms[-1] - heights[best] * on_terms[best]])
+    def fit(cls, covariates: Covariates, direct: Direct) -> Self:
+        """By weighted least squares, with the score that fits best. The height is never negative."""
+        scores, terms = covariates
+        root, sizes = (direct.ceiling + _TYPICAL_MISFIT) ** -0.5, np.sqrt(np.mean(scores**2, axis=1))
+        steepness = _STEEPNESS / np.where(sizes > 1e-8, sizes, np.inf)[:, None]  # less is rounding
+        curves = np.tanh(steepness[:, :, None] * scores[:, None]).reshape(-1, len(root)) * root
+        target, weighted = direct.means.mean * root, terms * root[:, None]
 
-    def __call__(self, scores: Floats, terms: Floats) -> Floats:
-        columns = np.column_stack([np.tanh(self.steepness * scores), terms])
+        # Take out what the other terms account for, and each curve's height is a ratio.
+        inverse = np.linalg.pinv(weighted, 1e-6)
+        on_terms = curves @ inverse.T
+        overlaps = curves @ target - on_terms @ (target @ weighted)
+        squares = np.vecdot(curves, curves) - np.vecdot(on_terms, curves @ weighted)
+        heights = np.maximum(overlaps, 0) / np.maximum(squares, 1e-6)
+        best = int(np.argmax(heights * overlaps))
+        coefficients = np.r_[heights[best], inverse @ target - heights[best] * on_terms[best]]
+        ranges = np.array([terms.min(axis=0), terms.max(axis=0)])
+        return cls(best // len(_STEEPNESS), steepness.flat[best], coefficients, ranges)
+
+    def __call__(self, covariates: Covariates) -> Floats:
+        curve = np.tanh(self.steepness * covariates.scores[self.score])
+        columns = np.column_stack([curve, covariates.terms.clip(*self.ranges)])
         return np.asarray(np.clip(columns @ self.coefficients, -1, 1))
 
 
@@ -105,11 +124,18 @@ def misfit(direct: Direct, predictions: Floats, clusters: Ints) -> Misfit:
     return Misfit(estimate + optimism, np.sqrt(max(between, normal)), freedom)
 
 
+def proven_misses(direct: Direct, predictions: Floats) -> Floats:
+    """The least by which each prediction misses, going by the readings alone. Largest first."""
+    beyond = np.abs(direct.means.mean - predictions) - _OUTLIER * np.sqrt(direct.noise)
+    return np.sort(np.maximum(beyond, 0))[::-1]
+
+
 class Prediction(NamedTuple):
     mean: Floats
     likely: Floats  # the variance of each one's own miss
     upper: Floats  # the most that this variance plausibly is
     freedom: float
+    proven: Floats  # the `proven_misses` of the candidates that it was fitted to
     shared: float  # the variance that comes from who answered, which the readings have too
 
 
@@ -120,8 +146,7 @@ def blend(direct: Direct, prediction: Prediction, guarantee: Guarantee) -> Inter
     The blend narrows them only where the readings agree with the prediction. Where the two are further
     apart than chance allows, the estimate goes over to the readings as well.
     """
-    known = ~np.isnan(direct.means.mean)
-    noise = np.minimum(direct.ceiling, direct.means.variance + 32 * direct.means.unit)
+    known, noise = ~np.isnan(direct.means.mean), direct.noise
     gap = np.where(known, direct.means.mean - prediction.mean, 0)
     expected = prediction.upper + noise
     miss = prediction.upper + np.maximum(gap**2 - _OUTLIER**2 * expected, 0)
@@ -137,6 +162,9 @@ def blend(direct: Direct, prediction: Prediction, guarantee: Guarantee) -> Inter
     else:
         for_sampled = special.ndtri(each.error / 2) ** 2
     radius = np.sqrt(for_missed * missed + for_sampled * sampled)
+    # Misses that are not normal, and have been seen too often to be ignored, may lie in wait elsewhere too.
+    proven = prediction.proven[int(each.error * len(prediction.proven))]
+    radius = np.maximum(radius, (1 - trust) * proven + np.sqrt(for_sampled * sampled))
     blended = Intervals.around(prediction.mean + trust * gap, radius, np.sqrt(missed + sampled))
 
     own, agree = direct.means.intervals(each), gap**2 <= _DOUBT**2 * expected

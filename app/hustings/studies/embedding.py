@@ -1,5 +1,6 @@
 """Features from text, by a sentence-embedding model that the operator allows."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
 DEFAULT_MODELS = ("sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2")
+SLICE = 256  # texts to embed in one turn, before other studies have theirs
 
 _EXPORTS = {"sentence-transformers/all-MiniLM-L6-v2": "Xenova/all-MiniLM-L6-v2"}  # the same weights, as ONNX
 _BATCH = 32
@@ -42,7 +44,7 @@ def check_model(model: str, allowed: Sequence[str]) -> None:
 
 
 def embed(
-    model: str, texts: Sequence[str], allowed: Sequence[str], progress: Callable[[int], None]
+    model: str, texts: Sequence[str], allowed: Sequence[str], progress: Callable[[int], object] = int
 ) -> Floats:
     """[N, width] unit vectors for N >= 1 texts. Blocks, and tells `progress` how many are done so far."""
     check_model(model, allowed)
@@ -68,7 +70,8 @@ def _load(model: str) -> "TextEmbedding":
         file = "model.onnx" if folder and (folder / "model.onnx").exists() else "onnx/model.onnx"
         TextEmbedding.add_custom_model(model, PoolingType.MEAN, True, ModelSource(hf=model), 0, file)
     try:
-        return TextEmbedding(model, user_cache_dir("hustings"), specific_model_path=folder)
+        threads = max((os.cpu_count() or 1) // 2, 1)  # the other cores keep serving ballots
+        return TextEmbedding(model, user_cache_dir("hustings"), threads, specific_model_path=folder)
     except Exception as error:  # the hub, the tokenizer and ONNX Runtime share no narrower class
         detail = f"The embedding model {model!r} could not be loaded: {error}"
         raise Problem(503, "embedding_unavailable", detail) from error

@@ -131,30 +131,24 @@ class Circuit:
         An annotator's weight at a stop is one over the number of places from which they would have met it.
         The stop's candidates share that by their readings, since its questions treat them all alike.
         """
-        found = records(answers, self._catalog.retired)
-        efforts = np.bincount(answers.annotator)
-        found = found.select(
-            (found.readings >= np.minimum(order, self.opponents[found.candidate]))
-            & (efforts[found.annotator] >= self.least_effort(found.candidate, order))
-        )
-        opponents, stop = self.opponents[found.candidate], self._stop[found.candidate]
+        found, efforts = records(answers, self._catalog.retired), np.bincount(answers.annotator)
+        stop, opponents = self._stop[found.candidate], self.opponents[found.candidate]
+        needed, effort = self._needed(found.candidate, order), efforts[found.annotator]
+        visit = np.unique(found.annotator * len(self._sizes) + stop, return_inverse=True)[1]
+        questions = np.bincount(visit, found.readings)[visit] / np.minimum(self._sizes[stop], 2)
+        kept = found.readings >= np.minimum(order, opponents)
+        kept &= (questions >= needed) & (effort >= self.least_effort(found.candidate, order))
+
         value = np.zeros_like(found.readings)
-        for count in np.unique(opponents).tolist():
-            alike = opponents == count
+        for count in np.unique(opponents[kept]).tolist():
+            alike = kept & (opponents == count)
             value[alike] = power(order, found.wins[alike], found.losses[alike], found.readings[alike], count)
 
-        draws = np.frombuffer(
-            b"".join([answers.draws[each] for each in answers.ballot[efforts.cumsum() - 1]]), _DRAW
-        )
-        places = _places(
-            draws[found.annotator],
-            efforts[found.annotator],
-            self._lengths[stop],
-            self._needed(found.candidate, order),
-        )
-        visit = np.unique(found.annotator * len(self._sizes) + stop, return_inverse=True)[1]
-        weight = self._sizes[stop] * found.readings / np.bincount(visit, found.readings)[visit] / places
-        return Cells(found.annotator, found.candidate, value, weight, weight)
+        last = b"".join([answers.draws[each] for each in answers.ballot[efforts.cumsum() - 1]])
+        places = _places(np.frombuffer(last, _DRAW)[found.annotator], effort, self._lengths[stop], needed)
+        share = found.readings[kept] / np.bincount(visit, found.readings * kept)[visit[kept]]
+        weight = share * self._sizes[stop[kept]] / places[kept]
+        return Cells(found.annotator[kept], found.candidate[kept], value[kept], weight, weight)
 
 
 def _places(draws: np.ndarray, effort: Ints, length: Ints, needed: Ints) -> Floats:

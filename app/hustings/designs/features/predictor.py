@@ -1,13 +1,14 @@
-"""A moment predicted from the features, with an honest account of how far that may be from the truth."""
+"""A moment predicted from the features, and how far that may be from the truth."""
 
 import numpy as np
 
 from hustings.designs.features.space import Points, Space
 from hustings.stats.arrays import Floats
-from hustings.stats.blend import Curve, DirectMeans, Prediction, misfit
+from hustings.stats.blend import Covariates, Curve, DirectMeans, Prediction, misfit, proven_misses
 from hustings.stats.scores import Scorer
 
 _MOST_FITTED = 20_000  # candidates, so that a read costs no more in a larger study
+_DAMPING = np.array([0, 0.3, 1, 4])
 
 
 class Predictor:
@@ -19,27 +20,34 @@ class Predictor:
         counts = means.annotators()[space.order]
         asked = np.r_[space.order[counts > 1], space.order[counts == 1]][:_MOST_FITTED]
         points, direct = space.points.take(asked), means.direct(asked)
+
         covariates = self._covariates(points)
-        self._curve = Curve.fit(*covariates, direct)
-        predictions = self._curve(*covariates)
+        self._curve = Curve.fit(covariates, direct)
+        predictions = self._curve(covariates)
         self._misfit = misfit(direct, predictions, space.cluster[asked])
         self._total = misfit(direct, np.zeros(len(asked)), space.cluster[asked])
+        self._proven = proven_misses(direct, predictions)
 
         self._signal = float(np.var(predictions))
-        self._smallness = float(np.mean(1 / points.opponents))
-        self._extents = np.quantile(points.extent, [0.02, 0.98])
-        self._farthest = float(np.quantile(np.linalg.norm(points.offsets, axis=1), 0.999))
+        self._smallness = float(np.mean(points.smallness))
+        self._smallnesses, self._extents = np.quantile(
+            [points.smallness, points.extent], [0.02, 0.98], axis=1
+        ).T
+        self._farthest = float(np.quantile(points.distance, 0.999))
 
-    def _covariates(self, points: Points) -> tuple[Floats, Floats]:
+    def _covariates(self, points: Points) -> Covariates:
         scores = np.empty(len(points.fold))
         for fold in np.unique(points.fold).tolist():
             rows = points.fold == fold
             scores[rows] = self._scorer(points.offsets[rows], None if fold < 0 else fold)
+        # Where tastes differ, a candidate far from its opponents divides people, which damps its score.
+        apart = points.distance**2 / points.offsets.shape[1]
+        damping = 1 + _DAMPING[:, None] * apart
         if not self._even:
-            return scores, np.empty((len(scores), 0))
-        # Feelings are stronger about a candidate that stands apart, and about one with few opponents.
-        apart = np.tanh(np.mean(points.offsets**2, axis=1) / 2)
-        return scores, np.column_stack([np.ones_like(scores), apart, 1 / np.maximum(points.opponents, 1)])
+            return Covariates(scores / np.sqrt(damping), np.empty((len(scores), 0)))
+        # Feelings are stronger about such a candidate, and about one with few opponents.
+        terms = np.column_stack([np.ones_like(scores), np.tanh(apart / 2), points.smallness])
+        return Covariates(scores / damping, terms)
 
     def explained(self) -> float | None:
         """The share of welfare's variance that is predicted, or None until welfare is seen to vary."""
@@ -49,22 +57,21 @@ class Predictor:
 
     def predict(self, points: Points) -> Prediction:
         """The measured misfit holds for candidates like those asked about. Others get a larger one."""
-        # Fewer opponents average less of the misses away.
-        smaller = np.maximum(1 / np.maximum(points.opponents, 1) - self._smallness, 0)
+        # Fewer opponents average less of the misses away, and another number of them bends the curve.
+        smaller = np.maximum(points.smallness - self._smallness, 0)
+        resized = points.smallness - np.clip(points.smallness, *self._smallnesses)
         # Nothing says how people judge differences that are much finer or coarser than any they were shown.
-        likeness = np.min(
-            [
-                _share(points.extent, self._extents[0]),
-                _share(self._extents[1], points.extent),
-                _share(self._farthest, np.linalg.norm(points.offsets, axis=1)),
-            ],
-            axis=0,
+        finer, coarser = _short(points.extent, self._extents[0]), _short(self._extents[1], points.extent)
+        strange = np.max([finer, coarser, _short(self._farthest, points.distance)], axis=0)
+
+        further = (
+            self._signal * smaller / 2 + resized**2 * (1 if self._even else self._signal) / 2 + strange**2 / 3
         )
-        further = self._signal * smaller / 2 + (1 - likeness) ** 2 / 3
         likely, upper = (self._misfit.plus(errors) * (1 + smaller) + further for errors in (0, 2))
-        mean = self._curve(*self._covariates(points))
-        return Prediction(mean, likely, upper, self._misfit.freedom, 1 / self._annotators)
+        mean = self._curve(self._covariates(points))
+        return Prediction(mean, likely, upper, self._misfit.freedom, self._proven, 1 / self._annotators)
 
 
-def _share(part: Floats | float, whole: Floats | float) -> Floats:
-    return np.asarray(np.minimum((part + 1e-9) / (whole + 1e-9), 1))
+def _short(value: Floats | float, mark: Floats | float) -> Floats:
+    """The share of `mark` by which `value` falls short of it."""
+    return np.asarray(np.maximum(mark - value, 0) / np.maximum(mark, 1e-9))

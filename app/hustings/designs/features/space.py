@@ -38,22 +38,26 @@ class Points(NamedTuple):
     """What a prediction needs to know about n candidates."""
 
     offsets: Floats  # [n, d] each one minus the mean of its opponents
-    opponents: Ints
+    smallness: Floats  # 1 / opponents
     extent: Floats  # the root mean square distance between the reference candidates of its context
     fold: Ints  # or -1, if no question can have shown it
 
     @classmethod
     def of(cls, vectors: Floats, group: Ints, reference: Bools, fold: Ints) -> Self:
         """From [n, d] reduced features."""
-        pool = np.bincount(group, reference).astype(np.int64)[group]
+        pool = np.bincount(group, reference)[group]
         centred = vectors - _means(vectors, group, reference)[group]
         variance = _means(np.vecdot(centred, centred)[:, None], group, reference)[group, 0]
-        opponents = np.maximum(pool - reference, 0)
-        centred *= (pool / np.maximum(opponents, 1))[:, None]
-        return cls(centred, opponents, np.sqrt(2 * variance * pool / np.maximum(pool - 1, 1)), fold)
+        smallness = 1 / np.maximum(pool - reference, 1)
+        centred *= (pool * smallness)[:, None]
+        return cls(centred, smallness, np.sqrt(2 * variance * pool / np.maximum(pool - 1, 1)), fold)
+
+    @property
+    def distance(self) -> Floats:
+        return np.asarray(np.sqrt(np.vecdot(self.offsets, self.offsets)))
 
     def take(self, rows: Ints) -> "Points":
-        return Points(self.offsets[rows], self.opponents[rows], self.extent[rows], self.fold[rows])
+        return Points(self.offsets[rows], self.smallness[rows], self.extent[rows], self.fold[rows])
 
 
 @dataclass(frozen=True)

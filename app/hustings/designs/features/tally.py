@@ -84,6 +84,14 @@ class FeaturesTally(MomentTally):
             " miss it about as they miss the others, so its bounds hold on average over candidates."
         ]
 
+    def warnings(self) -> list[str]:
+        if (share := self._share_below(np.array(self._circuit.most_needed(self._order)))) < 0.05:
+            return []
+        return [
+            f"{share:.0%} of annotators have answered too little to show their moment of order {self._order}."
+            " The bounds allow for whatever it may be."
+        ]
+
     def ranking_details(self) -> Json:
         if self._order > 1:
             return {}

@@ -1,0 +1,69 @@
+import pytest
+
+from hustings.formats.candidates import read_candidates, read_contexts
+from hustings.formats.tables import TableError
+from hustings.schemas.candidate import Candidate, Context
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "file").write_bytes(content.encode())
+        return tmp_path / "file"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,context,text,features\n7,p,"Hi, you","[0.5, -1]"\nb,p,,"[2,3e2]"\n',
+        'id,context,text,feature_10,feature_2\n7,p,"Hi, you",-1,0.5\nb,p,,300,2\n',
+        "\ufeffResponses\r\n\r\nID;Context;Text;Feature 1;Feature 2;\r\n7;p;Hi, you;0,5;-1;\r\nb;p;;2;300;\r\n",
+        '{"id": 7, "context": "p", "text": "Hi, you", "features": [0.5, -1]}\n'
+        '{"id": "b", "context": "p", "text": null, "features": [2, 300]}\n',
+    ],
+)
+def test_candidates_read_alike_in_every_form(saved, content):
+    assert list(read_candidates(saved(content))) == [
+        Candidate(id="7", context="p", text="Hi, you", features=[0.5, -1]),
+        Candidate(id="b", context="p", features=[2, 300]),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text,response.meta/Llama 3.1,response.b\np,Why?,"So.\nThere.",No\n',
+        '{"id": "p", "text": "Why?", "responses": {"meta/Llama 3.1": "So.\\nThere.", "b": "No"}}\n',
+    ],
+)
+def test_contexts_bring_their_responses(saved, content):
+    assert list(read_contexts(saved(content))) == [
+        Context(id="p", text="Why?", responses={"meta/Llama 3.1": "So.\nThere.", "b": "No"})
+    ]
+
+
+def test_a_response_keeps_its_indentation(saved):
+    (candidate,) = read_candidates(saved('{"id": "a", "text": "    return 1\\n"}\n'))
+    assert candidate.text == "    return 1\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("name,text\na,b\n", "needs a column called 'id'"),
+        ("id,txet\na,b\n", "'txet' is not a field of a candidate"),
+        ("id,text\na,x\nb,y\na,z\n", "Row 4, column 'id': 'a' is also the id in row 2"),
+        ("id,text\n,x\n", "Row 2: id: Field required"),
+        ("id,feature_1,feature_2\na,1,\n", "Row 2, column 'feature_2': '' is not a number"),
+        ("id,feature_1\na,nan\n", "is not a finite number"),
+        ("id,features\na,1 2\n", "Row 2, column 'features': '1 2' is not JSON like"),
+        ('{"id": "a", "features": [NaN]}\n', "Row 1: features.0"),
+        ("id,feature_1,feature 01\na,1,2\n", "repeats what another holds"),
+        ("id,features,feature_1\na,[1],2\n", "repeats what another holds"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(saved, content, message):
+    with pytest.raises(TableError, match=message):
+        list(read_candidates(saved(content)))
