@@ -21,7 +21,10 @@ router = new_router("ballots")
 
 @router.post("/ballots", response_model=Ballot)
 async def take_ballot(visit: Annotator, request: Request, body: BallotRequest | None = None) -> Response:
-    """An annotator's open ballot, or their next. 409 `annotator_done`, `study_full` or `study_closed` ends it."""
+    """An annotator's open ballot, or their next.
+
+    409 `annotator_done`, `study_full` or `study_closed` means that there is none.
+    """
     body = body or BallotRequest()
     if body.preview:
         return plain(await issuing.preview(visit))
@@ -30,14 +33,20 @@ async def take_ballot(visit: Annotator, request: Request, body: BallotRequest | 
 
 @router.put("/ballots/{ballot}/answers", response_model=Receipt)
 async def answer_ballot(visit: Annotator, ballot: Id, body: Submission) -> Response:
-    """Store a ballot's first answers, or all of them. Repeating is safe; changing one is 409 `already_answered`."""
+    """Store a ballot's first answers, or all of them.
+
+    Repeating is safe. Changing a stored answer is 409 `already_answered`.
+    """
     [receipt] = await answering.answer(visit, [(ballot, body.answers)])
     return plain(receipt)
 
 
 @router.post("/ballots/batch", response_model=BallotBatch)
 async def take_ballots(visit: Admin, body: BallotBatchRequest) -> Response:
-    """Ballots for many annotators, in order, all or nothing. Unlike single ballots, they name responses' authors."""
+    """Ballots for many annotators, in order, all or nothing.
+
+    Unlike single ballots, these say which candidate wrote each response.
+    """
     return plain({"ballots": await issuing.take_batch(visit, body.arrivals())})
 
 

@@ -16,6 +16,6 @@ router = new_router("results")
 
 @router.get("/quality", response_model=Quality, responses=POLLED)
 async def get_quality(visit: Viewer, request: Request, query: Annotated[QualityQuery, Query()]) -> Response:
-    """Side bias, ties and skips, unfinished ballots and answer times. The admin also gets them per annotator."""
-    compute = partial(quality, name_annotators=visit.role == Role.ADMIN)
+    """Side bias, ties and skips, unfinished ballots and answer times. For the admin, per annotator too."""
+    compute = partial(quality, for_admin=visit.role == Role.ADMIN)
     return send_report(request, await report_once(visit, compute, query))

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import Query, Request
 
 from hustings.api.routing import Admin, Operator, Viewer, base_url, new_router
-from hustings.schemas.candidate import Additions, CandidatePage, ContextPage
+from hustings.schemas.candidate import Additions, CandidatePage, CandidatePageQuery, ContextPage
 from hustings.schemas.common import Id, PageQuery
 from hustings.schemas.study import CreatedStudy, Keys, NewStudy, Rotation, Study, StudyChanges, StudyPage
-from hustings.studies import candidates, lifecycle
+from hustings.studies import candidates, lifecycle, listing
 
 router = new_router("studies", "/studies")
 
@@ -36,7 +36,7 @@ async def change_study(visit: Admin, body: StudyChanges) -> Study:
 @router.delete("/{study}", status_code=204)
 async def delete_study(visit: Admin) -> None:
     """Delete the study and all its answers, for good."""
-    await lifecycle.remove(visit)
+    await lifecycle.remove(visit.service, visit.study)
 
 
 @router.get("/{study}/keys")
@@ -57,8 +57,8 @@ async def add_candidates(visit: Admin, body: Additions) -> Study:
 
 
 @router.get("/{study}/candidates")
-async def list_candidates(visit: Viewer, query: Annotated[PageQuery, Query()]) -> CandidatePage:
-    return await candidates.candidate_page(visit, query)
+async def list_candidates(visit: Viewer, query: Annotated[CandidatePageQuery, Query()]) -> CandidatePage:
+    return await visit.service.read(lambda connection: listing.candidate_page(connection, visit.study, query))
 
 
 @router.delete("/{study}/candidates/{candidate:path}", status_code=204)
@@ -69,4 +69,4 @@ async def retire_candidate(visit: Admin, candidate: Id) -> None:
 
 @router.get("/{study}/contexts")
 async def list_contexts(visit: Viewer, query: Annotated[PageQuery, Query()]) -> ContextPage:
-    return await candidates.context_page(visit, query)
+    return await visit.service.read(lambda connection: listing.context_page(connection, visit.study, query))

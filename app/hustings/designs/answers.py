@@ -32,13 +32,18 @@ class Answers:
     @classmethod
     def gather(cls, owners: Sequence[int], slots: Sequence[bytes], draws: Sequence[bytes]) -> Self:
         """From stored ballots, sorted by annotator and then by their order."""
+        issued = cls.issued(owners, slots, draws)
+        return issued.select(issued.slots["position"] > 0)
+
+    @classmethod
+    def issued(cls, owners: Sequence[int], slots: Sequence[bytes], draws: Sequence[bytes]) -> Self:
+        """The same with the blank slots too."""
         sizes = np.fromiter(map(len, slots), np.int64, len(slots)) // SLOT.itemsize
         ballot = np.repeat(np.arange(len(slots)), sizes)
         place = np.arange(len(ballot)) - (np.cumsum(sizes) - sizes)[ballot]
-        issued = cls(
+        return cls(
             np.frombuffer(b"".join(slots), SLOT), ballot, place, np.array(owners, np.int64), sizes, draws
         )
-        return issued.select(issued.slots["position"] > 0)
 
     def select(self, kept: Bools) -> Self:
         if kept.all():

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Number, Output, Page, Text, Url
+from hustings.schemas.common import Id, Input, Number, Output, Page, PageQuery, Text, Url
 
 Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
 
@@ -50,6 +50,18 @@ class ListedCandidate(Output):
     late: bool
     """Added after the first ballot, so it is compared with the reference candidates but is not one."""
     retired: bool
+    features: list[float] | None = None
+
+
+class CandidatePageQuery(PageQuery):
+    context: Id | None = None
+    """Only the candidates that respond to this context."""
+    features: bool = False
+    """Include each candidate's vector, as given or embedded."""
+
+
+class CandidateFile(Output):
+    candidates: list[Candidate]
 
 
 class CandidatePage(Page):

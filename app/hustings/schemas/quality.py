@@ -38,9 +38,11 @@ class AnswerTimes(Output):
 
 class Quality(Result):
     side_bias: Interval
-    """An annotator's share of left answers minus their share of right ones. Sides are shuffled, so it should be 0."""
+    """An annotator's share of left answers minus their share of right ones. It should be 0."""
     choices: Choices
     ballots: BallotCounts
     seconds: AnswerTimes
+    groups: dict[str, dict[str, int | None]]
+    """How many have answered, by declared field and category. A viewer gets `null` for a very small group."""
     by_annotator: AnnotatorPage | None = None
     """Only for the admin."""

@@ -117,7 +117,7 @@ class Turnout:
         self._counts = np.zeros((3, 1), np.int64)  # annotators, those measured, and their cells
 
     def add(self, questions: Ints, cells: Ints, measured: Bools, sign: int) -> None:
-        """Per annotator: the questions answered, the cells that gave, and whether the weights stand for them."""
+        """Per annotator: the questions answered, their cells, and whether the weights stand for them."""
         if (short := int(questions.max()) + 1 - self._counts.shape[1]) > 0:
             self._counts = np.pad(self._counts, ((0, 0), (0, short)))
         for counts, term in zip(self._counts, (np.ones_like(cells), measured, cells), strict=True):

@@ -1,12 +1,14 @@
 """Loading and saving the ballots that one commit deals with, a few statements for all of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import BindParameter, Connection, bindparam, insert, select, update
 
 from hustings.designs.paper import Paper, pack, unpack
+from hustings.schemas.fields import Fields
+from hustings.store.catalog import parts
 from hustings.store.tables import annotators, ballots
 
 
@@ -23,7 +25,7 @@ class Ballot:
 class Annotator:
     id: str
     number: int
-    fields: list[str | None] | None
+    fields: Fields
     client: str | None = None
     ballots: list[Ballot] = field(default_factory=list)
 
@@ -32,7 +34,7 @@ class Annotator:
         return bool(self.ballots) and self.ballots[0].paper.begun
 
 
-_COLUMNS = [ballots.c[name] for name in ["id", "annotator", "number", "updated_at", "slots", "draw", "committee"]]
+_COLUMNS = ballots.c["id", "annotator", "number", "updated_at", "slots", "draw", "committee"]
 _NAMED: BindParameter[str] = bindparam("ids", expanding=True)
 _FIND_BALLOTS = select(*_COLUMNS).where(ballots.c.study == bindparam("study"), ballots.c.id.in_(_NAMED))
 _FIND_ANNOTATORS = (
@@ -67,6 +69,13 @@ def find_annotators(connection: Connection, study: int, ids: Collection[str]) ->
     for annotator in found.values():
         annotator.ballots.sort(key=lambda ballot: ballot.number)
     return found
+
+
+def fields_of(connection: Connection, study: int, numbers: Collection[int]) -> Iterator[Fields]:
+    for part in parts(numbers):
+        yield from connection.scalars(
+            select(annotators.c.fields).filter_by(study=study).where(annotators.c.number.in_(part))
+        )
 
 
 def add_annotators(connection: Connection, study: int, new: list[Annotator], now: float) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Table, func, insert, select
+from sqlalchemy import Connection, Select, Table, func, insert, select
 
 from hustings.designs.catalog import Catalog
+from hustings.schemas.common import PageQuery
 from hustings.stats.arrays import Floats
 from hustings.store.studies import Study
 from hustings.store.tables import candidates, contexts, frozen, responses
@@ -59,14 +60,30 @@ def frozen_data(connection: Connection, study: Study) -> bytes:
     return connection.scalar(select(frozen.c.data).where(frozen.c.study == study.key)) or b""
 
 
+def unpack_features(data: bytes | None) -> list[float] | None:
+    return np.frombuffer(data, "<f8").tolist() if data else None
+
+
+def ids(connection: Connection, study: Study, table: Table) -> Sequence[str]:
+    return _columns(connection, study, table, "id")[0]
+
+
 def numbers(connection: Connection, study: Study, table: Table, ids: Collection[str]) -> dict[str, int]:
     """The numbers of those `ids` that the study has among its candidates, contexts or annotators."""
     query = select(table.c.id, table.c.number).where(table.c.study == study.key)
     return {
         name: number
-        for part in _parts(ids)
+        for part in parts(ids)
         for name, number in connection.execute(query.where(table.c.id.in_(part)))
     }
+
+
+def page(
+    connection: Connection, study: Study, table: Table, rows: Select[*tuple[Any, ...]], query: PageQuery
+) -> tuple[Sequence[Any], int | None]:
+    """One page of the study's `rows` of a numbered table, and its `next`."""
+    rows = rows.where(table.c.study == study.key, table.c.number > query.after).order_by(table.c.number)
+    return query.cut(connection.execute(rows.limit(query.limit + 1)).all(), lambda row: row.number)
 
 
 def contested(connection: Connection, study: Study, among: Collection[int]) -> set[int]:
@@ -75,7 +92,7 @@ def contested(connection: Connection, study: Study, among: Collection[int]) -> s
     query = query.group_by(candidates.c.context).having(func.count() > 1)
     return {
         each
-        for part in _parts(among)
+        for part in parts(among)
         for each in connection.scalars(query.where(candidates.c.context.in_(part)))
     }
 
@@ -85,6 +102,6 @@ def add(connection: Connection, study: Study, table: Table, rows: list[dict[str,
         connection.execute(insert(table).values(study=study.key), rows)
 
 
-def _parts(values: Collection[Any]) -> Iterator[list[Any]]:
+def parts(values: Collection[Any]) -> Iterator[list[Any]]:
     listed = list(values)
     return (listed[start : start + _PARAMETERS] for start in range(0, len(listed), _PARAMETERS))

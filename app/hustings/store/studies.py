@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from hustings.schemas.study import Settings, Status
-from hustings.store.tables import audits, secrets, studies
+from hustings.store.tables import audits, frozen, secrets, studies
 
 STAGED = "staged"
 
@@ -127,6 +127,11 @@ def change(
     marks |= {"revision": studies.c.revision + int(past), "edition": studies.c.edition + int(catalog)}
     connection.execute(update(studies).where(studies.c.key == study.key).values(**marks, **values))
     return load(connection, study.key)
+
+
+def start(connection: Connection, study: Study, frozen_data: bytes) -> Study:
+    connection.execute(insert(frozen), {"study": study.key, "data": frozen_data})
+    return change(connection, study, catalog=True, started=True)
 
 
 def admin_digest(connection: Connection) -> str | None:

@@ -1,4 +1,4 @@
-"""The tables. `migrations/` builds them, and `alembic check` keeps the two the same. Times are Unix seconds."""
+"""The tables. `migrations/` builds them, and `alembic check` compares the two. Times are Unix seconds."""
 
 from typing import Any
 

@@ -29,11 +29,8 @@ def page(
     connection: Connection, study: Study, query: PageQuery, group: Group | None = None
 ) -> schemas.AnnotatorPage:
     """Everyone, or with a `group` only those who count in its results."""
-    later = select(annotators).filter_by(study=study.key).where(annotators.c.number > query.after)
-    if group is not None:
-        later = later.where(*log.members(group))
-    found = connection.execute(later.order_by(annotators.c.number).limit(query.limit + 1)).all()
-    rows, following = query.cut(found, lambda row: row.number)
+    listed = select(annotators).where(*log.members(group)) if group is not None else select(annotators)
+    rows, following = catalog.page(connection, study, annotators, listed, query)
     people = ballots.find_annotators(connection, study.key, [row.id for row in rows])
     return schemas.AnnotatorPage(
         annotators=[_show(study, row, people[row.id]) for row in rows], next=following

@@ -4,18 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, update
 
 from hustings.schemas import limits, rules
 from hustings.schemas.candidate import (
     Additions,
     Candidate,
-    CandidatePage,
-    ContextPage,
-    ListedCandidate,
-    ListedContext,
 )
-from hustings.schemas.common import PageQuery
 from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.schemas.study import Settings
 from hustings.store import catalog, studies
@@ -50,19 +45,18 @@ async def with_features(
         return list(given)
     if blank := next((each for each in bare if not each.text), None):
         raise invalid(f"Candidate {blank.id!r} needs `text` to embed, or `features`.")
-    key, texts = study.key if study else -1, [each.text or "" for each in bare]
+    key, rows = study.key if study else None, list[list[float]]()
     try:
-        vectors = await service.heavy.run(
-            embedding.embed,
-            model,
-            texts,
-            service.config.embedding_models,
-            lambda done: service.embedded.update({key: done}),
-        )
+        for start in range(0, len(bare), embedding.SLICE):  # in slices, so that studies take turns
+            service.embedded[key] = start
+            texts = [each.text or "" for each in bare[start : start + embedding.SLICE]]
+            rows += (
+                await service.embedder.run(embedding.embed, model, texts, service.config.embedding_models)
+            ).tolist()
     finally:
         service.embedded.pop(key, None)
-    rows = iter(vectors.tolist())
-    return [each if each.features else each.model_copy(update={"features": next(rows)}) for each in given]
+    vectors = iter(rows)
+    return [each if each.features else each.model_copy(update={"features": next(vectors)}) for each in given]
 
 
 def store(connection: Connection, study: Study, additions: Additions) -> Study:
@@ -131,7 +125,7 @@ def _responses(
 ) -> list[dict[str, Any]]:
     """The new responses, which must leave every candidate with one for every context."""
     if additions.contexts and study.started:
-        detail = "A list cannot gain contexts after its first ballot: earlier annotators had no chance to see them."
+        detail = "A list cannot gain contexts after its first ballot: earlier annotators never saw them."
         raise Problem(409, "study_started", detail)
     given = {
         (each.id, name): text
@@ -146,12 +140,8 @@ def _responses(
         [each.id for each in additions.candidates],
         [each.id for each in additions.contexts],
     )
-    old_candidates = _active_ids(connection, study) if new_contexts else []
-    old_contexts = (
-        connection.scalars(select(contexts.c.id).where(contexts.c.study == study.key)).all()
-        if new_candidates
-        else []
-    )
+    old_candidates = catalog.ids(connection, study, candidates) if new_contexts else []
+    old_contexts = catalog.ids(connection, study, contexts) if new_candidates else []
     for some, others in (new_candidates, [*old_contexts, *new_contexts]), (old_candidates, new_contexts):
         if missing := next(
             ((one, other) for one in some for other in others if (one, other) not in given), None
@@ -161,12 +151,6 @@ def _responses(
         {"candidate": by_candidate[candidate], "context": by_context[context], "text": text}
         for (candidate, context), text in given.items()
     ]
-
-
-def _active_ids(connection: Connection, study: Study) -> Sequence[str]:
-    return connection.scalars(
-        select(candidates.c.id).where(candidates.c.study == study.key, ~candidates.c.retired)
-    ).all()
 
 
 def _candidate_rows(
@@ -209,29 +193,3 @@ async def retire(visit: Visit, name: str) -> None:
         studies.change(connection, study, past=True, catalog=True)
 
     await visit.service.writer.change(visit.study, mark)
-
-
-async def candidate_page(visit: Visit, query: PageQuery) -> CandidatePage:
-    listed = (await visit.service.directory.design(visit.study)).catalog
-    numbers, following = query.cut(range(query.after + 1, len(listed)), int)
-    page = [
-        ListedCandidate(
-            id=listed.ids[number],
-            text=listed.texts[number],
-            image_url=listed.image_urls[number],
-            context=listed.context_ids[listed.context[number]] if listed.context[number] >= 0 else None,
-            late=bool(listed.late[number]),
-            retired=bool(listed.retired[number]),
-        )
-        for number in numbers
-    ]
-    return CandidatePage(candidates=page, next=following)
-
-
-async def context_page(visit: Visit, query: PageQuery) -> ContextPage:
-    listed = (await visit.service.directory.design(visit.study)).catalog
-    numbers, following = query.cut(range(query.after + 1, len(listed.context_ids)), int)
-    page = [
-        ListedContext(id=listed.context_ids[number], text=listed.context_texts[number]) for number in numbers
-    ]
-    return ContextPage(contexts=page, next=following)

@@ -5,10 +5,9 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
 from hustings.designs import marking
 from hustings.designs.base import Design, Json
@@ -22,7 +21,7 @@ from hustings.stats.arrays import Floats
 from hustings.store import ballots, studies
 from hustings.store.ballots import Annotator, Ballot
 from hustings.store.studies import Counters, Stale, Study
-from hustings.store.tables import frozen
+from hustings.studies import steering
 from hustings.studies.access import Visit
 from hustings.studies.keys import Role, digest
 
@@ -40,11 +39,6 @@ class _Take:
     focus: Floats | None
     client: str | None
     wait: float  # seconds until this client may bring another new annotator
-
-
-def focus_key(study: Study) -> tuple[Any, ...]:
-    """Where the service's memo holds each candidate's share of a focused study's questions."""
-    return "focus", study.key, study.edition
 
 
 async def take(visit: Visit, arrival: Arrival, address: str) -> Json:
@@ -93,8 +87,7 @@ async def _issue(
     if not study.started:
         await service.flights.share(("start", study.key), lambda: _start(visit))
         raise Stale
-    if (focus := service.memo.get(focus_key(study))) is None and study.settings.sampling == "focus":
-        service.nudge(study)
+    focus = await steering.focus(service, study, renew=len(names) > 1)
     wait = service.newcomers.wait(client) if client else 0
     request = _Take(fields, design, focus, client, wait)
     issued, joined = await service.writer.together(study, _hand_out, request, len(names))
@@ -116,8 +109,7 @@ async def _start(visit: Visit) -> None:
 
     def start(connection: Connection, locked: Study) -> None:
         if locked.edition == study.edition:
-            connection.execute(insert(frozen), {"study": study.key, "data": data})
-            studies.change(connection, locked, catalog=True, started=True)
+            studies.start(connection, locked, data)
 
     await service.writer.change(study, start)
 

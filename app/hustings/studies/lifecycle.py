@@ -17,6 +17,7 @@ from hustings.store.studies import Study
 from hustings.studies import candidates, embedding, keys
 from hustings.studies.access import Caller, Visit
 from hustings.studies.keys import Role
+from hustings.studies.service import Service
 
 _PAGES = {Role.ANNOTATOR: "answer", Role.VIEWER: "dashboard"}
 
@@ -110,6 +111,6 @@ async def rotate(visit: Visit, rotation: schemas.Rotation) -> Study:
     )
 
 
-async def remove(visit: Visit) -> None:
-    statement = delete(tables.studies).where(tables.studies.c.key == visit.study.key)
-    await visit.service.writer.change(visit.study, lambda connection, _: connection.execute(statement))
+async def remove(service: Service, study: Study) -> None:
+    statement = delete(tables.studies).where(tables.studies.c.key == study.key)
+    await service.writer.change(study, lambda connection, _: connection.execute(statement))

@@ -1,8 +1,9 @@
 """Threads for work that must stay off the event loop."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar, TypeVarTuple
 
 from hustings.schemas.problem import Problem
@@ -21,9 +22,15 @@ class Pool:
     async def run(self, work: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
         if self.jobs >= self._backlog:
             raise Problem(429, "busy", "The service has too much work waiting. Try again shortly.")
+        with self.place():
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Count as one job meanwhile."""
         self.jobs += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+            yield
         finally:
             self.jobs -= 1
 

@@ -1,19 +1,51 @@
 """Side bias, ties and skips, unfinished ballots and answer times."""
 
+from collections import Counter
+from functools import partial
+
 from sqlalchemy import func, select
 
+from hustings.designs.answers import Answers
 from hustings.designs.paper import Mark
 from hustings.designs.quality import QualityTally
+from hustings.schemas import limits
+from hustings.schemas.fields import named_fields
 from hustings.schemas.quality import AnswerTimes, BallotCounts, Choices, Quality, QualityQuery
 from hustings.schemas.results import Interval
-from hustings.store import log, tables
+from hustings.store import ballots, log, tables
 from hustings.studies import annotators
 from hustings.studies.view import View, guarantee, listed, rounded
 
 
-def quality(view: View, query: QualityQuery, name_annotators: bool) -> Quality:
-    with view.tallies({"quality": QualityTally}) as tallies:
+class _Census(QualityTally):
+    """Also counts annotators by their fields, which never change once they have answered."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._database, self._study = view.service.database, view.study
+        self.groups = Counter[tuple[str, str]]()
+
+    def _add(self, answers: Answers, sign: int) -> None:
+        super()._add(answers, sign)
+        if self._study.settings.annotator_fields:
+            with self._database.read() as connection:
+                for fields in ballots.fields_of(connection, self._study.key, set(answers.number.tolist())):
+                    self.groups.update(
+                        dict.fromkeys(named_fields(self._study.settings, fields).items(), sign)
+                    )
+
+
+def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
+    with view.tallies({"quality": partial(_Census, view)}) as tallies:
         tally = tallies["quality"]
+        smallest = 0 if for_admin else limits.SMALLEST_GROUP
+        groups = {
+            name: {
+                each: count if (count := tally.groups[name, each]) >= smallest else None
+                for each in categories
+            }
+            for name, categories in view.study.settings.annotator_fields.items()
+        }
         fields = view.preamble(query, tally.annotators, tally.answers)
         bias = tally.side_bias(guarantee(query))
         marks = {mark.name.lower(): int(tally.marks[mark]) for mark in Mark if mark != Mark.BLANK}
@@ -26,7 +58,7 @@ def quality(view: View, query: QualityQuery, name_annotators: bool) -> Quality:
         unanswered = connection.execute(
             waiting.join(tables.annotators).where(*log.members(view.group))
         ).scalar_one()
-        people = annotators.page(connection, view.study, query, view.group) if name_annotators else None
+        people = annotators.page(connection, view.study, query, view.group) if for_admin else None
 
     if bias.lower[0] > 0 or bias.upper[0] < 0:
         fields["warnings"].append(
@@ -41,5 +73,6 @@ def quality(view: View, query: QualityQuery, name_annotators: bool) -> Quality:
         choices=choices,
         ballots=BallotCounts(complete=complete, unfinished=unfinished, unanswered=unanswered),
         seconds=seconds,
+        groups=groups,
         by_annotator=people,
     )

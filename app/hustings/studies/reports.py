@@ -19,7 +19,7 @@ Query = TypeVar("Query", bound=ResultQuery)
 Compute = Callable[[View, Query], Result]
 
 Effort = Literal["tally", "fit", "recent fit"]
-"""A result from tallies is always current. A fit is slow, and a recent one may be served while it is redone."""
+"""A result from tallies is always current. Fits are slow, so a recent one may do while it is redone."""
 
 _INSTANT = 0.05  # seconds; a fit this quick is redone on the spot
 
@@ -35,7 +35,7 @@ class Report:
 
 
 async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally") -> Report:
-    """The result of `compute`, shared with everyone who asks the same. A `fresh` in the query is not part of it."""
+    """The result of `compute`, shared with everyone who asks the same."""
     service, study = visit.service, visit.study
     key = compute, study.key, study.version, query.model_dump_json(exclude={"fresh"})
 

@@ -43,7 +43,9 @@ class Service:
         self.writer = Writer(self.database)
         self.quick = Pool("quick", threads=4, backlog=2_000)  # short reads
         self.folds = Pool("fold", threads=4, backlog=200)  # results that come from tallies
-        self.heavy = Pool("heavy", threads=2, backlog=32)  # fits, files and embedding
+        self.heavy = Pool("heavy", threads=2, backlog=32)  # fits and files
+        self.exports = Pool("export", threads=1, backlog=4)  # each holds a connection while it streams
+        self.embedder = Pool("embed", threads=2, backlog=32)
         self.directory = Directory(self.database, self.quick, self.heavy)
         self.tallies = Tallies(self.database)
         self.memo: Cache[Any] = Cache(
@@ -51,7 +53,7 @@ class Service:
         )  # reports, fits and the like, each keyed by what it is and rests on
         self.flights: Flights[Any] = Flights()
         self.newcomers = Throttle(config.new_annotators_per_hour, seconds=3_600)
-        self.embedded: dict[int, int] = {}  # by study, while its texts are being embedded
+        self.embedded: dict[int | None, int] = {}  # by study, while its texts are being embedded
         self._chores = chores
         self._due: set[tuple[str, Chore]] = set()
 
@@ -92,5 +94,13 @@ class Service:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for part in self.writer, self.heavy, self.folds, self.quick, self.database:
+        for part in (
+            self.writer,
+            self.exports,
+            self.embedder,
+            self.heavy,
+            self.folds,
+            self.quick,
+            self.database,
+        ):
             await asyncio.to_thread(part.close)

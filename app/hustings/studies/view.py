@@ -70,7 +70,7 @@ class View:
         assumes = [
             "Annotators are a fair sample of the people whom the result is meant to speak for."
             if verified
-            else "Annotators are unverified: anyone with the link could answer. They are taken as a fair sample.",
+            else "Annotators are a fair sample. They are unverified: anyone with the link could answer.",
             *self.design.assumes(),
             *(each for tally in tallies for each in tally.assumes()),
         ]

@@ -1,0 +1,80 @@
+"""Routes for files: exporting a study, restoring one, and reading candidates."""
+
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from hustings.api.routing import Admin, Operator, base_url, new_router
+from hustings.api.uploads import UploadingOperator, file_body, uploaded
+from hustings.formats.candidates import read_candidates
+from hustings.formats.tables import TableError
+from hustings.schemas import limits
+from hustings.schemas.candidate import CandidateFile
+from hustings.schemas.export import ExportQuery
+from hustings.schemas.problem import Problem
+from hustings.schemas.study import CreatedStudy
+from hustings.studies import exporting, lifecycle, restoring
+from hustings.studies.pool import Pool
+from hustings.studies.view import View
+
+router = new_router("files", "")
+
+_LINES = "application/x-ndjson"
+_FILES = {
+    "jsonl": (_LINES, "jsonl"),
+    "csv": ("text/csv", "csv"),
+    "preferences": (_LINES, "preferences.jsonl"),
+}
+
+
+class _Download(StreamingResponse):
+    """Lets go of its snapshot however the download ends."""
+
+    def __init__(self, pieces: Generator[bytes], pool: Pool, media_type: str, name: str) -> None:
+        super().__init__(
+            pieces, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type
+        )
+        self._pieces, self._pool = pieces, pool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._pool.place(), closing(self._pieces):
+            await super().__call__(scope, receive, send)
+
+
+@router.get(
+    "/studies/{study}/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {_LINES: {}, "text/csv": {}}}},
+)
+async def export_study(visit: Admin, query: Annotated[ExportQuery, Query()]) -> Response:
+    """The study as of one moment, streamed."""
+    pieces = exporting.export(await View.of(visit.service, visit.study), query.format)
+    await visit.service.exports.run(next, pieces)
+    media_type, ending = _FILES[query.format]
+    return _Download(pieces, visit.service.exports, media_type, f"{visit.study.id}.{ending}")
+
+
+@router.post("/studies/import", status_code=201, openapi_extra=file_body(_LINES))
+async def restore_study(admin: UploadingOperator, request: Request) -> CreatedStudy:
+    """Restore a `jsonl` export under a new id and new keys, all or nothing."""
+    async with uploaded(request) as file:
+        return lifecycle.show_created(admin, await restoring.restore(admin, file), base_url(request))
+
+
+@router.post(
+    "/candidates/read", openapi_extra=file_body("text/csv", _LINES), response_model_exclude_none=True
+)
+async def read_candidate_file(admin: Operator, request: Request) -> CandidateFile:
+    """The candidates in a CSV or JSON Lines file, ready to be sent to a study. Nothing is stored."""
+    async with uploaded(request) as file:
+        found = islice(read_candidates(Path(file.name)), limits.CANDIDATES + 1)
+        try:
+            return CandidateFile(candidates=await admin.service.heavy.run(list, found))
+        except TableError as error:
+            raise Problem(422, "invalid_file", str(error)) from None

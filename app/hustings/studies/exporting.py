@@ -1,0 +1,32 @@
+"""Streaming a study out, from one snapshot."""
+
+from collections.abc import Generator
+
+from hustings.formats.answers import csv_rows, preference_lines
+from hustings.formats.export import study_lines
+from hustings.schemas.problem import Problem
+from hustings.store import studies
+from hustings.store.snapshot import Snapshot
+from hustings.studies.view import View
+
+_WRITERS = {"jsonl": study_lines, "csv": csv_rows, "preferences": preference_lines}
+_PIECE_BYTES = 2**18
+
+
+def export(view: View, form: str) -> Generator[bytes]:
+    """The file in pieces. The first is empty, and whatever is refused is refused before it."""
+    if form == "preferences" and not view.design.real_pairs:
+        raise Problem(
+            409, "no_pairs", "This study asks about directions, not pairs of texts. Export it as `csv`."
+        )
+    with view.service.database.read() as connection:
+        studies.check_unchanged(connection, view.study, "edition")
+        snapshot = Snapshot(connection, studies.load(connection, view.study.key), view.design)
+        yield b""
+        piece = bytearray()
+        for line in _WRITERS[form](snapshot):
+            piece += line
+            if len(piece) > _PIECE_BYTES:
+                yield bytes(piece)
+                piece.clear()
+        yield bytes(piece)

@@ -1,0 +1,73 @@
+"""Steering a study by its own results: focusing its questions, and closing it once it is decided."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from sqlalchemy import Connection
+
+from hustings.schemas.ranking import RankingQuery
+from hustings.stats.arrays import Floats
+from hustings.stats.focus import focus_shares
+from hustings.store import studies
+from hustings.store.studies import Stale, Study
+from hustings.studies.ranking import ranking, welfare_standing
+from hustings.studies.service import Chore, Service
+from hustings.studies.view import View, guarantee
+
+_VERDICT = RankingQuery(limit=1)  # welfare, with the default anytime bounds
+
+
+def _key(study: Study) -> Hashable:
+    return "focus", study.key, study.edition
+
+
+async def focus(service: Service, study: Study, renew: bool) -> Floats | None:
+    """Each catalog candidate's share of the questions, or None to share them evenly.
+
+    Shares that lag behind the answers are as unbiased as any, so a ballot need not wait to `renew` them.
+    """
+    if study.settings.sampling != "focus":
+        return None
+    if renew:
+        await _renew_focus(service, await service.directory.fresh(study.id))
+    elif service.memo.get(_key(study)) is None:
+        service.nudge(study)
+    shares: Floats | None = service.memo.get(_key(study))
+    return shares
+
+
+async def _renew_focus(service: Service, study: Study) -> None:
+    view = await View.of(service, study)
+
+    def share() -> None:
+        scope = view.scope(None)
+        with view.moments({1: view.design.estimator(1)}) as tallies:
+            standing = welfare_standing(tallies[1], scope, guarantee(_VERDICT))
+        if standing.leader is not None:
+            catalog = view.design.catalog
+            shares = np.zeros(len(catalog))
+            is_reference = catalog.is_reference[catalog.active]
+            shares[catalog.active] = focus_shares(
+                standing.advantage, standing.leader, study.settings.margin, is_reference
+            )
+            service.memo.put(_key(study), shares, shares.nbytes)
+
+    await service.folds.run(share)
+
+
+async def _close_if_decided(service: Service, study: Study) -> None:
+    if study.status != "open":
+        return
+
+    def close(connection: Connection, locked: Study) -> None:
+        if locked.version != study.version:
+            raise Stale
+        studies.change(connection, locked, status="closed")
+
+    winner = (await service.folds.run(ranking, await View.of(service, study), _VERDICT)).winner
+    if winner and winner.decided:
+        await service.writer.change(study, close)
+
+
+steer_focus = Chore(lambda settings: settings.sampling == "focus", _renew_focus)
+close_when_decided = Chore(lambda settings: settings.close_when_decided, _close_if_decided)
