@@ -5,13 +5,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from threading import Thread
 
 import httpx
 import uvicorn
 
 from hustings.api.app import create_app
+from hustings.api.server import http_settings
 from hustings.store.database import Database
 from hustings.studies import keys
 from hustings.studies.config import Config
@@ -43,11 +44,11 @@ def wait_until(condition, seconds=60):
 @contextmanager
 def serving(database_url, **settings):
     """Yields the address of a service that runs in a thread."""
-    database = Database(database_url)
-    keys.set_up(database, make_admin_key=False)
-    database.close()
-    app = create_app(Config(database_url=database_url, admin_key=ADMIN_KEY, **settings))
-    server = uvicorn.Server(uvicorn.Config(app, port=0, log_level="warning", ws="none", proxy_headers=False))
+    config = Config(**{"database_url": database_url, "admin_key": ADMIN_KEY, **settings})
+    with closing(Database(database_url)) as database:
+        keys.set_up(database, make_admin_key=False)
+    options = uvicorn.Config(create_app(config), port=0, log_level="warning", **http_settings(config))
+    server = uvicorn.Server(options)
     thread = Thread(target=server.run, daemon=True)
     thread.start()
     wait_until(lambda: server.started or not thread.is_alive())
@@ -59,23 +60,37 @@ def serving(database_url, **settings):
 
 
 @contextmanager
-def serving_apart(database_url, *arguments, port=None, **environment):
-    """Yields the address and the process of `hustings serve`, once it is ready."""
-    port = port or free_port()
-    url = f"http://127.0.0.1:{port}"
+def launched(database_url, *arguments, output=None, **environment):
+    """Yields the process of a `hustings` command, which writes to the file `output` if there is one."""
     environment = {"HUSTINGS_DATABASE_URL": database_url, "HUSTINGS_ADMIN_KEY": ADMIN_KEY, **environment}
-    command = [sys.executable, "-m", "hustings", "serve", "--port", str(port), *arguments]
+    command = [sys.executable, "-m", "hustings", *map(str, arguments)]
+    with (
+        output.open("w") if output else nullcontext() as file,
+        subprocess.Popen(command, env=os.environ | environment, stdout=file, stderr=file) as process,
+    ):
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def wait_until_ready(port, process):
+    """Returns the server's address."""
+    url = f"http://127.0.0.1:{port}"
 
     def ready():
         assert process.poll() is None, "the server stopped"
-        try:
+        with suppress(httpx.TransportError):
             return client.get(f"{url}/readyz").is_success
-        except httpx.TransportError:
-            return False
 
-    with subprocess.Popen(command, env=os.environ | environment) as process, httpx.Client() as client:
-        try:
-            wait_until(ready)
-            yield url, process
-        finally:
-            process.terminate()
+    with httpx.Client() as client:
+        wait_until(ready)
+    return url
+
+
+@contextmanager
+def serving_apart(database_url, *arguments, port=None, **options):
+    """Yields the address and the process of `hustings serve`, once it is ready. Options as for `launched`."""
+    port = port or free_port()
+    with launched(database_url, "serve", "--port", port, *arguments, **options) as process:
+        yield wait_until_ready(port, process), process

@@ -10,9 +10,11 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
 from hustings.api import errors
+from hustings.api.monitoring import Monitor
 from hustings.schemas.problem import ProblemDocument
 from hustings.studies.config import Config
 from hustings.studies.service import Chore, Service
+from hustings.studies.throttle import Turns
 
 # Routes are tried in order, so the busiest come first.
 ROUTERS = [
@@ -65,7 +67,7 @@ def create_app(config: Config | None = None) -> FastAPI:
     app = _App(
         title="Hustings",
         version=version("hustings"),
-        summary="A few comparisons per person in, the best candidate or committee with confidence bounds out.",
+        summary="A few comparisons per person in, the best candidate or committee with bounds out.",
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
@@ -75,6 +77,7 @@ def create_app(config: Config | None = None) -> FastAPI:
     for name in ROUTERS:
         if module := _optional(f"hustings.api.{name}"):
             app.include_router(module.router)
+    app.state.turns = Turns()
     errors.install(app)
     # Keys travel in a header and never in a cookie, so any origin may call.
     app.add_middleware(
@@ -85,4 +88,5 @@ def create_app(config: Config | None = None) -> FastAPI:
         expose_headers=["ETag", "Retry-After", "Content-Disposition"],
         max_age=7_200,
     )
+    app.add_middleware(Monitor)
     return app

@@ -7,10 +7,11 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from hustings.schemas.common import explain
 from hustings.schemas.problem import Problem, invalid
-from hustings.store.database import OUTAGES, unavailable
+from hustings.store.database import OUTAGES, cause, unavailable
 
 _CODES = {400: "unreadable_body", 404: "not_found", 405: "method_not_allowed", 413: "body_too_large"}
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def install(app: FastAPI) -> None:
-    for kind in Problem, RequestValidationError, HTTPException, *OUTAGES, Exception:
+    for kind in Problem, RequestValidationError, HTTPException, ClientDisconnect, *OUTAGES, Exception:
         app.add_exception_handler(kind, _respond)
 
 
@@ -41,7 +42,9 @@ def _as_problem(error: Exception) -> Problem:
         return invalid(explain(error.errors()))
     if isinstance(error, HTTPException):
         return Problem(error.status_code, _CODES.get(error.status_code, "refused"), error.detail)
+    if isinstance(error, ClientDisconnect):
+        return Problem(400, _CODES[400], "The connection closed before the whole body had come.")
     if isinstance(error, OUTAGES):
-        log.error("A read failed: %s", getattr(error, "orig", error))
+        log.error("A read failed: %s", cause(error))
         return unavailable()
     return Problem(500, "internal_error", "The service failed. Its log has the cause.")

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from ipaddress import IPv6Address
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic_core import to_json
 from starlette.requests import HTTPConnection
-from starlette.types import Message, Receive
 
+from hustings.api import bodies
 from hustings.schemas import limits
 from hustings.schemas.problem import Problem, ProblemDocument, invalid, not_found
 from hustings.store.studies import Stale
@@ -71,53 +73,54 @@ class Route(APIRoute):
         handle = super().get_route_handler()
         [gate] = [each.call for each in self.dependant.dependencies if isinstance(each.call, Gate)]
         takes_query = bool(self.dependant.query_params)
+        parses_much = bool(self.dependant.body_params) and gate.body > limits.PUBLIC_BODY
 
         async def guarded(request: Request) -> Response:
-            request = Request(request.scope, _capped(request, gate.body))
+            request = Request(request.scope, bodies.capped(request, gate.body))
             for attempt in range(_ATTEMPTS):
-                request.scope["caller"] = await gate.admit(request, fresh=gate.fresh or attempt > 0)
+                request.scope["caller"] = caller = await gate.admit(request, fresh=gate.fresh or attempt > 0)
                 if request.scope["query_string"] and not takes_query and request.query_params:
                     raise invalid(
                         f"query.{next(iter(request.query_params))[:60]}: This route takes no parameters"
                     )
-                try:
-                    return await handle(request)
-                except Stale:
-                    continue
+                with suppress(Stale):
+                    if not parses_much:
+                        return await handle(request)
+                    async with bodies.in_turn(request, caller, gate.body):
+                        return await handle(request)
             raise Problem(503, "study_changing", "The study keeps changing just now. Try again.")
 
         return guarded
 
 
-def _capped(request: Request, most: int) -> Receive:
-    size = 0
-
-    async def receive() -> Message:
-        nonlocal size
-        if size or int(request.headers.get("content-length", 0)) <= most:
-            message = await request.receive()
-            if (size := size + len(message.get("body", b""))) <= most:
-                return message
-        raise HTTPException(413, f"The body is over this route's limit of {most:,} bytes.")
-
-    return receive
+_PROBLEM = {
+    "application/problem+json": {"schema": {"$ref": f"#/components/schemas/{ProblemDocument.__name__}"}}
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "Refused. Nothing was stored.", "content": _PROBLEM},
+    "5XX": {"description": "A 503 is safe to retry.", "content": _PROBLEM},
+}
 
 
 def new_router(tag: str, prefix: str = "/studies/{study}") -> APIRouter:
     """Operation ids are the names of the functions, so renaming one changes the contract."""
-    problem = {
-        "application/problem+json": {"schema": {"$ref": f"#/components/schemas/{ProblemDocument.__name__}"}}
-    }
     return APIRouter(
         prefix=f"/v1{prefix}",
         tags=[tag],
         route_class=Route,
         generate_unique_id_function=lambda route: route.name,
-        responses={
-            "4XX": {"description": "Refused. Nothing was stored.", "content": problem},
-            "5XX": {"description": "A 503 is safe to retry.", "content": problem},
-        },
+        responses=PROBLEMS,
     )
+
+
+def client_address(request: Request) -> str:
+    """Where a request came from. One IPv6 customer holds a whole /64, so that counts as one address."""
+    host = request.client.host if request.client else ""
+    if ":" in host:
+        with suppress(ValueError):  # a proxy may forward a name instead
+            address = IPv6Address(host)
+            return str(address.ipv4_mapped or address.exploded[:19])
+    return host
 
 
 def base_url(request: Request) -> str:

@@ -1,34 +1,110 @@
 """`hustings serve` and `hustings reset-key`."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from socket import socket
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from hustings.schemas.problem import Problem
 
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(help="The port to listen on.")] = 8000,
-) -> None:
-    """Run the service. It needs no configuration."""
-    import uvicorn
-
-    from hustings.api.app import create_app
+if TYPE_CHECKING:
     from hustings.store.database import Database
-    from hustings.studies import keys
     from hustings.studies.config import Config
 
-    config = Config()
-    database = Database(config.database_url)
-    key = keys.set_up(database, make_admin_key=config.admin_key is None)
-    database.close()
-    print(f"Data: {database.url}", flush=True)
-    print(f"Sign in: http://{host}:{port}/" + (f"#key={key}" if key else ""), flush=True)
-    proxies = config.trusted_proxies
-    uvicorn.run(
-        create_app(config),
-        host=host,
-        port=port,
-        access_log=False,
-        proxy_headers=bool(proxies),
-        forwarded_allow_ips=proxies,
-    )
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 is all of them.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="The port. 0 takes any free one.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Processes. More than one needs PostgreSQL.")] = 1,
+) -> None:
+    """Run the service. It needs no configuration."""
+    from hustings.api import server
+    from hustings.studies import keys
+
+    config = _config()
+    # The port comes first, since a key that was made but never shown would lock its owner out.
+    with _listen(host, port) as listener:
+        with _opened(config) as database:
+            if workers > 1 and database.is_sqlite:
+                _fail(
+                    "SQLite takes one worker. For more, set HUSTINGS_DATABASE_URL to a PostgreSQL database."
+                )
+            key = keys.set_up(database, make_admin_key=config.admin_key is None)
+        url = (config.public_url or server.address(listener)).rstrip("/")
+        typer.echo(f"Data:    {database}")
+        if key:
+            typer.echo(f"Sign in: {url}/#key={key}")
+            typer.echo("That link holds the admin key. Keep it: it is shown only this once.")
+        elif config.admin_key:
+            typer.echo(f"Sign in: {url}/ with the key in HUSTINGS_ADMIN_KEY")
+        else:
+            typer.echo(f"Sign in: {url}/ with the admin key. If it is lost, run `hustings reset-key`.")
+        server.run(config, listener, workers)
+
+
+def reset_key() -> None:
+    """Make a new admin key. The old one stops working at once, on running servers too."""
+    from hustings.studies import keys
+
+    config = _config()
+    if config.admin_key:
+        _fail("HUSTINGS_ADMIN_KEY sets the admin key. Change or unset it, and restart the service.")
+    with _opened(config) as database:
+        key = keys.set_up(database, make_admin_key=True, replace=True)
+    typer.echo(f"The new admin key for {database} is shown only this once:", err=True)
+    typer.echo(key)
+
+
+def run(config: "Config", host: str, port: int, ready: Callable[[str], None]) -> None:
+    """Serve under the admin key in `config` until Ctrl-C or SIGTERM. Tells `ready` the address first."""
+    from hustings.api import server
+    from hustings.studies import keys
+
+    with _listen(host, port) as listener:
+        with _opened(config) as database:
+            keys.set_up(database, make_admin_key=False)
+        ready(server.address(listener))
+        server.run(config, listener)
+
+
+def _config() -> "Config":
+    from pydantic import ValidationError
+
+    from hustings.schemas.common import explain
+    from hustings.studies.config import Config
+
+    try:
+        return Config()
+    except ValidationError as error:
+        _fail(explain([{**each, "loc": [f"HUSTINGS_{each['loc'][0]}".upper()]} for each in error.errors()]))
+
+
+def _listen(host: str, port: int) -> socket:
+    from hustings.api import server
+
+    try:
+        return server.listen(host, port)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
+        _fail(f"Cannot listen on {host} port {port}: {reason}. Choose another --host or --port.")
+
+
+@contextmanager
+def _opened(config: "Config") -> Iterator["Database"]:
+    from sqlalchemy.exc import DBAPIError
+
+    from hustings.store.database import Database, cause
+
+    with closing(Database(config.database_url)) as database:
+        try:
+            yield database
+        except DBAPIError as error:
+            _fail(f"Cannot use the database {database}: {cause(error)}")
+
+
+def _fail(message: str) -> NoReturn:
+    raise Problem(500, "cannot_serve", message)

@@ -25,6 +25,11 @@ CATEGORIES = 250
 SMALLEST_GROUP = 10
 
 PAGE = 1_000
+HEADERS = 2**16
 PUBLIC_BODY = 2**16
 VIEWER_BODY = 2**23
 ADMIN_BODY = 2**25
+BYTES_PER_OBJECT = 64  # a route takes this fraction of its bytes as JSON objects and lists
+BYTES_PER_VALUE = 8
+WAITING = 32  # costly requests by one study's viewers
+UPLOAD = 2**32

@@ -8,16 +8,18 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
+from prometheus_client import Histogram
 from sqlalchemy import Connection
 
 from hustings.schemas.problem import Problem, not_found
 from hustings.store import studies
-from hustings.store.database import OUTAGES, Database, unavailable
+from hustings.store.database import OUTAGES, Database, cause, unavailable
 from hustings.store.studies import Counters, Stale, Study
 
 Request = TypeVar("Request")
@@ -26,6 +28,9 @@ Handler = Callable[[Connection, Study, Counters, list[Request]], Sequence[Reply 
 
 _GROUP = 2_000  # ballots in one transaction, after which the rest wait for the next
 _BACKLOG = 10_000
+
+_SECONDS = Histogram("hustings_commit_seconds", "Time per writing transaction.")
+_SIZES = Histogram("hustings_commit_ballots", "Ballots per transaction.", buckets=[1, 4, 16, 64, 256, 1_024])
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +63,7 @@ class Writer:
         return reply
 
     async def change(self, study: Study, action: Callable[[Connection, Study], Reply]) -> Reply:
-        """Run `action` under the study's lock, on the study as it is by then. If it raises, nothing is kept."""
+        """Run `action` under the study's lock, on the study as it is by then, all or nothing."""
         reply: Reply = await self._submit(study, None, action, 1)
         return reply
 
@@ -82,7 +87,7 @@ class Writer:
         return reply
 
     def _work(self) -> None:
-        while first := self._waiting.get():
+        while first := self._next():
             group, size = [first], first.size
             while size < _GROUP and not self._waiting.empty():
                 if (operation := self._waiting.get()) is None:
@@ -90,8 +95,16 @@ class Writer:
                     break
                 group.append(operation)
                 size += operation.size
-            self._attempt(group)
+            with _SECONDS.time():
+                self._attempt(group)
+            _SIZES.observe(size)
+            self._database.scrub()
             first.reply.get_loop().call_soon_threadsafe(_deliver, group)
+
+    def _next(self) -> _Operation | None:
+        while True:
+            with suppress(Empty):
+                return self._waiting.get(timeout=None if self._database.scrub() else 1)
 
     def _attempt(self, group: list[_Operation]) -> None:
         try:
@@ -99,7 +112,7 @@ class Writer:
                 _perform(connection, group)
         except Exception as error:
             if isinstance(error, OUTAGES):
-                log.error("A commit failed: %s", getattr(error, "orig", error))
+                log.error("A commit failed: %s", cause(error))
                 for operation in group:
                     operation.outcome = unavailable()
             elif len(group) == 1:

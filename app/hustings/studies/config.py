@@ -1,12 +1,15 @@
 """The operator's settings, read from HUSTINGS_* environment variables."""
 
-from typing import Annotated
+import re
+from ipaddress import ip_network
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from hustings.schemas.common import Url
+from hustings.store.database import parse_url
 from hustings.studies.embedding import DEFAULT_MODELS
 
 
@@ -30,3 +33,22 @@ class Config(BaseSettings):
     embedding_models: CommaSeparated = list(DEFAULT_MODELS)
     trusted_proxies: CommaSeparated = []
     new_annotators_per_hour: int = Field(2_000, ge=1)
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_an_address(cls, address: str) -> str:
+        parse_url(address)
+        return address
+
+    @field_validator("admin_key", mode="before")
+    @classmethod
+    def _fits_in_a_header(cls, key: str | None) -> str | None:
+        if key is not None and not re.fullmatch("[ -~]+", key := key.strip()):
+            raise ValueError("A key may hold only printable ASCII characters.")
+        return key
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _are_networks(cls, proxies: list[str]) -> list[str]:
+        return [str(ip_network(each, strict=False)) for each in proxies]

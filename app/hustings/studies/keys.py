@@ -42,7 +42,7 @@ def _derive(role: str, salt: str, admin_key: str) -> str:
 
 
 def set_up(database: Database, make_admin_key: bool, replace: bool = False) -> str | None:
-    """Migrate the database. Returns an admin key if this made one."""
+    """Migrate the database. Returns an admin key if this made one, which nobody can see again."""
     with database.set_up() as connection:
         if not make_admin_key or (studies.admin_digest(connection) and not replace):
             return None

@@ -1,0 +1,74 @@
+"""Keeping request bodies within what the process can hold, and out of the ballots' way."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+
+from fastapi import HTTPException, Request
+from starlette.types import Message, Receive
+
+from hustings.schemas import limits
+from hustings.schemas.problem import Problem
+from hustings.studies.access import Caller, Visit
+from hustings.studies.keys import Role
+
+_LARGE = 2**22  # bytes; the admin's smaller bodies need not take turns
+_SLOWEST = 2**16  # bytes a second; a slower sender gives up its turn
+_NOTICEABLE, _LONGEST_REST = 0.02, 1  # seconds
+
+
+def capped(request: Request, most: int) -> Receive:
+    """The request's `receive`, refusing a body of over `most` bytes as soon as that is known."""
+    size = 0
+
+    async def receive() -> Message:
+        nonlocal size
+        if size or int(request.headers.get("content-length", 0)) <= most:
+            message = await request.receive()
+            if (size := size + len(message.get("body", b""))) <= most:
+                return message
+        raise HTTPException(413, f"The body is over this route's limit of {most:,} bytes.")
+
+    return receive
+
+
+@asynccontextmanager
+async def in_turn(request: Request, caller: Caller, most: int) -> AsyncIterator[None]:
+    """Read a JSON body that may be large. Parsing it holds up the event loop and takes many times its size.
+
+    So the admin's large bodies take turns. So do all those of a study's viewers, whose link may be public,
+    with a rest after each costly one.
+    """
+    viewed = caller.study.key if isinstance(caller, Visit) and caller.role != Role.ADMIN else None
+    size = int(request.headers.get("content-length", most if "transfer-encoding" in request.headers else 0))
+    with ExitStack() as held:
+        if size <= most and (viewed is not None or size > _LARGE):
+            held.enter_context(await request.app.state.turns.take(viewed))
+        _check_parts(await _read(request, seconds=10 + size / _SLOWEST), most)
+        begun = time.monotonic()
+        try:
+            yield
+        finally:
+            if viewed is not None and (seconds := time.monotonic() - begun) > _NOTICEABLE:
+                rest = asyncio.get_running_loop().call_later
+                rest(min(2 * seconds, _LONGEST_REST), held.pop_all().close)
+
+
+async def _read(request: Request, seconds: float) -> bytes:
+    try:
+        async with asyncio.timeout(seconds):
+            return await request.body()
+    except TimeoutError:
+        raise Problem(408, "body_too_slow", f"The body did not arrive within {seconds:.0f} s.") from None
+
+
+def _check_parts(body: bytes, most: int) -> None:
+    """Counting marks, also those inside text, bounds what parsing would build at a hundredth of the cost."""
+    for things, marks, allowed in (
+        ("objects and lists", b"{[", most // limits.BYTES_PER_OBJECT),
+        ("values", b",:", most // limits.BYTES_PER_VALUE),
+    ):
+        if len(body) > allowed and sum(map(body.count, marks)) > allowed:
+            detail = f"The body holds more than this route's limit of {allowed:,} {things}. Send it in parts."
+            raise Problem(413, "body_too_large", detail)

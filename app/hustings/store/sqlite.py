@@ -1,0 +1,100 @@
+"""SQLite: one private file, one writing connection, and no trace left of what was deleted."""
+
+import logging
+import sqlite3
+import time
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Delete, Engine, create_engine, event
+
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "fullfsync=ON",  # on macOS a plain fsync stops short of the disk
+    "foreign_keys=ON",
+    "secure_delete=ON",
+    f"journal_size_limit={2**26}",
+)
+_PATIENCE = 5  # seconds to wait for a lock or a connection
+_BRIEF = 0.25  # seconds for which scrubbing may hold up ballots without resting afterwards
+_REST = 20  # a slower rewrite rests this many times as long as it took
+
+log = logging.getLogger(__name__)
+
+
+class Sqlite:
+    def __init__(self, url: URL) -> None:
+        self._path = Path(str(url.database))
+        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            self._path.touch(0o600, exist_ok=False)  # its write-ahead log takes the same mode
+        self._writing = _engine(url, "BEGIN IMMEDIATE", connections=1)
+        self._reading = _engine(url, "BEGIN", connections=16)
+        self._may_have_traces, self._rewritten = True, False  # the last run may have left some
+        self._scrub_at = 0.0
+        event.listen(self._writing, "after_execute", self._note_deletion)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._reading.connect()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self._writing.begin()
+
+    def begin_set_up(self, connection: Connection) -> None:
+        """A writing transaction already holds the whole file."""
+
+    def _note_deletion(self, connection: Connection, statement: Any, *_: Any) -> None:
+        if isinstance(statement, Delete):
+            connection.exec_driver_sql("PRAGMA user_version=1")  # the note commits with the deletion
+            self._may_have_traces, self._rewritten = True, False
+
+    def scrub(self) -> bool:
+        if self._may_have_traces and (begun := time.monotonic()) >= self._scrub_at:
+            try:
+                self._may_have_traces = not self._rewrite()
+            except sqlite3.Error as error:
+                log.warning("Traces of deleted data could not be removed yet: %s", error)
+            seconds = time.monotonic() - begun
+            if self._may_have_traces or seconds > _BRIEF:
+                self._scrub_at = time.monotonic() + max(_REST * seconds, 1)
+        return not self._may_have_traces
+
+    def _rewrite(self) -> bool:
+        """`secure_delete` misses a row's copies in the log, and those left when pages are rebalanced."""
+        with closing(sqlite3.connect(self._path, _BRIEF / 2, isolation_level=None)) as connection:
+            _configure(connection)
+            if connection.execute("PRAGMA user_version").fetchone() == (0,):
+                return True
+            if not self._rewritten:
+                connection.execute("VACUUM")
+                self._rewritten = True
+            still_being_read, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not still_being_read:
+                connection.execute("PRAGMA user_version=0")
+            return not still_being_read
+
+    def close(self) -> None:
+        self._reading.dispose()
+        self._writing.dispose()
+
+
+def _engine(url: URL, begin: str, connections: int) -> Engine:
+    # The driver's own transaction handling is off: it would begin too late to make reads a snapshot.
+    engine = create_engine(
+        url,
+        connect_args={"isolation_level": None, "timeout": _PATIENCE},
+        pool_size=connections,
+        max_overflow=0,
+        pool_timeout=_PATIENCE,
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _configure)
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, *_: Any) -> None:
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
