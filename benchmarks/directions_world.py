@@ -76,7 +76,9 @@ def ask(design, rng, lengths, margins, threshold=np.inf):
     size = len(drawn) // len(owner)
     spans = zip((starts * size).tolist(), (lengths * size).tolist(), strict=True)
     draws = [drawn[start : start + length] for start, length in spans]
-    return Answers(slots, owner, np.arange(len(owner)) - starts[owner], np.arange(len(lengths)), draws)
+    return Answers(
+        slots, owner, np.arange(len(owner)) - starts[owner], np.arange(len(lengths)), lengths, draws
+    )
 
 
 def tallied(design, order, answers, estimator="auto"):

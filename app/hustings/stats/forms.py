@@ -103,4 +103,4 @@ class Values(Forms):
         return np.asarray(reduce(self.times, factors).sum(axis=(0, 1)))
 
     def at(self, form: Floats, degree: int, vectors: Floats, numbers: Ints | None) -> Floats:
-        return np.broadcast_to(form, len(self.vectors))[numbers]
+        return form[numbers]

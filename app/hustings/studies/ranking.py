@@ -1,19 +1,22 @@
 """Candidates in order of an objective, with the winner and how sure that is."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.designs.base import Json, MomentTally, Scope
+from hustings.designs.base import Design, Json, MomentTally, Scope
+from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
-from hustings.schemas.ranking import RankedCandidate, Ranking, RankingQuery, Winner
+from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Winner
 from hustings.stats import objectives
+from hustings.stats.appraisal import Appraisal, Nash, Objective, RiskAdjusted, Welfare
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.plan import further_annotators
 from hustings.studies.moments import read_moment
+from hustings.studies.objectives import objective_of
 from hustings.studies.view import View, guarantee, listed, rounded
 
 
@@ -31,31 +34,41 @@ class Standing:
 
 
 def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None = None) -> Ranking:
-    scope, promise, design = view.scope(query.context, unseen), guarantee(query), view.design
-    estimators = {1: design.estimator(1)}
-    with suppress(*([Problem] if query.objective == "welfare" else [])):  # welfare can do without spread
-        estimators[2] = design.estimator(2)
+    scope, promise = view.scope(query.context, unseen), guarantee(query)
+    objective = objective_of(query, scope.reach)
+    estimators = _estimators(view, scope, objective, promise)
 
     with view.moments(estimators) as tallies:
-        halves = [read_moment(tallies[order], order, scope, promise.split(2)) for order in estimators]
-        if query.objective == "welfare":
-            standing = welfare_standing(tallies[1], scope, promise)
-        else:
-            standing = _standing(objectives.risk_adjusted(halves[0], halves[1], query.risk_aversion))
-        used = list(tallies.values())
-        fields = (
-            view.preamble(query, tallies[1].annotators, tallies[1].answers, used)
-            | tallies[1].ranking_details()
+        halves = [
+            read_moment(tallies[order], order, scope, promise.split(2)) for order in estimators if order < 3
+        ]
+        moments = (
+            halves if isinstance(objective, RiskAdjusted) else _moments(tallies, scope, objective, promise)
         )
-        refuted = any(tally.refuted() for tally in used)
+        appraisal = objective.appraise(moments)
+        stands = standing(appraisal, tallies[1], scope, promise, linear=not view.design.real_pairs)
+        shown = [tally for order, tally in tallies.items() if order <= max(len(moments), 2)]
+        fields = view.preamble(query, tallies[1].annotators, tallies[1].answers, shown)
+        fields |= tallies[1].ranking_details()
+        refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
 
-    margin, values = view.study.settings.margin, standing.values
+    margin, values = view.study.settings.margin, stands.values
+    if isinstance(objective, Nash):
+        fields |= {"offset": objective.logarithm.offset, "degree": appraisal.degree}
+        fields["warnings"] += _truncation_warning(appraisal)
     order = np.argsort(-np.nan_to_num(values.estimate, nan=-np.inf), kind="stable")
-    contending = (standing.advantage >= 0) & (values.upper >= values.lower.max(initial=-np.inf))
+    contending = (stands.advantage >= 0) & (values.upper >= values.lower.max(initial=-np.inf))
     winner = None
-    if standing.leader is not None:
-        decided = standing.regret <= margin and not refuted
-        winner = Winner(id=scope.ids[standing.leader], regret_bound=standing.regret, decided=decided)
+    if (leader := stands.leader) is not None:
+        gaps, lasting = np.nan_to_num(values.estimate[leader] - values.estimate), 2 * appraisal.truncation
+        radii = stands.advantage + gaps
+        needed = further_annotators(fields["annotators"], gaps - lasting, radii - lasting, margin)
+        winner = Winner(
+            id=scope.ids[leader],
+            regret_bound=stands.regret,
+            decided=stands.regret <= margin and not refuted,
+            annotators_needed=None if refuted else needed,
+        )
     spread = objectives.spread(*halves) if len(halves) > 1 else None
     return Ranking(
         **fields,
@@ -68,26 +81,73 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
 
 
 def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee) -> Standing:
-    """The intervals can understate the best candidate's lead only by failing on one side, which takes half
-    of the error rate. Direct bounds on the differences get the other half."""
-    standing = _standing(read_moment(tally, 1, scope, promise))
-    if (
-        standing.leader is None
-        or (direct := tally.advantage(scope, standing.leader, promise.split(2))) is None
-    ):
-        return standing
-    advantage = np.fmin(standing.advantage, rounded(direct, float(scope.reach.max())))
-    advantage[standing.leader] = 0
-    return Standing(standing.values, standing.leader, advantage)
+    appraisal = Welfare().appraise([read_moment(tally, 1, scope, promise)])
+    return standing(appraisal, tally, scope, promise, linear=False)
 
 
-def _standing(values: Intervals) -> Standing:
+def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarantee) -> dict[int, Estimator]:
+    """For orders 1 and 2, which give the spread, and as many more as Nash welfare has a use for."""
+    if isinstance(objective, RiskAdjusted):
+        return {order: view.design.estimator(order) for order in (1, 2)}
+    known = _identified(view.design, limits.ORDER if isinstance(objective, Nash) else 2)
+    highest = 2
+    if isinstance(objective, Nash) and len(known) > 2:
+        with view.moments({order: known[order] for order in (1, 2)}) as tallies:
+            moments = _moments(tallies, scope, objective, promise)
+        highest = max(objective.logarithm.promising_degree(moments, len(known)), 2)
+    return {order: each for order, each in known.items() if order <= highest}
+
+
+def _identified(design: Design, highest: int) -> dict[int, Estimator]:
+    known: dict[int, Estimator] = {}
+    for order in range(1, highest + 1):
+        try:
+            known[order] = design.estimator(order)
+        except Problem:
+            break
+    return known
+
+
+def _moments(
+    tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee
+) -> list[Intervals]:
+    """Welfare takes the first. Nash takes the rest too, up to one that it cannot trust or cannot have."""
+    moments = [read_moment(tallies[1], 1, scope, objective.share(promise, 1))]
+    for order in range(2, len(tallies) + 1 if isinstance(objective, Nash) else 2):
+        if tallies[order].refuted() and not tallies[1].refuted():
+            break
+        try:
+            moments.append(read_moment(tallies[order], order, scope, objective.share(promise, order)))
+        except Problem:
+            break
+    return moments
+
+
+def standing(
+    appraisal: Appraisal, first: MomentTally, scope: Scope, promise: Guarantee, linear: bool
+) -> Standing:
+    """`linear`: nobody's utilities for two candidates are further apart than the candidates' vectors."""
+    scale = appraisal.slope * float(scope.reach.max(initial=0))
+    values = Intervals(*(rounded(each, scale) for each in vars(appraisal.values).values()))
     if np.isnan(values.estimate).all():
         return Standing(values, None, np.full_like(values.estimate, np.inf))
-    leader = int(np.nanargmax(values.estimate))
-    advantage = values.upper - values.lower[leader]
-    advantage[leader] = 0
-    return Standing(values, leader, advantage)
+    leader, distances = int(np.nanargmax(values.estimate)), None
+    if linear and appraisal.steepness and scope.vectors is not None:
+        distances = np.linalg.norm(scope.vectors - scope.vectors[leader], axis=1)
+    direct = first.advantage(scope, leader, appraisal.for_differences(promise))
+    return Standing(
+        values, leader, rounded(appraisal.advantage(np.array([leader]), direct, distances), scale)
+    )
+
+
+def _truncation_warning(appraisal: Appraisal) -> list[str]:
+    if 4 * appraisal.truncation <= np.max(appraisal.values.upper - appraisal.values.lower, initial=0):
+        return []
+    return [
+        f"Much of each interval, up to {appraisal.truncation:.2g} either way, is the error of a polynomial "
+        "in place of the logarithm, which more annotators will not remove. More questions for each annotator "
+        "or a larger `offset` would."
+    ]
 
 
 def _rows(

@@ -18,7 +18,7 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import not_found, not_identifiable
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
-from hustings.stats import sphere
+from hustings.stats import estimators, sphere
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.estimators import Graded, KWise, TwoQuery
 from hustings.stats.forms import Forms, Tensors, Values
@@ -40,6 +40,7 @@ class DirectionsDesign(Design):
         )
         self.features = np.empty((0, dimension)) if features is None else features.reshape(-1, dimension)
         self.vectors = self.space.place(self.features) - self.baseline
+        self.most_answers = settings.questions_per_ballot * (settings.ballots_per_annotator or math.inf)
         self.slots = [Slot(Form.DIRECTION)] * settings.questions_per_ballot
 
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper:
@@ -84,7 +85,7 @@ class DirectionsDesign(Design):
         if asked == "auto":
             choices = ["k_wise", "graded", "two_query"] if per_ballot == 1 else ["k_wise", "two_query"]
         # Where people may give any number of ballots, prefer an estimator that does not need them back.
-        for answers in per_ballot * (ballots or 1), per_ballot * (ballots or math.inf):
+        for answers in per_ballot * (ballots or 1), self.most_answers:
             for choice in choices:
                 if not (obstacle := self._obstacle(order, choice, answers)):
                     return choice
@@ -104,8 +105,8 @@ class DirectionsDesign(Design):
                 ""
                 if answers >= needed
                 else (
-                    f"The {estimator} estimator of order {order} needs {needed} answers from each annotator, and "
-                    f"this study asks for {answers}. Raise `questions_per_ballot`, or use `estimator=auto`."
+                    f"The {estimator} estimator of order {order} needs {needed} answers from each annotator, "
+                    f"and this study asks for {answers}. Raise `questions_per_ballot`, or use `auto`."
                 )
             )
         if self.settings.scale != "graded":
@@ -115,7 +116,7 @@ class DirectionsDesign(Design):
         if threshold and not 1e-9 < sphere.strong_share(dimension, threshold) < 1 - 1e-9:
             return (
                 f"At the threshold {threshold:g} answers are all strong or all weak. "
-                f"Choose one near {dimension**-0.5:.2f}."
+                f"Choose one near {_usual_threshold(dimension):.2f}."
             )
         if threshold and blind_spot(dimension, order, threshold, threshold):
             return (
@@ -124,23 +125,28 @@ class DirectionsDesign(Design):
             )
         return ""
 
+    def statistic(self, order: int, estimator: Estimator) -> estimators.Estimator:
+        if estimator == "graded":
+            threshold = self.settings.threshold or _usual_threshold(self.space.dimension)
+            return Graded(self.responses, order, threshold)
+        return (TwoQuery if estimator == "two_query" and order > 2 else KWise)(self.responses, order)
+
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
-        space, responses, threshold = self.space, self.responses, self.settings.threshold
+        space, statistic = self.space, self.statistic(order, estimator)
+        plain = isinstance(statistic, KWise)
         checks: list[Check] = [Linearity(space)] if isinstance(space, Profiles) else []
-        plain = estimator == "k_wise" or (estimator == "two_query" and order <= 2)
-        if responses.link or not plain:
-            checks.append(Consistency(responses, noisier_allowed=plain))
+        if self.responses.link or not plain:
+            checks.append(Consistency(self.responses, noisier_allowed=plain))
         if plain and order == 1:
-            return WelfareTally(space, responses, checks)
+            return WelfareTally(space, self.responses, checks, self.most_answers)
         forms: Forms = Tensors(space.dimension)
         if not self._has_tensor(order):
             forms = Values(units(self.vectors, np.linalg.norm(self.vectors, axis=1)))
-        if estimator != "graded":
-            return PowerTally(space, forms, (KWise if plain else TwoQuery)(responses, order), checks)
-        checks.append(strength := Strength(space.dimension, threshold))
-        if threshold is None:
-            return RecoveredThresholdTally(space, forms, Graded(responses, order, math.nan), checks, strength)
-        return PowerTally(space, forms, Graded(responses, order, threshold), checks)
+        if isinstance(statistic, Graded):
+            checks.append(strength := Strength(space.dimension, self.settings.threshold))
+            if self.settings.threshold is None:
+                return RecoveredThresholdTally(space, forms, statistic, checks, strength)
+        return PowerTally(space, forms, statistic, checks)
 
     def _has_tensor(self, order: int) -> bool:
         return order <= 2 or self.space.dimension**order <= SHOWN_ENTRIES
@@ -148,3 +154,8 @@ class DirectionsDesign(Design):
 
 def _scope(ids: Sequence[str], numbers: Ints | None, vectors: Floats) -> Scope:
     return Scope(ids, numbers, np.linalg.norm(vectors, axis=1), vectors)
+
+
+def _usual_threshold(dimension: int) -> float:
+    """About 40% of answers are then strong, which suits any population and avoids the blind spots."""
+    return 0.9 / math.sqrt(dimension)

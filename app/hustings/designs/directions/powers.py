@@ -13,7 +13,7 @@ from hustings.schemas.problem import not_identifiable
 from hustings.stats import spectral, sphere
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, radius
-from hustings.stats.estimators import Block, Estimator, Graded, KWise, Noise
+from hustings.stats.estimators import Block, Estimator, Graded, KWise
 from hustings.stats.forms import Forms, Tensors
 
 _MOST_NUMBERS = 21_000_000
@@ -101,11 +101,18 @@ class PowerTally(DirectionsTally):
             bound = spectral.error_bound(estimator, sample.answers, sample.annotators, guarantee)
             return [mean - bound, mean + bound]
         noise = estimator.noise(sample.answers, sample.shares)
+        # The mean square is at most floor + slope * the moment, which takes a slope only at order 2.
+        floor, slope = np.asarray(noise.floor), noise.slope * (estimator.order == 2)
         if second is not None:
-            noise = Noise(noise.floor + np.maximum(noise.slope * second.lower, noise.slope * second.upper), 0)
+            floor = floor + np.maximum(noise.slope * second.lower, noise.slope * second.upper)
         elif estimator.order != 2:
-            noise = Noise(noise.most, 0)
-        unit = np.asarray(_largest_variance(noise, self.lowest, 1) / sample.count**2)
+            floor = np.asarray(noise.most)
+
+        def largest_variance(low: Floats | float, high: Floats | float) -> Floats:
+            moment = np.clip(slope / 2, low, high)
+            return np.asarray(np.maximum(floor + slope * moment - moment**2, 0))
+
+        unit = largest_variance(self.lowest, 1) / sample.count**2
         count, guarantee, near = (
             np.asarray(sample.count),
             guarantee.split(len(mean)),
@@ -117,7 +124,7 @@ class PowerTally(DirectionsTally):
             # share left out is itself a sample, which adds to it.
             far = np.full_like(mean, edge)
             for _ in range(3):
-                variance = _largest_variance(noise, np.minimum(near, far), np.maximum(near, far))
+                variance = largest_variance(np.minimum(near, far), np.maximum(near, far))
                 variance += sample.left_out * (edge - near) ** 2
                 far = np.clip(mean + side * radius(variance / count, unit, count, guarantee), self.lowest, 1)
             return far
@@ -213,12 +220,6 @@ def blind_spot(dimension: int, order: int, low: float, high: float) -> float | N
     degrees = () if order % 2 else range(4, order + 1, 2)
     spots = (float(spot) for degree in degrees for spot in sphere.blind_spots(dimension, degree))
     return next((spot for spot in spots if low - 1e-6 <= spot <= high + 1e-6), None)
-
-
-def _largest_variance(noise: Noise, low: Floats | float, high: Floats | float) -> Floats:
-    """Over moments from low to high. The noise has a slope only where the moment is the second."""
-    moment = np.clip(noise.slope / 2, low, high)
-    return np.asarray(np.maximum(noise.floor + noise.slope * moment - moment**2, 0))
 
 
 def _norm(tensor: Floats) -> float:

@@ -58,7 +58,7 @@ class Space:
         drawn = np.frombuffer(b"".join(draws), _DOUBLE).reshape(-1, self.width)
         if len(drawn) == len(ballot):
             return drawn
-        return drawn.take((np.cumsum(sizes) - sizes)[ballot - ballot[0]] + place, axis=0)
+        return np.asarray(drawn.take((np.cumsum(sizes) - sizes)[ballot - ballot[0]] + place, axis=0))
 
 
 class Profiles(Space):
@@ -86,7 +86,7 @@ class Profiles(Space):
 
     def _levels(self, points: Floats) -> Floats:
         steps = np.rint((self.middle + points * self.half) * self.fine / self.coarse)
-        return np.clip(steps * self.coarse / self.fine + 0.0, self.low, self.high)  # + 0.0 unsigns a zero
+        return np.asarray(np.clip(steps * self.coarse / self.fine, self.low, self.high) + 0.0)  # never -0.0
 
     def _shown(self, row: Floats) -> Json:
         _, left, right = row.reshape(3, -1)

@@ -1,6 +1,7 @@
 """The first moment: the mean of annotators' mean readings, with their observed covariance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,16 +9,21 @@ from hustings.designs.base import Json, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
 from hustings.designs.directions.tally import DirectionsTally, Sample, units, vectors_of
-from hustings.stats import spectral
+from hustings.stats import small_teams, spectral
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.estimators import Block, KWise
 from hustings.stats.sphere import Responses
 
+_BETTING_SHARE = 0.25  # of the error rate
+_MANY_ANSWERS = 20  # with fewer, betting is never the narrower bound
+
 
 class WelfareTally(DirectionsTally):
-    def __init__(self, space: Space, responses: Responses, checks: Sequence[Check]) -> None:
+    def __init__(self, space: Space, responses: Responses, checks: Sequence[Check], answers: float) -> None:
+        """`answers` is the most that the study asks of an annotator."""
         super().__init__(space, KWise(responses, 1), checks, space.dimension)
+        self.betting = _BETTING_SHARE if answers >= _MANY_ANSWERS else 0
         self.total = np.zeros(space.dimension)
         self.squares = np.zeros((space.dimension, space.dimension))
 
@@ -38,13 +44,21 @@ class WelfareTally(DirectionsTally):
         most = self.estimator.noise(sample.answers, sample.shares).most
         error = np.sqrt(scatter / (count * (count - 1))) if count > 1 else np.full_like(scatter, most**0.5)
         if guarantee.kind == "worst_case":
-            reach = np.asarray(
-                spectral.error_bound(self.estimator, sample.answers, sample.annotators, guarantee)
+            bound = spectral.error_bound(self.estimator, sample.answers, sample.annotators, guarantee)
+            return Intervals.around(estimate, np.asarray(bound), error)
+        each, unit = guarantee.split(ways), np.asarray(most / count**2)
+        width = radius(scatter / count**2, unit, np.asarray(count), each.split(1 / (1 - self.betting)))
+        found = Intervals.around(estimate, width, error)
+        if not self.betting:
+            return found
+        noise = float(sample.shares @ np.sqrt(self.estimator.responses.square / sample.answers))
+        lower, mirrored = (
+            small_teams.lower_bound(
+                side * estimate, scatter / count, count, noise, each.error * self.betting / 2
             )
-        else:
-            unit = np.asarray(most / count**2)
-            reach = radius(scatter / count**2, unit, np.asarray(count), guarantee.split(ways))
-        return Intervals.around(estimate, reach, error)
+            for side in (1, -1)
+        )
+        return replace(found, lower=np.maximum(found.lower, lower), upper=np.minimum(found.upper, -mirrored))
 
     def advantage(self, scope: Scope, leader: int, guarantee: Guarantee) -> Floats:
         differences = vectors_of(scope) - vectors_of(scope)[leader]

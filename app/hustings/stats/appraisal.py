@@ -1,0 +1,114 @@
+"""An objective's value for each candidate, and the most by which each can beat the leader.
+
+Candidates are the last axis of every array.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hustings.stats import objectives
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.nash import Logarithm
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """The objective is slope * welfare + a rest, so that bounds on differences in welfare can serve it."""
+
+    values: Intervals
+    slope: float
+    rest: tuple[Floats, Floats]  # its lower and upper bounds
+    steepness: float  # the most that the rest changes when nobody's utility changes by more than 1
+    spare: int  # a regret bound from the intervals leaves one part in this many of the error unused
+    truncation: float = 0  # the half-width that no amount of answers removes
+    degree: int | None = None
+
+    def for_differences(self, guarantee: Guarantee) -> Guarantee:
+        """What direct bounds on the differences in welfare must keep."""
+        return guarantee.split(self.spare)
+
+    def advantage(self, leader: Ints, direct: Floats | None, distances: Floats | None) -> Floats:
+        """`leader` has a last axis of length 1. `direct` bounds each welfare minus the leader's, and
+        `distances` anyone's utility minus theirs for the leader, where they are known."""
+        advantage = self.values.upper - np.take_along_axis(self.values.lower, leader, -1)
+        if direct is not None:
+            rest = self.rest[1] - np.take_along_axis(self.rest[0], leader, -1)
+            if distances is not None:
+                rest = np.minimum(rest, self.steepness * distances)
+            advantage = np.fmin(advantage, self.slope * direct + rest)
+        np.put_along_axis(advantage, leader, 0, -1)
+        return advantage
+
+
+class Objective(ABC):
+    @abstractmethod
+    def share(self, guarantee: Guarantee, order: int) -> Guarantee:
+        """What the moment of that order must keep."""
+
+    @abstractmethod
+    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+        """From the moments of order 1 and up."""
+
+    @abstractmethod
+    def error(self, errors: Sequence[float], reach: float) -> float:
+        """How far off a value can be, if the moments of u / reach are off by at most these."""
+
+
+class Welfare(Objective):
+    def share(self, guarantee: Guarantee, order: int) -> Guarantee:
+        return guarantee
+
+    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+        # The intervals can understate the best candidate's lead only by failing on one side.
+        nothing = np.zeros_like(moments[0].lower)
+        return Appraisal(moments[0], slope=1, rest=(nothing, nothing), steepness=0, spare=2)
+
+    def error(self, errors: Sequence[float], reach: float) -> float:
+        return reach * errors[0]
+
+
+@dataclass(frozen=True)
+class RiskAdjusted(Objective):
+    aversion: float
+
+    def share(self, guarantee: Guarantee, order: int) -> Guarantee:
+        return guarantee.split(2)
+
+    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+        first, second = moments
+        values, spread = (
+            objectives.risk_adjusted(first, second, self.aversion),
+            objectives.spread(first, second),
+        )
+        rest = -self.aversion * spread.upper, -self.aversion * spread.lower
+        return Appraisal(values, 1, rest, self.aversion, spare=4)  # the second matters on one side only
+
+    def error(self, errors: Sequence[float], reach: float) -> float:
+        """Proposition 5.2 of Ge et al. (2026)."""
+        return reach * (errors[0] + self.aversion * math.sqrt(errors[1] + 2 * errors[0]))
+
+
+@dataclass(frozen=True)
+class Nash(Objective):
+    logarithm: Logarithm
+
+    def share(self, guarantee: Guarantee, order: int) -> Guarantee:
+        """The shares of orders 1 to 6 add up to 1, so the answers may choose the degree."""
+        return guarantee.split({1: 2, 2: 4}.get(order, 16))
+
+    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+        logarithm = self.logarithm
+        (values, degree), slope = logarithm.welfare(moments), 1 / logarithm.offset
+        rest = logarithm.expect(moments[:degree], minus_slope=slope)
+        steepness = 1 / (logarithm.offset - logarithm.reach.max(initial=0)) - slope
+        truncation = logarithm.series(len(moments))[1].max(initial=0)
+        spare = 4  # every moment but the first matters on one side only
+        return Appraisal(values, slope, (rest.lower, rest.upper), steepness, spare, truncation, degree)
+
+    def error(self, errors: Sequence[float], reach: float) -> float:
+        return min(float(each.max()) for each in self.logarithm.half_widths(np.array(errors)[:, None]))

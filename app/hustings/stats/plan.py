@@ -1,0 +1,152 @@
+"""How many annotators it takes to decide a study: forecast while it runs, or planned before it starts."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hustings.stats.appraisal import Appraisal, Objective
+from hustings.stats.arrays import Floats
+from hustings.stats.bounds import Guarantee, Intervals, radius
+
+MOST_ANNOTATORS = 10**12
+FOLLOWED = 100
+"""A plan follows at most this many of the candidates, though it shares the error between all of them."""
+
+_STUDIES = 201
+_FURTHEST_FORECAST = 1_000
+
+
+def further_annotators(annotators: int, gaps: Floats, radii: Floats, margin: float) -> int | None:
+    """How many more it takes for every rival's radius to fall to its gap behind the leader plus the margin.
+
+    The gaps are taken to stay as they are. None if that is over a thousand times the annotators so far.
+    """
+    short = radii > gaps + margin
+    room = gaps[short] + margin
+    if np.any(radii[short] >= room * math.sqrt(_FURTHEST_FORECAST)):
+        return None
+    return math.ceil(annotators * (np.max(radii[short] / room, initial=1) ** 2 - 1))
+
+
+def fewest(enough: Callable[[float], bool]) -> int | None:
+    """The fewest annotators that are `enough`, to within 1%, or None if no number is."""
+    low, high = 1.0, float(MOST_ANNOTATORS)
+    if not enough(high):
+        return None
+    while high > 1.01 * low:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return math.ceil(high)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """How well a design measures one moment of a candidate with a reach of 1. Variances are per annotator."""
+
+    mean: float  # among annotators with no preference in common
+    variance: float  # among the same
+    most: float  # among any annotators
+    unit: float  # in the terms of `bounds.radius`, times annotators squared
+    finite: Callable[[float, Guarantee], float]  # the `worst_case` half-width for so many annotators
+
+    def half_width(self, annotators: float, guarantee: Guarantee, ways: float, variance: float) -> float:
+        count = np.asarray(annotators)
+        return float(radius(variance / count, self.unit / count**2, count, guarantee.split(ways)))
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a design can measure about the candidates of one ranking, before anyone has answered."""
+
+    candidates: int
+    reach: Floats  # [F] of those that are followed
+    correlation: Floats  # [F, F] of the errors in their welfare
+    linear: bool  # utilities are linear in vectors, whose cosines are that correlation
+    direct: bool  # differences in welfare are bounded directly
+    moments: Sequence[Moment]  # from order 1 up
+    answers: int  # from each annotator
+    assumes: str
+
+    @cached_property
+    def distances(self) -> Floats:
+        """[F, F] the standard error of a difference in welfare, where that of a reach of 1 is 1."""
+        products = np.outer(self.reach, self.reach) * self.correlation
+        return np.asarray(np.sqrt(np.maximum(self.reach[:, None] ** 2 + self.reach**2 - 2 * products, 0)))
+
+    def errors(self, rng: np.random.Generator, order: int) -> Floats:
+        """[studies, F] errors in that moment, in standard errors."""
+        values, axes = np.linalg.eigh(self.correlation**order)
+        return np.asarray(rng.standard_normal((_STUDIES, len(values))) * np.sqrt(values.clip(0)) @ axes.T)
+
+
+class DeadHeat:
+    """Imagined studies in which all candidates are equally good, judged by the service's own bounds."""
+
+    def __init__(
+        self, outlook: Outlook, objective: Objective, guarantee: Guarantee, rng: np.random.Generator
+    ) -> None:
+        self.outlook, self.objective, self.guarantee = outlook, objective, guarantee
+        self.errors = [outlook.errors(rng, order + 1) for order in range(len(outlook.moments))]
+        # Candidates of different reach differ in spread, so give each the welfare that makes up for it.
+        self.means = [np.full_like(outlook.reach, moment.mean) for moment in outlook.moments]
+        for _ in range(3):
+            exact = objective.appraise([self._known(order) for order in range(1, len(self.means) + 1)])
+            behind = (exact.values.estimate.max() - exact.values.estimate) / exact.slope
+            self.means[0] = np.minimum(self.means[0] + behind / outlook.reach, 1)
+            if len(self.means) > 1:
+                self.means[1] = np.minimum(outlook.moments[1].mean + self.means[0] ** 2, 1)
+
+    def _known(self, order: int) -> Intervals:
+        mean = self.means[order - 1] * self.outlook.reach**order
+        return Intervals(mean, mean, mean, np.zeros_like(mean))
+
+    def _half_width(self, moment: Moment, annotators: float, guarantee: Guarantee, ways: float) -> float:
+        if guarantee.kind == "worst_case":
+            return moment.finite(annotators, guarantee)
+        return moment.half_width(annotators, guarantee, ways, moment.variance)
+
+    def _appraise(self, annotators: float) -> tuple[Appraisal, Intervals]:
+        found = []
+        for order, moment in enumerate(self.outlook.moments, start=1):
+            promise, error = (
+                self.objective.share(self.guarantee, order),
+                np.sqrt(moment.variance / annotators),
+            )
+            width = self._half_width(moment, annotators, promise, self.outlook.candidates)
+            estimate = self.means[order - 1] + error * self.errors[order - 1]
+            each = Intervals(estimate, estimate - width, estimate + width, np.full_like(estimate, error))
+            found.append(each.within(-(order % 2), 1).times(self.outlook.reach**order))
+        return self.objective.appraise(found), found[0]
+
+    def regret(self, annotators: float) -> float:
+        """The regret bound of the median study."""
+        outlook, (appraisal, first) = self.outlook, self._appraise(annotators)
+        leader = appraisal.values.estimate.argmax(axis=1, keepdims=True)
+        direct, distances = None, outlook.distances[leader[:, 0]]
+        if outlook.direct and (outlook.linear or self.guarantee.kind != "worst_case"):
+            promise = appraisal.for_differences(self.guarantee)
+            width = self._half_width(outlook.moments[0], annotators, promise, (outlook.candidates - 1) / 2)
+            direct = first.estimate - np.take_along_axis(first.estimate, leader, 1) + width * distances
+        advantage = appraisal.advantage(leader, direct, distances if outlook.linear else None)
+        return float(np.median(advantage.max(axis=1)))
+
+    def half_width(self, annotators: float) -> float:
+        """The widest interval's, in the median study."""
+        values = self._appraise(annotators)[0].values
+        return float(np.median((values.upper - values.lower).max(axis=1)) / 2)
+
+    def worst_regret(self, annotators: float) -> float:
+        """What the regret bound cannot pass, whoever answers, with `worst_case` bounds or those chosen."""
+        errors = []
+        for order, moment in enumerate(self.outlook.moments, start=1):
+            promise = self.objective.share(self.guarantee, order)
+            error = moment.finite(annotators, Guarantee("worst_case", promise.error))
+            if promise.kind != "worst_case":
+                error = max(
+                    error, moment.half_width(annotators, promise, self.outlook.candidates, moment.most)
+                )
+            errors.append(error)
+        return 2 * self.objective.error(errors, float(self.outlook.reach.max()))

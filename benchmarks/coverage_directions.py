@@ -1,0 +1,168 @@
+"""How often the 95% `anytime` bounds of a directions study ever miss, when it is polled all the way.
+
+python -m benchmarks.coverage_directions [--studies 500] [--case TEXT]
+
+A study is polled after each of its first 20 annotators, and then whenever they have grown by 5%. It misses
+if any interval for any of its 20 candidates does at any poll. Widths are mean half-widths at the last poll,
+and in brackets the same in true standard errors.
+"""
+
+import argparse
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import stats
+
+from benchmarks.directions_world import Population, ask, camps, design_for, linear, unit
+from hustings.stats import sphere
+from hustings.stats.appraisal import RiskAdjusted, Welfare
+from hustings.stats.bounds import Guarantee
+from hustings.studies.ranking import standing
+
+PROMISE = Guarantee("anytime", 0.05)
+
+
+def minority(rng, dimension):
+    majority = unit(rng.standard_normal(dimension))
+    return Population(np.array([majority, -majority]), np.array([0.95, 0.05]))
+
+
+@dataclass(frozen=True)
+class Case:
+    questions: int
+    orders: tuple = (1, 2)
+    annotators: int = 1_000
+    dimension: int = 8
+    population: object = camps
+    settings: dict = field(default_factory=dict)
+    answering: dict = field(default_factory=dict)
+    busy: int = 1  # how many times as much the first half of the types answer
+
+    def shrinkage(self):
+        """What undeclared noise and ties leave of a utility."""
+        if "response_model" in self.settings:
+            return 1
+        plain = sphere.sign_constant(self.dimension)
+        if "band" in self.answering:
+            return sphere.cap_multipliers(self.dimension, self.answering["band"], 1)[1] / plain
+        return sphere.Responses(self.dimension, **self.answering).multipliers(1)[1] / plain
+
+
+def declared(link):
+    model = {"link": link, "scale": 0.15}
+    return {"settings": {"response_model": model}, "answering": model}
+
+
+THRESHOLD = 0.4
+HIGHER = {"orders": (1, 2, 3, 4), "dimension": 4, "annotators": 12_000}
+CASES = {
+    "1 question": Case(1, orders=(1,)),
+    "2 questions": Case(2),
+    "5 questions": Case(5),
+    "5 questions, d = 2": Case(5, dimension=2),
+    "2 questions, d = 32": Case(2, dimension=32),
+    "a third of answers tied": Case(5, answering={"band": 0.16}),
+    "noisy annotators": Case(5, answering={"link": "logistic", "scale": 0.3}),
+    "a 5% minority": Case(5, population=minority),
+    "a 5% minority, 200 answers each": Case(200, population=minority, annotators=200),
+    "20 annotators, 200 answers each": Case(200, annotators=20),
+    "a faction answers 10 times as much": Case(2, busy=10),
+    "the same, and the rest answer once": Case(1, busy=10),
+    "4 questions, to order 4": Case(4, **HIGHER),
+    "2 questions, to order 4": Case(2, **HIGHER),
+    "logistic, to order 4": Case(2, **HIGHER, **declared("logistic")),
+    "probit, to order 4": Case(2, **HIGHER, **declared("probit")),
+    "1 graded answer": Case(1, **HIGHER, settings={"scale": "graded", "threshold": THRESHOLD}),
+    "1 graded answer, threshold recovered": Case(1, **HIGHER, settings={"scale": "graded"}),
+}
+
+
+def polls(annotators, growth):
+    count = 0
+    while count < annotators:
+        step = min(max(int(count * growth), 1), annotators - count)
+        count += step
+        yield step
+
+
+def run(case, studies, growth=0.05, seed=0):
+    """By what is bounded: the share of studies that ever missed, and the last poll's width and z."""
+    rng = np.random.default_rng(seed)
+    population = case.population(rng, case.dimension)
+    vectors = np.vstack([population.types[[0, -1]], unit(rng.standard_normal((18, case.dimension)))])
+    design = design_for(
+        vectors, questions_per_ballot=case.questions, ballots_per_annotator=case.busy, **case.settings
+    )
+    scope = design.scope()
+    truth = {order: population.moment(vectors * case.shrinkage(), order) for order in case.orders}
+    objectives = {"welfare": Welfare()}
+    truth["welfare"] = truth[1]
+    if 2 in case.orders:
+        objectives["risk_adjusted"] = RiskAdjusted(1)
+        truth["risk_adjusted"] = truth[1] - np.sqrt(truth[2] - truth[1] ** 2)
+
+    missed, last = defaultdict(lambda: np.zeros(studies, bool)), defaultdict(list)
+    for study in range(studies):
+        tallies = {order: design.tally(order, design.estimator(order)) for order in case.orders}
+        for step in polls(case.annotators, growth):
+            chosen = population.choose(rng, step)
+            lengths = case.questions * np.where(2 * chosen < len(population.shares), case.busy, 1)
+            answers = ask(design, rng, lengths, linear(population.types[chosen], **case.answering), THRESHOLD)
+            for tally in tallies.values():
+                tally.add(answers)
+                missed["false alarm"][study] |= tally.refuted()
+            found = {order: tallies[order].moment(scope, PROMISE) for order in case.orders[1:]}
+            for name, objective in objectives.items():
+                orders = (1,) if name == "welfare" else (1, 2)
+                moments = [tallies[each].moment(scope, objective.share(PROMISE, each)) for each in orders]
+                stands = standing(objective.appraise(moments), tallies[1], scope, PROMISE, linear=True)
+                found[name] = stands.values
+                if stands.leader is not None:
+                    missed[f"{name} regret"][study] |= (
+                        np.ptp(truth[name][[stands.leader, truth[name].argmax()]]) > stands.regret + 1e-9
+                    )
+            for name, each in found.items():
+                missed[name][study] |= np.any(
+                    (truth[name] < each.lower - 1e-9) | (truth[name] > each.upper + 1e-9)
+                )
+        for name, each in found.items():
+            last[name].append([each.estimate, (each.upper - each.lower) / 2])
+    widths = {name: np.mean(each, axis=0)[1] for name, each in last.items()}
+    errors = {
+        name: np.sqrt(np.mean((np.array(each)[:, 0] - truth[name]) ** 2, axis=0))
+        for name, each in last.items()
+    }
+    return (
+        {name: each.mean() for name, each in missed.items()},
+        {name: (each.mean(), each.mean() / errors[name].mean()) for name, each in widths.items()},
+    )
+
+
+def allowed(studies):
+    """The most misses that a true rate of 5% gives in 99 runs of 100, as a share."""
+    return stats.binom.ppf(0.99, studies, PROMISE.error) / studies
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=500)
+    parser.add_argument("--case", default="", help="run only the cases with this in their name")
+    options = parser.parse_args()
+    worst = 0
+    for name, case in CASES.items():
+        if options.case in name:
+            missed, widths = run(case, options.studies)
+            worst = max(worst, *missed.values())
+            print(name)
+            print("  missed:", ", ".join(f"{each} {rate:.1%}" for each, rate in missed.items()))
+            print(
+                "  widths:",
+                ", ".join(f"{each} {width:.3f} ({z:.1f})" for each, (width, z) in widths.items()),
+                flush=True,
+            )
+    raise SystemExit(int(worst > allowed(options.studies)))
+
+
+if __name__ == "__main__":
+    main()
