@@ -65,8 +65,9 @@ class Committee(Result, Interval):
 
     members: list[Member]
     """Each adds most to those before it, after the kept ones. Empty while there is nothing to choose by."""
-    search: Literal["exact", "greedy_swaps", "given"] | None
-    """`exact` is the best in the fitted population. `greedy_swaps` is one that no single swap improves."""
+    search: Literal["exact", "greedy_swaps", "under_audit", "given"] | None
+    """`exact`: the best in the model. `greedy_swaps`: no single swap improves it. `under_audit`: the
+    committee being audited, which the model's best does not clearly beat."""
     estimate_from: Literal["model", "audit", "readings"] | None
     """The bounds never come from the model."""
     model_estimate: float | None
@@ -76,7 +77,7 @@ class Committee(Result, Interval):
     top_by_welfare: Alternative | None = None
     """As many of the candidates with the highest welfare, for comparison."""
     challenger: Alternative | None = None
-    """The model's best, when `members` is the audited committee and this gains too little to replace it."""
+    """The model's best, when `search` is `under_audit`."""
 
 
 class Liking(Output):
@@ -118,8 +119,6 @@ class Audit(Output):
     """Started by the study's `committee_size`, not by hand."""
     active: bool
     """New ballots carry its question."""
-    audited: int
-    """The annotators who were asked about these members, in this audit or another."""
 
 
 class Audits(Output):

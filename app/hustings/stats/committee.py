@@ -22,15 +22,16 @@ class Choice:
 
 @dataclass(frozen=True)
 class Service:
-    """How a committee serves the types. Each field follows `members`."""
+    """How a committee serves the types. The other fields follow `order`."""
 
-    members: list[int]
+    order: list[int]
     running_welfare: Floats  # the top-choice welfare of each member and those before it
     shares: Floats  # of the types whose best member it is, with ties shared
 
 
-def top_choice_welfare(utilities: Floats, members: Sequence[int] | Ints) -> float:
-    return float(utilities[:, members].max(axis=1).mean())
+def top_choice_welfare(utilities: Floats) -> float:
+    """Of a committee whose members' utilities are [T, k]."""
+    return float(utilities.max(axis=1).mean())
 
 
 def choose(utilities: Floats, size: int, keep: Sequence[int] = ()) -> Choice:
@@ -48,13 +49,13 @@ def choose(utilities: Floats, size: int, keep: Sequence[int] = ()) -> Choice:
     return Choice(search.best if exact else _swap(table, search.best, len(keep)), exact)
 
 
-def serve(utilities: Floats, members: Sequence[int], keep: Sequence[int] = ()) -> Service:
-    """The committee with `keep` first, and then each time the member that adds most."""
-    table = utilities[:, members].T
-    order = _extend(np.float32(table - table.min()), [members.index(each) for each in keep], len(members))
+def serve(utilities: Floats, keep: Sequence[int] = ()) -> Service:
+    """For members with `utilities` [T, k]: `keep` first, then each time the one that adds most."""
+    table = utilities.T
+    order = _extend((table - table.min()).astype(np.float32), list(keep), len(table))
     best = np.maximum.accumulate(table[order])
     favoured = table[order] == best[-1]
-    return Service([members[each] for each in order], best.mean(axis=1), (favoured / favoured.sum(0)).mean(1))
+    return Service(order, best.mean(axis=1), (favoured / favoured.sum(0)).mean(1))
 
 
 def _served(table: Singles, members: list[int]) -> Singles:

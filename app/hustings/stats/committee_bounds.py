@@ -6,26 +6,21 @@ from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Intervals
 
 
-def top_choice_bounds(first: Intervals, second: Intervals, reach: Floats) -> tuple[float, float]:
-    """Lower and upper bounds on E max u, for k utilities with |u| <= `reach` and moments in these intervals.
+def top_choice_upper(first: Intervals, squares: Floats, reach: Floats) -> float:
+    """A bound on E max u, for k utilities with means in `first`, E u^2 <= `squares` and |u| <= `reach`.
 
-    The best member is a lower bound. For every t, max u <= t + sum (u - t)+ (Lai and Robbins, 1976).
+    For every level t, max u <= t + sum (u - t)+ (Lai and Robbins, 1976), and each term is bounded alone.
     """
     scale = float(reach.max())
     if scale == 0:
-        return 0.0, 0.0
-    low, high, square, reach = (
-        first.lower / scale,
-        first.upper / scale,
-        second.upper / scale**2,
-        reach / scale,
-    )
+        return 0.0
+    low, high, square, reach = first.lower / scale, first.upper / scale, squares / scale**2, reach / scale
     levels = np.linspace(-1, 1, 129)[:, None]
     direct = _excess(levels, low, high, square, reach)
     mirrored = high - levels + _excess(-levels, -high, -low, square, reach)  # (u - t)+ = u - t + (t - u)+
     chord = np.maximum(reach - levels, 0) * (high + reach) / np.maximum(2 * reach, 1e-300)
     excess = np.minimum(np.minimum(direct, mirrored), np.maximum(chord, high - levels))
-    return float(first.lower.max()), scale * float((levels[:, 0] + excess.sum(axis=1)).min())
+    return scale * float((levels[:, 0] + excess.sum(axis=1)).min())
 
 
 def _excess(levels: Floats, low: Floats, high: Floats, square: Floats, reach: Floats) -> Floats:
@@ -42,7 +37,7 @@ def _excess(levels: Floats, low: Floats, high: Floats, square: Floats, reach: Fl
 
 
 def centred_bounds(centre: Intervals, second: Intervals, reach: Floats) -> tuple[float, float]:
-    """The same from the members' mean utility, `centre` [1], and the squares of their k differences from it.
+    """Bounds on E max u from the members' mean utility `centre` [1] and their k squared differences from it.
 
     The differences sum to 0, so the largest is at most sqrt((k - 1) / k * their sum of squares) (Samuelson,
     1968) and at least their mean square over the largest `reach` (Bhatia and Davis, 2000). This is far

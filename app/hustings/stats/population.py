@@ -46,7 +46,7 @@ def fit_population(evidence: Evidence, rng: np.random.Generator) -> Population:
     """
     layout, batches = Layout.of(evidence), pack(evidence, rng)
     models = list(_sample(layout, batches, rng))
-    pairs = max(1, min(MOST_TYPES, MOST_NUMBERS // (layout.dense + layout.candidates)) // (2 * len(models)))
+    pairs = max(2, min(MOST_TYPES, MOST_NUMBERS // (layout.dense + layout.candidates)) // (2 * len(models)))
     types = rng.permutation(np.concatenate([model.draw_types(pairs, rng) for model in models]))
     weights, likings = np.split(types, [layout.dense], axis=1)
     noise, band = np.mean([(model.noise, model.widths[0]) for model in models], axis=0)
@@ -70,7 +70,9 @@ def _sample(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> I
         score = Score(model, batch)
         # With random signs on the blocks, the squared gradient is unbiased for the Fisher information.
         for _ in range(4 if turn == 0 else 1):
-            probe = score.gradient(batch.weights * rng.choice(np.float32([-1, 1]), len(batch.weights)))
+            probe = score.gradient(
+                batch.weights * rng.choice(np.array([-1, 1], np.float32), len(batch.weights))
+            )
             information += (count * probe**2 - information) / min(turn + 2, 20)
         unit = 1 / np.sqrt(information + 1)
         # One batch of many gives a noisy gradient, which shorter steps keep from blurring the posterior.

@@ -54,7 +54,7 @@ class Batch:
         """[m m n, N] the product of each two questions of a block, column by column."""
         rows = np.arange(self.grades.size).reshape(self.grades.shape)
         one, other = np.broadcast_arrays(rows[:, None], rows)
-        return self.pairs[one.ravel()] * self.pairs[other.ravel()]
+        return csr_array(self.pairs[one.ravel()] * self.pairs[other.ravel()])
 
     @cached_property
     def inner_products(self) -> Singles:

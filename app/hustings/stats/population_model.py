@@ -117,7 +117,7 @@ class Model:
 
 
 def _centred(values: Floats) -> Floats:
-    return values - values.sum() / max(len(values), 1)
+    return values - values.mean() if len(values) else values
 
 
 # How many times each of the two widths lies between 0 and the cuts below and above the grades -2 to 2.

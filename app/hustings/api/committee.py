@@ -1,0 +1,67 @@
+"""Routes for committees, their audits, and segments."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Path, Query, Request, Response
+
+from hustings.api.routing import POLLED, Admin, Viewer, new_router, send_report
+from hustings.schemas.candidate import Unseen
+from hustings.schemas.committee import (
+    Audit,
+    Audits,
+    Committee,
+    CommitteeQuery,
+    NewAudit,
+    PopulationQuery,
+    Segments,
+)
+from hustings.studies import audits
+from hustings.studies.candidates import with_features
+from hustings.studies.committee import committee
+from hustings.studies.reports import report, report_once
+from hustings.studies.segments import segments
+
+router = new_router("committees")
+
+
+@router.get("/committee", response_model=Committee, responses=POLLED)
+async def get_committee(
+    visit: Viewer, request: Request, query: Annotated[CommitteeQuery, Query()]
+) -> Response:
+    """The candidates that together leave the fewest people unserved, or the value of given `members`."""
+    return send_report(request, await report(visit, committee, query, "fit" if query.fresh else "recent fit"))
+
+
+@router.post("/committee", response_model=Committee)
+async def choose_unseen(
+    visit: Viewer, request: Request, query: Annotated[CommitteeQuery, Query()], body: Unseen
+) -> Response:
+    """The same for candidates that nobody has seen. Nothing is stored."""
+    unseen = await with_features(visit.service, visit.study.settings, body.candidates, None)
+    return send_report(request, await report_once(visit, partial(committee, unseen=unseen), query, "fit"))
+
+
+@router.get("/segments", response_model=Segments, responses=POLLED)
+async def get_segments(
+    visit: Viewer, request: Request, query: Annotated[PopulationQuery, Query()]
+) -> Response:
+    """The groups of like-minded annotators, with what each likes and dislikes."""
+    return send_report(request, await report(visit, segments, query, "fit" if query.fresh else "recent fit"))
+
+
+@router.post("/audits", status_code=201)
+async def start_audit(visit: Admin, body: NewAudit) -> Audit:
+    """Later ballots also ask for a favourite among these members, in place of any other audit."""
+    return await audits.start(visit, body)
+
+
+@router.get("/audits")
+async def list_audits(visit: Viewer) -> Audits:
+    return await audits.history(visit)
+
+
+@router.delete("/audits/{audit}", status_code=204)
+async def end_audit(visit: Admin, audit: Annotated[int, Path()]) -> None:
+    """Stop asking. The picks that were made keep counting."""
+    await audits.end(visit, audit)

@@ -1,0 +1,108 @@
+"""Starting and ending audits, by hand or to follow the best committee."""
+
+from sqlalchemy import Connection
+
+from hustings.schemas import committee as schemas
+from hustings.schemas.problem import not_found
+from hustings.stats.bounds import Guarantee
+from hustings.store import audits, studies
+from hustings.store.studies import Audit, Stale, Study
+from hustings.studies.access import Visit
+from hustings.studies.committee import Field, places_of
+from hustings.studies.committee_bounds import own_welfare
+from hustings.studies.population import fitted, why_no_spread
+from hustings.studies.service import Chore, Service
+from hustings.studies.view import View
+
+FIRST_LOOK = 250
+"""The answers that an automatic audit waits for."""
+GROWTH = 1.5
+"""It looks for a better committee each time that the answers have grown by this factor."""
+
+
+async def start(visit: Visit, new: schemas.NewAudit) -> schemas.Audit:
+    view = await View.of(visit.service, visit.study)
+    view.design.check_auditable()
+    catalog = view.design.catalog
+    if (first := catalog.numbers.get(new.members[0])) is None:
+        raise not_found("candidate", new.members[0])
+    scope = view.scope(catalog.context_ids[catalog.context[first]] if catalog.context[first] >= 0 else None)
+    places_of(view, scope, new.members)
+    members = [catalog.numbers[name] for name in new.members]
+
+    def begin(connection: Connection, study: Study) -> Study:
+        if study.edition != visit.study.edition:
+            raise Stale
+        audits.start(connection, study.key, members, automatic=False)
+        return studies.change(connection, study)
+
+    study = await visit.service.writer.change(visit.study, begin)
+    assert study.audit is not None
+    return _shown(view, study.audit, active=True)
+
+
+async def end(visit: Visit, number: int) -> None:
+    """Ending an audit that is over changes nothing. Its picks keep counting."""
+
+    def finish(connection: Connection, study: Study) -> Study:
+        if study.audit and study.audit.number == number:
+            audits.end(connection, study.key)
+            return studies.change(connection, study)
+        if all(audit.number != number for audit in audits.history(connection, study.key)):
+            raise not_found("audit", str(number))
+        return study
+
+    visit.service.nudge(await visit.service.writer.change(visit.study, finish))
+
+
+async def history(visit: Visit) -> schemas.Audits:
+    def read(connection: Connection) -> list[Audit]:
+        studies.check_unchanged(connection, visit.study, "version")
+        return audits.history(connection, visit.study.key)
+
+    view, found = await View.of(visit.service, visit.study), await visit.service.read(read)
+    return schemas.Audits(
+        audits=[_shown(view, audit, audit == visit.study.audit) for audit in reversed(found)]
+    )
+
+
+def _shown(view: View, audit: Audit, active: bool) -> schemas.Audit:
+    members = [view.design.catalog.ids[number] for number in audit.members]
+    return schemas.Audit(id=audit.number, members=members, automatic=audit.automatic, active=active)
+
+
+async def _follow_best(service: Service, study: Study) -> None:
+    """Audit the best committee of `committee_size`, unless an audit that was started by hand is running."""
+    size, key = study.settings.committee_size, ("audit look", study.key)
+    version, answers = service.memo.get(key) or (-1, 0)
+    due = max(FIRST_LOOK, GROWTH * answers if version == study.version else 0)
+    if not size or study.answers < due or (study.audit and not study.audit.automatic):
+        return
+    view = await View.of(service, study)
+    view.design.check_auditable()
+    members = await service.heavy.run(_best, view, size)
+
+    def replace(connection: Connection, locked: Study) -> Study:
+        if locked.version != study.version:
+            raise Stale
+        audits.start(connection, study.key, members, automatic=True)
+        return studies.change(connection, locked)
+
+    looked = study
+    if members and (study.audit is None or set(members) != set(study.audit.members)):
+        looked = await service.writer.change(study, replace)
+    service.memo.put(key, (looked.version, study.answers))
+
+
+def _best(view: View, size: int) -> list[int]:
+    scope = view.scope(None)
+    if scope.numbers is None or size > len(scope.ids):
+        return []
+    fit = fitted(view)
+    if fit.population is None or why_no_spread(view, fit, refuse=False):
+        return []
+    field = Field(view, scope, own_welfare(view, scope, Guarantee("fixed", 0.05), size), fit)
+    return list(scope.numbers[field.select(size).members].tolist())
+
+
+keep_auditing = Chore(lambda settings: (settings.committee_size or 0) > 1, _follow_best)

@@ -1,0 +1,69 @@
+"""How much top-choice welfare the chosen three lose against the best three, beside the top three by welfare.
+
+    python -m benchmarks.committee_loss [--questions 2] [--studies 8] [TABLE.csv ...]
+
+A table has a header, then one row for each person with their score for each candidate.
+"""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.committee_worlds import ListWorld, clustered, mallows, ratings
+from hustings.stats.bounds import Guarantee
+from hustings.stats.committee import choose, top_choice_welfare
+
+DIRECTIONS = {
+    f"directions, d = {dimension}": lambda rng, dimension=dimension: clustered(
+        rng, dimension, camps=rng.integers(2, 6), scatter=rng.uniform(0.2, 0.6)
+    )
+    for dimension in (4, 8, 16)
+}
+LISTS = {
+    "9 ranked, 3 camps": partial(mallows, candidates=9, camps=3, dispersion=0.6),
+    "30 ranked, 4 camps": partial(mallows, candidates=30, camps=4, dispersion=0.8),
+    "10 rated": partial(ratings, candidates=10, consensus=0.7, factors=[0.8, 0.5, 0.3]),
+    "30 rated": partial(ratings, candidates=30, consensus=0.4, factors=[0.55, 0.35, 0.25, 0.2, 0.1]),
+    "100 rated": partial(ratings, candidates=100, consensus=0.4, factors=[0.55, 0.35, 0.25, 0.2, 0.1]),
+    "50 with stars": partial(
+        ratings, candidates=50, consensus=0.45, factors=[0.6, 0.45, 0.3, 0.2], stars=True
+    ),
+}
+
+
+def study(world, rng, annotators=2_000, questions=5):
+    """The losses of the chosen three, the estimated top three and the true top three; the model's error."""
+    answers = world.ask(rng, annotators, questions)
+    utilities = world.model_utilities(world.fit(answers))
+    chosen = choose(utilities, 3).members
+    welfare = world.tally(1, answers).moment(world.design.scope(), Guarantee("fixed", 0.05)).estimate
+    tops = [np.argsort(-each)[:3] for each in (welfare, world.utilities.mean(axis=0))]
+    return *map(world.loss, [chosen, *tops]), top_choice_welfare(utilities[:, chosen]) - world.value(chosen)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tables", nargs="*", type=Path)
+    parser.add_argument("--annotators", type=int, default=2_000)
+    parser.add_argument("--questions", type=int, default=5)
+    parser.add_argument("--studies", type=int, default=8, help="for each population")
+    options = parser.parse_args()
+    worlds = {str(path): ListWorld(np.loadtxt(path, delimiter=",", skiprows=1)) for path in options.tables}
+    tables = {name[-24:]: lambda _, world=world: world for name, world in worlds.items()}
+
+    print(f"{'mean loss':26}{'chosen':>12}{'top three':>12}{'true top':>12}{'model error':>12}")
+    for number, group in enumerate(filter(None, [DIRECTIONS, LISTS, tables])):
+        rows = {}
+        for place, (name, make) in enumerate(group.items()):
+            rngs = [np.random.default_rng([number, place, seed]) for seed in range(options.studies)]
+            rows[name] = np.mean(
+                [study(make(rng), rng, options.annotators, options.questions) for rng in rngs], 0
+            )
+        for name, row in (rows | {"  mean": np.mean(list(rows.values()), axis=0)}).items():
+            print(f"{name:26}" + "".join(f"{value:12.4f}" for value in row), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse, special, stats
+
+from benchmarks.committee_loss import study
+from benchmarks.committee_worlds import DirectionsWorld, clustered, ratings
+from benchmarks.directions_world import unit
+from hustings.stats.population import Population, fit_population
+from hustings.stats.population_evidence import Evidence, pack, pair_questions
+from hustings.stats.population_likelihood import LAPSE, box_likelihood
+from hustings.stats.population_model import Layout, Model, Score
+from hustings.stats.population_utilities import linear_utilities, win_rates
+from hustings.stats.segments import find_groups
+
+
+def directions(annotators, questions, grades):
+    return Evidence(annotators, grades.astype(int), questions, sparse.csr_array((len(grades), 0)))
+
+
+def test_the_chance_of_three_answers_is_close_to_the_normal_integral():
+    covariance, means = (
+        np.array([[2, -0.8, 0.3], [-0.8, 2, -0.9], [0.3, -0.9, 2]]),
+        np.array([0.5, -0.2, 0.1]),
+    )
+    edges = np.array([[0.5, -0.5, -50], [50, 0.5, -0.5]])
+    found = box_likelihood(
+        *(np.float32(each) for each in (means[:, None, None], covariance[..., None], edges[..., None]))
+    )
+    exact = stats.multivariate_normal(means, covariance, seed=0).cdf(edges[1], lower_limit=edges[0])
+    assert np.exp(found.log.item()) == pytest.approx(exact, rel=0.02 + 12 * LAPSE)
+
+
+@pytest.mark.parametrize(("dense", "candidates"), [(3, 0), (0, 4), (2, 4)])
+def test_the_gradient_is_that_of_the_likelihood(dense, candidates):
+    """With one answer each, where matching moments is exact."""
+    rng = np.random.default_rng(0)
+    left = rng.integers(4, size=200)
+    pairs = pair_questions(left, (left + rng.integers(1, 4, 200)) % 4, 4)[:, :candidates]
+    evidence = Evidence(np.arange(200), rng.integers(-2, 3, 200), rng.standard_normal((200, dense)), pairs)
+    layout, (batch,) = Layout.of(evidence), pack(evidence, rng)
+    position = 0.5 * rng.standard_normal(layout.record.itemsize // 8)
+
+    def score(at):
+        return Score(Model(layout, at.view(layout.record)[0]), batch)
+
+    steps = 0.01 * np.eye(len(position))
+    slopes = [(score(position + step).log - score(position - step).log).sum() / 0.02 for step in steps]
+    assert score(position).gradient(batch.weights) == pytest.approx(slopes, rel=0.01, abs=0.01)
+
+
+def test_win_rates_are_the_mean_expected_answer_against_the_reference():
+    scores = np.random.default_rng(0).standard_normal((50, 9))
+    population = Population(scores[:, :0], scores, noise=0.3, band=0.5, vector_scale=1, mixture_advantage=0)
+    margins = scores[:, :, None] - scores[:, None, :7]
+    exact = (special.ndtr((margins - 0.5) / 0.3) - special.ndtr((-margins - 0.5) / 0.3)).mean(axis=2)
+    assert win_rates(population, scores, scores[:, :7]) == pytest.approx(exact, abs=0.03)
+
+
+@pytest.mark.parametrize(("questions", "part"), [(5, 0.2), (2, 1)])
+def test_the_chosen_three_lose_little_of_what_the_top_three_lose(questions, part):
+    rng = np.random.default_rng(0)
+    losses = [study(clustered(rng, dimension), rng, questions=questions) for dimension in (4, 8, 16)]
+    chosen, top, _, error = np.mean(losses, axis=0)
+    assert chosen <= part * top
+    assert abs(error) < 0.03
+
+
+def test_ties_do_not_inflate_welfare():
+    rng = np.random.default_rng(0)
+    world = ratings(rng, 10, 0.5, [0.8, 0.4])
+    world = replace(world, scores=(world.scores / 2.5).round())
+    assert np.mean(world.ask(rng, 500).sign == 0) > 0.4
+    assert abs(study(world, rng)[-1]) < 0.06
+
+
+def test_noise_shrinks_utility_as_it_shrinks_readings():
+    rng = np.random.default_rng(0)
+    questions = unit(rng.standard_normal((5_000, 4)))
+    signs = np.sign(questions[:, 0] + 0.5 * rng.standard_normal(5_000))
+    population = fit_population(directions(np.arange(5_000) // 5, questions, signs), rng)
+    reading = signs @ questions[:, 0] / np.abs(questions[:, 0]).sum()
+    assert reading < 0.75
+    assert linear_utilities(population, np.eye(4)[:1], expressed=True).mean() == pytest.approx(
+        reading, abs=0.04
+    )
+
+
+def test_a_busy_annotator_counts_once():
+    rng = np.random.default_rng(0)
+    annotators = np.concatenate([np.arange(300).repeat(4), np.arange(300, 330).repeat(200)])
+    questions = unit(rng.standard_normal((len(annotators), 3)))
+    signs = np.sign(np.where(annotators < 300, 1, -1) * questions[:, 0])
+    population = fit_population(directions(annotators, questions, signs), rng)
+    assert np.mean(population.weights[:, 0] < 0) == pytest.approx(30 / 330, abs=0.04)
+
+
+@pytest.mark.parametrize("grades", [[1], [0, 0, 0], [2, -2], [1] * 30])
+def test_a_lone_annotator_with_any_answers_gives_a_finite_population(grades):
+    count = len(grades)
+    pairs = pair_questions(np.zeros(count, int), np.ones(count, int), 2)
+    population = fit_population(
+        Evidence(np.zeros(count, int), np.array(grades), np.empty((count, 0)), pairs),
+        np.random.default_rng(0),
+    )
+    assert np.abs(win_rates(population, population.likings, population.likings)).max() <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("shares", "scatter", "dimension"), [([0.5, 0.3, 0.2], 0.3, 8), ([1], 0.5, 8), ([1], 0, 4), ([1], 100, 2)]
+)
+def test_groups_are_found_only_where_there_are_any(shares, scatter, dimension):
+    rng = np.random.default_rng(0)
+    types = np.eye(dimension)[rng.choice(len(shares), 2_000, p=shares)]
+    world = DirectionsWorld(
+        unit(types + scatter * rng.standard_normal(types.shape) / np.sqrt(dimension)), types[:1]
+    )
+    groups = find_groups(world.fit(world.ask(rng, 1_000)), 1_000, rng)
+    assert np.bincount(groups) / len(groups) == pytest.approx(shares, abs=0.06)
