@@ -1,0 +1,1 @@
+"""The pages, as files in `static/`. They are clients of the public API."""

@@ -1,0 +1,38 @@
+// Drawing one option: its image, text and profile.
+
+import { h } from "../shared/dom.js";
+
+const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 });
+
+export function optionBody({ id, text, image_url: image, profile }) {
+  return [
+    image && h("img", { src: image, alt: text ? "" : id }),
+    (text || !(image || profile)) && h("span", { class: "text", dir: "auto" }, text || id),
+    profile && h("span", { class: "profile" }, profile.map(level)),
+  ];
+}
+
+function level({ name, value, unit }) {
+  return h(
+    "span",
+    { class: "level" },
+    h("span", { dir: "auto" }, name),
+    " ",
+    h("b", null, `${amount.format(value)} ${unit}`.trim()),
+  );
+}
+
+/** Text to read through, perhaps to scroll or select, rather than to take in at a glance. */
+export const isLong = ({ text }) => text?.length > 240;
+
+/** A question's two options. A bare direction is drawn as itself against its opposite. */
+export function sides({ left, right, direction }) {
+  const along = (sign) => ({
+    profile: direction.map((value, place) => ({
+      name: `Feature ${place + 1}`,
+      value: Number((sign * value).toFixed(3)),
+      unit: "",
+    })),
+  });
+  return left ? [left, right] : [along(1), along(-1)];
+}

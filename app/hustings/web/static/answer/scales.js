@@ -1,0 +1,98 @@
+// The controls of each scale. The left option is called A, since phones stack the two.
+
+import { h } from "../shared/dom.js";
+
+const SLIDER_STEPS = 100;
+
+/** A button that gives `answer`. The first of its `keys` is shown on it. */
+export function choice(give, answer, keys, kind, ...content) {
+  // The second click of a double click would answer a question that nobody has read.
+  const onclick = (event) => event.detail > 1 || give(answer, event.currentTarget);
+  return h(
+    "button",
+    { type: "button", class: kind, "aria-keyshortcuts": keys.join(" ") || null, onclick },
+    keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keys[0]),
+    content,
+  );
+}
+
+export const SIDES = [
+  { letter: "A", answer: { choice: "left" }, keys: ["A", "1", "ArrowLeft"] },
+  { letter: "B", answer: { choice: "right" }, keys: ["B", "2", "ArrowRight"] },
+];
+
+export const skip = (give) => choice(give, { choice: "skip" }, ["S"], "button quiet", "Skip");
+
+export function abstentions(give, scale) {
+  return h(
+    "div",
+    { class: "abstentions" },
+    scale === "plain" && choice(give, { choice: "tie" }, ["T"], "button quiet", "About the same"),
+    choice(give, { choice: "both_bad" }, ["N"], "button quiet", "Neither"),
+    skip(give),
+  );
+}
+
+function plain(give) {
+  const buttons = SIDES.map(({ letter, answer, keys }) =>
+    choice(give, answer, keys, "button", `Prefer ${letter}`),
+  );
+  return h("div", { class: "scale" }, buttons);
+}
+
+function graded(give) {
+  const steps = [
+    ["Strongly A", { choice: "left", strong: true }],
+    ["Slightly A", { choice: "left" }],
+    ["Equal", { choice: "tie" }],
+    ["Slightly B", { choice: "right" }],
+    ["Strongly B", { choice: "right", strong: true }],
+  ];
+  const buttons = steps.map(([label, answer], place) =>
+    choice(give, answer, [`${place + 1}`], "button", label),
+  );
+  return h("div", { class: "scale graded" }, buttons);
+}
+
+function difference(give, most) {
+  const slider = h("input", {
+    type: "range",
+    min: -SLIDER_STEPS,
+    max: SLIDER_STEPS,
+    "aria-label": "Difference",
+  });
+  const reading = h("span", { "aria-hidden": "true" });
+  const size = () => Math.min(Number(((most * Math.abs(slider.value)) / SLIDER_STEPS).toPrecision(6)), most);
+  const describe = () => {
+    reading.textContent = size()
+      ? `${slider.value < 0 ? "A" : "B"} is better by ${size()}`
+      : "About the same";
+    slider.setAttribute("aria-valuetext", reading.textContent);
+  };
+  const confirm = h(
+    "button",
+    { class: "button primary", onclick: (event) => event.detail < 2 || event.preventDefault() },
+    "Confirm",
+  );
+  const onsubmit = (event) => {
+    event.preventDefault();
+    give({ value: slider.value < 0 ? size() : -size() }, confirm);
+  };
+  slider.value = 0;
+  describe();
+  return h(
+    "form",
+    { class: "difference", oninput: describe, onsubmit },
+    h("div", { class: "ends" }, h("span", null, "A"), reading, h("span", null, "B")),
+    slider,
+    confirm,
+  );
+}
+
+export const SCALES = { plain, graded, difference };
+
+/** The same judgement with left and right exchanged. */
+export function mirrored(answer) {
+  if ("value" in answer) return { value: -answer.value };
+  return { ...answer, choice: { left: "right", right: "left" }[answer.choice] ?? answer.choice };
+}

@@ -1,0 +1,91 @@
+// The few options that together leave the fewest people unserved.
+
+import { h, select } from "../shared/dom.js";
+import { people, percent } from "../shared/format.js";
+import { describeRange, shareBar } from "./charts.js";
+import { candidateLabel } from "./listing.js";
+import { SLOW, empty, panel } from "./panel.js";
+import { unitsOf } from "./units.js";
+
+export function committeePanel(view) {
+  let wanted = view.study.committee_size ?? 3;
+  const sizes = [...new Set([2, 3, 4, 5, 6, 8, 10, wanted])].sort((one, other) => one - other);
+  const onchange = (event) => {
+    wanted = Number(event.target.value);
+    view.change({});
+  };
+  const chooser = select(
+    { "aria-label": "Size of the committee", onchange },
+    sizes.map((size) => [size, `Choose ${size}`]),
+    wanted,
+  );
+  return panel(view, {
+    id: "committee",
+    title: "Something for everyone",
+    about: "The committee of options that serves people best, if each can have their favourite of them.",
+    modelled: "The members and their shares come from a model fitted to the answers. The ranges do not.",
+    controls: h("div", { class: "chooser" }, chooser),
+    path: "/committee",
+    query() {
+      const count = view.candidateCount;
+      for (const option of chooser.options) option.disabled = option.value >= count;
+      chooser.value = Math.min(wanted, count - 1);
+      return count > 2 ? { ...view.scope, size: Math.min(wanted, count - 1) } : null;
+    },
+    seconds: SLOW,
+    draw(committee) {
+      if (!committee.members.length) return empty("A committee appears once people have answered.");
+      const units = unitsOf(view, [committee]);
+      return [
+        h(
+          "ul",
+          { class: "members" },
+          committee.members.map((each) => member(view, each, units)),
+        ),
+        worth(committee, units),
+      ];
+    },
+  });
+}
+
+function member(view, { id, share, welfare, picked }, units) {
+  const facts = [
+    share !== null && `Best of these for ${percent(share)} of people`,
+    picked != null && `picked by ${percent(picked)} when asked`,
+    welfare !== null && `own support ${units.score(welfare)}`,
+  ];
+  return h(
+    "li",
+    null,
+    h("span", { class: "label" }, candidateLabel(view, id)),
+    share !== null && shareBar(share),
+    h("span", { class: "hint" }, facts.filter(Boolean).join(" · ")),
+  );
+}
+
+function worth(committee, units) {
+  const {
+    estimate,
+    estimate_from: source,
+    model_estimate: modelled,
+    top_by_welfare: top,
+    audited,
+    members,
+  } = committee;
+  const differs = top?.members.some((id) => !members.some((each) => each.id === id));
+  return h(
+    "div",
+    { class: "worth" },
+    h("p", null, h("b", null, units.score(estimate)), ` together, ${describeRange(committee, units)}`),
+    h(
+      "p",
+      { class: "hint" },
+      "The support that people give their own favourite member. ",
+      source === "audit"
+        ? `Measured by asking ${people(audited)}. `
+        : "The range does not rest on the model. ",
+      differs &&
+        `In the model these score ${units.score(modelled)}, and the ${members.length} most popular options ${units.score(top.estimate)}.`,
+    ),
+  );
+}

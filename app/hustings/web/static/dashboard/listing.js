@@ -1,0 +1,54 @@
+// A list of candidates that stays short: the first few, more on request, and a search.
+
+import { fill, h } from "../shared/dom.js";
+import { whole } from "../shared/format.js";
+import { empty } from "./panel.js";
+
+const AT_FIRST = 12;
+const MORE = 50;
+
+export function candidateLabel(view, id) {
+  const { image_url: image } = view.candidates.get(id) ?? {};
+  return [
+    image && h("img", { src: image, alt: "", loading: "lazy" }),
+    h("span", { class: "name", dir: "auto", title: view.name(id, 1000) }, view.name(id)),
+  ];
+}
+
+/** Give `footer` to a panel, and draw with `show(rows, draw)`: `draw` gets those of the rows that are wanted. */
+export function listing(view) {
+  let most = AT_FIRST;
+  let [rows, draw] = [[], null];
+  const list = h("div", { class: "stack" });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find an option",
+    "aria-label": "Find an option",
+  });
+  const more = h("button", { class: "button" });
+  const footer = h("div", { class: "listing", hidden: true }, search, more);
+
+  function redraw() {
+    const sought = footer.hidden ? "" : search.value.trim().toLowerCase();
+    const matches = ({ id }) => `${id} ${view.candidates.get(id)?.text ?? ""}`.toLowerCase().includes(sought);
+    const found = sought ? rows.filter(matches) : rows;
+    fill(list, found.length ? draw(found.slice(0, most)) : empty("No option matches."));
+    more.hidden = found.length <= most;
+    more.textContent = `Show more (${whole(found.length - most)})`;
+  }
+
+  search.addEventListener("input", redraw);
+  more.addEventListener("click", () => {
+    most += MORE;
+    redraw();
+  });
+  return {
+    footer,
+    show(...latest) {
+      [rows, draw] = latest;
+      footer.hidden = rows.length <= AT_FIRST;
+      redraw();
+      return list;
+    },
+  };
+}

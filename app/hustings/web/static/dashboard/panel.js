@@ -1,0 +1,58 @@
+// A card that keeps one result on show, with its warnings and what it assumes.
+
+import { fill, h } from "../shared/dom.js";
+
+export const FAST = 2; // seconds between polls of a tally
+export const SLOW = 6; // and of a fit
+
+export const empty = (text) => h("p", { class: "empty" }, text);
+export const warnings = (result) => result.warnings.map((text) => h("p", { class: "warning" }, text));
+
+/**
+ * `draw(result)` gives the card's body. Its `controls` and `footer` outlast each drawing, and so keep their
+ * focus. A card is hidden while its `query()` is null.
+ */
+export function panel(
+  view,
+  { id, title, about, modelled, controls, footer, draw, warnsElsewhere, ...polling },
+) {
+  const body = h("div", { class: "body stack" });
+  const assumed = h("ul");
+  const assumptions = h("details", { hidden: true }, h("summary", null, "What this assumes"), assumed);
+  const tag = modelled && h("span", { class: "tag model", title: modelled }, "Model-based");
+  const card = h(
+    "section",
+    { id, class: "card panel", "aria-labelledby": `${id}-title` },
+    h("header", null, h("h2", { id: `${id}-title` }, title), tag, h("p", { class: "hint" }, about)),
+    controls,
+    body,
+    footer,
+    assumptions,
+  );
+  const settle = (assumes, ...content) => {
+    fill(body, content);
+    fill(
+      assumed,
+      assumes.map((text) => h("li", null, text)),
+    );
+    assumptions.hidden = !assumes.length;
+    card.removeAttribute("aria-busy");
+  };
+  view.poll({
+    ...polling,
+    wait() {
+      card.hidden = !polling.query();
+      card.setAttribute("aria-busy", "true");
+    },
+    async show(result) {
+      const drawn = await draw(result);
+      settle(result.assumes, !warnsElsewhere && warnings(result), drawn);
+    },
+    refuse(problem) {
+      polling.refuse?.(problem);
+      if (footer) footer.hidden = true;
+      settle([], empty(problem.message));
+    },
+  });
+  return card;
+}

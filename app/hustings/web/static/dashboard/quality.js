@@ -1,0 +1,70 @@
+// How carefully the study is being answered.
+
+import { h } from "../shared/dom.js";
+import { fixed, percent, roughly, whole } from "../shared/format.js";
+import { describeRange, figures, shareBar } from "./charts.js";
+import { SLOW, empty, panel } from "./panel.js";
+
+const CHOICES = {
+  left: "First option",
+  right: "Second option",
+  tie: "About the same",
+  both_bad: "Neither",
+  skip: "Skipped",
+};
+const POINTS = { score: (value) => fixed(0, "exceptZero")(100 * value) };
+
+export function qualityPanel(view) {
+  return panel(view, {
+    id: "quality",
+    title: "Data quality",
+    about: "Signs of hurried or careless answers.",
+    path: "/quality",
+    query: () => ({ where: view.where, limit: 1 }),
+    seconds: SLOW,
+    draw({ choices, ballots, seconds, side_bias: bias }) {
+      const total = Object.keys(CHOICES).reduce((sum, name) => sum + choices[name], 0);
+      if (!total) return empty("No answers yet.");
+      const time =
+        seconds.median === null ? "–" : seconds.median < 0.1 ? "< 0.1 s" : `${roughly(seconds.median)} s`;
+      return [
+        figures([
+          [whole(ballots.complete), "Ballots finished"],
+          [whole(ballots.unfinished), "Left unfinished"],
+          [whole(ballots.unanswered), "Never begun"],
+          [time, "Typical answer"],
+        ]),
+        h(
+          "ul",
+          { class: "choices" },
+          Object.entries(CHOICES).map(([name, label]) =>
+            h(
+              "li",
+              null,
+              h("span", null, label),
+              shareBar(choices[name] / total),
+              h("span", null, percent(choices[name] / total)),
+            ),
+          ),
+        ),
+        sideBias(bias),
+      ];
+    },
+  });
+}
+
+function sideBias(bias) {
+  if (bias.estimate === null) return null;
+  const side = bias.lower > 0 ? "first" : bias.upper < 0 ? "second" : null;
+  return h(
+    "p",
+    { class: "hint" },
+    h(
+      "span",
+      { class: side ? "tag caution" : "tag good" },
+      side ? `People favour the ${side} option` : "No sign of side bias",
+    ),
+    " Sides are shuffled, so first and second should win equally often.",
+    ` The gap is ${POINTS.score(bias.estimate)} points, ${describeRange(bias, POINTS)}.`,
+  );
+}

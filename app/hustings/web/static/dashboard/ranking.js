@@ -1,0 +1,100 @@
+// Every candidate's score and range under the chosen objective.
+
+import { h } from "../shared/dom.js";
+import { whole } from "../shared/format.js";
+import { axisOver, intervalChart } from "./charts.js";
+import { candidateLabel, listing } from "./listing.js";
+import { FAST, empty, panel } from "./panel.js";
+import { extent, unitsOf } from "./units.js";
+
+/** The most candidates that are fetched. */
+export const LIMIT = 5000;
+
+const OBJECTIVES = {
+  welfare: ["Most support"],
+  risk_adjusted: ["Least divisive", "Support, minus how much people disagree about the option."],
+  nash: [
+    "Fairest",
+    "Nash welfare: pleasing someone who is badly served counts for more than pleasing a fan.",
+  ],
+};
+
+const support = (view) =>
+  view.realPairs
+    ? "Support is wins minus losses in 100 comparisons with the other options."
+    : "Support is how much better than the status quo people find an option, on average.";
+
+export function rankingPanel(view, verdict) {
+  const list = listing(view);
+  return panel(view, {
+    id: "ranking",
+    title: "Ranking",
+    about: "The dot is the best estimate. The true score lies within the bar.",
+    controls: objectives(view),
+    footer: list.footer,
+    path: "/ranking",
+    query: () => ({ ...view.scope, objective: view.objective, limit: LIMIT }),
+    seconds: FAST,
+    warnsElsewhere: true,
+    refuse: verdict.refuse,
+    draw(ranking) {
+      verdict.show(ranking);
+      if (!ranking.candidates.length) return empty("This study has no options yet.");
+      const ranked = ranking.candidates.map((each, place) => ({ ...each, rank: place + 1 }));
+      return [list.show(ranked, (rows) => chart(view, ranking, rows)), legend(view, ranking)];
+    },
+  });
+}
+
+function chart(view, { contenders, objective, winner }, candidates) {
+  const running = new Set(winner ? contenders : []);
+  const rows = candidates.map((candidate) => ({
+    rank: candidate.estimate !== null && candidate.rank,
+    label: candidateLabel(view, candidate.id),
+    interval: candidate,
+    strong: running.has(candidate.id),
+  }));
+  return intervalChart(rows, axisOver(extent(candidates)), unitsOf(view, candidates, objective));
+}
+
+function legend(view, { objective, winner, fit, candidates }) {
+  return h(
+    "div",
+    { class: "legend hint" },
+    winner &&
+      h(
+        "p",
+        null,
+        h("span", { class: "key strong" }, "Could be the best"),
+        h("span", { class: "key" }, "Ruled out"),
+      ),
+    h("p", null, OBJECTIVES[objective][1] ?? support(view)),
+    candidates.length === LIMIT && h("p", null, `Only the best ${whole(LIMIT)} are listed.`),
+    fit &&
+      h(
+        "p",
+        null,
+        h("span", { class: "tag model" }, "Partly model-based"),
+        " Scores blend each option's own answers with a prediction from its features",
+        fit.explained === null
+          ? "."
+          : `, which explains ${whole(100 * Math.max(fit.explained, 0))}% of the differences.`,
+      ),
+  );
+}
+
+function objectives(view) {
+  const onchange = (event) => view.change({ objective: event.target.value });
+  return h(
+    "div",
+    { class: "switch", role: "radiogroup", "aria-label": "Rank by", onchange },
+    Object.entries(OBJECTIVES).map(([value, [label]]) =>
+      h(
+        "label",
+        null,
+        h("input", { type: "radio", name: "objective", value, checked: value === view.objective }),
+        h("span", null, label),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,151 @@
+// The form for a new study.
+
+import { field, h, select } from "../shared/dom.js";
+import { actions, card, lines, studyLink } from "./controls.js";
+import { optionsInput } from "./options.js";
+import { planner } from "./plan.js";
+
+const SCALES = [
+  ["plain", "Pick one"],
+  ["graded", "Slightly or strongly"],
+  ["difference", "By how much, on a slider"],
+];
+const ACCESS = [
+  ["open", "Anyone with the link"],
+  ["invited", "Only people with a personal link"],
+];
+const MARGINS = [
+  ["0.2", "Within 20 points: a rough guide"],
+  ["0.1", "Within 10 points"],
+  ["0.05", "Within 5 points"],
+  ["0", "Only the very best"],
+];
+
+const number = (name, attributes) => h("input", { name, type: "number", min: 1, ...attributes });
+const check = (name, label) => h("label", { class: "check" }, h("input", { name, type: "checkbox" }), label);
+
+export function createPage(api) {
+  const options = optionsInput(api);
+  const plan = planner(api);
+  const { outcome, act } = actions();
+  const oninput = () => {
+    if (form.elements.questions.validity.valid)
+      plan.update({ ...effort(new FormData(form)), kind: "list" }, options.candidates().length);
+  };
+  const onsubmit = act(async () => {
+    const body = newStudy(new FormData(form), options.candidates());
+    location.hash = studyLink(await api.call("POST", "studies", { body }));
+  });
+  const form = h(
+    "form",
+    { class: "columns", oninput, onsubmit },
+    h(
+      "div",
+      { class: "card stack" },
+      field(
+        "Name",
+        h("input", {
+          name: "title",
+          required: true,
+          maxlength: 500,
+          placeholder: "Park budget",
+          autocomplete: "off",
+        }),
+      ),
+      field(
+        "Question",
+        h("input", { name: "question", required: true, value: "Which do you prefer?" }),
+        "Shown above each pair of options.",
+      ),
+      options.element,
+      moreSettings(),
+    ),
+    card(
+      "People needed",
+      null,
+      plan.element,
+      field("Questions per person", number("questions", { max: 100, value: 5, required: true })),
+      field(
+        "Good enough to win",
+        select({ name: "margin" }, MARGINS, "0.1"),
+        "A point is one net win in 100 comparisons.",
+      ),
+      h("button", { class: "button primary" }, "Create study"),
+      outcome,
+    ),
+  );
+  form.addEventListener(
+    "invalid",
+    (event) => event.target.closest("details")?.toggleAttribute("open", true),
+    true,
+  );
+  oninput();
+  return [h("div", { class: "title" }, h("h1", null, "New study")), form];
+}
+
+function moreSettings() {
+  const groups = h("textarea", { name: "groups", rows: 2, placeholder: "District: North, South" });
+  return h(
+    "details",
+    null,
+    h("summary", null, "More settings"),
+    h(
+      "div",
+      { class: "stack" },
+      h(
+        "div",
+        { class: "pairs" },
+        field("How people answer", select({ name: "scale" }, SCALES)),
+        field("Who may answer", select({ name: "access" }, ACCESS)),
+        field("Most people", number("quota", { placeholder: "No limit" })),
+        field(
+          "Committee size",
+          number("committee", { max: 20, placeholder: "None" }),
+          "Adds a question that checks the best set of this size.",
+        ),
+      ),
+      field("Groups to compare", groups, "One to a line. People are asked which they belong to."),
+      field(
+        "Completion link",
+        h("input", { name: "completion", type: "url" }),
+        "Where a crowd platform wants finishers sent.",
+      ),
+      check("focus", "Ask mostly about options that can still win"),
+      check("closes", "Close the study once the winner is decided"),
+    ),
+  );
+}
+
+const effort = (entries) => ({
+  questions_per_ballot: Number(entries.get("questions")),
+  margin: Number(entries.get("margin")),
+});
+
+function newStudy(entries, candidates) {
+  if (candidates.length < 2) throw new Error("A study needs at least two options.");
+  return {
+    ...effort(entries),
+    name: entries.get("title"),
+    question: entries.get("question"),
+    kind: candidates[0].features ? "features" : "list",
+    candidates,
+    scale: entries.get("scale"),
+    access: entries.get("access"),
+    max_annotators: Number(entries.get("quota")) || null,
+    committee_size: Number(entries.get("committee")) || null,
+    completion_url: entries.get("completion") || null,
+    annotator_fields: groupsIn(entries.get("groups")),
+    sampling: entries.has("focus") ? "focus" : "uniform",
+    close_when_decided: entries.has("closes"),
+  };
+}
+
+function groupsIn(text) {
+  const fields = new Map();
+  for (const line of lines(text)) {
+    const [, name, categories] = line.match(/^([^:]+?)\s*:(.+)$/) ?? [];
+    if (!name) throw new Error(`Write the groups “${line}” like this: District: North, South`);
+    fields.set(name, [...(fields.get(name) ?? []), ...lines(categories.replaceAll(",", "\n"))]);
+  }
+  return Object.fromEntries(fields);
+}

@@ -1,0 +1,70 @@
+// Entering options: pasted one to a line, or from a file that the service reads.
+
+import { field, fill, h } from "../shared/dom.js";
+import { clipped, counted } from "../shared/format.js";
+import { actions, button, fileButton, lines } from "./controls.js";
+
+const IMAGE = /^https?:\/\/\S+\.(avif|gif|jpe?g|png|svg|webp)(\?\S*)?$/i;
+const ID_LENGTH = 200;
+
+/** A line is its own id where it can be, which keeps exports readable. */
+function candidate(line, place) {
+  const flat = line.replace(/[\0-\x1f]/g, " ");
+  const id = flat.length <= ID_LENGTH && /[^. ]/.test(flat) ? flat : `${clipped(flat, 60)} (${place + 1})`;
+  return IMAGE.test(line) ? { id, image_url: line } : { id, text: line };
+}
+
+/** `candidates()` gives what has been entered. The element sends an `input` event when that changes. */
+export function optionsInput(api) {
+  let fromFile = null;
+  const area = h("textarea", {
+    rows: 8,
+    required: true,
+    placeholder: "Plant street trees\nHeat the pool\nLight the footpaths",
+  });
+  const pasted = field("Options", area, "One to a line. A link to an image shows the image.");
+  const loaded = h("div", { class: "loaded", hidden: true });
+  const { outcome, act } = actions();
+
+  function use(candidates, name) {
+    fromFile = candidates;
+    pasted.hidden = area.disabled = Boolean(candidates);
+    loaded.hidden = !candidates;
+    if (candidates) {
+      const first = candidates
+        .slice(0, 3)
+        .map(({ id, text }) => h("li", { dir: "auto" }, clipped(text || id, 100)));
+      const title = `${counted(candidates.length, "option")} from ${name}`;
+      fill(
+        loaded,
+        h("h3", null, title),
+        h("ul", { class: "hint" }, first),
+        button("Remove", () => use(null)),
+      );
+    }
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  const chooser = fileButton("Choose a file", act, async (file) => {
+    if (/\.txt$/i.test(file.name)) {
+      area.value = await file.text();
+      use(null);
+    } else {
+      use((await api.call("POST", "candidates/read", { body: file })).candidates, file.name);
+    }
+  });
+  const formats = h(
+    "span",
+    { class: "hint" },
+    "Plain text, or CSV or JSON Lines with the columns id, text and image_url.",
+  );
+  const element = h(
+    "div",
+    { class: "stack tight" },
+    pasted,
+    loaded,
+    h("div", { class: "cluster" }, chooser, formats),
+    outcome,
+  );
+  return { element, candidates: () => fromFile ?? lines(area.value).map(candidate) };
+}

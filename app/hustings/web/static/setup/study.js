@@ -1,0 +1,141 @@
+// One study: its links, progress and files.
+
+import { Api } from "../shared/api.js";
+import { h } from "../shared/dom.js";
+import { counted, people } from "../shared/format.js";
+import { annotatorPage, annotatorsCard } from "./annotators.js";
+import { actions, button, card, download, fileButton, statusTag } from "./controls.js";
+import { invitationsCard, linksCard } from "./links.js";
+import { planner } from "./plan.js";
+import { preview } from "./preview.js";
+
+const EXPORTS = [
+  ["Answers as CSV", "csv", "csv"],
+  ["Whole study", "jsonl", "jsonl"],
+  ["Chosen and rejected", "preferences", "preferences.jsonl"],
+];
+
+/** `refresh` draws the page again. */
+export async function studyPage({ key }, id, refresh) {
+  const api = new Api(key, `studies/${encodeURIComponent(id)}`);
+  const [study, keys, annotators] = await Promise.all([
+    api.call("GET", ""),
+    api.call("GET", "/keys"),
+    annotatorPage(api),
+  ]);
+  const { outcome, act } = actions();
+  const invitations = invitationsCard(api, study);
+  return [
+    h(
+      "div",
+      { class: "title" },
+      h(
+        "div",
+        null,
+        h("a", { class: "hint", href: "#" }, "All studies"),
+        h("h1", { dir: "auto" }, study.name),
+        h("p", { class: "wording", dir: "auto" }, study.question),
+      ),
+      button(
+        "Preview a ballot",
+        act(() => preview(api)),
+      ),
+    ),
+    outcome,
+    h(
+      "div",
+      { class: "columns" },
+      h(
+        "div",
+        { class: "stack" },
+        study.access === "open"
+          ? [linksCard(study, keys), invitations]
+          : [invitations, linksCard(study, keys)],
+        annotatorsCard(api, annotators),
+      ),
+      h(
+        "div",
+        { class: "stack" },
+        progressCard(new Api(key), study),
+        filesCard(api, study),
+        manageCard(api, study, refresh),
+      ),
+    ),
+  ];
+}
+
+function progressCard(api, study) {
+  const facts = `${counted(study.answers, "answer")} about ${counted(study.candidate_count, "option")}`;
+  const plan = study.kind === "list" && study.candidate_count > 1 && planner(api);
+  if (plan) plan.update(study, study.candidate_count, study.context_count);
+  return card(
+    ["Progress ", statusTag(study)],
+    null,
+    h(
+      "div",
+      null,
+      h("p", { class: "figure" }, `${people(study.annotators)} so far`),
+      h("p", { class: "hint" }, facts),
+    ),
+    plan && h("div", { class: "needed" }, h("h3", null, "Needed in all"), plan.element),
+  );
+}
+
+function filesCard(api, study) {
+  const { outcome, act } = actions();
+  const save = (format, ending) =>
+    act(async () =>
+      download(
+        await api.call("GET", "/export", { query: { format }, read: "blob" }),
+        `${study.name}.${ending}`,
+      ),
+    );
+  const add = fileButton("Import comparisons", act, async (body) => {
+    const { imported, skipped } = await api.call("POST", "/comparisons", { body });
+    return `Imported ${counted(imported, "comparison")}${skipped ? `, and skipped ${counted(skipped, "row")}` : ""}.`;
+  });
+  const buttons = EXPORTS.map(([label, format, ending]) => button(label, save(format, ending)));
+  return card(
+    "Export",
+    "The whole study can be restored here or on another server.",
+    h("div", { class: "cluster" }, buttons),
+    study.kind === "list" &&
+      h(
+        "div",
+        { class: "needed" },
+        h("p", { class: "hint" }, "Past comparisons from a file feed the leaderboard."),
+        h("div", null, add),
+      ),
+    outcome,
+  );
+}
+
+function manageCard(api, study, refresh) {
+  const { outcome, act } = actions();
+  const open = study.status === "open";
+  const toggle = act(async () => {
+    await api.call("PATCH", "", { body: { status: open ? "closed" : "open" } });
+    await refresh();
+  });
+  const replace = act(async () => {
+    if (!confirm("Replace both links? The old ones stop working at once.")) return;
+    await api.call("POST", "/keys");
+    await refresh();
+  });
+  const remove = act(async () => {
+    if (!confirm(`Delete “${study.name}” and all its answers, for good?`)) return;
+    await api.call("DELETE", "");
+    location.hash = "";
+  });
+  const buttons = [
+    button(open ? "Close study" : "Reopen study", toggle),
+    button("Replace links", replace),
+    button("Delete", remove, "danger"),
+  ];
+  return card(
+    "Manage",
+    "A closed study keeps its results, and lets people finish a ballot that they have begun.",
+    h("div", { class: "cluster" }, buttons),
+    outcome,
+  );
+}

@@ -1,0 +1,37 @@
+// Numbers and names as people read them.
+
+const formatter = (options) => {
+  const format = new Intl.NumberFormat("en", options);
+  return (value) =>
+    value === null
+      ? "–"
+      : format
+          .format(value)
+          .replace(/^-(?=[0.]+$)/, "")
+          .replace("-", "−");
+};
+
+export const whole = formatter({ maximumFractionDigits: 0 });
+export const percent = formatter({ style: "percent" });
+export const roughly = formatter({ maximumSignificantDigits: 2 });
+export const fixed = (digits, signDisplay = "auto") =>
+  formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay });
+
+export const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
+export const people = (count) => counted(count, "person", "people");
+
+/** One line of at most `length` characters. */
+export function clipped(text, length) {
+  const characters = [
+    ...text
+      .slice(0, 4 * length)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  return characters.length > length
+    ? `${characters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`
+    : characters.join("");
+}

@@ -1,0 +1,18 @@
+// What the page's own address says. The key is read only from the fragment, which no server is sent.
+
+/** Crowd platforms add `?name=value` before the fragment or, by plain concatenation, after it. */
+export function parameters() {
+  return new URLSearchParams(`${location.search}&${location.hash.slice(1).replaceAll("?", "&")}`);
+}
+
+export function linkKey() {
+  const fragment = location.hash.slice(1).replaceAll("?", "&").replaceAll("+", "%2B");
+  return new URLSearchParams(fragment).get("key");
+}
+
+export const studyPath = () => `studies/${location.pathname.split("/").pop()}`;
+
+/** Browsers do not load a link that differs only in its fragment, though it may carry another key. */
+export function followLinks() {
+  addEventListener("hashchange", () => location.reload());
+}
