@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import IO, Any, Self, TypeVar
 
@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from hustings.schemas.problem import Problem, ProblemDocument, invalid
 
 Document = TypeVar("Document", bound=BaseModel)
+Progress = Callable[[int], object]
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 FIRST_WAIT = 0.25
@@ -21,6 +22,10 @@ LONGEST_WAIT = 60
 REMEMBERED = 16
 
 _NEVER_SENT = httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout
+
+
+def unwatched(done: int) -> None:
+    """Progress that nobody asked to see."""
 
 
 def encode(value: object) -> bytes:
@@ -103,15 +108,23 @@ class Connection:
         self._send(self._request("DELETE", path), repeatable=False)
 
     def _upload(
-        self, kind: type[Document], path: str, file: IO[bytes], media_type: str, query: Mapping[str, Any]
+        self,
+        kind: type[Document],
+        path: str,
+        file: IO[bytes],
+        media_type: str,
+        query: Mapping[str, Any],
+        progress: Progress,
     ) -> Document:
-        request = self._request("POST", path, query, _Rereadable(file), media_type)
+        request = self._request("POST", path, query, _Rereadable(file, progress), media_type)
         return self._parse(kind, self._send(request, repeatable=False).content)
 
-    def _download(self, path: str, query: Mapping[str, Any], file: IO[bytes]) -> None:
+    def _download(self, path: str, query: Mapping[str, Any], file: IO[bytes], progress: Progress) -> None:
         with closing(self._send(self._request("GET", path, query), repeatable=True, stream=True)) as response:
             try:
-                file.writelines(response.iter_bytes())
+                for chunk in response.iter_bytes():
+                    file.write(chunk)
+                    progress(response.num_bytes_downloaded)
             except httpx.RequestError as error:
                 raise Problem(503, "unreachable", f"The download was cut short: {error}.") from error
 
@@ -173,12 +186,14 @@ class Connection:
 class _Rereadable:
     """A file as a request's body, from where it stands now, however often the request is sent."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file, self.start = file, file.tell()
+    def __init__(self, file: IO[bytes], progress: Progress) -> None:
+        self.file, self.start, self.progress = file, file.tell(), progress
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[bytes]:
         self.file.seek(self.start)
-        return iter(lambda: self.file.read(2**20), b"")
+        while chunk := self.file.read(2**20):
+            yield chunk
+            self.progress(self.file.tell() - self.start)
 
 
 def _address(url: str) -> httpx.URL:

@@ -11,22 +11,30 @@ from typing import IO, Any, ParamSpec, TypeVar
 from urllib.parse import quote
 
 from hustings.client.additions import Batch, Candidates, Contexts, batches
-from hustings.client.connection import Connection, Document
+from hustings.client.connection import Connection, Document, Progress, unwatched
 from hustings.schemas import limits
 from hustings.schemas.annotator import Annotator, AnnotatorPage, ExclusionReceipt, Invitation, Invitations
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
-from hustings.schemas.candidate import CandidatePage, ContextPage, ListedCandidate, ListedContext
+from hustings.schemas.candidate import (
+    Candidate,
+    CandidateFile,
+    CandidatePage,
+    ContextPage,
+    ListedCandidate,
+    ListedContext,
+)
 from hustings.schemas.committee import Audit, Audits, Committee, Segments
 from hustings.schemas.common import Output, Page
 from hustings.schemas.leaderboard import Imported, Leaderboard
+from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem, invalid
+from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
 from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 
 StudyOrId = Study | str
 Answers = Iterable[Answer | Mapping[str, Any]]
 Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
-Progress = Callable[[int], object]
 Arguments = ParamSpec("Arguments")
 Paged = TypeVar("Paged", bound=Page)
 
@@ -50,7 +58,7 @@ class Client(Connection):
         *,
         candidates: Candidates = (),
         contexts: Contexts = (),
-        progress: Progress | None = None,
+        progress: Progress = unwatched,
         **settings: Any,
     ) -> CreatedStudy:
         """`schemas.study.NewStudy`. If it takes several requests and one fails, the study is deleted."""
@@ -91,7 +99,7 @@ class Client(Connection):
         study: StudyOrId,
         candidates: Candidates = (),
         contexts: Contexts = (),
-        progress: Progress | None = None,
+        progress: Progress = unwatched,
     ) -> Study:
         """Any number, in as many requests as it takes. `progress` is told how many are stored so far.
 
@@ -101,22 +109,21 @@ class Client(Connection):
         assert grown is not None
         return grown
 
-    def _add(
-        self, study: StudyOrId, rest: Iterable[Batch], stored: int, progress: Progress | None
-    ) -> Study | None:
-        path, grown, report = _path(study, "candidates"), None, progress or int
-        report(stored)
+    def _add(self, study: StudyOrId, rest: Iterable[Batch], stored: int, progress: Progress) -> Study | None:
+        path, grown = _path(study, "candidates"), None
+        progress(stored)
         for batch in rest:
             try:
                 grown = self._call(Study, "POST", path, batch.body({}), repeatable=False)
             except Problem as problem:
                 problem.extra["stored"] = stored
                 raise
-            report(stored := stored + batch.count)
+            progress(stored := stored + batch.count)
         return grown
 
-    def list_candidates(self, study: StudyOrId) -> Iterator[ListedCandidate]:
-        pages = self._pages(CandidatePage, _path(study, "candidates"))
+    def list_candidates(self, study: StudyOrId, **query: Any) -> Iterator[ListedCandidate]:
+        """`schemas.candidate.CandidatePageQuery`."""
+        pages = self._pages(CandidatePage, _path(study, "candidates"), **query)
         return (candidate for page in pages for candidate in page.candidates)
 
     def list_contexts(self, study: StudyOrId) -> Iterator[ListedContext]:
@@ -189,6 +196,10 @@ class Client(Connection):
         """`schemas.committee.CommitteeQuery`."""
         return self._get(Committee, _path(study, "committee"), query)
 
+    def choose_unseen(self, study: StudyOrId, candidates: Candidates, **query: Any) -> Committee:
+        """A committee of candidates that nobody has seen."""
+        return self._judge(Committee, _path(study, "committee"), candidates, query)
+
     def get_segments(self, study: StudyOrId, **query: Any) -> Segments:
         """`schemas.committee.PopulationQuery`."""
         return self._get(Segments, _path(study, "segments"), query)
@@ -196,6 +207,10 @@ class Client(Connection):
     def get_leaderboard(self, study: StudyOrId, **query: Any) -> Leaderboard:
         """`schemas.leaderboard.LeaderboardQuery`."""
         return self._get(Leaderboard, _path(study, "leaderboard"), query)
+
+    def get_quality(self, study: StudyOrId, **query: Any) -> Quality:
+        """`schemas.quality.QualityQuery`."""
+        return self._get(Quality, _path(study, "quality"), query)
 
     def watch(
         self,
@@ -222,19 +237,33 @@ class Client(Connection):
     def end_audit(self, study: StudyOrId, audit: int) -> None:
         self._delete(_path(study, "audits", str(audit)))
 
-    # Files
+    # Files. `progress` is told how many bytes have passed.
 
-    def import_comparisons(self, study: StudyOrId, file: IO[bytes], **columns: Any) -> Imported:
+    def import_comparisons(
+        self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **columns: Any
+    ) -> Imported:
         """CSV, JSON Lines or JSON, from a seekable file. `schemas.leaderboard.Columns`."""
-        return self._upload(Imported, _path(study, "comparisons"), file, "text/csv", columns)
+        return self._upload(Imported, _path(study, "comparisons"), file, "text/csv", columns, progress)
 
-    def export_study(self, study: StudyOrId, file: IO[bytes], **query: Any) -> None:
+    def export_study(
+        self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **query: Any
+    ) -> None:
         """Write the whole study to the file, or with `format` its answers as `csv` or `preferences`."""
-        self._download(_path(study, "export"), query, file)
+        self._download(_path(study, "export"), query, file, progress)
 
-    def import_study(self, file: IO[bytes]) -> CreatedStudy:
+    def restore_study(self, file: IO[bytes], progress: Progress = unwatched) -> CreatedStudy:
         """Restore an export, from a seekable file, under a new id and new keys."""
-        return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {})
+        return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {}, progress)
+
+    def read_candidate_file(self, file: IO[bytes]) -> list[Candidate]:
+        """The candidates in a seekable CSV or JSON Lines file, as the service reads them."""
+        return self._upload(CandidateFile, "/v1/candidates/read", file, "text/csv", {}, unwatched).candidates
+
+    # Planning
+
+    def plan_study(self, **shape: Any) -> Plan:
+        """`schemas.plan.PlanRequest`."""
+        return self._call(Plan, "POST", "/v1/plan", shape, repeatable=True)
 
     # The service
 
@@ -246,13 +275,17 @@ class Client(Connection):
         """Raises unless its database answers too."""
         self._get(Output, "/readyz")
 
+    def metrics(self) -> str:
+        """In Prometheus's text format."""
+        return self._send(self._request("GET", "/metrics"), repeatable=True).text
+
     def _judge(
         self, kind: type[Document], path: str, candidates: Candidates, query: Mapping[str, Any]
     ) -> Document:
         return self._call(kind, "POST", path, {"candidates": list(candidates)}, query, repeatable=True)
 
-    def _pages(self, kind: type[Paged], path: str) -> Iterator[Paged]:
+    def _pages(self, kind: type[Paged], path: str, **query: Any) -> Iterator[Paged]:
         after: int | None = -1
         while after is not None:
-            yield (page := self._get(kind, path, {"limit": limits.PAGE, "after": after}))
+            yield (page := self._get(kind, path, {"limit": limits.PAGE, "after": after, **query}))
             after = page.next

@@ -1,0 +1,79 @@
+"""Tables and progress bars. Users' text passes through `clean`, and never through Rich."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Cell = str | float | None
+
+LABEL_LENGTH = 80
+
+# Controls, which a terminal would obey, and the marks that reorder the text around them.
+_UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def clean(text: str) -> str:
+    """Text on one line that a terminal shows as it is."""
+    return _UNSAFE.sub(" ", text).strip()
+
+
+def label(name: str, text: str | None) -> str:
+    """A candidate by the start of its text, and by its id if that is different."""
+    name, text = clean(name), clean(text or "")
+    if text.startswith(name) and (text == name or len(name) > LABEL_LENGTH):
+        return _shortened(text)
+    return f"{_shortened(text)} [{name}]" if text else name
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LABEL_LENGTH else text[: LABEL_LENGTH - 3] + "..."
+
+
+def number(value: Cell) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:z.3f}"
+    return clean(value) if isinstance(value, str) else f"{value:,}"
+
+
+def say(text: str = "") -> None:
+    typer.echo(clean(text))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """The last column is for names, so that one of any length or script leaves the numbers aligned."""
+    lines = [header, *([number(cell) for cell in row] for row in rows)]
+    widths = [max(len(line[place]) for line in lines) for place in range(len(header) - 1)]
+    typer.echo("\n".join("  ".join([*map(str.rjust, line, widths), line[-1]]).rstrip() for line in lines))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        typer.echo(f"Note: {clean(note)}", err=True)
+
+
+def print_json(document: "BaseModel") -> None:
+    typer.echo(document.model_dump_json(indent=2, ensure_ascii=True))
+
+
+@contextmanager
+def progress_bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Yields a function to tell how much is done. The bar is on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda done: bar.update(task, completed=done)

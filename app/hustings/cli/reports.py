@@ -1,0 +1,116 @@
+"""Results as text for a terminal."""
+
+from collections.abc import Iterable
+
+from hustings.cli.printing import label, number, print_notes, print_table, say
+from hustings.schemas.candidate import ListedCandidate
+from hustings.schemas.committee import Committee, Segments
+from hustings.schemas.leaderboard import Leaderboard
+from hustings.schemas.quality import Quality
+from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.results import Interval, Result
+
+INTERVAL = "estimate", "lower", "upper"
+
+Labels = dict[str, str]
+
+
+def labels(candidates: Iterable[ListedCandidate]) -> Labels:
+    return {each.id: label(each.id, each.text) for each in candidates}
+
+
+def cells(interval: Interval) -> tuple[float | None, ...]:
+    return interval.estimate, interval.lower, interval.upper
+
+
+def print_result(result: Result, candidates: Iterable[ListedCandidate]) -> None:
+    match result:
+        case Ranking():
+            _print_ranking(result, labels(candidates))
+        case Committee():
+            _print_committee(result, labels(candidates))
+        case Segments():
+            _print_segments(result, labels(candidates))
+        case Leaderboard():
+            from hustings.cli.rank import print_leaderboard
+
+            print_leaderboard(result)
+        case Moments():
+            _print_moments(result, labels(candidates))
+        case Quality():
+            _print_quality(result)
+    print_notes(result.warnings)
+
+
+def _print_heading(title: str, result: Result, bounded: bool = True) -> None:
+    bounds = f", with {100 * result.confidence:g}% {result.bounds} bounds" if bounded else ""
+    say(f"{title} from {result.answers:,} answers by {result.annotators:,} annotators{bounds}")
+    say()
+
+
+def _within(interval: Interval) -> str:
+    return "{} (from {} to {})".format(*map(number, cells(interval)))
+
+
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.0%}"
+
+
+def _print_ranking(ranking: Ranking, names: Labels) -> None:
+    _print_heading(f"Ranking by {ranking.objective}", ranking)
+    rows = [(*cells(each), each.spread, names[each.id]) for each in ranking.candidates]
+    print_table([*INTERVAL, "spread", "candidate"], rows)
+    say()
+    if (winner := ranking.winner) is None:
+        say("There are too few answers to name a leader.")
+    else:
+        say(f"{'Decided' if winner.decided else 'Ahead, but not decided'}: {names[winner.id]}")
+        if winner.regret_bound > 0:
+            say(f"Another candidate can beat it by at most {number(winner.regret_bound)}.")
+        if winner.annotators_needed and not winner.decided:
+            say(f"About {winner.annotators_needed:,} more annotators may decide it.")
+    if ranking.fit and ranking.fit.explained is not None:
+        say(f"The features explain {ranking.fit.explained:.0%} of the variance in welfare.")
+
+
+def _print_moments(moments: Moments, names: Labels) -> None:
+    _print_heading(f"E[u^{moments.order}] by the {moments.estimator} estimator", moments)
+    print_table([*INTERVAL, "candidate"], [(*cells(each), names[each.id]) for each in moments.candidates])
+
+
+def _print_committee(committee: Committee, names: Labels) -> None:
+    _print_heading("Committee", committee)
+    if not committee.members:
+        say("There are too few answers to choose one.")
+        return
+    rows = [(_percent(each.share), each.gain, each.welfare, names[each.id]) for each in committee.members]
+    print_table(["share", "gain", "welfare", "member"], rows)
+    say()
+    say(f"Top-choice welfare: {_within(committee)}, audited by {committee.audited:,} annotators.")
+    if top := committee.top_by_welfare:
+        say(
+            f"The model gives it {number(committee.model_estimate)}, and the top candidates by welfare"
+            f" {number(top.estimate)}: {', '.join(top.members)}."
+        )
+    say("Shares and gains come from the model. The bounds do not.")
+
+
+def _print_segments(segments: Segments, names: Labels) -> None:
+    _print_heading("Segments in the model", segments, bounded=False)
+    rows = []
+    for segment in segments.segments:
+        likings = [("likes", each) for each in segment.favourites]
+        likings += [("dislikes", each) for each in segment.least_liked]
+        for place, (verb, each) in enumerate(likings):
+            rows.append(
+                ("" if place else _percent(segment.share), verb, each.utility, each.others, names[each.id])
+            )
+    print_table(["share", "", "utility", "others", "candidate"], rows)
+
+
+def _print_quality(quality: Quality) -> None:
+    _print_heading("Quality", quality)
+    say(f"Side bias: {_within(quality.side_bias)}")
+    groups = {"Choices": quality.choices, "Ballots": quality.ballots, "Seconds per answer": quality.seconds}
+    for title, group in groups.items():
+        say(f"{title}: " + ", ".join(f"{name} {number(value)}" for name, value in group))

@@ -1,0 +1,201 @@
+"""Commands that create, fill, list and close studies."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import typer
+
+from hustings.cli.options import AsJson, Assignments, IdOnly, Key, StudyId, Url, assigned, connect, given
+from hustings.cli.printing import print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from hustings.schemas.candidate import Candidate, Context
+    from hustings.schemas.study import CreatedStudy, Keys, Study
+
+Entry = TypeVar("Entry")
+
+CandidateFile = Annotated[
+    Path | None, typer.Option(help="A table of candidates (CSV or JSON Lines), or a .txt with one to a line.")
+]
+ContextFile = Annotated[Path | None, typer.Option(help="A table of contexts, such as prompts.")]
+
+
+def create(
+    file: Annotated[
+        Path | None, typer.Argument(help="A .json of the study's settings, or a file as for --candidates.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="By default the name of the file.")] = None,
+    question: Annotated[str | None, typer.Option(help="What annotators are asked.")] = None,
+    kind: Annotated[
+        Literal["list", "directions", "features"] | None, typer.Option(help="By default list.")
+    ] = None,
+    candidates: CandidateFile = None,
+    contexts: ContextFile = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+    id_only: IdOnly = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Create a study, and print its links."""
+    from hustings.formats.naming import naming
+    from hustings.formats.settings import read_settings
+    from hustings.schemas.problem import invalid
+    from hustings.schemas.study import NewStudy
+
+    settings = None
+    if file and file.suffix.lower() == ".json":
+        with naming(file):
+            settings = read_settings(file)
+    if file and settings is None:
+        if candidates:
+            raise invalid(f"Both {file} and --candidates list candidates. Give one of them.")
+        candidates = file
+    fields: dict[str, Any] = given(kind="list", name=(named := file or candidates) and named.stem)
+    fields |= (settings or {}) | given(name=name, question=question, kind=kind) | assigned(assignments)
+    new = NewStudy.model_validate(fields)
+    if (candidates and new.candidates) or (contexts and new.contexts):
+        raise invalid("Give candidates and contexts in the settings or in files of their own, not in both.")
+
+    with connect(url, key) as client, progress_bar("Adding", None) as progress:
+        study = client.create_study(
+            candidates=new.candidates or _candidates(candidates),
+            contexts=new.contexts or _contexts(contexts),
+            progress=progress,
+            **new.model_dump(exclude_unset=True, exclude={"candidates", "contexts"}),
+        )
+    print_created(study, as_json, id_only)
+
+
+def add(
+    study: StudyId,
+    candidates: CandidateFile = None,
+    contexts: ContextFile = None,
+    skip_existing: Annotated[
+        bool, typer.Option("--skip-existing", help="Leave out those whose ids the study already has.")
+    ] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Add candidates and contexts from files of any size."""
+    from hustings.schemas.problem import Problem, invalid
+
+    if not (candidates or contexts):
+        raise invalid("Give a file as --candidates or --contexts.")
+    with connect(url, key) as client:
+        client.get_study(study)
+        old_candidates = {each.id for each in client.list_candidates(study)} if skip_existing else set()
+        old_contexts = {each.id for each in client.list_contexts(study)} if skip_existing else set()
+
+        def new() -> "tuple[Iterator[Candidate], Iterator[Context]]":
+            return (
+                (each for each in _candidates(candidates) if each.id not in old_candidates),
+                (each for each in _contexts(contexts) if each.id not in old_contexts),
+            )
+
+        with progress_bar("Checking", None):  # so that a fault in the last row stores nothing
+            total = sum(1 for entries in new() for _ in entries)
+        try:
+            with progress_bar("Adding", total) as progress:
+                grown = client.add_candidates(study, *new(), progress)
+        except Problem as problem:
+            if stored := problem.extra["stored"]:
+                problem.detail += f" The first {stored:,} were stored: to go on, use --skip-existing."
+            raise
+    if as_json:
+        print_json(grown)
+    else:
+        say(f"Added {total:,}. The study has {_contents(grown)}.")
+
+
+def studies(as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
+    """List the studies."""
+    from hustings.schemas.study import StudyPage
+
+    with connect(url, key) as client:
+        found = list(client.list_studies())
+    if as_json:
+        print_json(StudyPage(studies=found))
+        return
+    fields = "id", "kind", "status", "candidate_count", "annotators", "answers", "name"
+    header = [field.replace("_count", "s") for field in fields]
+    print_table(header, ([getattr(study, field) for field in fields] for study in found))
+
+
+def links(study: StudyId, as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
+    """Print a study's links again."""
+    with connect(url, key) as client:
+        keys = client.get_keys(study)
+    (print_json if as_json else print_links)(keys)
+
+
+def close(
+    study: StudyId,
+    reopen: Annotated[bool, typer.Option("--reopen", help="Open it again instead.")] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Stop handing out ballots. Results stay."""
+    with connect(url, key) as client:
+        changed = client.change_study(study, status="open" if reopen else "closed")
+    if as_json:
+        print_json(changed)
+    else:
+        say(f"{changed.name} is {changed.status}, with {changed.answers:,} answers.")
+
+
+def print_created(study: "CreatedStudy", as_json: bool, id_only: bool) -> None:
+    if id_only:
+        say(study.id)
+    elif as_json:
+        print_json(study)
+    else:
+        say(f"{study.name} is a {study.kind} study with {_contents(study)}.")
+        _print_field("Id", study.id)
+        print_links(study)
+
+
+def print_links(keys: "Keys | CreatedStudy") -> None:
+    unknown = "made under an earlier admin key, so it cannot be shown"
+    _print_field("Answer", keys.annotator_url or unknown)
+    _print_field("Dashboard", keys.dashboard_url or unknown)
+
+
+def _print_field(name: str, value: str) -> None:
+    typer.echo(f"{name + ':':<11}", nl=False)
+    say(value)
+
+
+def _contents(study: "Study") -> str:
+    contexts = f" and {study.context_count:,} contexts" if study.context_count else ""
+    return f"{study.candidate_count:,} candidates{contexts}"
+
+
+def _candidates(path: Path | None) -> "Iterator[Candidate]":
+    from hustings.formats.candidates import read_candidates
+    from hustings.formats.settings import read_options
+
+    return _entries(path, read_options if path and path.suffix.lower() == ".txt" else read_candidates)
+
+
+def _contexts(path: Path | None) -> "Iterator[Context]":
+    from hustings.formats.candidates import read_contexts
+
+    return _entries(path, read_contexts)
+
+
+def _entries(path: Path | None, read: Callable[[Path], Iterator[Entry]]) -> Iterator[Entry]:
+    from hustings.formats.naming import naming
+    from hustings.formats.tables import TableError
+
+    if path is None:
+        return
+    with naming(path):
+        entries = read(path)
+        if (first := next(entries, None)) is None:
+            raise TableError("The file lists nothing.")
+        yield first
+        yield from entries

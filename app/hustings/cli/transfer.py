@@ -1,0 +1,123 @@
+"""Commands that move files of answers in and out."""
+
+import io
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Annotated, Literal
+
+import typer
+
+from hustings.cli.options import AsJson, IdOnly, Key, StudyId, Url, connect
+from hustings.cli.printing import print_json, print_notes, progress_bar, say
+from hustings.cli.studies import print_created
+
+Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="For a header that is not recognised.")]
+
+
+def import_(
+    study: StudyId,
+    file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or JSON; - for standard input.")],
+    left: Column = None,
+    right: Column = None,
+    winner: Column = None,
+    loser: Column = None,
+    value: Column = None,
+    candidate: Column = None,
+    rating: Column = None,
+    annotator: Column = None,
+    independent: Annotated[
+        bool, typer.Option("--independent", help="Count every row as a different person.")
+    ] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Add a file of past comparisons to a study."""
+    with connect(url, key) as client, _sending(file) as (stream, progress):
+        client.get_study(study)  # a refusal in the middle of an upload looks like a broken connection
+        done = client.import_comparisons(
+            study,
+            stream,
+            progress,
+            left=left,
+            right=right,
+            winner=winner,
+            loser=loser,
+            value=value,
+            candidate=candidate,
+            rating=rating,
+            annotator=annotator,
+            independent=independent,
+        )
+    if as_json:
+        print_json(done)
+        return
+    say(f"Imported {done.imported:,}, skipped {done.skipped:,}, new candidates {done.new_candidates:,}.")
+    print_notes(f"Skipped {count:,}: {cause}" for cause, count in done.skipped_because.items())
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `hustings export` wrote; - for standard input.")],
+    as_json: AsJson = False,
+    id_only: IdOnly = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Restore an export, under a new id and new keys."""
+    with connect(url, key) as client, _sending(file) as (stream, progress):
+        study = client.restore_study(stream, progress)
+    print_created(study, as_json, id_only)
+
+
+def export(
+    study: StudyId,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default standard output.")] = None,
+    form: Annotated[
+        Literal["jsonl", "csv", "preferences"],
+        typer.Option(
+            "--format",
+            help="jsonl is the whole study, csv a row per answer, preferences prompt, chosen and rejected.",
+        ),
+    ] = "jsonl",
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Write out a study, or its answers."""
+    if output is None and sys.stdout.isatty():
+        raise typer.BadParameter("Name a file, or send the output to one.", param_hint="--output")
+    with connect(url, key) as client, _writing(output) as file, progress_bar("Exporting", None) as progress:
+        client.export_study(study, file, progress, format=form)
+
+
+@contextmanager
+def _sending(path: Path) -> Iterator[tuple[IO[bytes], Callable[[int], None]]]:
+    """A seekable file, and its progress bar."""
+    with ExitStack() as stack:
+        file: IO[bytes] = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+        if not file.seekable():
+            shutil.copyfileobj(file, file := stack.enter_context(tempfile.TemporaryFile()))
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        yield file, stack.enter_context(progress_bar("Sending", size))
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file is replaced only by a whole export, so that a failed one does not cost the last backup."""
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
+    elif path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+    else:
+        path = path.resolve()
+        with tempfile.TemporaryDirectory(dir=path.parent.resolve(strict=True)) as folder:
+            with (partial := Path(folder, path.name)).open("wb") as file:
+                yield file
+            if path.exists():
+                shutil.copymode(path, partial)
+            partial.replace(path)

@@ -1,0 +1,1 @@
+"""Simulated annotators, whose true preferences are known, played against a running service."""

@@ -1,0 +1,134 @@
+"""The service's results, beside the truth."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from hustings.client import Client, Problem
+from hustings.schemas import limits
+from hustings.schemas.common import Output
+from hustings.schemas.ranking import Objective
+from hustings.schemas.results import Interval
+from hustings.schemas.study import Study
+from hustings.simulate.populations import Truth
+from hustings.stats.arrays import Floats
+from hustings.stats.committee import choose, top_choice_welfare
+
+Checked = TypeVar("Checked")
+
+ROUNDING = 1e-9
+
+
+class CheckedInterval(Interval):
+    truth: float
+    covered: bool
+
+
+class CheckedCandidate(CheckedInterval):
+    id: str
+
+
+class CheckedRanking(Output):
+    objective: Objective
+    candidates: list[CheckedCandidate]
+    """In the service's order."""
+    true_winner: str
+    regret: float
+    """How far the service's winner truly is behind the best."""
+
+
+class Rival(Output):
+    members: list[str]
+    truth: float
+
+
+class CheckedCommittee(CheckedInterval):
+    members: list[str]
+    audited: int
+    best: Rival
+    exact: bool
+    """No committee is better than `best`. Otherwise no single swap improves it."""
+    top_by_welfare: Rival
+    """The candidates whose true welfare is highest."""
+
+
+class Check(Output):
+    study: str
+    context: str | None
+    annotators: int
+    answers: int
+    rankings: list[CheckedRanking]
+    committee: CheckedCommittee | None
+    notes: list[str]
+    """The service's warnings, and why anything is missing."""
+
+
+def check(client: Client, study: Study, truth: Truth, size: int, context: str | None = None) -> Check:
+    """Both moment objectives, and a committee of `size` if there are more candidates than that."""
+    notes: list[str] = []
+
+    def unless_refused(attempt: Callable[[], Checked]) -> Checked | None:
+        try:
+            return attempt()
+        except Problem as problem:
+            if problem.code != "not_identifiable":
+                raise
+            notes.append(problem.detail)
+            return None
+
+    def ranking(objective: Objective, values: Floats) -> CheckedRanking:
+        result = client.get_ranking(study, objective=objective, context=context, limit=limits.CANDIDATES)
+        notes.extend(result.warnings)
+        true = dict(zip(truth.ids, values.tolist(), strict=True))
+        rows = [
+            CheckedCandidate(id=each.id, **dict(_beside(each, true[each.id]))) for each in result.candidates
+        ]
+        best = truth.ids[int(values.argmax())]
+        return CheckedRanking(
+            objective=objective, candidates=rows, true_winner=best, regret=true[best] - rows[0].truth
+        )
+
+    def committee() -> CheckedCommittee | None:
+        result = client.get_committee(study, size=size, context=context, fresh=True)
+        notes.extend(result.warnings)
+        if not result.members:
+            return None
+        chosen = _rival(truth, [truth.ids.index(member.id) for member in result.members])
+        best = choose(truth.utilities, size)
+        return CheckedCommittee(
+            **dict(_beside(result, chosen.truth)),
+            members=chosen.members,
+            audited=result.audited,
+            best=_rival(truth, sorted(best.members, key=lambda place: -truth.welfare[place])),
+            exact=best.exact,
+            top_by_welfare=_rival(truth, np.argsort(-truth.welfare, kind="stable")[:size].tolist()),
+        )
+
+    rankings = (
+        ranking("welfare", truth.welfare),
+        unless_refused(lambda: ranking("risk_adjusted", truth.risk_adjusted())),
+    )
+    chosen = unless_refused(committee) if 0 < size < len(truth.ids) else None
+    study = client.get_study(study)
+    return Check(
+        study=study.id,
+        context=context,
+        annotators=study.annotators,
+        answers=study.answers,
+        rankings=[each for each in rankings if each],
+        committee=chosen,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _beside(interval: Interval, truth: float) -> CheckedInterval:
+    lower, upper = interval.lower, interval.upper
+    covered = (lower is None or lower - ROUNDING <= truth) and (upper is None or truth <= upper + ROUNDING)
+    return CheckedInterval(estimate=interval.estimate, lower=lower, upper=upper, truth=truth, covered=covered)
+
+
+def _rival(truth: Truth, places: list[int]) -> Rival:
+    return Rival(
+        members=[truth.ids[place] for place in places], truth=top_choice_welfare(truth.utilities[:, places])
+    )

@@ -1,0 +1,58 @@
+"""A whole simulation: a population for a study, its answers, and the results beside the truth."""
+
+from contextlib import suppress
+
+from hustings.client import Client, Problem
+from hustings.client.connection import Progress, unwatched
+from hustings.schemas import rules
+from hustings.schemas.problem import invalid
+from hustings.schemas.study import Study
+from hustings.simulate.checking import Check, check
+from hustings.simulate.people import Shape, UtilityTable
+from hustings.simulate.playing import play
+from hustings.simulate.studies import populate
+
+
+def rehearse(
+    client: Client,
+    study: Study,
+    source: Shape | UtilityTable,
+    annotators: int,
+    *,
+    noise: float = 0,
+    seed: int = 0,
+    ballots: int | None = None,
+    size: int = 3,
+    audit: bool = False,
+    context: str | None = None,
+    progress: Progress = unwatched,
+) -> Check:
+    """With `audit`, the second half of the annotators audit the committee that the first half chose.
+
+    Where candidates belong to contexts, one context is checked: by default the first that has any.
+    """
+    needs_vectors = not (rules.needs_responses(study) or isinstance(source, UtilityTable))
+    candidates = list(client.list_candidates(study, features=needs_vectors or None))
+    active = [each for each in candidates if not each.retired]
+    context = context or next((each.context for each in active), None)
+    if not (checked := [each for each in active if each.context == context]):
+        raise invalid(
+            "The study has no candidates" + (f" of its own in context {context!r}." if context else ".")
+        )
+    contexts = [each.id for each in client.list_contexts(study)]
+    population = populate(study, candidates, contexts, source, noise, seed)
+
+    played = 0
+    if audit and 1 < size < len(checked) and annotators > 1:
+        played = play(client, study, population, annotators // 2, seed, ballots, progress)
+        _start_audit(client, study, size, context)
+    play(client, study, population, annotators - played, seed, ballots, lambda done: progress(played + done))
+    truth = population.truth([each.id for each in checked], [each.id for each in checked if not each.late])
+    return check(client, study, truth, size, context)
+
+
+def _start_audit(client: Client, study: Study, size: int, context: str | None) -> None:
+    """If no committee can be had, the check at the end says why."""
+    with suppress(Problem):
+        committee = client.get_committee(study, size=size, context=context, fresh=True)
+        client.start_audit(study, [member.id for member in committee.members])
