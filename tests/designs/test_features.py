@@ -252,7 +252,7 @@ def test_tiny_studies_give_sound_intervals(sizes, annotators, ties, order):
     )
     for scope in *map(design.scope, design.catalog.context_ids), design.unseen(posted(np.eye(3))):
         found = tally.moment(scope, ANYTIME)
-        assert np.all((-1 <= found.lower) & (found.lower <= found.upper) & (found.upper <= 1))
+        assert np.all((found.lower >= -1) & (found.lower <= found.upper) & (found.upper <= 1))
         assert not np.any((found.estimate < found.lower) | (found.estimate > found.upper))
 
 

@@ -19,7 +19,7 @@ def saved(tmp_path):
     [
         'id,context,text,features\n7,p,"Hi, you","[0.5, -1]"\nb,p,,"[2,3e2]"\n',
         'id,context,text,feature_10,feature_2\n7,p,"Hi, you",-1,0.5\nb,p,,300,2\n',
-        "\ufeffResponses\r\n\r\nID;Context;Text;Feature 1;Feature 2;\r\n7;p;Hi, you;0,5;-1;\r\nb;p;;2;300;\r\n",
+        "\ufeffDraft\r\n\r\nID;Context;Text;Feature 1;Feature 2;\r\n7;p;Hi, you;0,5;-1;\r\nb;p;;2;300;\r\n",
         '{"id": 7, "context": "p", "text": "Hi, you", "features": [0.5, -1]}\n'
         '{"id": "b", "context": "p", "text": null, "features": [2, 300]}\n',
     ],
@@ -44,6 +44,11 @@ def test_contexts_bring_their_responses(saved, content):
     ]
 
 
+def test_without_ids_candidates_are_named_by_their_text(saved):
+    found = read_candidates(saved('Text\nPlant trees\n"Heat  the\npool, soon"\n'))
+    assert [each.id for each in found] == ["Plant trees", "Heat the pool, soon"]
+
+
 def test_a_response_keeps_its_indentation(saved):
     (candidate,) = read_candidates(saved('{"id": "a", "text": "    return 1\\n"}\n'))
     assert candidate.text == "    return 1\n"
@@ -52,9 +57,9 @@ def test_a_response_keeps_its_indentation(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("name,text\na,b\n", "needs a column called 'id'"),
+        ("name,words\na,b\n", "needs a column called 'id'"),
         ("id,txet\na,b\n", "'txet' is not a field of a candidate"),
-        ("id,text\na,x\nb,y\na,z\n", "Row 4, column 'id': 'a' is also the id in row 2"),
+        ("id,text\na,x\nb,y\na,z\n", "Rows 2 and 4 both have the id 'a'"),
         ("id,text\n,x\n", "Row 2: id: Field required"),
         ("id,feature_1,feature_2\na,1,\n", "Row 2, column 'feature_2': '' is not a number"),
         ("id,feature_1\na,nan\n", "is not a finite number"),

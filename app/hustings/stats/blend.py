@@ -15,7 +15,6 @@ from hustings.stats.tally import Means, WeightedMeans
 
 _STEEPNESS = 2.0 ** np.r_[-3, -2, np.arange(-1.5, 1.1, 0.25), 1.5, 2, 3]  # per root mean square of the scores
 _TYPICAL_MISFIT = 0.05  # only sets how candidates are weighted when they are pooled
-_FITTED = 3  # numbers chosen with all candidates in view: the ridge, and the curve's steepness and height
 _FEW = 20
 # Standard errors between readings and prediction, past which the interval, and then the estimate, leaves it.
 _DOUBT, _OUTLIER = 2.5, 4
@@ -46,6 +45,12 @@ class DirectMeans(WeightedMeans):
     def direct(self, candidates: Ints) -> Direct:
         concentration = self._sums[3, candidates] / self.total_weight(candidates) ** 2
         return Direct(self.read(candidates), np.where(self._sums[0, candidates] > 1, concentration, 1))
+
+
+def best_rival(scores: Floats, direct: Direct) -> int:
+    """Which column of [n, m] `scores` goes most closely with the readings."""
+    weights = 1 / (direct.ceiling + _TYPICAL_MISFIT)
+    return int(np.argmax((weights * direct.means.mean) @ scores / np.sqrt(weights @ scores**2 + 1e-16)))
 
 
 class Covariates(NamedTuple):
@@ -99,16 +104,17 @@ class Misfit(NamedTuple):
         return min(max(self.estimate, 0) + errors * self.error, 1)
 
 
-def misfit(direct: Direct, predictions: Floats, clusters: Ints) -> Misfit:
+def misfit(direct: Direct, predictions: Floats, clusters: Ints, fitted: int) -> Misfit:
     """The pooled mean product of different annotators' residuals on the same candidate.
 
     Annotators' noise is independent, so it drops out, however few readings a candidate has. The standard
     error is the one between `clusters` of candidates, or the one that normal misses would have if larger.
+    `fitted` counts the numbers that were chosen with these readings in view, which flatter the predictions.
     """
     apart = 1 - direct.concentration
     weights = apart / (direct.ceiling + _TYPICAL_MISFIT) ** 2
     totals = np.bincount(clusters, weights)
-    freedom = totals.sum() ** 2 / max(totals @ totals, 1e-300) - _FITTED
+    freedom = totals.sum() ** 2 / max(totals @ totals, 1e-300) - fitted
     if freedom < 1:
         return Misfit(1, 1, 1)
     weights, apart = weights / weights.sum(), np.maximum(apart, 1e-9)
@@ -120,7 +126,7 @@ def misfit(direct: Direct, predictions: Floats, clusters: Ints) -> Misfit:
     # Answers that have all agreed so far are not evidence of no noise.
     level = weights @ (noise / direct.concentration) + 4 / np.sum(apart / direct.concentration)
     normal = 2 * weights**2 @ ((max(estimate, 0) + level * direct.concentration) ** 2 / apart)
-    optimism = _FITTED / max(len(weights) - _FITTED, 1) * (weights @ squares)
+    optimism = fitted / max(len(weights) - fitted, 1) * (weights @ squares)
     return Misfit(estimate + optimism, np.sqrt(max(between, normal)), freedom)
 
 

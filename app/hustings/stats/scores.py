@@ -12,10 +12,10 @@ import numpy as np
 from hustings.stats.arrays import Bools, Floats, Ints
 
 FOLDS = 6
-_RIDGES = 10.0 ** np.arange(-4, 2, 0.5)  # as shares of the mean eigenvalue
+_RIDGES = 10.0 ** np.array([-5, -3, -2, -1.5, -1, -0.5, 0, 1])  # as shares of the largest eigenvalue
 
 Scorer = Callable[[Floats, int | None], Floats]
-"""Takes [n, d] vectors of one fold, or of none, and gives their [n] scores."""
+"""Takes [n, d] vectors of one fold, or of none, and gives [n, m] rival scores for them."""
 
 
 class Questions(NamedTuple):
@@ -31,27 +31,23 @@ class LinearScores:
     """Ridge regression of answers on their questions, with each annotator counting once."""
 
     def __init__(self, dimension: int) -> None:
-        # Products of the columns (question, sign): of all questions, and of those that show each fold.
-        self._all = np.zeros((dimension + 1, dimension + 1))
-        self._shown = np.zeros((FOLDS, *self._all.shape))
+        self._products = np.zeros((FOLDS, dimension + 1, dimension + 1))  # of the columns (question, sign)
 
     def add(self, questions: Questions, sign: int) -> None:
         rows = np.column_stack([questions.vectors, questions.sign])
         rows /= np.sqrt(np.bincount(questions.annotator))[questions.annotator, None]
-        self._all += sign * (rows.T @ rows)
-        for products, shows in zip(self._shown, questions.shows, strict=True):
-            shown = rows[shows]
-            products += sign * (shown.T @ shown)
+        for products, shows in zip(self._products, questions.shows, strict=True):
+            kept = rows[~shows]
+            products += sign * (kept.T @ kept)
 
     def fit(self) -> Scorer:
-        """With the ridge that best predicts the answers that each fold left out."""
-        rest = self._all - self._shown
-        values, axes = np.linalg.eigh(rest[:, :-1, :-1])
-        ridges = _RIDGES * max(np.trace(self._all[:-1, :-1]) / values.shape[1], 1e-6)
-        slopes = axes @ (axes.mT @ rest[:, :-1, -1:] / (values[:, :, None] + ridges))  # [FOLDS, d, ridges]
-        losses = np.sum(slopes * (self._shown[:, :-1, :-1] @ slopes - 2 * self._shown[:, :-1, -1:]), (0, 1))
-        best = slopes[:, :, np.argmin(losses)]
-        return lambda vectors, fold: vectors @ (best.mean(axis=0) if fold is None else best[fold])
+        """A rival for each ridge. The k-th component is penalised k times as hard as the leading one."""
+        freedom = np.arange(1, self._products.shape[1])[:, None] ** -0.5
+        values, axes = np.linalg.eigh(self._products[:, :-1, :-1] * freedom * freedom.T)
+        axes *= freedom
+        ridges = _RIDGES * max(values.max(), 1e-6)
+        slopes = axes @ (axes.mT @ self._products[:, :-1, -1:] / (values[:, :, None] + ridges))
+        return lambda vectors, fold: vectors @ (slopes.mean(axis=0) if fold is None else slopes[fold])
 
 
 class QuadraticScores:
@@ -77,4 +73,6 @@ class QuadraticScores:
     def fit(self) -> Scorer:
         forms = self._products.copy()
         mean = forms.mean(axis=0)
-        return lambda vectors, fold: np.vecdot(vectors @ (mean if fold is None else forms[fold]), vectors)
+        return lambda vectors, fold: np.vecdot(vectors @ (mean if fold is None else forms[fold]), vectors)[
+            :, None
+        ]

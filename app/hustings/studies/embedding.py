@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,20 +43,14 @@ def check_model(model: str, allowed: Sequence[str]) -> None:
         )
 
 
-def embed(
-    model: str, texts: Sequence[str], allowed: Sequence[str], progress: Callable[[int], object] = int
-) -> Floats:
-    """[N, width] unit vectors for N >= 1 texts. Blocks, and tells `progress` how many are done so far."""
+def embed(model: str, texts: Sequence[str], allowed: Sequence[str]) -> Floats:
+    """[N, width] unit vectors for N >= 1 texts. Blocks, and at first downloads the model."""
     check_model(model, allowed)
     with _loading:
         encoder = _load(_EXPORTS.get(model, model))
     by_length = np.argsort([len(text) for text in texts])  # a batch is padded to its longest text
-    batches = []
-    for start in range(0, len(texts), _BATCH):
-        batch = [texts[each] for each in by_length[start : start + _BATCH]]
-        batches.append(np.array(list(encoder.embed(batch))))
-        progress(start + len(batch))
-    return np.concatenate(batches)[np.argsort(by_length)].astype(float)
+    vectors = np.array(list(encoder.embed([texts[each] for each in by_length], _BATCH)), float)
+    return vectors[np.argsort(by_length)]
 
 
 @cache

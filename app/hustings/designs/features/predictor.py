@@ -4,7 +4,7 @@ import numpy as np
 
 from hustings.designs.features.space import Points, Space
 from hustings.stats.arrays import Floats
-from hustings.stats.blend import Covariates, Curve, DirectMeans, Prediction, misfit, proven_misses
+from hustings.stats.blend import Covariates, Curve, DirectMeans, Prediction, best_rival, misfit, proven_misses
 from hustings.stats.scores import Scorer
 
 _MOST_FITTED = 20_000  # candidates, so that a read costs no more in a larger study
@@ -21,11 +21,15 @@ class Predictor:
         asked = np.r_[space.order[counts > 1], space.order[counts == 1]][:_MOST_FITTED]
         points, direct = space.points.take(asked), means.direct(asked)
 
-        covariates = self._covariates(points)
+        scores = self._scores(points)
+        self._rival = best_rival(scores, direct)
+        covariates = self._covariates(points, scores)
         self._curve = Curve.fit(covariates, direct)
         predictions = self._curve(covariates)
-        self._misfit = misfit(direct, predictions, space.cluster[asked])
-        self._total = misfit(direct, np.zeros(len(asked)), space.cluster[asked])
+        self._misfit = misfit(
+            direct, predictions, space.cluster[asked], fitted=len(self._curve.coefficients) + 2
+        )
+        self._total = misfit(direct, np.zeros(len(asked)), space.cluster[asked], fitted=0)
         self._proven = proven_misses(direct, predictions)
 
         self._signal = float(np.var(predictions))
@@ -35,11 +39,15 @@ class Predictor:
         ).T
         self._farthest = float(np.quantile(points.distance, 0.999))
 
-    def _covariates(self, points: Points) -> Covariates:
-        scores = np.empty(len(points.fold))
+    def _scores(self, points: Points) -> Floats:
+        scores = np.empty((len(points.fold), self._scorer(points.offsets[:0], None).shape[1]))
         for fold in np.unique(points.fold).tolist():
             rows = points.fold == fold
             scores[rows] = self._scorer(points.offsets[rows], None if fold < 0 else fold)
+        return scores
+
+    def _covariates(self, points: Points, rivals: Floats) -> Covariates:
+        scores = rivals[:, self._rival]
         # Where tastes differ, a candidate far from its opponents divides people, which damps its score.
         apart = points.distance**2 / points.offsets.shape[1]
         damping = 1 + _DAMPING[:, None] * apart
@@ -68,7 +76,7 @@ class Predictor:
             self._signal * smaller / 2 + resized**2 * (1 if self._even else self._signal) / 2 + strange**2 / 3
         )
         likely, upper = (self._misfit.plus(errors) * (1 + smaller) + further for errors in (0, 2))
-        mean = self._curve(self._covariates(points))
+        mean = self._curve(self._covariates(points, self._scores(points)))
         return Prediction(mean, likely, upper, self._misfit.freedom, self._proven, 1 / self._annotators)
 
 
