@@ -4,10 +4,13 @@ import csv
 import io
 import sys
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from hustings.cli.printing import label, print_json, print_notes, print_table, say
 
 if TYPE_CHECKING:
     from hustings.schemas.leaderboard import Leaderboard
@@ -20,6 +23,7 @@ COLUMNS = "Columns, for a header that is not recognised"
 
 
 def rank(
+    context: typer.Context,
     file: Annotated[
         Path,
         typer.Argument(
@@ -54,42 +58,22 @@ def rank(
     annotator: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
-    from pydantic import ValidationError
-
     from hustings.formats.comparisons import read_comparisons
-    from hustings.formats.tables import TableError
-    from hustings.schemas.common import explain
-    from hustings.schemas.leaderboard import Columns
-    from hustings.schemas.problem import Problem
+    from hustings.schemas.leaderboard import Columns, LeaderboardQuery
     from hustings.studies.leaderboard_report import rank_file
 
-    try:
-        named = Columns(
-            left=left,
-            right=right,
-            winner=winner,
-            loser=loser,
-            value=value,
-            candidate=candidate,
-            rating=rating,
-            annotator=annotator,
-            independent=independent,
-        )
-        with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
-            comparisons = read_comparisons(stream if stream.seekable() else io.BytesIO(stream.read()), named)
-        leaderboard = rank_file(comparisons, model).report(confidence, bounds, verified=False)
-    except (TableError, Problem, OSError, ValidationError) as error:
-        typer.echo(
-            f"{file}: {explain(error.errors()) if isinstance(error, ValidationError) else error}", err=True
-        )
-        raise typer.Exit(1) from None
-
+    query = LeaderboardQuery(confidence=confidence, bounds=bounds)
+    if model:
+        query.model = model
+    named = Columns(**{name: context.params[name] for name in Columns.model_fields})
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+        comparisons = read_comparisons(stream if stream.seekable() else io.BytesIO(stream.read()), named)
+    leaderboard = rank_file(comparisons, query)
     if output == "json":
-        typer.echo(leaderboard.model_dump_json(indent=2).encode())
-        return
-    (_print_csv if output == "csv" else _print_table)(leaderboard)
-    for warning in leaderboard.warnings:
-        typer.echo(f"Note: {warning}", err=True)
+        print_json(leaderboard)
+    else:
+        (_print_csv if output == "csv" else print_leaderboard)(leaderboard)
+        print_notes(leaderboard.warnings)
 
 
 def _print_csv(leaderboard: "Leaderboard") -> None:
@@ -104,28 +88,20 @@ def _print_csv(leaderboard: "Leaderboard") -> None:
     typer.echo(text.getvalue().encode(), nl=False)
 
 
-def _print_table(leaderboard: "Leaderboard") -> None:
-    """Names come last, so that one of any length or script leaves the numbers aligned."""
-    rated = leaderboard.model == "cardinal"
-    counts = ("mean_rating", "answers") if rated else ("wins", "losses", "ties")
+def print_leaderboard(leaderboard: "Leaderboard") -> None:
+    counts = ("mean_rating", "answers") if leaderboard.model == "cardinal" else ("wins", "losses", "ties")
     fields = ("rank", "estimate", "lower", "upper", *counts)
-    header = ["rank", "score", *fields[2:], "candidate"]
-    typer.echo(
+    say(
         f"{leaderboard.model} scores from {leaderboard.answers:,} answers by {leaderboard.annotators:,} "
         f"annotators, with {100 * leaderboard.confidence:g}% {leaderboard.bounds} bounds"
     )
     scored = [standing for standing in leaderboard.candidates if standing.estimate is not None]
     for component, standings in groupby(scored, lambda standing: standing.component):
-        typer.echo(f"\nComponent {component}" if scored[-1].component else "")
-        rows = [header]
-        for standing in standings:
-            name = f"{standing.text} [{standing.id}]" if standing.text else standing.id
-            name = "".join(letter if letter.isprintable() else " " for letter in name)
-            numbers = [_number(getattr(standing, field)) for field in fields]
-            rows.append([*numbers, name + " (unbounded)" * standing.unbounded])
-        widths = [max(len(row[place]) for row in rows) for place in range(len(fields))]
-        typer.echo("\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in rows))
-
-
-def _number(value: float) -> str:
-    return str(value) if isinstance(value, int) else f"{value:z.3f}"
+        say()
+        if scored[-1].component:
+            say(f"Component {component}")
+        rows = [
+            [*attrgetter(*fields)(each), label(each.id, each.text) + " (unbounded)" * each.unbounded]
+            for each in standings
+        ]
+        print_table(["rank", "score", *fields[2:], "candidate"], rows)

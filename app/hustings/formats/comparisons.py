@@ -1,16 +1,18 @@
 """Files of past comparisons and ratings."""
 
+import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
 
-from hustings.formats.comparisons_columns import Codes, Column, as_id, read_columns
+from hustings.formats.comparisons_columns import Column, as_id, read_columns
 from hustings.formats.comparisons_layout import find_columns, is_header
 from hustings.formats.tables import TableError, column_key, read_table
 from hustings.schemas import limits
 from hustings.schemas.leaderboard import Columns
-from hustings.stats.arrays import Bools, Floats
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard_tally import RECORD, ZERO, Records
 
 SKIP = 2.0
@@ -36,13 +38,18 @@ class Comparisons:
     """How many rows were left out, by reason."""
 
 
-def read_comparisons(file: IO[bytes], named: Columns) -> Comparisons:
-    """Read a file in any known layout, or raise `TableError` with the row, column and value at fault."""
+def read_comparisons(
+    file: IO[bytes], named: Columns, known: Container[str] | None = None, most_rows: float = math.inf
+) -> Comparisons:
+    """Read a file in any known layout, or raise `TableError` with the row, column and value at fault.
+
+    If there are `known` candidates, any other is a fault.
+    """
     table = read_table(file, lambda keys: is_header(keys, named))
-    return interpret(read_columns(table, find_columns(table, named)))
+    return interpret(read_columns(table, find_columns(table, named), most_rows), known)
 
 
-def interpret(columns: dict[str, Column]) -> Comparisons:
+def interpret(columns: dict[str, Column], known: Container[str] | None = None) -> Comparisons:
     """The answers in some columns, given by their roles in one of the layouts."""
     size = len(next(iter(columns.values())).codes)
     keep, skipped = np.ones(size, bool), dict[str, int]()
@@ -66,7 +73,7 @@ def interpret(columns: dict[str, Column]) -> Comparisons:
     if left and right:
         if "candidate" in columns and "rating" in columns:
             paired &= left.filled() | right.filled()
-        first, second = left.ids(names, paired), right.ids(names, paired)
+        first, second = left.ids(names, paired, known), right.ids(names, paired, known)
         if "value" in columns:
             required = "winner" not in columns
             records["value"] = columns["value"].numbers(paired & (required | columns["value"].filled()))
@@ -75,7 +82,10 @@ def interpret(columns: dict[str, Column]) -> Comparisons:
         skip(choice == SKIP, "answered with skip")
         skip(paired & (first == second), "a candidate against itself")
     if (rated := keep & ~paired).any():
-        records["left"][rated], records["right"][rated] = columns["candidate"].ids(names, rated)[rated], ZERO
+        records["left"][rated], records["right"][rated] = (
+            columns["candidate"].ids(names, rated, known)[rated],
+            ZERO,
+        )
         records["value"][rated] = columns["rating"].numbers(rated)[rated]
     if len(names) > limits.CANDIDATES:
         raise TableError(f"The file names {len(names):,} candidates; the limit is {limits.CANDIDATES:,}.")
@@ -89,7 +99,7 @@ def interpret(columns: dict[str, Column]) -> Comparisons:
 
 
 def _choices(
-    columns: dict[str, Column], names: dict[str, int], left: Codes, right: Codes, value: Floats, where: Bools
+    columns: dict[str, Column], names: dict[str, int], left: Ints, right: Ints, value: Floats, where: Bools
 ) -> Floats:
     """1, -1, 0 or `SKIP` for each row, and 0 outside `where`."""
     tied = columns["tied"].truths(where) if "tied" in columns else np.zeros_like(where)
@@ -101,17 +111,18 @@ def _choices(
         )
         cause = "leaves no single outcome: exactly one of the row's winner columns must be 1"
         columns["left_won"].refuse(where & (left_won + right_won + tied != 1), cause)
-        return left_won - right_won
-    choice = np.sign(np.nan_to_num(value))
+        return np.asarray(left_won - right_won)
+    choice, implied = np.zeros(len(where)), ~np.isnan(value)
     if winner := columns.get("winner"):
-        stated = where & (winner.filled() | np.isnan(value))
+        implied &= ~winner.filled()
         words = OUTCOMES | {columns["left"].key: 1.0, columns["right"].key: -1.0}
-        choice = np.where(stated, _winners(winner, words, names, left, right, stated), choice)
-    return np.asarray(choice)
+        choice = _winners(winner, words, names, left, right, where & ~implied)
+    choice[implied] = np.sign(value[implied])
+    return choice
 
 
 def _winners(
-    winner: Column, words: dict[str, float], names: dict[str, int], left: Codes, right: Codes, where: Bools
+    winner: Column, words: dict[str, float], names: dict[str, int], left: Ints, right: Ints, where: Bools
 ) -> Floats:
     """A column that names sides or candidates. Candidates may be called `left` or `tie`.
 
@@ -124,9 +135,9 @@ def _winners(
     named = winner.read(lambda cell: names.get(as_id(winner.table.text(cell)), -1), where, -1)
     words = words | ({} if any(name.lower() in LETTERS for name in names) else LETTERS)
     choice = winner.read(lambda cell: words.get(column_key(cell), np.nan), where & (named < 0), np.nan)
-    choice[named == right], choice[named == left] = -1, 1
+    choice = np.select([~where, named == left, named == right], [0, 1, -1], choice)
     cause = "is not an outcome. Use left, right, tie, both_bad, skip or one of the row's two candidates"
-    winner.refuse(where & np.isnan(choice), cause)
+    winner.refuse(np.isnan(choice), cause)
     return choice
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from itertools import count, islice
 from operator import itemgetter
@@ -13,12 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
-from hustings.formats.tables import Table, column_key
+from hustings.formats.tables import Table, TableError, column_key
 from hustings.schemas import limits
 from hustings.schemas.common import Id, explain
-from hustings.stats.arrays import Bools, Floats
-
-Codes = NDArray[np.int32]
+from hustings.stats.arrays import Bools, Floats, Ints
 
 CHUNK = 512
 TRUTH = {
@@ -46,13 +44,13 @@ class Encoder:
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = defaultdict(count().__next__)
-        self._chunks = [np.zeros(0, np.int32)]
+        self._chunks = [np.zeros(0, np.int64)]
 
     def extend(self, cells: Iterable[str]) -> Self:
-        self._chunks.append(np.fromiter(map(self.numbers.__getitem__, cells), np.int32))
+        self._chunks.append(np.fromiter(map(self.numbers.__getitem__, cells), np.int64))
         return self
 
-    def codes(self) -> Codes:
+    def codes(self) -> Ints:
         return np.concatenate(self._chunks)
 
 
@@ -65,9 +63,9 @@ class Column:
 
     table: Table
     place: int
-    rows: Codes
+    rows: Ints
     cells: list[str]
-    codes: Codes
+    codes: Ints
 
     @property
     def key(self) -> str:
@@ -75,13 +73,15 @@ class Column:
 
     def read(self, interpret: Callable[[str], Any], where: Bools, otherwise: Any) -> NDArray[Any]:
         """`interpret` each cell that is in use. It raises ValueError with the cause."""
-        values = [otherwise] * len(self.cells)
-        for code in np.flatnonzero(np.bincount(self.codes[where])).tolist():
+        values, everywhere = [otherwise] * len(self.cells), where.all()
+        in_use = range(len(values)) if everywhere else np.flatnonzero(np.bincount(self.codes[where])).tolist()
+        for code in in_use:
             try:
                 values[code] = interpret(self.cells[code])
             except ValueError as cause:
                 self.refuse(where & (self.codes == code), cause)
-        return np.where(where, np.array(values, type(otherwise))[self.codes], otherwise)
+        by_row = np.array(values, type(otherwise))[self.codes]
+        return by_row if everywhere else np.where(where, by_row, otherwise)
 
     def refuse(self, wrong: Bools, cause: object) -> None:
         if wrong.any():
@@ -95,19 +95,21 @@ class Column:
         known = set(words)
         return np.array([column_key(cell) in known for cell in self.cells], bool)[self.codes]
 
-    def ids(self, numbers: dict[str, int], where: Bools) -> Codes:
+    def ids(self, numbers: dict[str, int], where: Bools, known: Container[str] | None = None) -> Ints:
         """Each row's id as its place in `numbers`, which grows; -1 outside `where`."""
 
         def number(cell: str) -> int:
             name = as_id(self.table.text(cell))
             if not name:
                 raise ValueError("is empty")
+            if known is not None and name not in known:
+                raise ValueError("is not one of the study's candidates. Add it to the study first")
             try:
                 return numbers.setdefault(_ID.validate_python(name), len(numbers))
             except ValidationError as error:
                 raise ValueError(f"cannot be an id. {explain(error.errors())}") from None
 
-        return self.read(number, where, np.int32(-1))
+        return self.read(number, where, -1)
 
     def truths(self, where: Bools) -> Bools:
         def truth(cell: str) -> bool:
@@ -126,13 +128,15 @@ class Column:
         return self.read(number, where, np.nan)
 
 
-def read_columns(table: Table, places: dict[str, int]) -> dict[str, Column]:
-    """Use up the table's rows, keeping four bytes for each cell of the wanted columns."""
+def read_columns(table: Table, places: dict[str, int], most_rows: float) -> dict[str, Column]:
+    """Use up the table's rows, keeping one number for each cell of the wanted columns."""
     encoders = {role: Encoder() for role in places}
-    numbers = [np.zeros(0, np.int32)]
+    numbers = [np.zeros(0, np.int64)]
     while chunk := list(islice(table.rows, CHUNK)):
+        if (len(numbers) - 1) * CHUNK + len(chunk) > most_rows:
+            raise TableError(f"The file has more than {most_rows:,} rows. Import it in parts.")
         row_numbers, cells = zip(*chunk, strict=True)
-        numbers.append(np.array(row_numbers, np.int32))
+        numbers.append(np.array(row_numbers, np.int64))
         for role, place in places.items():
             encoders[role].extend(map(itemgetter(place), cells))
     rows = np.concatenate(numbers)

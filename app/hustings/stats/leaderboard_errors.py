@@ -59,27 +59,21 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
         return np.asarray(np.einsum("ij,ij->i", inverse @ meat, inverse))
 
     pairs, likelihood = tally.pairs, fit.likelihood
-    count, total, _ = tally.sums
+    count, total, squares = tally.sums
     information = likelihood.curvature / pairs.count
     leverage = information * graph.resistance(inverse)
     model = noise * inverse.diagonal()
     pair_repeats = tally.per_pair(count**2 / tally.people) / pairs.count
     prior = noise * likelihood.curvature * fit.one_sided
 
-    named = tally.annotator != ANONYMOUS
-    slope, offset = likelihood.slope, likelihood.offset
-    unnamed = tally.select(~named).sums
-    unnamed_pair = tally.pair[~named]
-    squares = _squared_residuals(slope[unnamed_pair], offset[unnamed_pair], *unnamed)
-    singles = np.bincount(unnamed_pair, squares, len(slope))
-    residuals = _by_annotator(tally, slope[tally.pair] * total + offset[tally.pair] * count)
-    clustered = sandwich(
-        _gram(graph.incidence.T.tocsr() @ residuals) + graph.laplacian(singles + prior * pair_repeats)
-    )
+    slope, offset = likelihood.slope[tally.pair], likelihood.offset[tally.pair]
+    residuals = _by_annotator(tally, slope * total + offset * count)
+    squared = np.maximum(slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0)
+    singles = tally.per_pair(squared * (tally.annotator == ANONYMOUS))
+    clustered = sandwich(_gram(graph.sides @ residuals) + graph.laplacian(singles + prior * pair_repeats))
 
-    squares = _squared_residuals(slope, offset, pairs.count, pairs.total, pairs.squares)
     padding = 2 * noise * likelihood.curvature * leverage
-    independent = np.minimum(sandwich(graph.laplacian(squares + prior + padding)), model)
+    independent = np.minimum(sandwich(graph.laplacian(tally.per_pair(squared) + prior + padding)), model)
 
     people, inflation, repeats = _concentration(graph, tally, information, leverage, pair_repeats, inverse)
     worst = model * inflation
@@ -88,25 +82,19 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
     return Errors(variance, worst, model * repeats, people)
 
 
-def _squared_residuals(
-    slope: Floats, offset: Floats, count: Floats, total: Floats, squares: Floats
-) -> Floats:
-    return np.maximum(slope**2 * squares + 2 * slope * offset * total + offset**2 * count, 0)
-
-
 def _by_annotator(tally: PairTally, values: Floats) -> sparse.csr_array:
     """One value per cell as a [pairs, annotators] matrix, without the anonymous cells."""
-    rows = np.append(tally.starts, len(values))
-    values = np.where(tally.annotator == ANONYMOUS, 0, values)
-    columns = np.maximum(tally.annotator, 0)
-    return sparse.csr_array((values, columns, rows), (len(tally.starts), int(columns.max()) + 1))
+    named = np.flatnonzero(tally.annotator != ANONYMOUS)
+    rows = np.append(0, np.bincount(tally.pair[named], minlength=len(tally.starts)).cumsum())
+    shape = len(tally.starts), int(tally.annotator.max(initial=0)) + 1
+    return sparse.csr_array((values[named], tally.annotator[named], rows), shape)
 
 
 def _gram(matrix: sparse.csr_array) -> Floats:
     """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
-    size, columns = matrix.shape
     by_column = matrix.T.tocsr()
     filled = np.diff(by_column.indptr).astype(float)
+    columns, size = by_column.shape
     if 200 * (filled @ filled) < size**2 * columns:
         return np.asarray((matrix @ by_column).toarray())
     gram, step = np.zeros((size, size)), max(BLOCK // size, 1)
@@ -130,26 +118,32 @@ def _concentration(
     if all of an annotator's answers erred together, or their repeats of a pair. Mostly a score rests on the
     candidate's own pairs. Where the graph has a bottleneck, whoever bridges it is counted properly.
     """
-    counts = _by_annotator(tally, tally.sums[0]).T
-    singles = tally.per_pair(tally.sums[0] * (tally.annotator == ANONYMOUS))
+    count, counts = tally.pairs.count, _by_annotator(tally, tally.sums[0])
+    singles = count - counts.sum(axis=1)
     deviation = np.sqrt(information)
 
     def measure(influence: Any) -> Floats:
-        """From the standard deviation that one answer to each pair adds to each score, [pairs, scores]."""
-        added = influence**2
-        total = tally.pairs.count @ added
-        shares = ((counts @ added) ** 2).sum(axis=0) + singles @ added**2
-        together = ((counts @ influence) ** 2).sum(axis=0) + singles @ added
-        return np.stack(
-            [total**2 / shares, together / total, (tally.pairs.count * pair_repeats) @ added / total]
-        )
+        """From the standard deviation that one answer to each pair adds to each score, [scores, pairs]."""
+        added = _square(influence)
+        total = added @ count
+        shares = _square(added @ counts).sum(axis=1) + _square(added) @ singles
+        together = _square(influence @ counts).sum(axis=1) + added @ singles
+        return np.stack([total**2 / shares, together / total, added @ (count * pair_repeats) / total])
 
-    own = abs(graph.incidence)
-    result = measure(sparse.diags_array(deviation) @ own)
-    if (counts @ leverage).max() > SLIGHT_LEVERAGE:
-        reach = inverse.diagonal() * (own.T @ (information * tally.pairs.count))
+    sides = graph.sides
+    own = sparse.csr_array((deviation[sides.indices], sides.indices, sides.indptr), sides.shape)
+    result = measure(own)
+    if (leverage @ counts).max() > SLIGHT_LEVERAGE:
+        reach = inverse.diagonal() * np.asarray(own @ (deviation * count))
         distant, step = np.flatnonzero(reach > FAR_REACHING), max(BLOCK // max(counts.shape), 1)
         for start in range(0, len(distant), step):
             scores = distant[start : start + step]
-            result[:, scores] = measure(deviation[:, None] * np.abs(graph.incidence @ inverse[:, scores]))
+            result[:, scores] = measure(np.abs(inverse[scores] @ sides) * deviation)
     return result
+
+
+def _square(matrix: Any) -> Any:
+    """Entry by entry. SciPy's own power would first sort a sparse matrix, which takes far longer."""
+    if isinstance(matrix, np.ndarray):
+        return matrix**2
+    return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)

@@ -37,7 +37,7 @@ def fit_scores(graph: Graph, tally: PairTally, link: Link) -> Fit:
     """
     count, total = tally.pairs.count, tally.pairs.total
     if link is linear:
-        scores = graph.solve(count, graph.incidence.T @ total)
+        scores = graph.solve(count, graph.sides @ total)
         tier = graph.component
     else:
         tier = _tiers(graph, count, total)
@@ -68,7 +68,7 @@ def _tiers(graph: Graph, count: Floats, total: Floats) -> Ints:
 
 def _prior_share(between: Graph, people: Floats) -> Floats:
     """Ties to add for each answer between tiers, so the less compared tier gets one annotator's worth."""
-    per_tier = abs(between.incidence).T @ people
+    per_tier = abs(between.sides) @ people
     return np.asarray(1 / np.minimum(per_tier[between.first], per_tier[between.second]))
 
 
@@ -86,7 +86,7 @@ def _newton(graph: Graph, link: Link, count: Floats, total: Floats, base: Floats
     scores, gaps = np.zeros(graph.size), np.zeros(len(count)) + base
     here = link(gaps, count, total)
     for _ in range(STEPS):
-        step = graph.solve(here.curvature + 1e-12 * count, graph.incidence.T @ here.gradient(count, total))
+        step = graph.solve(here.curvature + 1e-12 * count, graph.sides @ here.gradient(count, total))
         change = graph.gaps(step)
         longest = np.abs(change).max(initial=0)
         if longest < TOLERANCE:

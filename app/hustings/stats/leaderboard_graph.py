@@ -42,6 +42,11 @@ class Graph:
         rows = np.arange(0, 2 * pairs + 1, 2)
         return sparse.csr_array((np.tile([1.0, -1.0], pairs), nodes, rows), (pairs, self.size))
 
+    @cached_property
+    def sides(self) -> sparse.csr_array:
+        """The transpose of `incidence`, stored by node."""
+        return self.incidence.T.tocsr()
+
     def gaps(self, scores: Floats) -> Floats:
         return np.asarray(self.incidence @ scores)
 

@@ -12,6 +12,7 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard_models import Model
 
 _CANDIDATE_BITS, _ANNOTATOR_BITS = 18, 27
+_ANNOTATOR_MASK = 2**_ANNOTATOR_BITS - 1
 
 ANONYMOUS = -1
 """The annotator of an answer that names none. Each such answer counts as a person of its own."""
@@ -62,11 +63,12 @@ class PairTally:
     @classmethod
     def of(cls, annotator: Ints, left: Ints, right: Ints, value: Floats) -> Self:
         """The tally of some answers, whose values favour `left` when positive."""
-        pair = np.minimum(left, right) << _CANDIDATE_BITS | np.maximum(left, right)
-        keys = pair << _ANNOTATOR_BITS | (annotator - ANONYMOUS)
+        keys = _keys(np.minimum(left, right), np.maximum(left, right), annotator)
         order = np.argsort(keys)
-        value = np.where(left < right, value, -value)[order]
-        return cls._merged(keys[order], np.stack([np.ones_like(value), value, value**2]))
+        sums = np.ones((3, len(keys)))
+        np.take(value * np.sign(right - left), order, out=sums[1], mode="clip")
+        np.square(sums[1], out=sums[2])
+        return cls._merged(keys[order], sums)
 
     @classmethod
     def _merged(cls, keys: Ints, sums: Floats) -> Self:
@@ -76,6 +78,8 @@ class PairTally:
         return cls(keys[starts], np.add.reduceat(sums, starts, axis=1))
 
     def __add__(self, other: Self) -> Self:
+        if not len(other.keys):
+            return self
         keys = np.concatenate([self.keys, other.keys])
         order = np.argsort(keys, kind="stable")  # two sorted runs merge in linear time
         merged = self._merged(keys[order], np.hstack([self.sums, other.sums]).take(order, axis=1))
@@ -84,13 +88,21 @@ class PairTally:
     def __sub__(self, other: Self) -> Self:
         return self + type(self)(other.keys, -other.sums)
 
+    def among(self, candidates: Ints) -> Self:
+        """The cells between these candidates, sorted, which are numbered anew by their places."""
+        place = np.full(ZERO + 1, -1)
+        place[candidates], place[ZERO] = np.arange(len(candidates)), ZERO
+        first, second = (place[side] for side in np.divmod(self.keys >> _ANNOTATOR_BITS, ZERO + 1))
+        keys = _keys(first, second, (self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
+        return type(self)(keys, self.sums).select((first >= 0) & (second >= 0))
+
     def select(self, cells: Bools) -> Self:
         return self if cells.all() else type(self)(self.keys[cells], self.sums.compress(cells, axis=1))
 
     @cached_property
     def annotator(self) -> Ints:
         """Each cell's annotator, [C]."""
-        return np.asarray((self.keys & (2**_ANNOTATOR_BITS - 1)) + ANONYMOUS)
+        return np.asarray((self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
 
     @cached_property
     def starts(self) -> Ints:
@@ -130,6 +142,10 @@ class PairTally:
         return int(named) + self.anonymous_answers
 
 
+def _keys(first: Ints, second: Ints, annotator: Ints) -> Ints:
+    return (first << _CANDIDATE_BITS | second) << _ANNOTATOR_BITS | (annotator - ANONYMOUS)
+
+
 def _run_starts(values: Ints) -> Ints:
     return np.flatnonzero(np.diff(values, prepend=-1))
 
@@ -155,10 +171,9 @@ class Tallies:
     @classmethod
     def of(cls, records: Records) -> Self:
         def tally(rows: Bools, value: str) -> PairTally:
-            annotator, left, right = (
-                records[name][rows].astype(np.int64) for name in ("annotator", "left", "right")
-            )
-            return PairTally.of(annotator, left, right, records[value][rows].astype(float))
+            some = records if rows.all() else records[rows]
+            annotator, left, right = (some[name].astype(np.int64) for name in ("annotator", "left", "right"))
+            return PairTally.of(annotator, left, right, some[value].astype(float))
 
         rated, measured = records["right"] == ZERO, ~np.isnan(records["value"])
         return cls(tally(~rated, "choice"), tally(measured & ~rated, "value"), tally(rated, "value"))
@@ -168,6 +183,9 @@ class Tallies:
 
     def __sub__(self, other: Self) -> Self:
         return type(self)(*map(operator.sub, vars(self).values(), vars(other).values()))
+
+    def among(self, candidates: Ints) -> Self:
+        return type(self)(*(tally.among(candidates) for tally in vars(self).values()))
 
     def read_by(self, model: Model) -> PairTally:
         return {"paired_linear": self.differences, "cardinal": self.ratings}.get(model, self.choices)

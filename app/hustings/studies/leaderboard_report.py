@@ -1,20 +1,25 @@
 """From tallies to the leaderboard that people read, for the service and the command line alike."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from hustings.formats.comparisons import Comparisons
-from hustings.schemas.leaderboard import ComparisonGraph, Leaderboard, Model, Standing, SuggestedPair
+from hustings.schemas.leaderboard import (
+    ComparisonGraph,
+    Leaderboard,
+    LeaderboardQuery,
+    Model,
+    Standing,
+    SuggestedPair,
+)
 from hustings.schemas.problem import Problem, not_identifiable
 from hustings.stats import topology
-from hustings.stats.arrays import Floats, Ints
-from hustings.stats.bounds import Guarantee
+from hustings.stats.arrays import Ints
+from hustings.stats.bounds import Intervals
 from hustings.stats.leaderboard import Scores, TooLarge, fit_leaderboard
 from hustings.stats.leaderboard_tally import PairTally, Tallies
+from hustings.studies.figures import guarantee, listed, rounded
 
 SUGGESTIONS = 10
 TEXT_SHOWN = 200
@@ -38,72 +43,50 @@ CLUSTERS = (
 )
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """The costly part of a leaderboard, which can be reported at any confidence."""
-
-    scores: Scores
-    standings: list[Standing]
-    """Without their bounds, in the order of the scores."""
-    graph: ComparisonGraph
-    annotators: int
-    answers: int
-    warnings: list[str]
-
-    def report(
-        self, confidence: float, bounds: Literal["anytime", "fixed"], *, verified: bool
-    ) -> Leaderboard:
-        intervals = self.scores.intervals(Guarantee(bounds, 1 - confidence))
-        ends = zip(self.standings, _optional(intervals.lower), _optional(intervals.upper), strict=True)
-        standings = [one.model_copy(update={"lower": lower, "upper": upper}) for one, lower, upper in ends]
-        return Leaderboard(
-            annotators=self.annotators,
-            answers=self.answers,
-            confidence=confidence,
-            bounds=bounds,
-            verified=verified,
-            assumes=[MODELS[self.scores.model], CLUSTERS],
-            warnings=self.warnings,
-            model=self.scores.model,
-            candidates=sorted(standings, key=lambda one: (one.component, one.rank or 0, one.id)),
-            graph=self.graph,
-        )
-
-
-def fit(tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str], model: Model) -> Fitted:
+def build_leaderboard(
+    tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str], query: LeaderboardQuery
+) -> Leaderboard:
     """Score the candidates `ids`, which the tallies number by their places."""
-    tally = tallies.read_by(model)
+    tally = tallies.read_by(query.model)
     try:
-        scores = fit_leaderboard(tally, len(ids), model)
+        scores = fit_leaderboard(tally, len(ids), query.model)
     except TooLarge as error:
         raise Problem(409, "too_many_candidates", str(error)) from None
-    standings, graph = _standings(scores, tallies, ids, texts), _graph(scores, tally, ids)
-    return Fitted(
-        replace(scores, parts=[]),
-        standings,
-        graph,
-        tally.annotators,
-        tally.answers,
-        _warnings(scores, tally, ids),
+    standings = _standings(scores, scores.intervals(guarantee(query)), tallies, ids, texts)
+    return Leaderboard(
+        annotators=tally.annotators,
+        answers=tally.answers,
+        confidence=query.confidence,
+        bounds=query.bounds,
+        verified=False,
+        assumes=[MODELS[query.model], CLUSTERS],
+        warnings=_warnings(scores, tally, ids),
+        model=query.model,
+        candidates=sorted(standings, key=lambda one: (one.component, one.rank or 0, one.id)),
+        graph=_graph(scores, tally, ids),
     )
 
 
-def rank_file(comparisons: Comparisons, model: Model | None) -> Fitted:
-    """Score a file on its own. By default with Bradley-Terry, unless all of its answers are numbers."""
+def rank_file(comparisons: Comparisons, query: LeaderboardQuery) -> Leaderboard:
+    """Score a file on its own. Unless a model is named, a file of numbers gets the one that suits it."""
     tallies = Tallies.of(comparisons.records)
-    if model is None:
-        numeric = tallies.differences.answers == tallies.choices.answers > 0
-        rated = tallies.ratings.answers and not tallies.choices.answers
-        model = "cardinal" if rated else "paired_linear" if numeric else "bradley_terry"
+    if "model" not in query.model_fields_set:
+        if tallies.differences.answers == tallies.choices.answers > 0:
+            query = query.model_copy(update={"model": "paired_linear"})
+        elif tallies.ratings.answers and not tallies.choices.answers:
+            query = query.model_copy(update={"model": "cardinal"})
     skipped = [f"Skipped {rows:,} row(s): {reason}." for reason, rows in comparisons.skipped.items()]
-    if not tallies.read_by(model).answers:
-        raise not_identifiable(" ".join([f"There are no {NEEDS[model]} for {model} to score.", *skipped]))
-    fitted = fit(tallies, comparisons.candidates, comparisons.texts, model)
-    return replace(fitted, warnings=fitted.warnings + skipped)
+    if not tallies.read_by(query.model).answers:
+        raise not_identifiable(
+            " ".join([f"There are no {NEEDS[query.model]} for {query.model} to score.", *skipped])
+        )
+    result = build_leaderboard(tallies, comparisons.candidates, comparisons.texts, query)
+    result.warnings += skipped
+    return result
 
 
 def _standings(
-    scores: Scores, tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str]
+    scores: Scores, intervals: Intervals, tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str]
 ) -> list[Standing]:
     size, choices, read = len(ids), tallies.choices.pairs, tallies.read_by(scores.model).pairs
     ties = choices.count - choices.squares
@@ -114,18 +97,17 @@ def _standings(
         "id": ids,
         "text": [texts.get(name, "")[:TEXT_SHOWN] or None for name in ids],
         "rank": [rank or None for rank in _ranks(scores).tolist()],
-        "estimate": _optional(scores.estimate),
-        "standard_error": _optional(np.sqrt(scores.errors.variance)),
+        **{name: listed(rounded(values, scores.noise**0.5)) for name, values in vars(intervals).items()},
         "wins": choices.per_candidate(choices.wins, choices.losses, size).tolist(),
         "losses": choices.per_candidate(choices.losses, choices.wins, size).tolist(),
         "ties": choices.per_candidate(ties, ties, size).tolist(),
         "answers": answers.tolist(),
-        "mean_rating": _optional(means),
+        "mean_rating": listed(rounded(means, scores.noise**0.5)),
         "component": scores.component.tolist(),
         "unbounded": scores.unbounded.tolist(),
     }
     rows = (dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True))
-    return [Standing(lower=None, upper=None, **row) for row in rows]
+    return [Standing(**row) for row in rows]
 
 
 def _ranks(scores: Scores) -> Ints:
@@ -198,7 +180,3 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
     if twins:
         warnings.append(f"Some ids differ from another only in letter case: {some(np.array(twins))}.")
     return warnings
-
-
-def _optional(values: Floats) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.tolist()]
