@@ -51,7 +51,7 @@ def _explain(error: Exception) -> str | None:
         return explain(error.errors())
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
-    return str(error) if isinstance(error, TableError | OSError) else None
+    return str(error) if isinstance(error, TableError | OSError | UnicodeError) else None
 
 
 app = typer.Typer(

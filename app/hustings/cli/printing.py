@@ -1,5 +1,6 @@
 """Tables and progress bars. Users' text passes through `clean`, and never through Rich."""
 
+import atexit
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -75,5 +76,6 @@ def progress_bar(title: str, total: int | None) -> Iterator[Callable[[int], None
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        atexit.register(bar.stop)  # or a bar in a background thread would leave the cursor hidden
         task = bar.add_task(title, total=total)
         yield lambda done: bar.update(task, completed=done)

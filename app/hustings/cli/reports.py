@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hustings.cli.printing import label, number, print_notes, print_table, say
+from hustings.cli.rank import print_leaderboard
 from hustings.schemas.candidate import ListedCandidate
 from hustings.schemas.committee import Committee, Segments
 from hustings.schemas.leaderboard import Leaderboard
@@ -32,8 +33,6 @@ def print_result(result: Result, candidates: Iterable[ListedCandidate]) -> None:
         case Segments():
             _print_segments(result, labels(candidates))
         case Leaderboard():
-            from hustings.cli.rank import print_leaderboard
-
             print_leaderboard(result)
         case Moments():
             _print_moments(result, labels(candidates))

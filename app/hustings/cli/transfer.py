@@ -38,7 +38,7 @@ def import_(
 ) -> None:
     """Add a file of past comparisons to a study."""
     with connect(url, key) as client, _sending(file) as (stream, progress):
-        client.get_study(study)  # a refusal in the middle of an upload looks like a broken connection
+        client.get_study(study)  # refuse a wrong id or key before a long upload
         done = client.import_comparisons(
             study,
             stream,

@@ -2,9 +2,9 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from time import sleep
 from typing import IO, Any, Self, TypeVar
 
 import httpx
@@ -40,7 +40,7 @@ class Connection:
         key: str | None = None,
         *,
         retries: int = 5,
-        timeout: float = 300,
+        timeout: float = 600,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
         """`url` defaults to HUSTINGS_URL, and `key` to HUSTINGS_KEY or else HUSTINGS_ADMIN_KEY."""
@@ -101,7 +101,7 @@ class Connection:
         repeatable: bool,
     ) -> Document:
         content = body if isinstance(body, bytes) else encode(body)
-        request = self._request(method, path, query, content, "application/json")
+        request = self._request(method, path, query, content, {"Content-Type": "application/json"})
         return self._parse(kind, self._send(request, repeatable).content)
 
     def _delete(self, path: str) -> None:
@@ -116,7 +116,10 @@ class Connection:
         query: Mapping[str, Any],
         progress: Progress,
     ) -> Document:
-        request = self._request("POST", path, query, _Rereadable(file, progress), media_type)
+        body = _Rereadable(file, progress)
+        request = self._request(
+            "POST", path, query, body, {"Content-Type": media_type, "Content-Length": str(body.size)}
+        )
         return self._parse(kind, self._send(request, repeatable=False).content)
 
     def _download(self, path: str, query: Mapping[str, Any], file: IO[bytes], progress: Progress) -> None:
@@ -134,10 +137,9 @@ class Connection:
         path: str,
         query: Mapping[str, Any] | None = None,
         content: bytes | Iterable[bytes] | None = None,
-        media_type: str | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> httpx.Request:
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        headers = {"Content-Type": media_type} if media_type else None
         return self._http.build_request(method, path, params=given, content=content, headers=headers)
 
     def _send(self, request: httpx.Request, repeatable: bool, stream: bool = False) -> httpx.Response:
@@ -162,7 +164,7 @@ class Connection:
                     wait = max(wait, int(asked))
             if not again or attempt >= self._retries or wait > LONGEST_WAIT:
                 raise problem
-            time.sleep(wait)
+            sleep(wait)
             attempt += 1
 
     def _problem(self, response: httpx.Response) -> Problem:
@@ -188,6 +190,7 @@ class _Rereadable:
 
     def __init__(self, file: IO[bytes], progress: Progress) -> None:
         self.file, self.start, self.progress = file, file.tell(), progress
+        self.size = file.seek(0, os.SEEK_END) - self.start
 
     def __iter__(self) -> Iterator[bytes]:
         self.file.seek(self.start)

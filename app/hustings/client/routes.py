@@ -25,7 +25,7 @@ from hustings.schemas.candidate import (
 )
 from hustings.schemas.committee import Audit, Audits, Committee, Segments
 from hustings.schemas.common import Output, Page
-from hustings.schemas.leaderboard import Imported, Leaderboard
+from hustings.schemas.leaderboard import ComparisonPlan, Imported, Leaderboard
 from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.quality import Quality
@@ -264,6 +264,10 @@ class Client(Connection):
     def plan_study(self, **shape: Any) -> Plan:
         """`schemas.plan.PlanRequest`."""
         return self._call(Plan, "POST", "/v1/plan", shape, repeatable=True)
+
+    def plan_comparisons(self, **request: Any) -> ComparisonPlan:
+        """`schemas.leaderboard.ComparisonPlanRequest`."""
+        return self._call(ComparisonPlan, "POST", "/v1/plan/comparisons", request, repeatable=True)
 
     # The service
 

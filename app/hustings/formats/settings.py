@@ -1,6 +1,7 @@
 """A new study from a file: its settings as a JSON object, or just its options, one to a line."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,21 +16,21 @@ from hustings.schemas.common import explain
 
 def read_settings(path: Path) -> dict[str, Any] | None:
     """None if the file is a JSON array, which is a table of candidates. Raises `TableError`."""
+    text = _text(path)
     try:
-        settings = json.loads(_text(path), object_pairs_hook=_without_repeats)
+        settings = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise TableError(f"Line {error.lineno}, column {error.colno} is not JSON ({error.msg}).") from None
-    except RecursionError:
-        raise TableError("The JSON is nested too deeply.") from None
+    except (ValueError, RecursionError) as error:
+        raise TableError(str(error)) from None
     return settings if isinstance(settings, dict) else None
 
 
 def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, value in members:
-        if found.setdefault(name, value) is not value:
-            raise TableError(f"{quote(name)} is given twice. Remove one.")
-    return found
+    for name, count in Counter(name for name, _ in members).items():
+        if count > 1:
+            raise ValueError(f"{quote(name)} is given twice. Remove one.")
+    return dict(members)
 
 
 def read_options(path: Path) -> Iterator[Candidate]:

@@ -100,9 +100,9 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
             **dict(_beside(result, chosen.truth)),
             members=chosen.members,
             audited=result.audited,
-            best=_rival(truth, sorted(best.members, key=lambda place: -truth.welfare[place])),
+            best=_rival(truth, best.members),
             exact=best.exact,
-            top_by_welfare=_rival(truth, np.argsort(-truth.welfare, kind="stable")[:size].tolist()),
+            top_by_welfare=_rival(truth, np.argsort(-truth.welfare)[:size].tolist()),
         )
 
     rankings = (
@@ -129,6 +129,7 @@ def _beside(interval: Interval, truth: float) -> CheckedInterval:
 
 
 def _rival(truth: Truth, places: list[int]) -> Rival:
+    places = sorted(places, key=truth.welfare.tolist().__getitem__, reverse=True)
     return Rival(
         members=[truth.ids[place] for place in places], truth=top_choice_welfare(truth.utilities[:, places])
     )

@@ -12,9 +12,9 @@ DEVIATION = 0.55
 
 # Each plan, and how it scores with families, with those who go out at night, and with those who want quiet.
 PLANS = {
-    "playground": ("An adventure playground", 2.9, 0.1, 0.3),
-    "lido": ("An open-air swimming pool", 1.8, 0.7, 0.0),
-    "farm": ("A city farm", 1.8, -0.3, 0.9),
+    "playground": ("An adventure playground", 2.9, 0.4, 0.5),
+    "lido": ("An open-air swimming pool", 1.7, 0.5, -0.2),
+    "farm": ("A city farm", 1.8, -0.4, 0.8),
     "library": ("A branch library with a café", 0.4, 0.3, 0.8),
     "music": ("A music hall in the engine shed", -1.0, 2.8, -1.6),
     "market": ("A night market", -0.5, 1.7, -1.0),
@@ -25,7 +25,7 @@ PLANS = {
 }
 
 SETTINGS: dict[str, Any] = {
-    "name": "The old railway yard (simulated annotators)",
+    "name": "The old railway yard",
     "question": "What should the town build on the old railway yard?",
     "kind": "list",
     "annotator_fields": {"neighbourhood": ["Hillside", "Old Town", "Riverside"]},

@@ -10,6 +10,7 @@ from hustings.schemas import limits
 from hustings.schemas.study import Study
 from hustings.simulate.populations import Json, Population
 
+LABEL = " (simulated annotators)"
 BATCH = 250
 LOYALTY = 0.7  # the chance that an annotator's field shows their camp, and is not drawn at random
 
@@ -28,9 +29,12 @@ def play(
     """Have this many more annotators answer, or until the study is full or closes. Returns how many did.
 
     Each gives `ballots`, by default what the study asks for, or one. `progress` is told the count so far.
+    The study's name gains `LABEL`, so that nobody takes its results for real ones.
     """
     prefix = _prefix(population)
-    first = _count_earlier(client, study, prefix)
+    first = _last_number(client, study, prefix)
+    if "simulated" not in study.name.lower():
+        client.change_study(study, name=study.name[: limits.NAME_LENGTH - len(LABEL)] + LABEL)
     if study.max_annotators:
         annotators = min(annotators, max(study.max_annotators - client.get_study(study).annotators, 1))
     rng = np.random.default_rng([seed, first])
@@ -67,19 +71,20 @@ def _prefix(population: Population) -> str:
     return f"simulated-{mark.hexdigest()[:6]}-"
 
 
-def _count_earlier(client: Client, study: Study, prefix: str) -> int:
+def _last_number(client: Client, study: Study, prefix: str) -> int:
     """Answers from anyone else would be spoiled by simulated ones, and would spoil the truth."""
-    count = 0
+    last = 0
     for annotator in client.list_annotators(study):
-        if annotator.answers and not annotator.excluded and not annotator.id.startswith(prefix):
+        if annotator.id.startswith(prefix) and (number := annotator.id.removeprefix(prefix)).isdecimal():
+            last = max(last, int(number))
+        elif annotator.answers and not annotator.excluded:
             raise Problem(
                 409,
                 "study_has_answers",
                 f"The study has answers from {annotator.id!r}, who is not of this simulated population."
                 " Simulate on a new study.",
             )
-        count += 1
-    return count
+    return last
 
 
 def _fields(population: Population, person: int, rng: np.random.Generator) -> Json:

@@ -15,7 +15,7 @@ from hustings.stats.sphere import Responses
 
 Json = dict[str, Any]
 
-DECIMALS = 12  # scores that differ by rounding alone are a tie
+DECIMALS = 9  # scores that differ by rounding alone are a tie
 
 
 @dataclass(frozen=True)
@@ -140,16 +140,22 @@ class PairPopulation(Population):
         contexts = np.bincount(list(self.topics.values()) or [0])
         signs, variances = np.zeros((len(self.people.types), len(ids))), np.zeros(len(ids))
         for topic, count in enumerate(contexts):
-            scores = self.people.types @ self.vectors[own, topic].T
-            for other in others:
-                margins = np.round(
-                    scores - (self.people.types @ self.vectors[other, topic])[:, None], DECIMALS
-                )
-                if self.noise:
-                    expected = np.tanh(margins / (2 * self.noise.scale))
-                    variances += count * (1 - expected**2).mean(axis=0) * (own != other)
-                else:
-                    expected = np.sign(margins)
+            scores, rivals = (
+                np.round(self.people.types @ self.vectors[each, topic].T, DECIMALS) for each in (own, others)
+            )
+            if self.noise is None:
+                signs += count * _wins_less_losses(scores, rivals)
+                continue
+            for other, rival in zip(others, rivals.T, strict=True):
+                expected = np.tanh((scores - rival[:, None]) / (2 * self.noise.scale))
                 signs += count * expected
+                variances += count * (1 - expected**2).mean(axis=0) * (own != other)
         questions = contexts.sum() * len(others)
         return Truth(ids, signs / questions, variances / questions**2)
+
+
+def _wins_less_losses(scores: Floats, rivals: Floats) -> Floats:
+    """[T, C] for each person's `scores` [T, C] against their `rivals` [T, R]."""
+    rows = zip(scores, np.sort(rivals), strict=True)
+    counts = [ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right") for own, ordered in rows]
+    return np.array(counts, float) - rivals.shape[1]
