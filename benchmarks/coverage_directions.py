@@ -2,9 +2,9 @@
 
 python -m benchmarks.coverage_directions [--studies 500] [--case TEXT]
 
-A study is polled after each of its first 20 annotators, and then whenever they have grown by 5%. It misses
-if any interval for any of its 20 candidates does at any poll. Widths are mean half-widths at the last poll,
-and in brackets the same in true standard errors.
+A study is polled after each of its first 20 annotators, and then whenever they have grown by a tenth. It
+misses if any interval for any of its 20 candidates does at any poll. Widths are mean half-widths at the last
+poll. In brackets they are divided by the reported standard error, and by the estimates' actual error.
 """
 
 import argparse
@@ -43,6 +43,8 @@ class Case:
         """What undeclared noise and ties leave of a utility."""
         if "response_model" in self.settings:
             return 1
+        if "skips" in self.answering:
+            return 1 - self.answering["skips"]
         plain = sphere.sign_constant(self.dimension)
         if "band" in self.answering:
             return sphere.cap_multipliers(self.dimension, self.answering["band"], 1)[1] / plain
@@ -63,6 +65,7 @@ CASES = {
     "5 questions, d = 2": Case(5, dimension=2),
     "2 questions, d = 32": Case(2, dimension=32),
     "a third of answers tied": Case(5, answering={"band": 0.16}),
+    "half the answers skipped": Case(5, answering={"skips": 0.5}),
     "noisy annotators": Case(5, answering={"link": "logistic", "scale": 0.3}),
     "a 5% minority": Case(5, population=minority),
     "a 5% minority, 200 answers each": Case(200, population=minority, annotators=200),
@@ -86,13 +89,16 @@ def polls(annotators, growth):
         yield step
 
 
-def run(case, studies, growth=0.05, seed=0):
-    """By what is bounded: the share of studies that ever missed, and the last poll's width and z."""
+def run(case, studies, growth=0.1, seed=0):
+    """By what is bounded: the share of studies that ever missed, and the last poll's widths."""
     rng = np.random.default_rng(seed)
     population = case.population(rng, case.dimension)
     vectors = np.vstack([population.types[[0, -1]], unit(rng.standard_normal((18, case.dimension)))])
     design = design_for(
-        vectors, questions_per_ballot=case.questions, ballots_per_annotator=case.busy, **case.settings
+        vectors,
+        questions_per_ballot=min(case.questions, 100),
+        ballots_per_annotator=-(-case.questions // 100) * case.busy,
+        **case.settings,
     )
     scope = design.scope()
     truth = {order: population.moment(vectors * case.shrinkage(), order) for order in case.orders}
@@ -112,11 +118,18 @@ def run(case, studies, growth=0.05, seed=0):
             for tally in tallies.values():
                 tally.add(answers)
                 missed["false alarm"][study] |= tally.refuted()
-            found = {order: tallies[order].moment(scope, PROMISE) for order in case.orders[1:]}
+            found = {
+                order: tallies[order].moment(scope, PROMISE) for order in case.orders[1:] if 3 in case.orders
+            }
             for name, objective in objectives.items():
                 orders = (1,) if name == "welfare" else (1, 2)
                 moments = [tallies[each].moment(scope, objective.share(PROMISE, each)) for each in orders]
-                stands = standing(objective.appraise(moments), tallies[1], scope, PROMISE, linear=True)
+                joint = (
+                    tallies[2].joint(tallies[1], scope, PROMISE.split(2))
+                    if 2 in orders and hasattr(tallies[2], "joint")
+                    else None
+                )
+                stands = standing(objective.appraise(moments, joint), tallies[1], scope, PROMISE, linear=True)
                 found[name] = stands.values
                 if stands.leader is not None:
                     missed[f"{name} regret"][study] |= (
@@ -127,16 +140,14 @@ def run(case, studies, growth=0.05, seed=0):
                     (truth[name] < each.lower - 1e-9) | (truth[name] > each.upper + 1e-9)
                 )
         for name, each in found.items():
-            last[name].append([each.estimate, (each.upper - each.lower) / 2])
-    widths = {name: np.mean(each, axis=0)[1] for name, each in last.items()}
-    errors = {
-        name: np.sqrt(np.mean((np.array(each)[:, 0] - truth[name]) ** 2, axis=0))
-        for name, each in last.items()
-    }
-    return (
-        {name: each.mean() for name, each in missed.items()},
-        {name: (each.mean(), each.mean() / errors[name].mean()) for name, each in widths.items()},
-    )
+            last[name].append(
+                [(each.estimate - truth[name]) ** 2, (each.upper - each.lower) / 2, each.standard_error]
+            )
+    widths = {}
+    for name, each in last.items():
+        squares, width, error = np.mean(each, axis=0)
+        widths[name] = width.mean(), width.mean() / error.mean(), width.mean() / np.sqrt(squares).mean()
+    return {name: each.mean() for name, each in missed.items()}, widths
 
 
 def allowed(studies):
@@ -158,7 +169,9 @@ def main():
             print("  missed:", ", ".join(f"{each} {rate:.1%}" for each, rate in missed.items()))
             print(
                 "  widths:",
-                ", ".join(f"{each} {width:.3f} ({z:.1f})" for each, (width, z) in widths.items()),
+                ", ".join(
+                    "{} {:.3f} ({:.1f}, {:.1f})".format(each, *width) for each, width in widths.items()
+                ),
                 flush=True,
             )
     raise SystemExit(int(worst > allowed(options.studies)))

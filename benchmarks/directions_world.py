@@ -49,7 +49,7 @@ def camps(rng, dimension, shares=(0.6, 0.3, 0.1), scatter=0.3, each=20):
     return Population(unit(types).reshape(-1, dimension), np.repeat(shares, each) / each)
 
 
-def linear(types, link=None, scale=1, band=0):
+def linear(types, link=None, scale=1, band=0, skips=0):
     """How annotators of these types [A, d] answer: margins for stored rows, given who was asked each."""
 
     def margins(rng, rows, owner):
@@ -58,7 +58,7 @@ def linear(types, link=None, scale=1, band=0):
             margin += scale * {"logistic": special.logit, "probit": special.ndtri}[link](
                 rng.random(len(rows))
             )
-        return np.where(np.abs(margin) < band, 0, margin)
+        return np.where((np.abs(margin) < band) | (rng.random(len(rows)) < skips), 0, margin)
 
     return margins
 

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from hustings.cli.options import AsJson
+
 if TYPE_CHECKING:
     from hustings.schemas.plan import Plan
 
@@ -25,37 +27,33 @@ def plan(
     offset: Annotated[float | None, typer.Option(help="nash: the objective is E log(offset + u).")] = None,
     confidence: float = 0.95,
     bounds: Literal["anytime", "fixed", "worst_case"] = "anytime",
-    output: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
+    as_json: AsJson = False,
 ) -> None:
     """Work out how many annotators and answers it takes to decide a study."""
-    from pydantic import ValidationError
-
-    from hustings.schemas.common import explain
+    from hustings.cli.printing import print_json
     from hustings.schemas.plan import PlanRequest
-    from hustings.schemas.problem import Problem
     from hustings.studies.plan import plan as make_plan
 
-    try:
-        request = PlanRequest(
-            kind=kind or ("directions" if dimension else "list"),
-            candidates=candidates,
-            contexts=contexts,
-            dimension=dimension,
-            questions_per_ballot=questions,
-            ballots_per_annotator=ballots,
-            scale=scale,
-            margin=margin,
-            objective=objective,
-            risk_aversion=risk_aversion,
-            offset=offset,
-            confidence=confidence,
-            bounds=bounds,
-        )
-        found = make_plan(request)
-    except (Problem, ValidationError) as error:
-        typer.echo(explain(error.errors()) if isinstance(error, ValidationError) else error, err=True)
-        raise typer.Exit(1) from None
-    typer.echo(found.model_dump_json(indent=2) if output == "json" else _table(found, margin))
+    request = PlanRequest(
+        kind=kind or ("directions" if dimension else "list"),
+        candidates=candidates,
+        contexts=contexts,
+        dimension=dimension,
+        questions_per_ballot=questions,
+        ballots_per_annotator=ballots,
+        scale=scale,
+        margin=margin,
+        objective=objective,
+        risk_aversion=risk_aversion,
+        offset=offset,
+        confidence=confidence,
+        bounds=bounds,
+    )
+    found = make_plan(request)
+    if as_json:
+        print_json(found)
+    else:
+        typer.echo(_table(found, margin))
 
 
 def _table(found: "Plan", margin: float) -> str:

@@ -1,5 +1,6 @@
 """How well each kind of study would measure its candidates, for planning."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,7 +9,8 @@ from scipy import special
 
 from hustings.designs.catalog import Catalog
 from hustings.designs.directions import DirectionsDesign
-from hustings.designs.lists.tally import _MOST_CROSSED
+from hustings.designs.directions.spread import MOST_DIMENSIONS
+from hustings.designs.lists.tally import MOST_CROSSED
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem, invalid
@@ -16,7 +18,7 @@ from hustings.schemas.study import Settings
 from hustings.stats import readings, spectral, sphere
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, hoeffding
-from hustings.stats.estimators import Estimator
+from hustings.stats.estimators import Estimator, KWise
 from hustings.stats.plan import FOLLOWED, Moment, Outlook
 
 _MOST_READINGS = 50  # of one candidate by one annotator; more would add little to a plan
@@ -80,7 +82,13 @@ def _direction_moment(estimator: Estimator, answers: int) -> Moment:
     def finite(annotators: float, guarantee: Guarantee) -> float:
         return spectral.error_bound(estimator, lengths, np.array([round(annotators)]), guarantee)
 
-    return Moment(mean, noise.floor + noise.slope / dimension - mean**2, noise.most, noise.most, finite)
+    variance, observed = float(noise.square(1 / dimension)) - mean**2, False
+    if order == 2 and isinstance(estimator, KWise) and dimension <= MOST_DIMENSIONS:
+        # The design's bound takes m4 to be as large as m2, which the observed variance does not.
+        apart = math.perm(answers - 2, 2) / math.perm(answers, 2)
+        variance, observed = variance - apart * (mean - sphere.expansions(dimension, 4)[4, 0]), True
+    unit = float(noise.largest_variance(0, 1)) if order == 2 else noise.most
+    return Moment(mean, variance, noise.most, unit, finite, joint=observed)
 
 
 def _list(count: int, contexts: int, answers: int, orders: int) -> Outlook:
@@ -92,7 +100,7 @@ def _list(count: int, contexts: int, answers: int, orders: int) -> Outlook:
     else:
         times, chances = _chain(count, answers)
     moments = _pair_moments(count, times, chances, orders, chained=not contexts)
-    return _pairs(count, count <= _MOST_CROSSED, moments, answers, "")
+    return _pairs(count, count <= MOST_CROSSED, moments, answers, "")
 
 
 def _features(count: int, contexts: int, per_ballot: int, answers: int, orders: int) -> Outlook:

@@ -13,6 +13,7 @@ import numpy as np
 from hustings.stats import objectives
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.joint import Joint
 from hustings.stats.nash import Logarithm
 
 
@@ -45,14 +46,23 @@ class Appraisal:
         return advantage
 
 
+def spread(first: Intervals, second: Intervals, joint: Joint | None) -> Intervals:
+    box = objectives.spread(first, second)
+    return joint.narrow(box, _deviation, first, second) if joint else box
+
+
+def _deviation(first: Floats, second: Floats) -> Floats:
+    return np.sqrt(np.maximum(second - first**2, 0))
+
+
 class Objective(ABC):
     @abstractmethod
     def share(self, guarantee: Guarantee, order: int) -> Guarantee:
         """What the moment of that order must keep."""
 
     @abstractmethod
-    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
-        """From the moments of order 1 and up."""
+    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
+        """From the moments of order 1 and up, and the region of the first two if it is known."""
 
     @abstractmethod
     def error(self, errors: Sequence[float], reach: float) -> float:
@@ -63,7 +73,7 @@ class Welfare(Objective):
     def share(self, guarantee: Guarantee, order: int) -> Guarantee:
         return guarantee
 
-    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
         # The intervals can understate the best candidate's lead only by failing on one side.
         nothing = np.zeros_like(moments[0].lower)
         return Appraisal(moments[0], slope=1, rest=(nothing, nothing), steepness=0, spare=2)
@@ -79,13 +89,14 @@ class RiskAdjusted(Objective):
     def share(self, guarantee: Guarantee, order: int) -> Guarantee:
         return guarantee.split(2)
 
-    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
         first, second = moments
-        values, spread = (
-            objectives.risk_adjusted(first, second, self.aversion),
-            objectives.spread(first, second),
-        )
-        rest = -self.aversion * spread.upper, -self.aversion * spread.lower
+        values, spreads = objectives.risk_adjusted(first, second, self.aversion), spread(first, second, joint)
+        if joint:
+            values = joint.narrow(
+                values, lambda m1, m2: m1 - self.aversion * _deviation(m1, m2), first, second
+            )
+        rest = -self.aversion * spreads.upper, -self.aversion * spreads.lower
         return Appraisal(values, 1, rest, self.aversion, spare=4)  # the second matters on one side only
 
     def error(self, errors: Sequence[float], reach: float) -> float:
@@ -101,7 +112,7 @@ class Nash(Objective):
         """The shares of orders 1 to 6 add up to 1, so the answers may choose the degree."""
         return guarantee.split({1: 2, 2: 4}.get(order, 16))
 
-    def appraise(self, moments: Sequence[Intervals]) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
         logarithm = self.logarithm
         (values, degree), slope = logarithm.welfare(moments), 1 / logarithm.offset
         rest = logarithm.expect(moments[:degree], minus_slope=slope)

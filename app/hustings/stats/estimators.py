@@ -16,10 +16,8 @@ from scipy import special
 from hustings.stats import sphere
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.forms import Forms
+from hustings.stats.noise import UTILITIES, Noise
 from hustings.stats.sphere import Responses
-
-UTILITIES = np.linspace(0, 1, 101)
-"""The values of |theta . v| at which an estimator's mean square is worked out."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +31,6 @@ class Block:
     @cached_property
     def signed(self) -> Floats:
         return self.signs * self.directions
-
-
-@dataclass(frozen=True)
-class Noise:
-    """An annotator's estimate has a mean square of at most floor + slope * (theta . v)^2."""
-
-    floor: float
-    slope: float
-
-    @property
-    def most(self) -> float:
-        return self.floor + max(self.slope, 0)
 
 
 @dataclass(frozen=True)
@@ -84,10 +70,8 @@ class Estimator(ABC):
     def noise(self, answers: Ints, shares: Floats) -> Noise:
         """For annotators of whom each of `shares` gave the matching number of `answers`."""
         common, k = np.arange(self.size + 1), answers[:, None]
-        ways = special.comb(self.size, common) * special.comb(k - self.size, self.size - common)
-        squares = shares @ (ways / special.comb(k, self.size)) @ self.products
-        slope = float(squares[-1] - squares[0])
-        return Noise(float(np.max(squares - slope * UTILITIES**2)), slope)
+        ways = special.binom(self.size, common) * special.binom(k - self.size, self.size - common)
+        return Noise.of((ways / special.binom(k, self.size)) @ self.products, shares)
 
 
 class KWise(Estimator):

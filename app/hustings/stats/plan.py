@@ -10,12 +10,13 @@ import numpy as np
 from hustings.stats.appraisal import Appraisal, Objective
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals, radius
+from hustings.stats.joint import Joint
 
 MOST_ANNOTATORS = 10**12
-FOLLOWED = 100
+FOLLOWED = 64
 """A plan follows at most this many of the candidates, though it shares the error between all of them."""
 
-_STUDIES = 201
+_STUDIES = 101
 _FURTHEST_FORECAST = 1_000
 
 
@@ -51,6 +52,7 @@ class Moment:
     most: float  # among any annotators
     unit: float  # in the terms of `bounds.radius`, times annotators squared
     finite: Callable[[float, Guarantee], float]  # the `worst_case` half-width for so many annotators
+    joint: bool = False  # it is the second, and is bounded together with the first
 
     def half_width(self, annotators: float, guarantee: Guarantee, ways: float, variance: float) -> float:
         count = np.asarray(annotators)
@@ -109,7 +111,7 @@ class DeadHeat:
         return moment.half_width(annotators, guarantee, ways, moment.variance)
 
     def _appraise(self, annotators: float) -> tuple[Appraisal, Intervals]:
-        found = []
+        raw, found, joint, reach = [], [], None, self.outlook.reach
         for order, moment in enumerate(self.outlook.moments, start=1):
             promise, error = (
                 self.objective.share(self.guarantee, order),
@@ -118,8 +120,11 @@ class DeadHeat:
             width = self._half_width(moment, annotators, promise, self.outlook.candidates)
             estimate = self.means[order - 1] + error * self.errors[order - 1]
             each = Intervals(estimate, estimate - width, estimate + width, np.full_like(estimate, error))
-            found.append(each.within(-(order % 2), 1).times(self.outlook.reach**order))
-        return self.objective.appraise(found), found[0]
+            raw.append(each.times(reach**order))
+            found.append(each.within(-(order % 2), 1).times(reach**order))
+            if moment.joint and promise.kind != "worst_case":
+                joint = Joint(raw[0], raw[1], (np.zeros(1), np.zeros(1)), 0, reach)
+        return self.objective.appraise(found, joint), found[0]
 
     def regret(self, annotators: float) -> float:
         """The regret bound of the median study."""

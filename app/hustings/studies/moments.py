@@ -1,14 +1,20 @@
 """Moments of each candidate's utility."""
 
+import numpy as np
+
 from hustings.designs.base import MomentTally, Scope
 from hustings.schemas.ranking import CandidateMoment, Moments, MomentsQuery
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.studies.view import View, guarantee, listed, rounded
+from hustings.studies.figures import guarantee, listed, rounded
+from hustings.studies.view import View
+
+
+def steadied(found: Intervals, scale: float) -> Intervals:
+    return Intervals(*(rounded(each, scale) for each in vars(found).values()))
 
 
 def read_moment(tally: MomentTally, order: int, scope: Scope, promise: Guarantee) -> Intervals:
-    scale = float(scope.reach.max(initial=0)) ** order
-    return Intervals(*(rounded(each, scale) for each in vars(tally.moment(scope, promise)).values()))
+    return steadied(tally.moment(scope, promise), float(scope.reach.max(initial=0)) ** order)
 
 
 def moments(view: View, query: MomentsQuery) -> Moments:
@@ -16,9 +22,9 @@ def moments(view: View, query: MomentsQuery) -> Moments:
     with view.moments({query.order: estimator}) as tallies:
         tally = tallies[query.order]
         found = read_moment(tally, query.order, scope, guarantee(query))
-        fields = view.preamble(query, tally.annotators, tally.answers, [tally]) | tally.details(
-            guarantee(query)
-        )
+        fields = view.preamble(query, tally.annotators, tally.answers, [tally])
+        details = tally.details(guarantee(query))
+    fields |= {name: rounded(np.asarray(each)).tolist() for name, each in details.items()}
     columns = {name: listed(values[: query.limit]) for name, values in vars(found).items()}
     candidates = [
         CandidateMoment(id=name, **{column: values[place] for column, values in columns.items()})

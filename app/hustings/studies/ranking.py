@@ -10,14 +10,14 @@ from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Winner
-from hustings.stats import objectives
-from hustings.stats.appraisal import Appraisal, Nash, Objective, RiskAdjusted, Welfare
+from hustings.stats.appraisal import Appraisal, Nash, Objective, RiskAdjusted, Welfare, spread
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.plan import further_annotators
-from hustings.studies.moments import read_moment
+from hustings.studies.figures import guarantee, listed, rounded
+from hustings.studies.moments import read_moment, steadied
 from hustings.studies.objectives import objective_of
-from hustings.studies.view import View, guarantee, listed, rounded
+from hustings.studies.view import View
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
         moments = (
             halves if isinstance(objective, RiskAdjusted) else _moments(tallies, scope, objective, promise)
         )
-        appraisal = objective.appraise(moments)
+        joint = getattr(tallies.get(2), "joint", lambda *_: None)(tallies[1], scope, promise.split(2))
+        appraisal = objective.appraise(moments, joint)
         stands = standing(appraisal, tallies[1], scope, promise, linear=not view.design.real_pairs)
         shown = [tally for order, tally in tallies.items() if order <= max(len(moments), 2)]
         fields = view.preamble(query, tallies[1].annotators, tallies[1].answers, shown)
@@ -69,11 +70,13 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
             decided=stands.regret <= margin and not refuted,
             annotators_needed=None if refuted else needed,
         )
-    spread = objectives.spread(*halves) if len(halves) > 1 else None
+    spreads = None
+    if len(halves) > 1:
+        spreads = steadied(spread(halves[0], halves[1], joint), float(scope.reach.max(initial=0)))
     return Ranking(
         **fields,
         objective=query.objective,
-        candidates=_rows(scope, values, spread, order[: query.limit].tolist()),
+        candidates=_rows(scope, values, spreads, order[: query.limit].tolist()),
         winner=winner,
         contenders=[scope.ids[place] for place in order[contending[order]]],
         margin=margin,
@@ -128,7 +131,7 @@ def standing(
 ) -> Standing:
     """`linear`: nobody's utilities for two candidates are further apart than the candidates' vectors."""
     scale = appraisal.slope * float(scope.reach.max(initial=0))
-    values = Intervals(*(rounded(each, scale) for each in vars(appraisal.values).values()))
+    values = steadied(appraisal.values, scale)
     if np.isnan(values.estimate).all():
         return Standing(values, None, np.full_like(values.estimate, np.inf))
     leader, distances = int(np.nanargmax(values.estimate)), None

@@ -9,9 +9,11 @@ from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Json, MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.directions.checks import Check, Consistency, Linearity, Strength
-from hustings.designs.directions.powers import PowerTally, RecoveredThresholdTally, blind_spot
+from hustings.designs.directions.powers import PowerTally
 from hustings.designs.directions.space import Profiles, Space
+from hustings.designs.directions.spread import MOST_DIMENSIONS, SpreadTally
 from hustings.designs.directions.tally import SHOWN_ENTRIES, units
+from hustings.designs.directions.threshold import RecoveredThresholdTally, blind_spot
 from hustings.designs.directions.welfare import WelfareTally
 from hustings.designs.paper import Form, Paper, Slot
 from hustings.schemas.candidate import Candidate
@@ -139,6 +141,8 @@ class DirectionsDesign(Design):
             checks.append(Consistency(self.responses, noisier_allowed=plain))
         if plain and order == 1:
             return WelfareTally(space, self.responses, checks, self.most_answers)
+        if plain and order == 2 and space.dimension <= MOST_DIMENSIONS:
+            return SpreadTally(space, self.responses, checks)
         forms: Forms = Tensors(space.dimension)
         if not self._has_tensor(order):
             forms = Values(units(self.vectors, np.linalg.norm(self.vectors, axis=1)))

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -13,10 +14,12 @@ from hustings.designs.base import MomentTally, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
 from hustings.designs.paper import Form
+from hustings.stats import spectral
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.estimators import Block, Estimator
 from hustings.stats.forms import BLOCK
+from hustings.stats.noise import Noise
 
 SHOWN_ENTRIES = 1_000_000
 
@@ -37,14 +40,25 @@ class Sample:
     answers: Ints
     annotators: Ints
     left_out: float  # the share of everyone who answered that gave too few
+    estimator: Estimator
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(self.annotators.sum())
 
     @property
     def shares(self) -> Floats:
         return self.annotators / self.count
+
+    @cached_property
+    def noise(self) -> Noise:
+        return self.estimator.noise(self.answers, self.shares)
+
+    def noise_of(self, estimator: Estimator) -> Noise:
+        return self.noise if estimator is self.estimator else estimator.noise(self.answers, self.shares)
+
+    def error_bound(self, estimator: Estimator, guarantee: Guarantee) -> float:
+        return spectral.error_bound(estimator, self.answers, self.annotators, guarantee)
 
 
 class DirectionsTally(MomentTally):
@@ -64,27 +78,28 @@ class DirectionsTally(MomentTally):
     def add_block(self, block: Block, sign: int) -> None:
         k, annotators, _ = block.signs.shape
         self.lengths[k] += sign * annotators
+        vars(self).pop("sample", None)
         if k >= self.estimator.size:
             self._add_block(block, sign)
 
     @abstractmethod
     def _add_block(self, block: Block, sign: int) -> None: ...
 
+    @cached_property
     def sample(self) -> Sample:
         enough = sorted(each for each in self.lengths.items() if each[0] >= self.estimator.size and each[1])
         answers, annotators = np.array(enough, np.int64).reshape(-1, 2).T
-        return Sample(answers, annotators, 1 - annotators.sum() / max(self.lengths.total(), 1))
+        return Sample(
+            answers, annotators, 1 - annotators.sum() / max(self.lengths.total(), 1), self.estimator
+        )
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         found = self.at_units(units(vectors_of(scope), scope.reach), scope.numbers, guarantee)
-        scale = scope.reach**self.estimator.order
-        return Intervals(
-            found.estimate * scale, found.lower * scale, found.upper * scale, found.standard_error * scale
-        )
+        return found.times(scope.reach**self.estimator.order)
 
     def at_units(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals:
         """The moment at unit vectors."""
-        sample = self.sample()
+        sample = self.sample
         found = self._measure(sample, vectors, numbers, guarantee) if sample.count and len(vectors) else None
         if found is None:
             unknown = np.full(len(vectors), np.nan)
@@ -104,7 +119,7 @@ class DirectionsTally(MomentTally):
         return bool(self.findings())
 
     def warnings(self) -> list[str]:
-        size, left_out = self.estimator.size, self.sample().left_out
+        size, left_out = self.estimator.size, self.sample.left_out
         short = (
             f"{left_out:.0%} of annotators have given fewer than the {size} answers that order "
             f"{self.estimator.order} takes. The estimate leaves them out, and the bounds allow for any "

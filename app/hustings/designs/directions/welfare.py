@@ -9,7 +9,7 @@ from hustings.designs.base import Json, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
 from hustings.designs.directions.tally import DirectionsTally, Sample, units, vectors_of
-from hustings.stats import small_teams, spectral
+from hustings.stats import small_teams
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.estimators import Block, KWise
@@ -37,41 +37,43 @@ class WelfareTally(DirectionsTally):
     ) -> Intervals:
         return self._intervals(sample, vectors, guarantee, len(vectors))
 
-    def _intervals(self, sample: Sample, vectors: Floats, guarantee: Guarantee, ways: float) -> Intervals:
-        count = sample.count
+    def normal(self, sample: Sample, vectors: Floats, each: Guarantee) -> Intervals:
+        """At unit vectors, by the normal approximation alone and not clipped."""
+        count, most = sample.count, sample.noise.most
         estimate = vectors @ self.total / count
         scatter = np.maximum(np.vecdot(vectors @ self.squares, vectors) - count * estimate**2, 0)
-        most = self.estimator.noise(sample.answers, sample.shares).most
         error = np.sqrt(scatter / (count * (count - 1))) if count > 1 else np.full_like(scatter, most**0.5)
+        width = radius(scatter / count**2, np.asarray(most / count**2), np.asarray(count), each)
+        return Intervals.around(estimate, width, error)
+
+    def _intervals(self, sample: Sample, vectors: Floats, guarantee: Guarantee, ways: float) -> Intervals:
+        each = guarantee.split(ways)
+        found = self.normal(sample, vectors, each.split(1 / (1 - self.betting)))
         if guarantee.kind == "worst_case":
-            bound = spectral.error_bound(self.estimator, sample.answers, sample.annotators, guarantee)
-            return Intervals.around(estimate, np.asarray(bound), error)
-        each, unit = guarantee.split(ways), np.asarray(most / count**2)
-        width = radius(scatter / count**2, unit, np.asarray(count), each.split(1 / (1 - self.betting)))
-        found = Intervals.around(estimate, width, error)
+            bound = sample.error_bound(self.estimator, guarantee)
+            return Intervals.around(found.estimate, np.asarray(bound), found.standard_error)
         if not self.betting:
             return found
         noise = float(sample.shares @ np.sqrt(self.estimator.responses.square / sample.answers))
+        variance, error = found.standard_error**2 * (sample.count - 1), each.error * self.betting / 2
         lower, mirrored = (
-            small_teams.lower_bound(
-                side * estimate, scatter / count, count, noise, each.error * self.betting / 2
-            )
+            small_teams.lower_bound(side * found.estimate, variance, sample.count, noise, error)
             for side in (1, -1)
         )
         return replace(found, lower=np.maximum(found.lower, lower), upper=np.minimum(found.upper, -mirrored))
 
     def advantage(self, scope: Scope, leader: int, guarantee: Guarantee) -> Floats:
         differences = vectors_of(scope) - vectors_of(scope)[leader]
-        lengths, sample = np.linalg.norm(differences, axis=1), self.sample()
+        lengths, sample = np.linalg.norm(differences, axis=1), self.sample
         if not sample.count:
             return np.asarray(lengths)
         found = self._intervals(sample, units(differences, lengths), guarantee, (len(lengths) - 1) / 2)
         return np.asarray(np.clip(found.upper, -1, 1) * lengths)
 
     def details(self, guarantee: Guarantee) -> Json:
-        sample = self.sample()
+        sample = self.sample
         if not sample.count:
             return {}
         mean = self.total / sample.count
-        bound = spectral.error_bound(self.estimator, sample.answers, sample.annotators, guarantee)
-        return {"tensor": mean.tolist(), "error_bound": min(bound, 1 + float(np.linalg.norm(mean)))}
+        bound = sample.error_bound(self.estimator, guarantee)
+        return {"tensor": mean, "error_bound": min(bound, 1 + float(np.linalg.norm(mean)))}
