@@ -60,13 +60,31 @@ def radius(variance: Floats, unit: Floats, count: Floats, guarantee: Guarantee) 
     add to it, v0 / n^2. A few units of padding keep the bound honest while rare answers are still unseen.
     `anytime` is Robbins's normal mixture, an asymptotic confidence sequence (Waudby-Smith et al., 2024).
     """
-    if guarantee.kind == "fixed":
-        padding = 2 * special.ndtri(guarantee.error / 2) ** 2 + 4
-        quantile = -special.stdtrit(np.maximum(count - 1, 1), guarantee.error / 2)
-        return np.asarray(quantile * np.sqrt(variance + padding * unit))
     rho = 16 * np.maximum(unit, np.finfo(float).tiny)
     total = variance + 2 * rho
-    return np.asarray(np.sqrt(total * (np.log(total) - np.log(rho) - 2 * np.log(guarantee.error))))
+    anytime = np.sqrt(total * (np.log(total) - np.log(rho) - 2 * np.log(guarantee.error)))
+    if guarantee.kind != "fixed":
+        return np.asarray(anytime)
+    padding = 4 * special.ndtri(guarantee.error / 2) ** 2
+    quantile = -special.stdtrit(np.maximum(count - 1, 1), guarantee.error / 2)
+    return np.asarray(np.minimum(quantile * np.sqrt(variance + padding * unit), anytime))
+
+
+def most_share(some: float, total: float, guarantee: Guarantee) -> float:
+    """An upper bound on the population's share of a kind of annotator, of whom `some` in `total` have come.
+
+    It is 0 if none has: a result speaks for people like those who answered.
+    """
+    if some <= 0:
+        return 0.0
+    share, count = some / total, np.array(float(total))
+    variance, unit = share * (1 - share) / count, 0.25 / count**2
+    worst = guarantee.kind == "worst_case"
+    return min(
+        share
+        + float(hoeffding(unit, count, guarantee) if worst else radius(variance, unit, count, guarantee)),
+        1,
+    )
 
 
 def hoeffding(unit: Floats, count: Floats, guarantee: Guarantee) -> Floats:

@@ -123,10 +123,10 @@ class Turnout:
         for counts, term in zip(self._counts, (np.ones_like(cells), measured, cells), strict=True):
             np.add.at(counts, questions, sign * term)
 
-    def unmeasured(self) -> float:
-        """The share of annotators in strata where nobody has enough readings."""
+    def unmeasured(self) -> tuple[int, int]:
+        """How many annotators are in strata where nobody has enough readings, and how many there are."""
         annotators, measured, _ = self._counts
-        return float(annotators[measured == 0].sum() / max(annotators.sum(), 1))
+        return int(annotators[measured == 0].sum()), int(annotators.sum())
 
     def skew(self) -> tuple[float, float]:
         """How far the other strata are from their due: in a weighted mean, and in a plain mean of cells.

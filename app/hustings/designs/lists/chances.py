@@ -9,7 +9,6 @@ import numpy as np
 from hustings.designs.answers import Answers
 from hustings.designs.catalog import Catalog
 from hustings.designs.pairs import Records
-from hustings.designs.paper import Form, Reads
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.readings import falling, ordered_products, power
 from hustings.stats.tally import Cells
@@ -25,8 +24,8 @@ def write_chances(common: float, candidates: Ints, chances: Floats) -> bytes:
     return rows.tobytes()
 
 
-def drawn_cells(found: Records, answers: Answers, order: int, catalog: Catalog) -> Cells:
-    """Cells for readings against independently drawn opponents, scaled to [-1, 1].
+def drawn_cells(found: Records, answers: Answers, order: int, catalog: Catalog, length: int) -> Cells:
+    """Cells for readings against independently drawn opponents, `length` draws a ballot, scaled to [-1, 1].
 
     An annotator is weighted by their ordered tuples of `order` readings over the number to expect from all
     their draws, which is 1 on average for everyone. That is multiplied by what the candidate's chance was
@@ -39,10 +38,7 @@ def drawn_cells(found: Records, answers: Answers, order: int, catalog: Catalog) 
 
     # Pair every cell with each ballot of its annotator.
     ballots, starts = np.unique(answers.ballot, return_index=True)
-    slots = answers.slots
-    draws = np.add.reduceat(
-        (slots["reads"] != Reads.NEITHER) | (slots["form"] == Form.ECHO), starts, dtype=float
-    )
+    draws = np.add.reduceat(answers.place < length, starts, dtype=float)  # later slots only fill room
     per_annotator = np.bincount(answers.annotator[starts])
     lengths = per_annotator[found.annotator]
     cell, begins = np.repeat(np.arange(len(value)), lengths), np.cumsum(lengths) - lengths

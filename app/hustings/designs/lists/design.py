@@ -105,7 +105,7 @@ class ListDesign(Design):
         return "k_wise"
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
-        return ListTally(self.catalog, order, self._chained, self._even)
+        return ListTally(self.catalog, order, self.settings.questions_per_ballot, self._chained, self._even)
 
     def assumes(self) -> list[str]:
         assumptions = [

@@ -85,7 +85,7 @@ def draw_paper(
             seen.add(_key(slot))
         slots.append(slot)
 
-    # Echoes leave room. What fills it is no reading, since that room depends on which opponents were drawn.
+    # Echoes leave room. How much depends on which opponents were drawn, so what fills it is not a draw.
     late = catalog.active[catalog.late[catalog.active]]
     while len(seen) - len(asked) < min(length, unseen):
         if links:

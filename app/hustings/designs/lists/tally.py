@@ -12,23 +12,24 @@ from hustings.designs.pairs import chain_cells, records
 from hustings.designs.paper import Form
 from hustings.stats.arrays import Floats
 from hustings.stats.betting import BINS, add_to_histogram, betting_bounds
-from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.bounds import Guarantee, Intervals, most_share
 from hustings.stats.tally import Cells, CrossSums, Turnout, WeightedMeans
 
 _BETTING_SHARE = 0.3  # of the error rate
-_MOST_CROSSED = 400  # cross sums grow with the square of the list
+MOST_CROSSED = 400  # cross sums grow with the square of the list
 
 
 class ListTally(MomentTally):
     """Sums are kept on the scale of [-1, 1], and multiplied by reach^order when they are read."""
 
-    def __init__(self, catalog: Catalog, order: int, chained: bool, even: bool) -> None:
+    def __init__(self, catalog: Catalog, order: int, length: int, chained: bool, even: bool) -> None:
         """`even`: all reference candidates have the same chance of being asked about."""
         self._catalog, self._order, self._chained, self._even = catalog, order, chained, even
+        self._length = length
         self._pool = int(catalog.is_reference.sum())
         self._means, self._turnout = WeightedMeans(len(catalog)), Turnout()
         self._histogram = np.zeros((len(catalog), BINS))
-        self._cross = CrossSums(len(catalog)) if order == 1 and len(catalog) <= _MOST_CROSSED else None
+        self._cross = CrossSums(len(catalog)) if order == 1 and len(catalog) <= MOST_CROSSED else None
 
     def _add(self, answers: Answers, sign: int) -> None:
         cells = self._cells(answers)
@@ -46,12 +47,12 @@ class ListTally(MomentTally):
     def _cells(self, answers: Answers) -> Cells:
         found = records(answers, self._catalog.retired)
         if not self._chained:
-            return drawn_cells(found, answers, self._order, self._catalog)
+            return drawn_cells(found, answers, self._order, self._catalog, self._length)
         late = self._catalog.late[found.candidate]
         if not late.any():
             return chain_cells(found, self._order, self._pool)
         linked = chain_cells(found.select(~late), self._order, self._pool)
-        drawn = drawn_cells(found.select(late), answers, self._order, self._catalog)
+        drawn = drawn_cells(found.select(late), answers, self._order, self._catalog, self._length)
         return linked.join(drawn)
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
@@ -69,7 +70,9 @@ class ListTally(MomentTally):
                 np.maximum(lower, 2 * bets[0] - 1 - slack),
                 np.minimum(upper, 2 * bets[1] - 1 + slack),
             )
-        found = replace(found, lower=lower, upper=upper).leaving_out(self._turnout.unmeasured(), low, 1)
+        found = replace(found, lower=lower, upper=upper).leaving_out(
+            most_share(*self._turnout.unmeasured(), each), low, 1
+        )
         return found.within(low, 1).times(scope.reach**self._order)
 
     def advantage(self, scope: Scope, leader: int, guarantee: Guarantee) -> Floats | None:
@@ -80,10 +83,10 @@ class ListTally(MomentTally):
         each = guarantee.split(len(scope.ids) - 1)
         each = replace(each, error=min(2 * each.error, 0.5))
         gaps = self._cross.differences(self._means, scope.numbers, scope.reach, leader).intervals(each)
-        return gaps.upper + 4 * (self._turnout.skew()[0] + self._turnout.unmeasured())
+        return gaps.upper + 4 * (self._turnout.skew()[0] + most_share(*self._turnout.unmeasured(), each))
 
     def warnings(self) -> list[str]:
-        if (share := self._turnout.unmeasured()) < 0.05:
+        if (share := self._turnout.unmeasured()[0] / max(self.annotators, 1)) < 0.05:
             return []
         return [
             f"{share:.0%} of annotators have answered too little to show their moment of order {self._order}."

@@ -1,0 +1,138 @@
+"""How often a list study's 95% anytime bounds are ever wrong when they are polled all the time.
+
+python -m benchmarks.coverage_lists [STUDIES] [CASE ...]
+"""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from benchmarks.list_study import ListStudy, verdicts
+from hustings.stats.bounds import Guarantee
+from hustings.stats.objectives import risk_adjusted
+
+PROMISE = Guarantee("anytime", 0.05)
+PEOPLE = 200
+
+
+def camps(rng, size=20, first=0.4, contexts=1):
+    """Scores [people, N, contexts] of two camps with some common ground. The first camp comes first."""
+    leaning = np.where(np.arange(PEOPLE) < first * PEOPLE, 1, -1)[:, None, None]
+    common, contested = rng.normal(size=(2, size, 1))
+    return 0.6 * common + leaning * contested + 0.5 * rng.normal(size=(PEOPLE, size, contexts))
+
+
+def minority(rng):
+    """All agree, but for 5% who want the opposite."""
+    return np.where(np.arange(PEOPLE) < 0.05 * PEOPLE, -1, 1)[:, None] * rng.normal(size=20)
+
+
+@dataclass(frozen=True)
+class Case:
+    table: Callable = lambda rng: verdicts(camps(rng), rng)
+    annotators: int = 1_000
+    ballots: int = 1  # from everyone
+    busy: int = 1  # and from the first camp
+    changes: bool = False  # a third of the way in, three candidates are added and one is retired
+    settings: dict = field(default_factory=dict)
+
+
+def asking(questions, **settings):
+    return {"questions_per_ballot": questions, **settings}
+
+
+CASES = {
+    "one question": Case(settings=asking(1)),
+    "two questions": Case(settings=asking(2)),
+    "five questions": Case(),
+    "ties": Case(lambda rng: verdicts(np.clip(camps(rng).round(), -1, 1), rng)),
+    "noise": Case(lambda rng: verdicts(camps(rng), rng, noise=2)),
+    "minority": Case(lambda rng: verdicts(minority(rng), rng)),
+    "small team": Case(lambda rng: verdicts(camps(rng, 25), rng), 20, ballots=10, settings=asking(20)),
+    "busy faction": Case(annotators=300, busy=10),
+    "contexts": Case(lambda rng: verdicts(camps(rng, 4, contexts=8), rng), 300, busy=10),
+    "focus": Case(settings=asking(5, sampling="focus")),
+    "focus, busy faction": Case(annotators=300, busy=10, settings=asking(5, sampling="focus")),
+    "late and retired": Case(annotators=300, busy=5, changes=True),
+}
+
+
+def polls(case, rng):
+    """Runs one study, and yields it whenever it has grown by about a tenth."""
+    identifies_spread = case.settings.get("questions_per_ballot") != 1
+    absent = [0, 1, 2] if case.changes else []
+    study = ListStudy(case.table(rng), rng, (1, 2) if identifies_spread else (1,), absent, **case.settings)
+    while len(study.people) < case.annotators:
+        if absent and len(study.people) > case.annotators / 3:
+            study.change(retired=[3])
+            absent = []
+        study.ask(study.arrive(min(len(study.people) // 10 + 1, case.annotators - len(study.people))))
+        yield study
+    for done in range(1, max(case.ballots, case.busy)):
+        study.ask(
+            [
+                number
+                for number, person in enumerate(study.people)
+                if done < case.ballots or person < 0.4 * PEOPLE
+            ]
+        )
+        yield study
+
+
+def run(case, seed):
+    """Whether welfare, risk-adjusted welfare and the regret bound were ever wrong, and welfare's last errors,
+    its half-widths, and the way that the first camp leans."""
+    wrong = np.zeros(3, bool)
+    for study in polls(case, np.random.default_rng(seed)):
+        utilities, standing = study.truth(), study.standing(PROMISE)
+        welfare, values = utilities.mean(axis=0), standing.values
+        wrong[0] |= misses(values, welfare)
+        if 2 in study.tallies:
+            moments = [tally.moment(study.scope, PROMISE.split(2)) for tally in study.tallies.values()]
+            wrong[1] |= misses(risk_adjusted(*moments, 1), welfare - utilities.std(axis=0))
+        wrong[2] |= welfare.max() - welfare[standing.leader] > standing.regret + 1e-9
+        study.steer(standing)
+    return (
+        wrong,
+        values.estimate - welfare,
+        (values.upper - values.lower) / 2,
+        np.sign(utilities[: PEOPLE // 5].mean(axis=0) - welfare),
+    )
+
+
+def misses(intervals, truth):
+    return bool(np.any((truth < intervals.lower - 1e-9) | (truth > intervals.upper + 1e-9)))
+
+
+def measure(case, studies):
+    """The shares of studies with a wrong bound; the mean half-width, alone and in root mean square errors;
+    and the mean error toward the first camp."""
+    wrong, errors, widths, toward = map(
+        np.array, zip(*(run(case, seed) for seed in range(studies)), strict=True)
+    )
+    return (
+        wrong.mean(axis=0),
+        widths.mean(),
+        widths.mean() / np.sqrt(np.nanmean(errors**2)),
+        np.nanmean(errors * toward),
+    )
+
+
+def main(studies="500", *names):
+    print(
+        "| case | welfare | risk-adjusted | regret | half-width | in standard errors | bias |\n|---|---|---|---|---|---|---|"
+    )
+    for name in names or CASES:
+        wrong, width, ratio, bias = measure(CASES[name], int(studies))
+        print(
+            f"| {name} | "
+            + " | ".join(f"{each:.1%}" for each in wrong)
+            + f" | {width:.2f} | {ratio:.1f} | {bias:+.3f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
