@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from hustings.api.routing import Admin, Annotator, new_router, plain
+from hustings.api.routing import Admin, Annotator, client_address, new_router, plain
 from hustings.schemas.ballot import (
     AnswerBatch,
     Ballot,
@@ -28,7 +28,7 @@ async def take_ballot(visit: Annotator, request: Request, body: BallotRequest | 
     body = body or BallotRequest()
     if body.preview:
         return plain(await issuing.preview(visit))
-    return plain(await issuing.take(visit, body, request.client.host if request.client else ""))
+    return plain(await issuing.take(visit, body, client_address(request)))
 
 
 @router.put("/ballots/{ballot}/answers", response_model=Receipt)

@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from pydantic_core import to_json
@@ -40,7 +41,10 @@ def csv_rows(snapshot: Snapshot) -> Iterator[bytes]:
     writer = csv.DictWriter(text, [*_COLUMNS, *declared])
     writer.writeheader()
     yield text.getvalue().encode("utf-8-sig")
+    catalog = snapshot.design.catalog
+    retired = set(compress(catalog.ids, catalog.retired))
     for row in _rows(snapshot):
+        row["valid"] &= retired.isdisjoint(row.get(side) for side in ("left", "right", "candidate"))
         text.seek(0)
         text.truncate()
         writer.writerow(

@@ -33,7 +33,7 @@ class Exclusion(Input):
     """Annotators to leave out of every result, or to bring back. Whoever meets all the given conditions."""
 
     excluded: bool = True
-    annotators: list[Id] | None = Field(None, min_length=1, max_length=limits.BATCH)
+    annotators: list[Id] | None = Field(None, min_length=1, max_length=limits.BATCH, fail_fast=True)
     client: Id | None = None
     since: AwareDatetime | None = None
     """They first came at or after this time."""

@@ -100,7 +100,7 @@ class Ballot(Output):
 class Arrival(Input):
     annotator: Id | None = None
     """Without it, the service makes one up."""
-    fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS)
+    fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS, fail_fast=True)
 
 
 class BallotRequest(Arrival):

@@ -8,6 +8,7 @@ from hustings.schemas import limits
 from hustings.schemas.common import Id, Input, Number, Output, Page, PageQuery, Text, Url
 
 Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
+Responses = Annotated[dict[Id, Text], Field(fail_fast=True)]
 
 
 class Candidate(Input):
@@ -18,14 +19,14 @@ class Candidate(Input):
     """Its vector: in the attributes' units and order, if the study has attributes."""
     context: Id | None = None
     """`features` studies: the context that it responds to."""
-    responses: dict[Id, Text] | None = None
+    responses: Responses | None = None
     """`list` studies with contexts: its response to each, by context id."""
 
 
 class Context(Input):
     id: Id
     text: Text
-    responses: dict[Id, Text] | None = None
+    responses: Responses | None = None
     """`list` studies: each candidate's response, by candidate id, unless the candidate brings it."""
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.problem import invalid
@@ -32,6 +32,14 @@ class Input(BaseModel):
     """Something that a caller sends. Unknown fields are refused."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, data: Any) -> Any:
+        """Each unknown field would make an error of its own, and a million of those take gigabytes."""
+        if isinstance(data, dict) and len(data) > 100:
+            raise ValueError("There are too many unknown fields")
+        return data
 
 
 class Output(BaseModel):

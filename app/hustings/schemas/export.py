@@ -19,7 +19,7 @@ Time = Annotated[float, Field(ge=0, lt=1e11)]
 
 class ExportQuery(Input):
     format: Literal["jsonl", "csv", "preferences"] = "jsonl"
-    """`jsonl` is the whole study, `csv` one row per answer, `preferences` a prompt, chosen and rejected a line."""
+    """`jsonl`: the whole study. `csv`: a row per answer. `preferences`: prompt, chosen and rejected."""
 
 
 class _Line(Input):
@@ -49,7 +49,7 @@ class CandidateLine(Candidate):
 class AuditLine(_Line):
     type: Literal["audit"]
     number: Serial
-    members: list[Id] = Field(min_length=1, max_length=limits.COMMITTEE)
+    members: list[Id] = Field(min_length=1, max_length=limits.COMMITTEE, fail_fast=True)
     automatic: bool
     started_at: Time
     ended_at: Time | None
@@ -73,7 +73,7 @@ class ExportedBallot(_Line):
     id: Id
     issued_at: Time
     updated_at: Time
-    committee: list[Id] = Field([], max_length=limits.COMMITTEE)
+    committee: list[Id] = Field([], max_length=limits.COMMITTEE, fail_fast=True)
     draw: bytes = b""
     slots: list[ExportedSlot] = Field(min_length=1, max_length=2 * limits.QUESTIONS_PER_BALLOT + 1)
 
@@ -82,7 +82,7 @@ class AnnotatorLine(_Line):
     type: Literal["annotator"]
     number: Serial
     id: Id
-    fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS)
+    fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS, fail_fast=True)
     client: Id | None = None
     excluded: bool = False
     created_at: Time

@@ -53,10 +53,11 @@ def check_settings(settings: Settings, contexts: int) -> None:
         raise invalid("A directions study has no `contexts`.")
     if settings.committee_size and needs_responses(settings) and contexts:
         raise invalid("`committee_size` starts audits, and a list study with contexts cannot be audited.")
-    if settings.close_when_decided and settings.kind == "features" and contexts > 1:
-        raise invalid(
-            "`close_when_decided` needs one winner, but each context of a features study has its own."
-        )
+    for name in "close_when_decided", "committee_size":
+        if getattr(settings, name) and settings.kind == "features" and contexts > 1:
+            raise invalid(
+                f"`{name}` needs one set of candidates, but each context of this study has its own."
+            )
     refuse_repeats("attribute", (attribute.name for attribute in settings.attributes or ()))
     for name, categories in settings.annotator_fields.items():
         if ":" in name:

@@ -14,7 +14,7 @@ Scale = Literal["plain", "graded", "difference"]
 Status = Literal["open", "closed"]
 Margin = Annotated[Number, Field(ge=0)]
 CommitteeSize = Annotated[int, Field(strict=True, ge=1, le=limits.COMMITTEE)]
-Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES)]
+Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES, fail_fast=True)]
 
 
 class Attribute(Input):
@@ -43,7 +43,9 @@ class Settings(Input):
     question: Text = "Which do you prefer?"
     dimension: int | None = Field(None, strict=True, ge=1, le=limits.DIMENSION)
     """`directions`: the dimension of a question. `features`: how many principal components to keep."""
-    attributes: list[Attribute] | None = Field(None, min_length=2, max_length=limits.ATTRIBUTES)
+    attributes: list[Attribute] | None = Field(
+        None, min_length=2, max_length=limits.ATTRIBUTES, fail_fast=True
+    )
     """`directions`, instead of `dimension`: questions then carry two readable profiles."""
     baseline: Vector | None = None
     """`directions`: the status quo, whose utility is 0. By default the origin, or the attributes' middle."""
@@ -65,7 +67,7 @@ class Settings(Input):
     """Close the study as soon as its welfare winner is decided."""
     sampling: Literal["uniform", "focus"] = "uniform"
     access: Literal["open", "invited"] = "open"
-    annotator_fields: dict[Id, Categories] = Field({}, max_length=limits.FIELDS)
+    annotator_fields: dict[Id, Categories] = Field({}, max_length=limits.FIELDS, fail_fast=True)
     max_annotators: Count | None = None
     completion_url: Url | None = None
 
@@ -120,7 +122,9 @@ class Study(Settings):
 
 
 class Rotation(Input):
-    keys: list[Literal["annotator", "viewer"]] = Field(["annotator", "viewer"], min_length=1, max_length=2)
+    keys: list[Literal["annotator", "viewer"]] = Field(
+        ["annotator", "viewer"], min_length=1, max_length=2, fail_fast=True
+    )
     """The keys to replace."""
 
 

@@ -16,7 +16,7 @@ from hustings.schemas.ballot import Arrival
 from hustings.schemas.common import PageQuery, refuse_repeats
 from hustings.schemas.fields import check_fields, named_fields
 from hustings.schemas.problem import invalid, not_found
-from hustings.store import ballots, catalog, log, studies
+from hustings.store import ballots, catalog, comparisons, log, studies
 from hustings.store.ballots import Annotator
 from hustings.store.log import Group
 from hustings.store.studies import Study
@@ -112,6 +112,7 @@ async def erase(visit: Visit, name: str) -> None:
     def remove(connection: Connection, study: Study) -> None:
         if (person := ballots.find_annotators(connection, study.key, [name]).get(name)) is None:
             raise not_found("annotator", name)
+        comparisons.erase(connection, study.key, person.number)
         connection.execute(delete(annotators).filter_by(study=study.key, number=person.number))
         answers = study.answers - sum(ballot.paper.answered for ballot in person.ballots)
         studies.change(

@@ -1,6 +1,5 @@
 """Adding, listing and retiring candidates and their contexts."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,9 +12,9 @@ from hustings.schemas.candidate import (
 )
 from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.schemas.study import Settings
-from hustings.store import catalog, studies
+from hustings.store import audits, catalog, studies
 from hustings.store.studies import Stale, Study
-from hustings.store.tables import audits, candidates, contexts, responses
+from hustings.store.tables import candidates, contexts, responses
 from hustings.studies import embedding
 from hustings.studies.access import Visit
 from hustings.studies.service import Service
@@ -188,8 +187,8 @@ async def retire(visit: Visit, name: str) -> None:
             raise Stale
         connection.execute(update(candidates).filter_by(study=study.key, number=number).values(retired=True))
         if study.audit and number in study.audit.members:
-            ending = update(audits).filter_by(study=study.key, number=study.audit.number)
-            connection.execute(ending.values(ended_at=time.time()))
+            audits.end(connection, study.key)
         studies.change(connection, study, past=True, catalog=True)
 
     await visit.service.writer.change(visit.study, mark)
+    visit.service.nudge(visit.study)

@@ -16,8 +16,9 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Intervals
 from hustings.stats.committee import Choice, choose, serve, top_choice_welfare
 from hustings.studies.committee_bounds import own_welfare, read_top_choice
+from hustings.studies.figures import guarantee, listed, rounded
 from hustings.studies.population import Fitted, fitted, why_no_spread
-from hustings.studies.view import View, guarantee, listed, rounded
+from hustings.studies.view import View
 
 DEFAULT_SIZE = 3
 SMALLEST_GAIN = 0.01

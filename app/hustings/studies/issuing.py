@@ -67,12 +67,13 @@ async def take_batch(visit: Visit, arrivals: Sequence[Arrival]) -> list[Json]:
 async def preview(visit: Visit) -> Json:
     if visit.role != Role.ADMIN:
         raise Problem(403, "forbidden", "Only the admin may preview a ballot.")
-    design = await visit.service.directory.design(visit.study)
+    study = await visit.service.directory.fresh(visit.study.id)
+    design = await visit.service.directory.design(study)
     design.check_ready()
-    paper = _draw(visit.study, design, [], None)
+    paper = _draw(study, design, [], None)
     assert paper is not None
     ballot = Ballot("preview", 0, 0, 0, paper)
-    return _show(visit.study.settings, design, Annotator("preview", 0, None), ballot, blind=True)
+    return _show(study.settings, design, Annotator("preview", 0, None), ballot, blind=True)
 
 
 async def _issue(

@@ -12,7 +12,7 @@ from hustings.schemas import rules
 from hustings.schemas import study as schemas
 from hustings.schemas.common import PageQuery, explain
 from hustings.schemas.problem import invalid
-from hustings.store import studies, tables
+from hustings.store import audits, studies, tables
 from hustings.store.studies import Study
 from hustings.studies import candidates, embedding, keys
 from hustings.studies.access import Caller, Visit
@@ -96,6 +96,8 @@ async def change(visit: Visit, changes: schemas.StudyChanges) -> Study:
         except ValidationError as error:
             raise invalid(explain(error.errors())) from None
         rules.check_settings(settings, study.context_count)
+        if study.audit and study.audit.automatic and settings.committee_size != study.settings.committee_size:
+            audits.end(connection, study.key)
         stored = settings.model_dump(mode="json")
         return studies.change(connection, study, settings=stored, status=changes.status or study.status)
 

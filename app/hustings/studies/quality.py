@@ -14,7 +14,8 @@ from hustings.schemas.quality import AnswerTimes, BallotCounts, Choices, Quality
 from hustings.schemas.results import Interval
 from hustings.store import ballots, log, tables
 from hustings.studies import annotators
-from hustings.studies.view import View, guarantee, listed, rounded
+from hustings.studies.figures import guarantee, listed, rounded
+from hustings.studies.view import View
 
 
 class _Census(QualityTally):

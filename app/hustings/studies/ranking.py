@@ -1,6 +1,7 @@
 """Candidates in order of an objective, with the winner and how sure that is."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,59 +34,66 @@ class Standing:
         return float(self.advantage.max(initial=0))
 
 
+@dataclass(frozen=True)
+class Verdict:
+    standing: Standing
+    appraisal: Appraisal
+    spread: Intervals | None
+    orders: int  # the objective rests on the moments up to this one
+    refuted: bool  # the answers contradict something that those assume
+
+
 def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None = None) -> Ranking:
     scope, promise = view.scope(query.context, unseen), guarantee(query)
     objective = objective_of(query, scope.reach)
-    estimators = _estimators(view, scope, objective, promise)
-
-    with view.moments(estimators) as tallies:
-        halves = [
-            read_moment(tallies[order], order, scope, promise.split(2)) for order in estimators if order < 3
-        ]
-        moments = (
-            halves if isinstance(objective, RiskAdjusted) else _moments(tallies, scope, objective, promise)
-        )
-        joint = getattr(tallies.get(2), "joint", lambda *_: None)(tallies[1], scope, promise.split(2))
-        appraisal = objective.appraise(moments, joint)
-        stands = standing(appraisal, tallies[1], scope, promise, linear=not view.design.real_pairs)
-        shown = [tally for order, tally in tallies.items() if order <= max(len(moments), 2)]
+    with view.moments(_estimators(view, scope, objective, promise)) as tallies:
+        verdict = judge(tallies, scope, objective, promise, linear=not view.design.real_pairs)
+        shown = [tally for order, tally in tallies.items() if order <= max(verdict.orders, 2)]
         fields = view.preamble(query, tallies[1].annotators, tallies[1].answers, shown)
         fields |= tallies[1].ranking_details()
-        refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
 
-    margin, values = view.study.settings.margin, stands.values
     if isinstance(objective, Nash):
-        fields |= {"offset": objective.logarithm.offset, "degree": appraisal.degree}
-        fields["warnings"] += _truncation_warning(appraisal)
+        fields |= {"offset": objective.logarithm.offset, "degree": verdict.appraisal.degree}
+        fields["warnings"] += _truncation_warning(verdict.appraisal)
+    margin, values = view.study.settings.margin, verdict.standing.values
     order = np.argsort(-np.nan_to_num(values.estimate, nan=-np.inf), kind="stable")
-    contending = (stands.advantage >= 0) & (values.upper >= values.lower.max(initial=-np.inf))
-    winner = None
-    if (leader := stands.leader) is not None:
-        gaps, lasting = np.nan_to_num(values.estimate[leader] - values.estimate), 2 * appraisal.truncation
-        radii = stands.advantage + gaps
-        needed = further_annotators(fields["annotators"], gaps - lasting, radii - lasting, margin)
-        winner = Winner(
-            id=scope.ids[leader],
-            regret_bound=stands.regret,
-            decided=stands.regret <= margin and not refuted,
-            annotators_needed=None if refuted else needed,
-        )
-    spreads = None
-    if len(halves) > 1:
-        spreads = steadied(spread(halves[0], halves[1], joint), float(scope.reach.max(initial=0)))
+    contending = (verdict.standing.advantage >= 0) & (values.upper >= values.lower.max(initial=-np.inf))
     return Ranking(
         **fields,
         objective=query.objective,
-        candidates=_rows(scope, values, spreads, order[: query.limit].tolist()),
-        winner=winner,
+        candidates=_rows(scope, values, verdict.spread, order[: query.limit].tolist()),
+        winner=_winner(verdict, scope, fields["annotators"], margin),
         contenders=[scope.ids[place] for place in order[contending[order]]],
         margin=margin,
     )
 
 
+def judge(
+    tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee, linear: bool
+) -> Verdict:
+    """From the tallies of order 1 and up.
+
+    `linear`: nobody's utilities for two candidates are further apart than the candidates' vectors.
+    """
+    moments, joint, spreads = _moments(tallies, scope, objective, promise), None, None
+    if 2 in tallies:
+        half = promise.split(2)
+        first, second = (
+            moments
+            if isinstance(objective, RiskAdjusted)
+            else (read_moment(tallies[order], order, scope, half) for order in (1, 2))
+        )
+        joint = getattr(tallies[2], "joint", lambda *_: None)(tallies[1], scope, half)
+        spreads = steadied(spread(first, second, joint), float(scope.reach.max(initial=0)))
+    appraisal = objective.appraise(moments, joint)
+    refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
+    return Verdict(
+        _standing(appraisal, tallies[1], scope, promise, linear), appraisal, spreads, len(moments), refuted
+    )
+
+
 def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee) -> Standing:
-    appraisal = Welfare().appraise([read_moment(tally, 1, scope, promise)])
-    return standing(appraisal, tally, scope, promise, linear=False)
+    return judge({1: tally}, scope, Welfare(), promise, linear=False).standing
 
 
 def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarantee) -> dict[int, Estimator]:
@@ -103,33 +111,33 @@ def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarant
 
 def _identified(design: Design, highest: int) -> dict[int, Estimator]:
     known: dict[int, Estimator] = {}
-    for order in range(1, highest + 1):
-        try:
+    with suppress(Problem):
+        for order in range(1, highest + 1):
             known[order] = design.estimator(order)
-        except Problem:
-            break
     return known
 
 
 def _moments(
     tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee
 ) -> list[Intervals]:
-    """Welfare takes the first. Nash takes the rest too, up to one that it cannot trust or cannot have."""
-    moments = [read_moment(tallies[1], 1, scope, objective.share(promise, 1))]
-    for order in range(2, len(tallies) + 1 if isinstance(objective, Nash) else 2):
-        if tallies[order].refuted() and not tallies[1].refuted():
-            break
-        try:
-            moments.append(read_moment(tallies[order], order, scope, objective.share(promise, order)))
-        except Problem:
-            break
+    """Those that the objective takes. Nash stops at one that it cannot trust or cannot have."""
+
+    def read(order: int) -> Intervals:
+        return read_moment(tallies[order], order, scope, objective.share(promise, order))
+
+    moments = [read(1), read(2)] if isinstance(objective, RiskAdjusted) else [read(1)]
+    if isinstance(objective, Nash):
+        with suppress(Problem):
+            for order in range(2, len(tallies) + 1):
+                if tallies[order].refuted() and not tallies[1].refuted():
+                    break
+                moments.append(read(order))
     return moments
 
 
-def standing(
+def _standing(
     appraisal: Appraisal, first: MomentTally, scope: Scope, promise: Guarantee, linear: bool
 ) -> Standing:
-    """`linear`: nobody's utilities for two candidates are further apart than the candidates' vectors."""
     scale = appraisal.slope * float(scope.reach.max(initial=0))
     values = steadied(appraisal.values, scale)
     if np.isnan(values.estimate).all():
@@ -140,6 +148,20 @@ def standing(
     direct = first.advantage(scope, leader, appraisal.for_differences(promise))
     return Standing(
         values, leader, rounded(appraisal.advantage(np.array([leader]), direct, distances), scale)
+    )
+
+
+def _winner(verdict: Verdict, scope: Scope, annotators: int, margin: float) -> Winner | None:
+    standing, lasting = verdict.standing, 2 * verdict.appraisal.truncation
+    if standing.leader is None:
+        return None
+    gaps = np.nan_to_num(standing.values.estimate[standing.leader] - standing.values.estimate) - lasting
+    needed = further_annotators(annotators, gaps, standing.advantage + gaps, margin)
+    return Winner(
+        id=scope.ids[standing.leader],
+        regret_bound=standing.regret,
+        decided=standing.regret <= margin and not verdict.refuted,
+        annotators_needed=None if verdict.refuted else needed,
     )
 
 

@@ -3,16 +3,16 @@
 import hashlib
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from hustings.schemas import limits
 from hustings.schemas.problem import Problem
 from hustings.schemas.results import Result, ResultQuery
-from hustings.store.studies import Study
 from hustings.studies.access import Visit
 from hustings.studies.keys import Role
-from hustings.studies.service import REST, Service
+from hustings.studies.service import REST
 from hustings.studies.view import View
 
 Query = TypeVar("Query", bound=ResultQuery)
@@ -40,10 +40,7 @@ async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Ef
     key = compute, study.key, study.version, query.model_dump_json(exclude={"fresh"})
 
     async def renew() -> Report:
-        latest = service.directory.known(study.id)
-        made = await _make(
-            service, latest if latest and latest.version == study.version else study, compute, query, effort
-        )
+        made = await _make(visit, compute, query, effort)
         service.memo.put(key, made, len(made.body))
         return made
 
@@ -61,22 +58,25 @@ async def report_once(
     visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally"
 ) -> Report:
     """For a result that depends on more than its query, such as one about posted candidates."""
-    return _released(visit, query, await _make(visit.service, visit.study, compute, query, effort))
+    return _released(visit, query, await _make(visit, compute, query, effort))
 
 
-async def _make(
-    service: Service, study: Study, compute: Compute[Query], query: Query, effort: Effort
-) -> Report:
-    view = await View.of(service, study, query.where)
+async def _make(visit: Visit, compute: Compute[Query], query: Query, effort: Effort) -> Report:
+    service, study = visit.service, visit.study
+    pool = service.folds if effort == "tally" else service.heavy
 
-    def run() -> Report:
+    def run(view: View) -> Report:
         begun = time.monotonic()
         result = compute(view, query)
         body = result.model_dump_json().encode()
         etag = f'"{study.revision}-{hashlib.blake2b(body, digest_size=12).hexdigest()}"'
         return Report(body, etag, result.annotators, study.position, begun, time.monotonic() - begun)
 
-    return await (service.folds if effort == "tally" else service.heavy).run(run)
+    # A dashboard link may be public, so a study's viewers get one thread of each pool between them.
+    with nullcontext() if visit.role == Role.ADMIN else await service.turns.take((study.key, pool)):
+        if (latest := service.directory.known(study.id)) and latest.version == study.version:
+            study = latest  # which answers those who have asked meanwhile too
+        return await pool.run(run, await View.of(service, study, query.where))
 
 
 def _released(visit: Visit, query: ResultQuery, found: Report) -> Report:

@@ -6,8 +6,9 @@ from hustings.designs.population import Tastes
 from hustings.schemas.committee import Liking, PopulationQuery, Segment, Segments
 from hustings.stats.arrays import Ints
 from hustings.stats.segments import find_groups
+from hustings.studies.figures import rounded
 from hustings.studies.population import fitted, why_no_spread
-from hustings.studies.view import View, rounded
+from hustings.studies.view import View
 
 SHOWN = 5
 

@@ -19,7 +19,7 @@ from hustings.studies.directory import Directory
 from hustings.studies.keys import digest
 from hustings.studies.pool import Pool
 from hustings.studies.tallies import Tallies
-from hustings.studies.throttle import Throttle
+from hustings.studies.throttle import Throttle, Turns
 
 Outcome = TypeVar("Outcome")
 
@@ -53,6 +53,7 @@ class Service:
         )  # reports, fits and the like, each keyed by what it is and rests on
         self.flights: Flights[Any] = Flights()
         self.newcomers = Throttle(config.new_annotators_per_hour, seconds=3_600)
+        self.turns = Turns()
         self.embedded: dict[int | None, int] = {}  # by study, while its texts are being embedded
         self._chores = chores
         self._due: set[tuple[str, Chore]] = set()

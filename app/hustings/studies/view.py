@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
-
-import numpy as np
+from typing import Self
 
 from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Json, MomentTally, Scope
@@ -16,8 +14,6 @@ from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.results import ResultQuery
-from hustings.stats.arrays import Floats
-from hustings.stats.bounds import Guarantee
 from hustings.store import log, studies
 from hustings.store.log import Group
 from hustings.store.studies import Study
@@ -83,21 +79,6 @@ class View:
             "assumes": list(dict.fromkeys(assumes)),
             "warnings": list(dict.fromkeys(each for tally in tallies for each in tally.warnings())),
         }
-
-
-def guarantee(query: ResultQuery) -> Guarantee:
-    return Guarantee(query.bounds, 1 - query.confidence)
-
-
-def rounded(values: Floats, scale: float = 1) -> Floats:
-    """To ten digits of `scale`, which hides the order of summing so that replicas give identical results."""
-    digits = 10 - int(np.ceil(np.log10(scale))) if scale > 0 else 10
-    return np.round(values, min(digits, 300)) + 0.0
-
-
-def listed(values: Floats) -> list[Any]:
-    """As JSON numbers, with None for what is unknown or unbounded."""
-    return list(np.where(np.isfinite(values), values, None).tolist())  # type: ignore[call-overload]
 
 
 def _group(study: Study, where: Sequence[str]) -> Group:

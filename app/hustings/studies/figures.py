@@ -1,0 +1,24 @@
+"""Between the statistics' terms and a result's."""
+
+from typing import Any
+
+import numpy as np
+
+from hustings.schemas.results import ResultQuery
+from hustings.stats.arrays import Floats
+from hustings.stats.bounds import Guarantee
+
+
+def guarantee(query: ResultQuery) -> Guarantee:
+    return Guarantee(query.bounds, 1 - query.confidence)
+
+
+def rounded(values: Floats, scale: float = 1) -> Floats:
+    """To ten digits of `scale`, which hides the order of summing so that replicas give identical results."""
+    digits = 10 - int(np.ceil(np.log10(scale))) if scale > 0 else 10
+    return np.round(values, min(digits, 300)) + 0.0
+
+
+def listed(values: Floats) -> list[Any]:
+    """As JSON numbers, with None for what is unknown or unbounded."""
+    return list(np.where(np.isfinite(values), values, None).tolist())  # type: ignore[call-overload]
