@@ -1,8 +1,11 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from benchmarks.committee_worlds import ListWorld, clustered
 from benchmarks.directions_world import unit
+from hustings.designs import population
 from tests.support.driving import by_scores, by_type, ok, options, refused
 from tests.support.servers import wait_until
 
@@ -294,6 +297,30 @@ def test_useless_features_do_not_spoil_a_committee(sqlite_study):
     unseen = ok(study.request("POST", "/committee", {"candidates": candidates[:4]}, size=2))
     assert len(unseen["members"]) == 2
     assert unseen["upper"] - unseen["lower"] > 0.7
+
+
+def test_imported_comparisons_choose_a_committee_but_never_bound_it(sqlite_study):
+    rng, rows = np.random.default_rng(5), ["annotator,left,right,winner", ",c0,c1,left", ",c0,c1,tie"]
+    for person, scores in enumerate(town(300)):
+        for left, right in pairwise(rng.permutation(6)):
+            rows.append(f"p{person},c{left},c{right},{'left' if scores[left] > scores[right] else 'right'}")
+    study = sqlite_study()
+    upload = {"content": "\n".join(rows), "headers": {"Content-Type": "text/csv"}}
+    ok(study.client.post(f"/studies/{study.id}/comparisons", **upload))
+    found = committee(study, size=2)
+    assert (names(found), found["annotators"], found["answers"]) == (["c0", "c5"], 302, 1_502)
+    assert (found["lower"], found["upper"]) == pytest.approx((-5 / 6, 5 / 6))
+    assert found["members"][0]["welfare"] is None
+
+
+def test_a_capped_sample_still_agrees_with_the_welfare_of_everyone(sqlite_study, monkeypatch):
+    monkeypatch.setattr(population, "MOST_ANSWERS", 500)
+    study = sqlite_study()
+    study.play(people(town(1_000)))
+    found = committee(study, size=2)
+    assert (names(found), found["annotators"]) == (["c0", "c5"], 1_000)
+    first, second = found["members"]
+    assert found["model_estimate"] - second["gain"] == pytest.approx(first["welfare"], abs=0.02)
 
 
 def test_the_same_log_gives_the_same_committee_after_an_erasure_rebuilds_it(new_study):

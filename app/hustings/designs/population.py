@@ -15,13 +15,30 @@ from hustings.stats.population import Population
 from hustings.stats.population_evidence import Evidence, pair_questions
 from hustings.stats.population_utilities import linear_utilities, win_rates
 
+MOST_ANSWERS = 100_000
+MOST_NUMBERS = 6_000_000
 MOST_WITH_OWN_COLUMN = 4_000
 """Up to this many candidates with features also get a column each, for what the features miss."""
 CHUNK = 2_000
 
 
+def most_answers(design: Design) -> int:
+    """How many answers a fit takes. Fewer where each is a long vector."""
+    questions = design.question_vectors(Answers.gather([], [], []))
+    return min(MOST_ANSWERS, MOST_NUMBERS // (questions.shape[1] if isinstance(questions, np.ndarray) else 2))
+
+
+def comparable(design: Design, imported: Records) -> Records:
+    """Imported comparisons of current candidates, by annotator. Each that names none gets one of its own."""
+    imported, retired = imported[imported["right"] != ZERO], design.catalog.retired
+    imported = imported[~(retired[imported["left"]] | retired[imported["right"]])]
+    anonymous = imported["annotator"] == ANONYMOUS
+    imported["annotator"][anonymous] -= np.arange(np.count_nonzero(anonymous))
+    return imported[np.argsort(imported["annotator"], kind="stable")]
+
+
 def evidence_of(design: Design, answers: Answers, imported: Records) -> Evidence:
-    """Answers to pairs or directions, and imported comparisons, unless they show a retired candidate."""
+    """The answers to pairs or directions that show no retired candidate, and `comparable` imports."""
     retired = design.catalog.retired
     answers = answers.of(Form.PAIR if design.real_pairs else Form.DIRECTION)
     if design.real_pairs:
@@ -34,14 +51,9 @@ def evidence_of(design: Design, answers: Answers, imported: Records) -> Evidence
             pairs = pair_questions(answers.slots["left"], answers.slots["right"], len(retired))
         return Evidence(answers.number, grades, questions, pairs)
 
-    imported = imported[imported["right"] != ZERO]
-    imported = imported[~(retired[imported["left"]] | retired[imported["right"]])]
-    people = np.where(
-        imported["annotator"] == ANONYMOUS, -1 - np.arange(len(imported)), imported["annotator"]
-    )
     pairs = sparse.vstack([questions, pair_questions(imported["left"], imported["right"], len(retired))])
     return Evidence(
-        np.concatenate([answers.number, people]),
+        np.concatenate([answers.number, imported["annotator"]]),
         np.concatenate([grades, imported["choice"]]),
         np.empty((pairs.shape[0], 0)),
         sparse.csr_array(pairs),

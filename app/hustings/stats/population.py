@@ -80,7 +80,7 @@ def _sample(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> I
         force = count * score.gradient(batch.weights) - position
         kick = np.sqrt(1 - INERTIA**2) * rng.standard_normal(len(position))
         velocity = INERTIA * velocity + step * unit * force + kick
-        position = position + np.clip(step * unit * velocity, -0.3, 0.3)
+        position = position + np.clip(step * unit * velocity, -1, 1)
         if turn >= WARM_UP and turn % 2:
             yield model
 

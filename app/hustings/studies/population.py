@@ -5,20 +5,18 @@ from threading import Lock
 
 import numpy as np
 
-from hustings.designs.answers import Answers
 from hustings.designs.base import Json
-from hustings.designs.population import evidence_of
+from hustings.designs.population import comparable, evidence_of, most_answers
 from hustings.schemas.problem import Problem
 from hustings.schemas.results import ResultQuery
 from hustings.stats.arrays import Ints
-from hustings.stats.leaderboard_tally import ANONYMOUS, RECORD, Records
 from hustings.stats.population import Population, fit_population
 from hustings.studies.cache import array_bytes
+from hustings.studies.imports import imported_records
 from hustings.studies.view import View
 
-MOST_ANSWERS = 100_000
-MOST_NUMBERS = 6_000_000  # in the sample's question vectors
 FEWEST_ANNOTATORS = 200  # a sample of busy annotators is cut short rather than left with fewer
+ANSWERS_EACH = 40  # that anyone in the sample keeps, beyond twice the average
 
 
 @dataclass(frozen=True)
@@ -72,29 +70,21 @@ def why_no_spread(view: View, fit: Fitted, *, refuse: bool) -> str | None:
 def _fit(view: View) -> Fitted:
     with view.moments({1: view.design.estimator(1)}) as tallies:
         annotators, answers = tallies[1].annotators, tallies[1].answers
-    imported = np.zeros(0, RECORD)
-    named = imported["annotator"] != ANONYMOUS
-    annotators += len(np.unique(imported["annotator"][named])) + int(np.count_nonzero(~named))
-    answers += len(imported)
+    imported = comparable(view.design, imported_records(view))
+    people, person = np.unique(imported["annotator"], return_inverse=True)
+    annotators, answers = annotators + len(people), answers + len(imported)
 
-    width = view.design.question_vectors(Answers.gather([], [], []))
-    most = min(
-        MOST_ANSWERS, MOST_NUMBERS // width.shape[1] if isinstance(width, np.ndarray) else MOST_ANSWERS
-    )
+    most = most_answers(view.design)
     share = min(1, max(most / max(answers, 1), FEWEST_ANNOTATORS / max(annotators, 1)))
-    each = max(40, int(2 * most / max(share * annotators, 1)))
-    sample, imported = view.sample(share), _sampled(imported, share)
-    sample = sample.select(_turns(sample.annotator) < each)
-    evidence = evidence_of(view.design, sample, imported)
+    each = int(2 * most / max(share * annotators, 1)) + ANSWERS_EACH
+    rng, sample = np.random.default_rng(0), view.sample(share)
+    imported = imported[(rng.random(len(people)) < share)[person] & (_turns(person) < each)]
+    evidence = evidence_of(view.design, sample.select(_turns(sample.annotator) < each), imported)
     population = fit_population(evidence, np.random.default_rng(0)) if len(evidence.grades) else None
     repeated = len(np.unique(evidence.annotators)) < len(evidence.annotators)
     return Fitted(population, annotators, answers, share, repeated)
 
 
 def _turns(annotators: Ints) -> Ints:
-    """How many earlier entries each has of the same annotator, in sorted `annotators`."""
+    """How many entries of the same annotator come before each, in sorted `annotators`."""
     return np.arange(len(annotators)) - np.searchsorted(annotators, annotators)
-
-
-def _sampled(imported: Records, share: float) -> Records:
-    return imported
