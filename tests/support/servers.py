@@ -24,8 +24,8 @@ def bearer(key):
     return {"Authorization": f"Bearer {key}"}
 
 
-def admin_client(url):
-    return httpx.Client(base_url=f"{url}/v1", headers=bearer(ADMIN_KEY), timeout=60)
+def admin_client(url, key=ADMIN_KEY):
+    return httpx.Client(base_url=f"{url}/v1", headers=bearer(key), timeout=60)
 
 
 def free_port():

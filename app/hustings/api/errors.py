@@ -30,6 +30,8 @@ async def _respond(_: Request, error: Exception) -> Response:
         headers = {"WWW-Authenticate": "Bearer"}
     elif problem.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
         headers = {"Retry-After": str(problem.extra.get("retry_after", 1))}
+    elif problem.status == HTTPStatus.INTERNAL_SERVER_ERROR:  # sent from outside the middleware
+        headers = {"Access-Control-Allow-Origin": "*", "Connection": "close"}
     return Response(problem.document().model_dump_json(), problem.status, headers, "application/problem+json")
 
 

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from hustings.schemas.problem import Problem
-
 if TYPE_CHECKING:
     from hustings.store.database import Database
     from hustings.studies.config import Config
@@ -107,4 +105,6 @@ def _opened(config: "Config") -> Iterator["Database"]:
 
 
 def _fail(message: str) -> NoReturn:
+    from hustings.schemas.problem import Problem
+
     raise Problem(500, "cannot_serve", message)
