@@ -1,8 +1,8 @@
 # Each target sets up all that it needs. Only Python 3.11 or later is assumed.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --native-tls --python $(BIN)/python
-LOCK := $(BIN)/uv pip compile --quiet --native-tls --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 .PHONY: demo serve test check benchmark lock
 
@@ -26,18 +26,18 @@ check: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
 
-lock: $(BIN)/uv
+lock: | $(BIN)/python
+	$(INSTALL) uv
 	$(LOCK) --output-file requirements.lock
 	$(LOCK) --extra embeddings --group dev --constraints requirements.lock --output-file requirements-dev.lock
 
-$(BIN)/uv:
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
 
-.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
-	$(INSTALL) --requirements requirements.lock --editable .
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --requirement requirements.lock --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml requirements-dev.lock | $(BIN)/uv
-	$(INSTALL) --requirements requirements-dev.lock --editable .
+.venv/installed-dev: pyproject.toml requirements-dev.lock | $(BIN)/python
+	$(INSTALL) --requirement requirements-dev.lock --editable .
 	touch $@
