@@ -6,8 +6,8 @@ import { h, svg } from "../shared/dom.js";
 export function axisOver(values) {
   let [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 0];
   if (!(high > low)) [low, high] = [low - 1, high + 1];
-  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 5);
+  const power = 10 ** Math.floor(Math.log10((high - low) / 6));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 6);
   const padding = (high - low) / 30;
   [low, high] = [low - padding, high + padding];
   const first = Math.ceil(low / step);

@@ -4,7 +4,7 @@ import { h, select } from "../shared/dom.js";
 import { people, percent } from "../shared/format.js";
 import { describeRange, shareBar } from "./charts.js";
 import { candidateLabel } from "./listing.js";
-import { SLOW, empty, panel } from "./panel.js";
+import { SLOW, panel } from "./panel.js";
 import { unitsOf } from "./units.js";
 
 export function committeePanel(view) {
@@ -22,7 +22,8 @@ export function committeePanel(view) {
   return panel(view, {
     id: "committee",
     title: "Something for everyone",
-    about: "The committee of options that serves people best, if each can have their favourite of them.",
+    about:
+      "The committee: the few options that serve people best, if each person gets their favourite of them.",
     modelled: "The members and their shares come from a model fitted to the answers. The ranges do not.",
     controls: h("div", { class: "chooser" }, chooser),
     path: "/committee",
@@ -34,7 +35,7 @@ export function committeePanel(view) {
     },
     seconds: SLOW,
     draw(committee) {
-      if (!committee.members.length) return empty("A committee appears once people have answered.");
+      if (!committee.members.length) return null;
       const units = unitsOf(view, [committee]);
       return [
         h(
@@ -85,7 +86,7 @@ function worth(committee, units) {
         ? `Measured by asking ${people(audited)}. `
         : "The range does not rest on the model. ",
       differs &&
-        `In the model these score ${units.score(modelled)}, and the ${members.length} most popular options ${units.score(top.estimate)}.`,
+        `In the model these score ${units.score(modelled)}, and the ${members.length} most popular options would score ${units.score(top.estimate)}.`,
     ),
   );
 }

@@ -1,10 +1,11 @@
 // The leader in each declared subgroup.
 
-import { h, select } from "../shared/dom.js";
+import { h, select, table, tableRow } from "../shared/dom.js";
 import { counted, whole } from "../shared/format.js";
 import { describeRange } from "./charts.js";
 import { SLOW, empty, panel } from "./panel.js";
 import { unitsOf } from "./units.js";
+import { decidedTag } from "./verdict.js";
 
 const LISTED = 20;
 
@@ -43,13 +44,8 @@ export function groupsPanel(view) {
         };
         rows.push(row(view, category, await view.api.call("GET", "/ranking", { query })));
       }
-      const heads = [field, "People", "Leader", "Score"].map((text) => h("th", { scope: "col" }, text));
       return [
-        h(
-          "div",
-          { class: "scrolls" },
-          h("table", { class: "table" }, h("thead", null, h("tr", null, heads)), h("tbody", null, rows)),
-        ),
+        table([field, "People", "Leader", "Score"], rows),
         counts.length > shown.length &&
           h("p", { class: "hint" }, `${counted(counts.length - shown.length, "smaller group")} not shown.`),
       ];
@@ -58,29 +54,16 @@ export function groupsPanel(view) {
 }
 
 function row(view, category, { annotators, winner, candidates, objective }) {
+  if (!winner) return tableRow(category, whole(annotators), "–", "–");
   const units = unitsOf(view, candidates, objective);
-  return h(
-    "tr",
-    null,
-    h("th", { scope: "row", dir: "auto" }, category),
-    h("td", null, whole(annotators)),
-    h(
-      "td",
-      null,
-      winner && [
-        h("b", { dir: "auto" }, view.name(winner.id, 90)),
-        " ",
-        h("span", { class: winner.decided ? "tag good" : "tag" }, winner.decided ? "Decided" : "Not decided"),
-      ],
-    ),
-    h(
-      "td",
-      null,
-      winner && [
-        units.score(candidates[0].estimate),
-        " ",
-        h("span", { class: "hint" }, describeRange(candidates[0], units)),
-      ],
-    ),
+  return tableRow(
+    category,
+    whole(annotators),
+    [h("b", { dir: "auto" }, view.name(winner.id, 90)), " ", decidedTag(winner)],
+    [
+      units.score(candidates[0].estimate),
+      " ",
+      h("span", { class: "hint" }, describeRange(candidates[0], units)),
+    ],
   );
 }

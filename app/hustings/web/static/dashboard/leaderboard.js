@@ -4,7 +4,7 @@ import { h, select } from "../shared/dom.js";
 import { counted, whole } from "../shared/format.js";
 import { axisOver, intervalChart } from "./charts.js";
 import { candidateLabel, listing } from "./listing.js";
-import { SLOW, empty, panel } from "./panel.js";
+import { SLOW, panel } from "./panel.js";
 import { extent, plainUnits } from "./units.js";
 
 const MODELS = [
@@ -14,7 +14,7 @@ const MODELS = [
   ["cardinal", "Imported ratings"],
 ];
 
-export function leaderboardPanel(view) {
+export function leaderboardPanel(view, verdict) {
   if (!view.realPairs) return null;
   const list = listing(view);
   const chooser = select({ "aria-label": "Model", onchange: () => view.change({}) }, MODELS);
@@ -28,9 +28,11 @@ export function leaderboardPanel(view) {
     path: "/leaderboard",
     query: () => (view.candidateCount > 1 ? { ...view.scope, model: chooser.value } : null),
     seconds: SLOW,
-    draw({ candidates, graph }) {
+    draw(leaderboard) {
+      verdict.show({ leaderboard });
+      const { candidates, graph } = leaderboard;
       const scored = candidates.filter(({ estimate }) => estimate !== null);
-      if (!scored.length) return empty("No comparisons yet.");
+      if (!scored.length) return null;
       const [pair] = graph.suggested_pairs;
       const unscored = candidates.length - scored.length;
       return [
@@ -86,7 +88,7 @@ function label(view, { id, wins, losses, ties, answers, unbounded, mean_rating: 
       "span",
       { class: "hint record" },
       record,
-      unbounded && [" ", h("span", { class: "tag caution" }, "One-sided record")],
+      unbounded && [" ", h("span", { class: "tag caution" }, "One-sided")],
     ),
   ];
 }

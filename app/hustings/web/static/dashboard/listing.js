@@ -6,6 +6,7 @@ import { empty } from "./panel.js";
 
 const AT_FIRST = 12;
 const MORE = 50;
+const SHORT = 16; // a list this long is shown whole
 
 export function candidateLabel(view, id) {
   const { image_url: image } = view.candidates.get(id) ?? {};
@@ -32,7 +33,10 @@ export function listing(view) {
     const sought = footer.hidden ? "" : search.value.trim().toLowerCase();
     const matches = ({ id }) => `${id} ${view.candidates.get(id)?.text ?? ""}`.toLowerCase().includes(sought);
     const found = sought ? rows.filter(matches) : rows;
-    fill(list, found.length ? draw(found.slice(0, most)) : empty("No option matches."));
+    fill(
+      list,
+      found.length ? draw(footer.hidden ? found : found.slice(0, most)) : empty("No option matches."),
+    );
     more.hidden = found.length <= most;
     more.textContent = `Show more (${whole(found.length - most)})`;
   }
@@ -46,7 +50,7 @@ export function listing(view) {
     footer,
     show(...latest) {
       [rows, draw] = latest;
-      footer.hidden = rows.length <= AT_FIRST;
+      footer.hidden = rows.length <= SHORT;
       redraw();
       return list;
     },

@@ -66,7 +66,7 @@ function draw(view) {
     row(rankingPanel(view, result), committeePanel(view)),
     row(spreadPanel(view), segmentsPanel(view)),
     row(groupsPanel(view)),
-    row(leaderboardPanel(view), qualityPanel(view)),
+    row(leaderboardPanel(view, result), qualityPanel(view)),
   );
 }
 

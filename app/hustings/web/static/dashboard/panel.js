@@ -9,8 +9,8 @@ export const empty = (text) => h("p", { class: "empty" }, text);
 export const warnings = (result) => result.warnings.map((text) => h("p", { class: "warning" }, text));
 
 /**
- * `draw(result)` gives the card's body. Its `controls` and `footer` outlast each drawing, and so keep their
- * focus. A card is hidden while its `query()` is null.
+ * `draw(result)` gives the card's body, or null if there is too little to draw, and the result's warnings say
+ * why. `controls` and `footer` outlast each drawing, and so keep their focus. The rest is for `View.poll`.
  */
 export function panel(
   view,
@@ -46,7 +46,8 @@ export function panel(
     },
     async show(result) {
       const drawn = await draw(result);
-      settle(result.assumes, !warnsElsewhere && warnings(result), drawn);
+      if (drawn) settle(result.assumes, !warnsElsewhere && warnings(result), drawn);
+      else settle([], empty(result.warnings.join(" ") || "No answers yet."));
     },
     refuse(problem) {
       polling.refuse?.(problem);

@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { fixed, percent, roughly, whole } from "../shared/format.js";
 import { describeRange, figures, shareBar } from "./charts.js";
-import { SLOW, empty, panel } from "./panel.js";
+import { SLOW, panel } from "./panel.js";
 
 const CHOICES = {
   left: "First option",
@@ -24,7 +24,7 @@ export function qualityPanel(view) {
     seconds: SLOW,
     draw({ choices, ballots, seconds, side_bias: bias }) {
       const total = Object.keys(CHOICES).reduce((sum, name) => sum + choices[name], 0);
-      if (!total) return empty("No answers yet.");
+      if (!total) return null;
       const time =
         seconds.median === null ? "–" : seconds.median < 0.1 ? "< 0.1 s" : `${roughly(seconds.median)} s`;
       return [
@@ -65,6 +65,6 @@ function sideBias(bias) {
       side ? `People favour the ${side} option` : "No sign of side bias",
     ),
     " Sides are shuffled, so first and second should win equally often.",
-    ` The gap is ${POINTS.score(bias.estimate)} points, ${describeRange(bias, POINTS)}.`,
+    ` The gap is ${POINTS.score(bias.estimate)} in 100, ${describeRange(bias, POINTS)}.`,
   );
 }

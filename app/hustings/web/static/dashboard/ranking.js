@@ -12,7 +12,7 @@ export const LIMIT = 5000;
 
 const OBJECTIVES = {
   welfare: ["Most support"],
-  risk_adjusted: ["Least divisive", "Support, minus how much people disagree about the option."],
+  risk_adjusted: ["Safest choice", "Support, minus how much people disagree about the option."],
   nash: [
     "Fairest",
     "Nash welfare: pleasing someone who is badly served counts for more than pleasing a fan.",
@@ -21,7 +21,7 @@ const OBJECTIVES = {
 
 const support = (view) =>
   view.realPairs
-    ? "Support is wins minus losses in 100 comparisons with the other options."
+    ? "Support is wins minus losses in 100 comparisons with an option drawn at random. Drawing itself is a tie."
     : "Support is how much better than the status quo people find an option, on average.";
 
 export function rankingPanel(view, verdict) {
@@ -29,7 +29,7 @@ export function rankingPanel(view, verdict) {
   return panel(view, {
     id: "ranking",
     title: "Ranking",
-    about: "The dot is the best estimate. The true score lies within the bar.",
+    about: "The dot is the best estimate. With 95% confidence, every true score lies within its bar.",
     controls: objectives(view),
     footer: list.footer,
     path: "/ranking",
@@ -38,7 +38,7 @@ export function rankingPanel(view, verdict) {
     warnsElsewhere: true,
     refuse: verdict.refuse,
     draw(ranking) {
-      verdict.show(ranking);
+      verdict.show({ ranking });
       if (!ranking.candidates.length) return empty("This study has no options yet.");
       const ranked = ranking.candidates.map((each, place) => ({ ...each, rank: place + 1 }));
       return [list.show(ranked, (rows) => chart(view, ranking, rows)), legend(view, ranking)];

@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { shareBar } from "./charts.js";
-import { SLOW, empty, panel } from "./panel.js";
+import { SLOW, panel } from "./panel.js";
 
 export function segmentsPanel(view) {
   return panel(view, {
@@ -12,10 +12,10 @@ export function segmentsPanel(view) {
     about: "Groups of people who answer alike.",
     modelled: "The camps come from a model fitted to the answers, and have no ranges.",
     path: "/segments",
-    query: () => (view.candidateCount > 1 ? view.scope : null),
+    query: () => (view.candidateCount > 2 ? view.scope : null),
     seconds: SLOW,
     draw({ segments }) {
-      if (!segments.length) return empty("Camps appear once people have answered.");
+      if (!segments.length) return null;
       const named = segments.length > 2 ? 2 : 3;
       return [
         segments.length === 1 && h("p", null, "The answers so far show no distinct camps."),

@@ -14,7 +14,7 @@ export function spreadPanel(view) {
     title: "Agreement and division",
     about: "Options at the lower right are liked by nearly everyone. Those higher up split people.",
     path: "/ranking",
-    query: () => ({ ...view.scope, objective: "welfare", limit: LIMIT }),
+    query: () => (view.candidateCount > 2 ? { ...view.scope, objective: "welfare", limit: LIMIT } : null),
     seconds: 2 * FAST,
     warnsElsewhere: true,
     draw({ candidates, annotators, spread_floor: floor }) {
@@ -31,7 +31,7 @@ export function spreadPanel(view) {
       const units = unitsOf(view, points);
       const divisive = points.reduce((most, each) => (each.spread_lower > most.spread_lower ? each : most));
       const marked = divisive.spread_lower > (floor ?? 0) ? divisive : null;
-      return [scatter(view, points, units, floor, marked), caption(view, points[0], marked, units)];
+      return [scatter(view, points, units, floor, marked), caption(view, points[0], marked, units, floor)];
     },
   });
 }
@@ -86,15 +86,12 @@ function scatter(view, points, units, floor, divisive) {
     ),
     svg("text", { class: "title", x: "100%", y: "100%", dy: 38, "text-anchor": "end" }, "More support →"),
     svg("text", { class: "title", x: 0, y: -10 }, "↑ More disagreement"),
-    floor > 0 && [
-      level(floor, "floor"),
-      svg("text", { x: 6, y: up.y(floor), dy: 14 }, "Coin flips would reach this"),
-    ],
+    floor > 0 && level(floor, "floor"),
     [...points.filter((point) => point !== divisive).reverse(), divisive].map((point) => point && dot(point)),
   );
 }
 
-function caption(view, leader, divisive, units) {
+function caption(view, leader, divisive, units, floor) {
   const entry = (kind, title, { id, spread, spread_lower: lower, spread_upper: upper }) =>
     h(
       "p",
@@ -110,6 +107,12 @@ function caption(view, leader, divisive, units) {
     divisive
       ? entry("divisive", "Most clearly divisive:", divisive)
       : h("p", null, "No option is clearly divisive so far."),
-    h("p", null, "Numbers are ranks by support. Positions are estimates, and move as answers arrive."),
+    h(
+      "p",
+      null,
+      "Numbers are ranks by support. ",
+      floor > 0 && "People flipping coins would reach the dashed line. ",
+      "Positions are estimates.",
+    ),
   );
 }

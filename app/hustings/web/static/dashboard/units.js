@@ -23,7 +23,7 @@ export const extent = (intervals) =>
 export function plainUnits(intervals) {
   const values = extent(intervals);
   const width = Math.max(...values) - Math.min(...values);
-  const digits = digitsFor((width > 0 ? width : 1) / 20);
+  const digits = Math.max(2, digitsFor((width > 0 ? width : 1) / 20));
   const most = (bound) => fixed(digits)(Math.ceil(bound * 10 ** digits) / 10 ** digits);
   return { score: fixed(digits), gap: fixed(digits), most, tick: (step) => fixed(digitsFor(step)) };
 }

@@ -5,49 +5,67 @@ import { counted, people, percent, roughly, whole } from "../shared/format.js";
 import { warnings } from "./panel.js";
 import { unitsOf } from "./units.js";
 
+export const decidedTag = ({ decided }) =>
+  h("span", { class: decided ? "tag good" : "tag caution" }, decided ? "Decided" : "Not decided");
+
+/** `show` takes a new `ranking`, or a new `leaderboard`, which speaks while there are only imported comparisons. */
 export function verdict(view) {
   const sentence = h("p", { class: "sentence", role: "status" }, "Loading…");
   const detail = h("div", { class: "stack" });
-  const say = (words, ...rest) => {
+  const latest = {};
+  const say = (words, grounds, ...rest) => {
     const next = h("p", null, words);
     if (next.textContent !== sentence.textContent) fill(sentence, [...next.childNodes]);
-    fill(detail, rest);
+    fill(detail, h("p", { class: "basis" }, grounds), rest);
   };
   return {
     element: h("section", { id: "verdict", "aria-label": "The result" }, sentence, detail),
-    show: (ranking) =>
-      say(headline(view, ranking), h("p", { class: "basis" }, basis(view, ranking)), warnings(ranking)),
-    refuse: (problem) =>
-      say("There is no result for this view.", h("p", { class: "basis" }, problem.message)),
+    show(results) {
+      const { ranking, leaderboard } = Object.assign(latest, results);
+      if (ranking?.winner) say(headline(view, ranking), basis(view, ranking), warnings(ranking));
+      else if (ranking) say(...withoutBallots(view, leaderboard), warnings(ranking));
+    },
+    refuse(problem) {
+      latest.ranking = null;
+      say("There is no result for this view.", problem.message);
+    },
   };
 }
 
-function headline(view, { winner }) {
-  if (!winner) return view.where.length ? "Nobody in this group has answered yet." : "No answers yet.";
-  const leader = h("strong", { dir: "auto" }, view.name(winner.id, 90));
-  if (winner.decided)
-    return [leader, winner.regret_bound > 0 ? " wins, or is too close to the best to matter." : " wins."];
-  if (!winner.annotators_needed || view.study.status !== "open")
-    return [leader, " is ahead, but it is too close to call."];
-  const more = `${roughly(winner.annotators_needed)} more ${winner.annotators_needed === 1 ? "person" : "people"}`;
-  return [leader, ` is ahead, but it is not decided yet: that would take about ${more}.`];
+const named = (view, id) => h("strong", { dir: "auto" }, view.name(id, 80));
+
+function withoutBallots(view, leaderboard) {
+  if (!leaderboard?.answers)
+    return ["No answers yet.", "Results appear here by themselves as people answer."];
+  return [
+    leaderboard.graph.components === 1
+      ? [named(view, leaderboard.candidates[0].id), " tops the leaderboard."]
+      : "The leaderboard is in separate parts, so nothing leads overall.",
+    `From ${counted(leaderboard.answers, "comparison")}. The ranking and the decision count only ballots answered here.`,
+  ];
+}
+
+function headline(view, { winner, candidates: [first, second] }) {
+  const { decided, regret_bound: regret, annotators_needed: needed } = winner;
+  const leader = named(view, winner.id);
+  if (decided) return [leader, regret > 0 ? " wins: nothing else can be much better." : " wins."];
+  const lead = first.estimate === second?.estimate ? " shares the lead, and" : " is ahead, but";
+  if (view.study.status !== "open") return [leader, `${lead} the study closed undecided.`];
+  const more =
+    needed && `: that would take about ${roughly(needed)} more ${needed === 1 ? "person" : "people"}`;
+  return [leader, `${lead} it is not decided yet${more || ""}.`];
 }
 
 function basis(
   view,
   { winner, contenders, candidates, objective, annotators, answers, confidence, verified },
 ) {
-  if (!winner) return "Results appear here by themselves as people answer.";
   const gap = unitsOf(view, candidates, objective).most(winner.regret_bound);
   const rivals = contenders.filter((id) => id !== winner.id).length;
   const claim =
     winner.regret_bound > 0 ? `no other option is better by more than ${gap}` : "no other option is better";
   return [
-    h(
-      "span",
-      { class: winner.decided ? "tag good" : "tag caution" },
-      winner.decided ? "Decided" : "Not decided",
-    ),
+    decidedTag(winner),
     ` From ${counted(answers, "answer")} by ${people(annotators)}${verified ? ", all invited" : ""}.`,
     ` With ${percent(confidence)} confidence, ${claim}.`,
     !winner.decided &&

@@ -1,17 +1,18 @@
 // Who has answered, how carefully, and leaving someone out of the results.
 
-import { h } from "../shared/dom.js";
+import { h, table, tableRow } from "../shared/dom.js";
 import { percent, roughly, whole } from "../shared/format.js";
 import { actions, button, card } from "./controls.js";
 
 const COLUMNS = ["Annotator", "Answers", "Chose first", "Seconds each", "Excluded"];
 
-export const annotatorPage = (api, after) => api.call("GET", "/annotators", { query: { after, limit: 20 } });
+export const annotatorPage = (api, after) =>
+  api.call("GET", "/annotators", { query: { after, limit: after === undefined ? 8 : 100 } });
 
 export function annotatorsCard(api, first) {
   if (!first.annotators.length) return null;
   let next;
-  const rows = h("tbody");
+  const list = table(COLUMNS);
   const { outcome, act } = actions();
   const more = button(
     "Show more",
@@ -19,7 +20,7 @@ export function annotatorsCard(api, first) {
   );
 
   function add(page) {
-    rows.append(...page.annotators.map(row));
+    list.querySelector("tbody").append(...page.annotators.map(row));
     next = page.next;
     more.hidden = next === null;
   }
@@ -41,29 +42,14 @@ export function annotatorsCard(api, first) {
       seconds === null || seconds >= 0.1 ? roughly(seconds) : "< 0.1",
       box,
     ];
-    return h(
-      "tr",
-      null,
-      h("th", { scope: "row", dir: "auto" }, id),
-      cells.map((cell) => h("td", null, cell)),
-    );
+    return tableRow(id, ...cells);
   }
 
   add(first);
-  const heads = h(
-    "thead",
-    null,
-    h(
-      "tr",
-      null,
-      COLUMNS.map((text) => h("th", { scope: "col" }, text)),
-    ),
-  );
-  const table = h("div", { class: "scrolls" }, h("table", { class: "table annotators" }, heads, rows));
   return card(
     "Annotators",
     "Excluding someone takes their answers out of every result, until you undo it.",
-    table,
+    list,
     h("div", null, more),
     outcome,
   );

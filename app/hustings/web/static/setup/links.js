@@ -25,25 +25,11 @@ function linkRow(label, url, hint, kind) {
       { class: "warning" },
       `${label}: made under an earlier admin key. It still works, but cannot be shown. Replace the links to get a new one.`,
     );
-  const input = h("input", {
-    readonly: true,
-    value: url,
-    "aria-label": label,
-    onfocus: () => input.select(),
-  });
-  return h(
-    "div",
-    { class: "field", role: "group", "aria-label": label },
-    h("span", { class: "field-name" }, label),
-    h(
-      "div",
-      { class: "link" },
-      input,
-      copyButton(input, kind),
-      h("a", { class: "button", href: url, target: "_blank" }, "Open"),
-    ),
-    h("span", { class: "hint" }, hint),
-  );
+  const input = h("input", { readonly: true, value: url, onfocus: () => input.select() });
+  return field(label, input, hint, [
+    copyButton(input, kind),
+    h("a", { class: "button", href: url, target: "_blank" }, "Open"),
+  ]);
 }
 
 export function linksCard(study, keys) {

@@ -14,6 +14,15 @@ function candidate(line, place) {
   return IMAGE.test(line) ? { id, image_url: line } : { id, text: line };
 }
 
+async function readText(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8, or paste its lines.`);
+  }
+}
+
 /** `candidates()` gives what has been entered. The element sends an `input` event when that changes. */
 export function optionsInput(api) {
   let fromFile = null;
@@ -47,7 +56,7 @@ export function optionsInput(api) {
 
   const chooser = fileButton("Choose a file", act, async (file) => {
     if (/\.txt$/i.test(file.name)) {
-      area.value = await file.text();
+      area.value = await readText(file);
       use(null);
     } else {
       use((await api.call("POST", "candidates/read", { body: file })).candidates, file.name);

@@ -77,7 +77,7 @@ function progressCard(api, study) {
       h("p", { class: "figure" }, `${people(study.annotators)} so far`),
       h("p", { class: "hint" }, facts),
     ),
-    plan && h("div", { class: "needed" }, h("h3", null, "Needed in all"), plan.element),
+    plan && h("div", { class: "needed" }, h("h3", null, "Needed if it is close"), plan.element),
   );
 }
 

@@ -45,16 +45,37 @@ export function announce(text) {
 export const announceRetry = (problem) =>
   announce(problem ? `${problem.message} This page will keep trying.` : "");
 
-/** A labelled form control. */
-export function field(label, control, hint) {
+let fields = 0;
+
+/** A labelled form control. `beside` are buttons that go with it. */
+export function field(label, control, hint, beside) {
+  const id = (control.id = `field-${++fields}`);
+  if (hint) control.setAttribute("aria-describedby", `${id}-hint`);
   return h(
-    "label",
+    "div",
     { class: "field" },
-    h("span", { class: "field-name" }, label),
-    control,
-    hint && h("span", { class: "hint" }, hint),
+    h("label", { class: "field-name", for: id }, label),
+    beside ? h("div", { class: "beside" }, control, beside) : control,
+    hint && h("span", { class: "hint", id: `${id}-hint` }, hint),
   );
 }
+
+export function table(columns, rows) {
+  const heads = h(
+    "tr",
+    null,
+    columns.map((text) => h("th", { scope: "col" }, text)),
+  );
+  return h("div", { class: "scrolls" }, h("table", null, h("thead", null, heads), h("tbody", null, rows)));
+}
+
+export const tableRow = (name, ...cells) =>
+  h(
+    "tr",
+    null,
+    h("th", { scope: "row", dir: "auto" }, name),
+    cells.map((cell) => h("td", null, cell)),
+  );
 
 /** A drop-down list of `[value, label]` entries. */
 export function select(attributes, entries, chosen) {

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.visiting import DESKTOP
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")  # while Playwright is running, no other test can start an event loop
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("Chromium is not installed: none was found on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a link as a new person. Any console error fails the test, but for requests `failing` that way."""
+    contexts, errors = [], []
+
+    def open_link(url, device=DESKTOP, failing=(), before=None):
+        def hear(message):
+            expected = message.text.startswith("Failed to load") and any(
+                each in message.text for each in failing
+            )
+            if (
+                message.type == "error"
+                and not expected
+                and not message.location["url"].endswith("favicon.ico")
+            ):
+                errors.append(f"{message.text} at {message.location['url']}")
+
+        contexts.append(context := browser.new_context(reduced_motion="reduce", **device))
+        context.on("console", hear)
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        page = context.new_page()
+        if before:
+            before(page)
+        page.goto(url)
+        return page
+
+    yield open_link
+    for context in contexts:
+        context.close()
+    assert errors == []

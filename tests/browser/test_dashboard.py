@@ -1,0 +1,115 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.visiting import PHONE, fits
+from tests.support.driving import by_scores, by_type, ok, options
+
+
+def crowd(count, order, name="person"):
+    """People who all rank the candidates with those numbers in that order."""
+    answer = by_scores({f"c{number}": -place for place, number in enumerate(order)})
+    return {f"{name}-{number}": answer for number in range(count)}
+
+
+def opened(visit, study, *arguments, **settings):
+    page = visit(study.created["dashboard_url"], *arguments, **settings)
+    expect(page.locator("#quality")).to_be_visible()
+    expect(page.locator("[aria-busy]:visible")).to_have_count(0)
+    return page
+
+
+def test_it_follows_a_study_from_no_answers_to_a_decision(visit, sqlite_study):
+    study = sqlite_study(candidates=options(2))
+    page = opened(visit, study, PHONE, failing=["ERR_INTERNET_DISCONNECTED"])
+    sentence = page.locator(".sentence")
+    expect(sentence).to_have_text("No answers yet.")
+    page.wait_for_event("response", lambda response: response.status == 304)
+
+    study.play(crowd(6, [1, 0], "for") | crowd(3, [0, 1], "against"))
+    expect(sentence).to_have_text(
+        re.compile(r"Option 1 is ahead, but it is not decided yet: .* \d+ more people")
+    )
+
+    page.context.set_offline(True)
+    expect(page.locator("#trouble")).to_contain_text("Not up to date")
+    study.play(crowd(200, [1, 0]))
+    page.context.set_offline(False)
+    expect(sentence).to_have_text("Option 1 wins.")
+    best = study.get("/ranking")["candidates"][0]
+    row = page.locator("#ranking li").first
+    expect(row.locator(".value")).to_have_text(f"{100 * best['estimate']:+.0f}")
+    expect(row.locator("title")).to_have_text(
+        f"between {100 * best['lower']:+.0f} and {100 * best['upper']:+.0f}"
+    )
+    assert fits(page)
+
+
+def test_a_divided_town_by_objective_committee_and_group(visit, sqlite_study):
+    study = sqlite_study(candidates=options(5), annotator_fields={"district": ["north", "south", "isle"]})
+    study.play(crowd(450, [0, 2, 3, 4, 1], "north"), {"district": "north"})
+    study.play(crowd(150, [1, 2, 3, 4, 0], "south"), {"district": "south"})
+    study.play(crowd(3, [1, 2, 3, 4, 0], "isle"), {"district": "isle"})
+    page = opened(visit, study, failing=["403"])
+
+    page.get_by_label("Size of the committee").select_option("2")
+    expect(page.locator("#committee .name")).to_have_count(2)
+    assert sorted(page.locator("#committee .name").all_text_contents()) == ["Option 0", "Option 1"]
+    camps = [f"{each['share']:.0%} of people" for each in study.get("/segments")["segments"]]
+    expect(page.locator("#segments h3")).to_have_text(camps)
+    expect(page.locator("#groups tbody tr")).to_contain_text(["north450Option 0", "south150Option 1"])
+    expect(page.locator("#groups")).not_to_contain_text("isle")
+    expect(page.locator(".panel:has(.tag.model) h2")).to_have_text(
+        ["Something for everyone", "Camps", "Leaderboard"]
+    )
+
+    page.get_by_role("radio", name="Safest choice").check()
+    expect(page.locator("#ranking")).to_contain_text("minus how much people disagree")
+    expect(page.locator(".sentence strong")).to_have_text("Option 2")
+    page.get_by_label("district").select_option("south")
+    expect(page.locator(".sentence strong")).to_have_text("Option 1")
+    page.get_by_label("district").select_option("isle")
+    expect(page.locator("#verdict")).to_contain_text("too few to be anonymous")
+    expect(page.locator("#ranking li")).to_have_count(0)
+
+
+def test_two_thousand_candidates_stay_short_and_can_be_searched(visit, sqlite_study):
+    study = sqlite_study(
+        kind="directions",
+        candidates=[each | {"features": [1, number / 2_000]} for number, each in enumerate(options(2_000))],
+        questions_per_ballot=2,
+    )
+    study.play({f"person-{number}": by_type([0, 1]) for number in range(40)})
+    page = opened(visit, study, PHONE)
+    names = page.locator("#ranking .name")
+    expect(names).to_have_count(12)
+    expect(names.first).to_have_text("Option 1999")
+    expect(page.locator("#spread circle")).to_have_count(2_000)
+    page.get_by_role("button", name="Show more (1,988)").click()
+    expect(names).to_have_count(62)
+    page.get_by_role("searchbox").fill("option 234")
+    expect(page.locator("#ranking li")).to_contain_text(["1766Option 234"])
+    assert fits(page)
+
+
+def test_each_prompt_has_its_own_result(visit, sqlite_study):
+    responses = [
+        each | {"context": f"p{number // 2}", "features": [number % 2]}
+        for number, each in enumerate(options(4))
+    ]
+    prompts = [{"id": "p0", "text": "First prompt"}, {"id": "p1", "text": "Second prompt"}]
+    study = sqlite_study(kind="features", candidates=responses, contexts=prompts)
+    study.play(crowd(40, [1, 3, 0, 2]))
+    page = opened(visit, study)
+    expect(page.locator("#ranking .name")).to_have_text(["Option 1", "Option 0"])
+    page.get_by_label("Prompt").select_option(label="Second prompt")
+    expect(page.locator("#ranking .name")).to_have_text(["Option 3", "Option 2"])
+
+
+def test_imported_comparisons_alone_give_a_leader_but_no_decision(visit, sqlite_study):
+    study = sqlite_study(candidates=[])
+    table = "winner,loser\n" + "Tea,Coffee\n" * 3 + "Coffee,Tea\n"
+    ok(study.client.post(f"/studies/{study.id}/comparisons", content=table))
+    page = opened(visit, study)
+    expect(page.locator(".sentence")).to_have_text("Tea tops the leaderboard.")
+    expect(page.locator("#leaderboard li").first).to_contain_text("3 won · 1 lost")
