@@ -1,0 +1,24 @@
+"""Time the service on SQLite and PostgreSQL, and print a table.
+
+python -m benchmarks.speed [loop] [polls] [restart] [many_studies] [features]
+"""
+
+import sys
+from itertools import count
+from tempfile import TemporaryDirectory
+
+from benchmarks.speed.features import features
+from benchmarks.speed.targets import loop, many_studies, polls, restart
+from tests.support import databases
+
+PARTS = {each.__name__: each for each in (loop, polls, restart, many_studies, features)}
+
+databases._SETTINGS[:] = ["unix_socket_directories="]
+with TemporaryDirectory() as folder, databases.running_postgres() as postgres:
+    numbers = count()
+    print("| | SQLite | PostgreSQL |\n|---|---|---|")
+    for part in sys.argv[1:] or PARTS:
+        on_sqlite = list(PARTS[part](lambda: f"sqlite:///{folder}/{next(numbers)}.db"))
+        on_postgres = dict(PARTS[part](postgres.new_database))
+        for name, figure in on_sqlite:
+            print(f"| {name} | {figure} | {on_postgres[name]} |", flush=True)

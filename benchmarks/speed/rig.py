@@ -1,0 +1,85 @@
+"""Servers to measure, and studies that are already large."""
+
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import median
+
+import httpx
+import numpy as np
+
+from hustings.designs.paper import SLOT, Mark, Reads
+from hustings.store import catalog, studies, tables
+from hustings.store.database import Database
+from tests.support.servers import admin_client, free_port, serving_apart, wait_until
+
+
+@contextmanager
+def bare_server():
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    command = [sys.executable, "-m", "uvicorn", "benchmarks.speed.bare:app", "--port", str(port)]
+
+    def ready():
+        with suppress(httpx.TransportError):
+            return httpx.get(url)
+
+    with subprocess.Popen([*command, "--log-level", "warning", "--no-proxy-headers"]) as process:
+        try:
+            wait_until(ready)
+            yield url, process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def service(database_url):
+    """With default settings, but that one address may bring any number of annotators."""
+    settings = {"HUSTINGS_NEW_ANNOTATORS_PER_HOUR": str(10**9), "HUSTINGS_LOG_LEVEL": "warning"}
+    with serving_apart(database_url, **settings) as (url, process), admin_client(url) as client:
+        yield url, process, client
+
+
+def megabytes(process, field="VmHWM"):
+    """The most memory that a process has held, or with `VmRSS` what it holds now."""
+    return int(Path(f"/proc/{process.pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+
+
+def seconds(action, repeats=1, before=lambda: None):
+    """The median time of an action."""
+    times = []
+    for _ in range(repeats):
+        before()
+        begun = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - begun)
+    return median(times)
+
+
+def fill(database_url, study, annotators):
+    """Write a simulated chain of five answers for each of that many people straight into an empty list study."""
+    study.take("the first")
+    database, rng, now = Database(database_url), np.random.default_rng(0), time.time()
+    with database.write() as connection:
+        stored = studies.find(connection, study.id)
+        for start in range(1, annotators + 1, 50_000):
+            numbers = range(start, min(start + 50_000, annotators + 1))
+            walk = rng.random((len(numbers), stored.candidate_count)).argsort()[:, :6]
+            liking = walk / stored.candidate_count + rng.normal(size=walk.shape)
+            slots = np.zeros((len(numbers), 5), SLOT)
+            slots["left"], slots["right"], slots["reads"] = walk[:, :-1], walk[:, 1:], Reads.BOTH
+            slots["mark"] = np.where(np.diff(liking) < 0, Mark.LEFT, Mark.RIGHT)
+            slots["context"], slots["audit"], slots["position"] = -1, -1, np.array(numbers)[:, None]
+            people = [{"number": each, "id": f"stored-{each}", "created_at": now} for each in numbers]
+            catalog.add(connection, stored, tables.annotators, people)
+            common = {"number": 0, "issued_at": now, "updated_at": now, "draw": b""}
+            ballots = [
+                {"id": f"0{each:09}", "annotator": each, "position": each, "slots": row.tobytes(), **common}
+                for each, row in zip(numbers, slots, strict=True)
+            ]
+            catalog.add(connection, stored, tables.ballots, ballots)
+        counts = {"position": annotators, "annotators": annotators, "answers": 5 * annotators}
+        studies.change(connection, stored, past=True, arrivals=annotators + 1, **counts)
+    database.close()
