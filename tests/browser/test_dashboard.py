@@ -1,4 +1,5 @@
 import re
+from math import ceil, floor
 
 from playwright.sync_api import expect
 
@@ -40,7 +41,7 @@ def test_it_follows_a_study_from_no_answers_to_a_decision(visit, sqlite_study):
     row = page.locator("#ranking li").first
     expect(row.locator(".value")).to_have_text(f"{100 * best['estimate']:+.0f}")
     expect(row.locator("title")).to_have_text(
-        f"between {100 * best['lower']:+.0f} and {100 * best['upper']:+.0f}"
+        f"between {floor(100 * best['lower']):+} and {ceil(100 * best['upper']):+}"
     )
     assert fits(page)
 

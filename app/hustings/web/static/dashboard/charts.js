@@ -42,19 +42,13 @@ export const tickLabels = (axis, units, place) =>
     svg("text", { x: axis.x(tick), "text-anchor": "middle", ...place }, units.tick(axis.step)(tick)),
   );
 
-export function describeRange({ lower, upper }, units) {
-  return lower === null || upper === null
-    ? "no range yet"
-    : `between ${units.score(lower)} and ${units.score(upper)}`;
-}
-
 function intervalMark(interval, axis, units) {
   const { estimate, lower, upper } = interval;
   const range = { x1: axis.x(lower ?? axis.low), x2: axis.x(upper ?? axis.high), y1: "50%", y2: "50%" };
   return svg(
     "svg",
     { class: "interval", role: "img" },
-    svg("title", null, describeRange(interval, units)),
+    svg("title", null, units.range(interval)),
     gridLines(axis),
     (estimate ?? lower ?? upper) !== null && svg("line", { class: "range", ...range }),
     estimate !== null && svg("circle", { cx: axis.x(estimate), cy: "50%", r: 5.5 }),

@@ -2,7 +2,7 @@
 
 import { h, select } from "../shared/dom.js";
 import { people, percent } from "../shared/format.js";
-import { describeRange, shareBar } from "./charts.js";
+import { shareBar } from "./charts.js";
 import { candidateLabel } from "./listing.js";
 import { SLOW, panel } from "./panel.js";
 import { unitsOf } from "./units.js";
@@ -51,9 +51,9 @@ export function committeePanel(view) {
 
 function member(view, { id, share, welfare, picked }, units) {
   const facts = [
-    share !== null && `Best of these for ${percent(share)} of people`,
-    picked != null && `picked by ${percent(picked)} when asked`,
-    welfare !== null && `own support ${units.score(welfare)}`,
+    share !== null && `Best for ${percent(share)} of people`,
+    picked !== null && `${percent(picked)} said so`,
+    welfare !== null && `support ${units.score(welfare)}`,
   ];
   return h(
     "li",
@@ -77,7 +77,7 @@ function worth(committee, units) {
   return h(
     "div",
     { class: "worth" },
-    h("p", null, h("b", null, units.score(estimate)), ` together, ${describeRange(committee, units)}`),
+    h("p", null, h("b", null, units.score(estimate)), ` together, ${units.range(committee)}`),
     h(
       "p",
       { class: "hint" },

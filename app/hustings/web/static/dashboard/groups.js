@@ -2,7 +2,6 @@
 
 import { h, select, table, tableRow } from "../shared/dom.js";
 import { counted, whole } from "../shared/format.js";
-import { describeRange } from "./charts.js";
 import { SLOW, empty, panel } from "./panel.js";
 import { unitsOf } from "./units.js";
 import { decidedTag } from "./verdict.js";
@@ -60,10 +59,6 @@ function row(view, category, { annotators, winner, candidates, objective }) {
     category,
     whole(annotators),
     [h("b", { dir: "auto" }, view.name(winner.id, 90)), " ", decidedTag(winner)],
-    [
-      units.score(candidates[0].estimate),
-      " ",
-      h("span", { class: "hint" }, describeRange(candidates[0], units)),
-    ],
+    [units.score(candidates[0].estimate), " ", h("span", { class: "hint" }, units.range(candidates[0]))],
   );
 }

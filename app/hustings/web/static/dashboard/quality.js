@@ -1,9 +1,10 @@
 // How carefully the study is being answered.
 
 import { h } from "../shared/dom.js";
-import { fixed, percent, roughly, whole } from "../shared/format.js";
-import { describeRange, figures, shareBar } from "./charts.js";
+import { percent, roughly, whole } from "../shared/format.js";
+import { figures, shareBar } from "./charts.js";
 import { SLOW, panel } from "./panel.js";
+import { POINTS } from "./units.js";
 
 const CHOICES = {
   left: "First option",
@@ -12,7 +13,6 @@ const CHOICES = {
   both_bad: "Neither",
   skip: "Skipped",
 };
-const POINTS = { score: (value) => fixed(0, "exceptZero")(100 * value) };
 
 export function qualityPanel(view) {
   return panel(view, {
@@ -65,6 +65,6 @@ function sideBias(bias) {
       side ? `People favour the ${side} option` : "No sign of side bias",
     ),
     " Sides are shuffled, so first and second should win equally often.",
-    ` The gap is ${POINTS.score(bias.estimate)} in 100, ${describeRange(bias, POINTS)}.`,
+    ` The gap is ${POINTS.score(bias.estimate)} in 100, ${POINTS.range(bias)}.`,
   );
 }

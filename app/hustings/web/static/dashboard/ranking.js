@@ -10,7 +10,7 @@ import { extent, unitsOf } from "./units.js";
 /** The most candidates that are fetched. */
 export const LIMIT = 5000;
 
-const OBJECTIVES = {
+export const OBJECTIVES = {
   welfare: ["Most support"],
   risk_adjusted: ["Safest choice", "Support, minus how much people disagree about the option."],
   nash: [
@@ -21,7 +21,7 @@ const OBJECTIVES = {
 
 const support = (view) =>
   view.realPairs
-    ? "Support is wins minus losses in 100 comparisons with an option drawn at random. Drawing itself is a tie."
+    ? "Support is wins minus losses per 100 comparisons with a random option, itself included."
     : "Support is how much better than the status quo people find an option, on average.";
 
 export function rankingPanel(view, verdict) {

@@ -1,7 +1,7 @@
 // Welfare against spread: which options people agree on, and which split them.
 
 import { h, svg } from "../shared/dom.js";
-import { axisOver, describeRange, gridLines, tickLabels } from "./charts.js";
+import { axisOver, gridLines, tickLabels } from "./charts.js";
 import { FAST, empty, panel } from "./panel.js";
 import { LIMIT } from "./ranking.js";
 import { unitsOf } from "./units.js";
@@ -98,7 +98,7 @@ function caption(view, leader, divisive, units, floor) {
       null,
       h("span", { class: `key ${kind}` }, title),
       h("b", { dir: "auto" }, view.name(id, 90)),
-      `, disagreement ${units.gap(spread)} (${describeRange({ lower, upper }, { score: units.gap })})`,
+      `, disagreement ${units.gap(spread)} (${units.range({ lower, upper }, units.gap)})`,
     );
   return h(
     "div",

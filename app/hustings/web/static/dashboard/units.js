@@ -1,16 +1,35 @@
-// The units that scores are shown in: a `score`, a `gap` between two, the `most` that one can be (rounded up).
+// The units that scores are shown in. Bounds are rounded outward, so that what is shown still holds.
 
 import { counted, fixed } from "../shared/format.js";
 
 const digitsFor = (step) => Math.min(Math.max(0, -Math.floor(Math.log10(step) + 1e-9)), 12);
-const points = (digits, sign) => (value) => fixed(digits, sign)(value === null ? null : 100 * value);
 
-/** A net win rate, per 100 comparisons. */
-const POINTS = {
-  score: points(0, "exceptZero"),
-  gap: points(0),
-  most: (bound) => counted(Math.ceil(100 * bound - 1e-9), "point"),
-  tick: (step) => points(digitsFor(100 * step), "exceptZero"),
+/** A `score` may carry a plus sign. A `gap` between two does not. */
+function units(factor, digits, sign) {
+  const scaled = (format) => (value) => format(value === null ? null : factor * value);
+  const grains = factor * 10 ** digits;
+  const down = (bound) => Math.floor(bound * grains + 1e-6) / grains;
+  const up = (bound) => Math.ceil(bound * grains - 1e-6) / grains;
+  const [score, gap] = [scaled(fixed(digits, sign)), scaled(fixed(digits))];
+  return {
+    score,
+    gap,
+    up,
+    most: (bound) => gap(up(bound)),
+    tick: (step) => scaled(fixed(digitsFor(factor * step), sign)),
+    range: ({ lower, upper }, format = score) =>
+      lower === null || upper === null
+        ? "no range yet"
+        : `between ${format(down(lower))} and ${format(up(upper))}`,
+  };
+}
+
+const hundredths = units(100, 0, "exceptZero");
+
+/** A net rate, per 100 comparisons. */
+export const POINTS = {
+  ...hundredths,
+  most: (bound) => counted(Math.round(100 * hundredths.up(bound)), "point"),
 };
 
 /** Every number in the `intervals`. */
@@ -23,9 +42,7 @@ export const extent = (intervals) =>
 export function plainUnits(intervals) {
   const values = extent(intervals);
   const width = Math.max(...values) - Math.min(...values);
-  const digits = Math.max(2, digitsFor((width > 0 ? width : 1) / 20));
-  const most = (bound) => fixed(digits)(Math.ceil(bound * 10 ** digits) / 10 ** digits);
-  return { score: fixed(digits), gap: fixed(digits), most, tick: (step) => fixed(digitsFor(step)) };
+  return units(1, Math.max(2, digitsFor((width > 0 ? width : 1) / 20)));
 }
 
 /** The units of an objective's values, of which `intervals` are some. */

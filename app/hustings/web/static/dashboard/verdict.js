@@ -3,6 +3,7 @@
 import { fill, h } from "../shared/dom.js";
 import { counted, people, percent, roughly, whole } from "../shared/format.js";
 import { warnings } from "./panel.js";
+import { OBJECTIVES } from "./ranking.js";
 import { unitsOf } from "./units.js";
 
 export const decidedTag = ({ decided }) =>
@@ -66,6 +67,7 @@ function basis(
     winner.regret_bound > 0 ? `no other option is better by more than ${gap}` : "no other option is better";
   return [
     decidedTag(winner),
+    objective !== "welfare" && ` Ranked by “${OBJECTIVES[objective][0]}”.`,
     ` From ${counted(answers, "answer")} by ${people(annotators)}${verified ? ", all invited" : ""}.`,
     ` With ${percent(confidence)} confidence, ${claim}.`,
     !winner.decided &&

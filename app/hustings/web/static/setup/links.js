@@ -33,9 +33,11 @@ function linkRow(label, url, hint, kind) {
 }
 
 export function linksCard(study, keys) {
+  const local = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(keys.annotator_url);
   return card(
     "Share",
-    null,
+    local &&
+      "These links work only on this computer. For others, serve it at an address that they can reach, with --host and HUSTINGS_PUBLIC_URL.",
     study.access === "open" &&
       linkRow(
         "Link for answering",
