@@ -18,7 +18,7 @@ from benchmarks.directions_world import Population, ask, camps, design_for, line
 from hustings.stats import sphere
 from hustings.stats.appraisal import RiskAdjusted, Welfare
 from hustings.stats.bounds import Guarantee
-from hustings.studies.ranking import standing
+from hustings.studies.ranking import judge
 
 PROMISE = Guarantee("anytime", 0.05)
 
@@ -122,14 +122,8 @@ def run(case, studies, growth=0.1, seed=0):
                 order: tallies[order].moment(scope, PROMISE) for order in case.orders[1:] if 3 in case.orders
             }
             for name, objective in objectives.items():
-                orders = (1,) if name == "welfare" else (1, 2)
-                moments = [tallies[each].moment(scope, objective.share(PROMISE, each)) for each in orders]
-                joint = (
-                    tallies[2].joint(tallies[1], scope, PROMISE.split(2))
-                    if 2 in orders and hasattr(tallies[2], "joint")
-                    else None
-                )
-                stands = standing(objective.appraise(moments, joint), tallies[1], scope, PROMISE, linear=True)
+                used = {1: tallies[1]} if name == "welfare" else {order: tallies[order] for order in (1, 2)}
+                stands = judge(used, scope, objective, PROMISE, linear=True).standing
                 found[name] = stands.values
                 if stands.leader is not None:
                     missed[f"{name} regret"][study] |= (

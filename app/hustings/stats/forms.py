@@ -100,7 +100,7 @@ class Values(Forms):
         return left * right
 
     def total(self, *factors: Floats) -> Floats:
-        return np.asarray(reduce(self.times, factors).sum(axis=(0, 1)))
+        return np.broadcast_to(reduce(self.times, factors).sum(axis=(0, 1)), len(self.vectors))
 
     def at(self, form: Floats, degree: int, vectors: Floats, numbers: Ints | None) -> Floats:
         return form[numbers]

@@ -25,7 +25,7 @@ def further_annotators(annotators: int, gaps: Floats, radii: Floats, margin: flo
 
     The gaps are taken to stay as they are. None if that is over a thousand times the annotators so far.
     """
-    short = radii > gaps + margin
+    short = radii > gaps + margin + 1e-12
     room = gaps[short] + margin
     if np.any(radii[short] >= room * math.sqrt(_FURTHEST_FORECAST)):
         return None
@@ -127,7 +127,7 @@ class DeadHeat:
         return self.objective.appraise(found, joint), found[0]
 
     def regret(self, annotators: float) -> float:
-        """The regret bound of the median study."""
+        """The typical study's regret bound: a little under the median, as polling finds a lucky moment."""
         outlook, (appraisal, first) = self.outlook, self._appraise(annotators)
         leader = appraisal.values.estimate.argmax(axis=1, keepdims=True)
         direct, distances = None, outlook.distances[leader[:, 0]]
@@ -136,7 +136,7 @@ class DeadHeat:
             width = self._half_width(outlook.moments[0], annotators, promise, (outlook.candidates - 1) / 2)
             direct = first.estimate - np.take_along_axis(first.estimate, leader, 1) + width * distances
         advantage = appraisal.advantage(leader, direct, distances if outlook.linear else None)
-        return float(np.median(advantage.max(axis=1)))
+        return float(np.quantile(advantage.max(axis=1), 0.4))
 
     def half_width(self, annotators: float) -> float:
         """The widest interval's, in the median study."""

@@ -24,40 +24,41 @@ def error_bound(estimator: Estimator, answers: Ints, annotators: Ints, guarantee
         horizon, error = _EPOCH ** (epoch - 1), error / (epoch * (epoch + 1))
     bound = _over_a_net(estimator, estimator.noise(answers, shares).most, horizon, error)
     if isinstance(estimator, KWise):
-        theorem = _first_moment if estimator.order == 1 else _higher_moment
-        bound = min(
-            bound, theorem(estimator, float(shares @ (1 / (answers // estimator.order))), horizon, error)
-        )
+        dilution = float(shares @ (1 / (answers // estimator.order)))
+        bound = min(bound, theorem_bound(estimator, dilution, horizon, error))
     return bound * horizon / count
 
 
-def bernstein(variance: float, largest: float, count: float, logarithm: float) -> float:
+def _bernstein(variance: float, largest: float, count: float, logarithm: float) -> float:
     """What a mean of terms within `largest` of their mean passes with probability exp(-`logarithm`)."""
     linear = largest * logarithm / (3 * count)
     return linear + math.sqrt(linear**2 + 2 * variance * logarithm / count)
 
 
-def _first_moment(estimator: KWise, dilution: float, count: float, error: float) -> float:
-    """Theorem 4.2 of Ge et al. (2026), by Bousquet's inequality. `dilution` is the mean of 1 / answers."""
-    length, logarithm = estimator.largest, -math.log(error)
-    expected = math.sqrt((length**2 * dilution + 1 - dilution) / count)
-    variance = estimator.responses.square * dilution + 1 - dilution + 2 * (length + 1) * expected
-    return expected + math.sqrt(2 * logarithm * variance / count) + (length + 1) * logarithm / (3 * count)
+def theorem_bound(estimator: KWise, dilution: float, count: float, error: float) -> float:
+    """Theorem 4.2 of Ge et al. (2026) by Bousquet's inequality, or their 4.3 by matrix Bernstein.
 
+    `dilution` is the annotators' mean of 1 / (how many separate estimates their answers make).
+    """
+    dimension, order, largest = estimator.responses.dimension, estimator.order, estimator.largest
 
-def _higher_moment(estimator: KWise, dilution: float, count: float, error: float) -> float:
-    """Theorem 4.3, by matrix Bernstein. `dilution` is the mean of 1 / (disjoint subsets of the answers)."""
-    dimension, half = estimator.responses.dimension, estimator.order // 2
-    variance = estimator.largest**2 / dimension**half * dilution + 1 - dilution
-    sides = dimension**half + dimension ** (estimator.order - half)
-    return bernstein(variance, estimator.largest + 1, count, math.log(sides / error))
+    def diluted(square: float) -> float:
+        return square * dilution + 1 - dilution
+
+    if order > 1:
+        sides = dimension ** (order // 2) + dimension ** (order - order // 2)
+        variance = diluted(largest**2 / dimension ** (order // 2))
+        return _bernstein(variance, largest + 1, count, math.log(sides / error))
+    expected, logarithm = math.sqrt(diluted(largest**2) / count), -math.log(error)
+    variance = diluted(largest**2 / dimension) + 2 * (largest + 1) * expected
+    return expected + math.sqrt(2 * logarithm * variance / count) + (largest + 1) * logarithm / (3 * count)
 
 
 def _over_a_net(estimator: Estimator, variance: float, count: float, error: float) -> float:
     """Bernstein's inequality on a net. At angle a from its peak a form keeps cos(degree * a) of it."""
     angle = 0.4 / estimator.order
     points = estimator.responses.dimension * math.log1p(1 / math.sin(angle / 2))
-    return bernstein(variance, estimator.largest + 1, count, points + math.log(2 / error)) / math.cos(0.4)
+    return _bernstein(variance, estimator.largest + 1, count, points + math.log(2 / error)) / math.cos(0.4)
 
 
 def denoised(first: Floats, second: Floats, entry_error: float) -> Floats:

@@ -1,0 +1,121 @@
+"""A plan's counts against the annotators that simulated studies needed before they were decided.
+
+python -m benchmarks.plan_accuracy [--studies 21]
+
+The annotators are those that a plan assumes, with no preference in common. Studies are polled whenever they
+have grown by 3%, from a third of the planned count on.
+"""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.directions_world import ask, design_for, linear, unit
+from hustings.designs.answers import Answers
+from hustings.designs.catalog import Catalog
+from hustings.designs.kinds import DESIGNS
+from hustings.designs.paper import SLOT, Mark, pack
+from hustings.schemas.plan import PlanRequest
+from hustings.schemas.ranking import RankingQuery
+from hustings.schemas.study import Settings
+from hustings.stats.bounds import Guarantee
+from hustings.studies.objectives import objective_of
+from hustings.studies.plan import plan
+from hustings.studies.ranking import judge
+
+DIRECTIONS = {"kind": "directions", "dimension": 8}
+CASES = [
+    DIRECTIONS | {"margin": 0.1},
+    DIRECTIONS | {"margin": 0.2, "questions_per_ballot": 1, "candidates": 3},
+    DIRECTIONS | {"margin": 0.1, "dimension": 3, "questions_per_ballot": 2, "bounds": "fixed"},
+    DIRECTIONS | {"margin": 0.2, "objective": "risk_adjusted"},
+    DIRECTIONS | {"margin": 0.03, "objective": "nash", "questions_per_ballot": 2},
+    DIRECTIONS | {"margin": 0.3, "objective": "risk_adjusted", "questions_per_ballot": 1, "scale": "graded"},
+    {"kind": "list", "margin": 0.25},
+    {"kind": "list", "margin": 0.15, "candidates": 3},
+    {"kind": "list", "margin": 0.2, "candidates": 5, "contexts": 10},
+    {"kind": "list", "margin": 0.3, "candidates": 8, "objective": "risk_adjusted"},
+    {"kind": "list", "margin": 0.1, "candidates": 8, "objective": "nash"},
+    {"kind": "features", "margin": 0.4, "candidates": 12, "contexts": 2},
+]
+
+
+def directions(request, rng):
+    """A design, and a function that gives the answers of so many new annotators."""
+    settings = request.model_dump(include={"questions_per_ballot", "scale"})
+    design = design_for(unit(rng.standard_normal((request.candidates, request.dimension))), **settings)
+
+    def answers(count):
+        types = unit(rng.standard_normal((count, request.dimension)))
+        return ask(design, rng, [request.questions_per_ballot] * count, linear(types), 0.32)
+
+    return design, answers
+
+
+def pairs(request, rng):
+    size, names = request.candidates, [str(each) for each in range(request.contexts)]
+    context = np.arange(size) % request.contexts if request.kind == "features" else np.full(size, -1)
+    blank, never = [None] * size, np.zeros(size, bool)
+    catalog = Catalog([str(each) for each in range(size)], blank, blank, context, never, never, names, names)
+    settings = Settings(**request.model_dump(include=set(Settings.model_fields)))
+    design = DESIGNS[request.kind](settings, catalog, rng.standard_normal((size, 4)), b"")
+
+    def answers(count):
+        papers = [design.draw(rng, [], None) for _ in range(count)]
+        sizes = np.array([len(paper.slots) for paper in papers])
+        slots = np.frombuffer(b"".join(pack(paper.slots) for paper in papers), SLOT).copy()
+        scores, owner = rng.random((count, size)), np.repeat(np.arange(count), sizes)
+        wins = scores[owner, slots["left"]] > scores[owner, slots["right"]]
+        slots["mark"], slots["position"] = np.where(wins, Mark.LEFT, Mark.RIGHT), 1
+        filled = [each.tobytes() for each in np.split(slots, np.cumsum(sizes)[:-1])]
+        return Answers.gather(range(count), filled, [paper.draw for paper in papers])
+
+    return design, answers
+
+
+def needed(request, start, rng):
+    """The annotators at the first poll that finds the regret bound within the margin."""
+    design, answers = (directions if request.kind == "directions" else pairs)(request, rng)
+    scope = design.scope("0" if request.kind == "features" else None)
+    objective = objective_of(RankingQuery(objective=request.objective), scope.reach)
+    orders = (
+        (1,)
+        if request.objective == "welfare"
+        else (1, 2, 3)[: 2 + (request.objective == "nash" and not design.real_pairs)]
+    )
+    tallies = {order: design.tally(order, design.estimator(order)) for order in orders}
+    count, step = 0, start
+    while True:
+        batch = answers(step)
+        for tally in tallies.values():
+            tally.add(batch)
+        count += step
+        verdict = judge(tallies, scope, objective, Guarantee(request.bounds, 0.05), not design.real_pairs)
+        if verdict.standing.regret <= request.margin:
+            return count
+        step = max(int(0.03 * count), 1)
+
+
+def compare(case, studies, seed=0):
+    """The plan, and what each simulated study needed."""
+    request, rng = PlanRequest(**case), np.random.default_rng(seed)
+    planned = plan(request)
+    return planned, np.array([needed(request, planned.expected // 3, rng) for _ in range(studies)])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=21)
+    studies = parser.parse_args().studies
+    print("expected  median needed  ratio  most needed  worst case")
+    for case in CASES:
+        planned, counts = compare(case, studies)
+        median = np.median(counts)
+        figures = (
+            f"{planned.expected:8,}  {median:13,.0f}  {planned.expected / median:5.2f}  {counts.max():11,}"
+        )
+        print(f"{figures}  {planned.worst_case:10,}  {case}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
