@@ -5,14 +5,14 @@ import pytest
 from scipy import sparse, special, stats
 
 from benchmarks.committee_loss import study
-from benchmarks.committee_worlds import DirectionsWorld, clustered, ratings
+from benchmarks.committee_worlds import ListWorld, clustered, ratings
 from benchmarks.directions_world import unit
+from benchmarks.segment_counts import camps, group_shares
 from hustings.stats.population import Population, fit_population
 from hustings.stats.population_evidence import Evidence, pack, pair_questions
 from hustings.stats.population_likelihood import LAPSE, box_likelihood
 from hustings.stats.population_model import Layout, Model, Score
 from hustings.stats.population_utilities import linear_utilities, win_rates
-from hustings.stats.segments import find_groups
 
 
 def directions(annotators, questions, grades):
@@ -112,9 +112,12 @@ def test_a_lone_annotator_with_any_answers_gives_a_finite_population(grades):
 )
 def test_groups_are_found_only_where_there_are_any(shares, scatter, dimension):
     rng = np.random.default_rng(0)
-    types = np.eye(dimension)[rng.choice(len(shares), 2_000, p=shares)]
-    world = DirectionsWorld(
-        unit(types + scatter * rng.standard_normal(types.shape) / np.sqrt(dimension)), types[:1]
+    world = camps(rng, shares, scatter, dimension)
+    assert group_shares(world, rng, 1_000) == pytest.approx(shares, abs=0.06)
+
+
+def test_two_camps_without_any_noise_are_two_groups():
+    world = ListWorld(np.array([[4.0, 0, 3, 2, 1]] * 3 + [[0, 4, 3, 2, 1]]))
+    assert group_shares(world, np.random.default_rng(0), 600, questions=4) == pytest.approx(
+        [0.75, 0.25], abs=0.06
     )
-    groups = find_groups(world.fit(world.ask(rng, 1_000)), 1_000, rng)
-    assert np.bincount(groups) / len(groups) == pytest.approx(shares, abs=0.06)

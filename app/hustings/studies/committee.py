@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from hustings.designs.base import Json, Scope
+from hustings.designs.base import Scope
 from hustings.designs.population import CHUNK, Tastes
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.committee import Alternative, Committee, CommitteeQuery, Member
@@ -57,7 +57,7 @@ class Field:
     def utilities(self, places: Sequence[int] | Ints) -> Floats:
         """[T, places] in the model, with means moved toward the readings as far as those know more."""
         utilities = self._tastes.utilities(columns := np.asarray(places))
-        trust = 1 - self.fit.share if self._tastes.knows_candidates else 1
+        trust = 1 - self.fit.share**2 if self._tastes.knows_candidates else 1
         utilities += trust * np.nan_to_num(self.welfare.estimate[columns] - utilities.mean(axis=0))
         return utilities
 
@@ -74,19 +74,15 @@ class Field:
 
     def select(self, size: int, keep: Sequence[int] = (), least: float | None = None) -> Selection:
         """The model's best, or the committee under audit if nothing clearly beats it."""
-        allowed = np.union1d(
-            np.flatnonzero(self.means >= (-np.inf if least is None else least)), keep
-        ).astype(int)
+        eligible = self.means >= (-np.inf if least is None else least)
+        eligible[list(keep)] = True
+        allowed = np.flatnonzero(eligible)
         if len(allowed) < size:
             detail = f"Only {len(allowed)} candidates reach a welfare of {least:g}, too few for {size} seats."
             raise Problem(409, "too_few_candidates", detail)
-        best = self._best(allowed, size, keep)
-        audited = self._under_audit()
-        if (
-            len(audited) == size
-            and set(keep) <= set(audited) <= set(allowed.tolist())
-            and set(audited) != set(best.members)
-        ):
+        best, audited = self._best(allowed, size, keep), self._under_audit()
+        suitable = len(audited) == size and set(keep) <= set(audited) and eligible[audited].all()
+        if suitable and set(audited) != set(best.members):
             errors = self.welfare.standard_error[audited + best.members]
             real = max(SMALLEST_GAIN * self.scale, float(np.median(np.nan_to_num(errors))))
             if self.value(best.members) - self.value(audited) <= real:
@@ -117,6 +113,19 @@ class Field:
             members=[self.scope.ids[each] for each in places], estimate=self.number(self.value(places))
         )
 
+    def member(self, place: int, share: float | None, gain: float | None, picked: float | None) -> Member:
+        own = self.welfare
+        welfare, lower, upper = listed(np.array([own.estimate[place], own.lower[place], own.upper[place]]))
+        return Member(
+            id=self.scope.ids[place],
+            share=share,
+            gain=gain,
+            welfare=welfare,
+            welfare_lower=lower,
+            welfare_upper=upper,
+            picked=picked,
+        )
+
     def number(self, value: float) -> float:
         return float(rounded(np.array(value), self.scale))
 
@@ -129,54 +138,44 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
     if size > len(scope.ids):
         raise invalid(f"A committee of {size} needs that many candidates, and there are {len(scope.ids)}.")
 
-    fit = fitted(view)
-    field = Field(view, scope, own_welfare(view, scope, promise, size), fit)
+    field = Field(view, scope, own_welfare(view, scope, promise, size), fit := fitted(view))
     fields = fit.preamble(view, query)
     doubt = why_no_spread(view, fit, refuse=not given) if size > 1 else None
+    fields["warnings"] += [doubt] if doubt else []
     modelled = fit.population is not None and not doubt
     if given:
         selection = Selection(given, "given")
     elif modelled:
         selection = field.select(size, keep, query.min_welfare)
     else:
-        fields["warnings"].append(doubt or "There are no answers to choose a committee by yet.")
+        fields["warnings"] += [] if doubt else ["There are no answers to choose a committee by yet."]
         nothing = dict.fromkeys(["estimate", "search", "estimate_from", "model_estimate"])
         return Committee(**fields, **nothing, lower=-field.scale, upper=field.scale, members=[], audited=0)
 
-    members, model_estimate = selection.members, None
-    columns: Json = {"share": [None] * size, "gain": [None] * size}
+    members, blanks = selection.members, [None] * size
+    shares, gains, model_estimate = blanks, blanks, None
     if modelled:
         service = serve(field.utilities(members), [members.index(each) for each in keep])
-        members, model_estimate = (
-            [members[each] for each in service.order],
-            field.number(service.running_welfare[-1]),
-        )
-        gains = np.diff(service.running_welfare, prepend=np.nan)
-        columns = {"share": listed(rounded(service.shares)), "gain": listed(rounded(gains, field.scale))}
-        fields["top_by_welfare"] = field.alternative(field.top(size))
-        fields["challenger"] = field.alternative(selection.challenger) if selection.challenger else None
-    elif doubt:
-        fields["warnings"].append(doubt)
-
+        members = [members[each] for each in service.order]
+        shares = listed(rounded(service.shares))
+        gains = listed(rounded(np.diff(service.running_welfare, prepend=np.nan), field.scale))
+        model_estimate = field.number(service.running_welfare[-1])
     read = read_top_choice(view, scope, members, field.welfare, promise)
     estimate, source = read.estimate(model_estimate)
-    for name in "assumes", "warnings":
-        fields[name] = list(dict.fromkeys(fields[name] + getattr(read, name)))
-    for name, values in vars(field.welfare).items():
-        columns["welfare" if name == "estimate" else f"welfare_{name}"] = listed(values[members])
-    columns |= {"id": [scope.ids[each] for each in members], "picked": read.picked}
+    fields["assumes"] += read.assumes
+    fields["warnings"] += read.warnings
     return Committee(
         **fields,
         estimate=None if estimate is None else field.number(estimate),
         lower=field.number(read.lower),
         upper=field.number(read.upper),
-        members=[
-            Member(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
-        ],
+        members=list(map(field.member, members, shares, gains, read.picked)),
         search=selection.search,
         estimate_from=source,
         model_estimate=model_estimate,
         audited=read.audited,
+        top_by_welfare=field.alternative(field.top(size)) if modelled else None,
+        challenger=field.alternative(selection.challenger) if selection.challenger else None,
     )
 
 

@@ -12,6 +12,7 @@ from hustings.designs.audit import AuditTally
 from hustings.designs.base import Scope
 from hustings.designs.committee_bounds import MOMENT_WAYS, audit_share, moment_bounds
 from hustings.schemas.problem import Problem
+from hustings.schemas.ranking import Estimator
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.store import audits
 from hustings.studies.moments import read_moment
@@ -38,9 +39,17 @@ class TopChoice:
         return (min(max(best[0], self.lower), self.upper), best[1]) if best else (None, None)
 
 
+def _estimators(view: View) -> dict[int, Estimator]:
+    """Of order 1, and of order 2 if there is one. Asking for both at once reads a cold log once."""
+    estimators = {1: view.design.estimator(1)}
+    with suppress(Problem):
+        estimators[2] = view.design.estimator(2)
+    return estimators
+
+
 def own_welfare(view: View, scope: Scope, promise: Guarantee, size: int) -> Intervals:
     """Every candidate's welfare, under its part of the promise for committees of that size."""
-    with view.moments({1: view.design.estimator(1)}) as tallies:
+    with view.moments(_estimators(view)) as tallies:
         return read_moment(tallies[1], 1, scope, promise.split(MOMENT_WAYS) if size > 1 else promise)
 
 
@@ -48,18 +57,14 @@ def read_top_choice(
     view: View, scope: Scope, members: list[int], welfare: Intervals, promise: Guarantee
 ) -> TopChoice:
     """`members` are places in the scope, and `welfare` is from `own_welfare`."""
-    estimators = {1: view.design.estimator(1)}
-    if len(members) > 1:
-        with suppress(Problem):
-            estimators[2] = view.design.estimator(2)
-    with view.moments(estimators) as tallies:
+    with view.moments(_estimators(view)) as tallies:
         if len(members) > 1:
             lower, upper = moment_bounds(view.design, tallies, scope, members, welfare, promise)
         else:
             lower, upper = welfare.lower[members].item(), welfare.upper[members].item()
         found = TopChoice(lower, upper, [None] * len(members))
-        found.assumes += [each for tally in tallies.values() for each in tally.assumes()]
-        found.warnings += [each for tally in tallies.values() for each in tally.warnings()]
+        found.assumes += dict.fromkeys(each for tally in tallies.values() for each in tally.assumes())
+        found.warnings += dict.fromkeys(each for tally in tallies.values() for each in tally.warnings())
     if len(members) == 1 and not np.isnan(estimate := welfare.estimate[members].item()):
         found.direct, found.precise = (estimate, "readings"), True
     if scope.numbers is not None:

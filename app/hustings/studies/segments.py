@@ -4,6 +4,7 @@ import numpy as np
 
 from hustings.designs.population import Tastes
 from hustings.schemas.committee import Liking, PopulationQuery, Segment, Segments
+from hustings.schemas.problem import invalid
 from hustings.stats.arrays import Ints
 from hustings.stats.segments import find_groups
 from hustings.studies.figures import rounded
@@ -20,23 +21,27 @@ def segments(view: View, query: PopulationQuery) -> Segments:
         fields["warnings"].append(doubt or "There are no answers to find groups in yet.")
         return Segments(**fields, segments=[])
 
-    groups = find_groups(fit.population, fit.annotators, np.random.default_rng(0))
+    if not scope.ids:
+        raise invalid("Groups are described by the candidates that they like, and the study has none.")
+    tastes, places = Tastes(view.design, scope, fit.population), np.arange(len(scope.ids))
+    groups = find_groups(
+        fit.population, next(tastes.chunks(places)), fit.annotators, np.random.default_rng(0)
+    )
     inside = (groups == np.arange(groups.max() + 1)[:, None]) / len(groups)
     shares = inside.sum(axis=1, keepdims=True)
-    chunks = Tastes(view.design, scope, fit.population).chunks(np.arange(len(scope.ids)))
-    sums = np.hstack([inside[:, :0], *(inside @ chunk for chunk in chunks)])
-    scale, shown = float(scope.reach.max(initial=0)), min(SHOWN, -(-len(scope.ids) // 2))
+    sums = np.hstack([inside @ chunk for chunk in tastes.chunks(places)])
+    scale, shown = float(scope.reach.max()), min(SHOWN, -(-len(scope.ids) // 2))
     own = rounded(sums / shares, scale)
     others = rounded((sums.sum(axis=0) - sums) / (1 - shares), scale) if len(shares) > 1 else None
 
-    def likings(group: int, places: Ints) -> list[Liking]:
+    def likings(group: int, order: Ints) -> list[Liking]:
         return [
             Liking(
                 id=scope.ids[place],
                 utility=own[group, place],
                 others=None if others is None else others[group, place],
             )
-            for place in places[:shown].tolist()
+            for place in order[:shown].tolist()
         ]
 
     found = [
