@@ -1,7 +1,7 @@
 """The simulations of Shah et al. (2015), appendix C.1: error by topology, and under the wrong model.
 
 pip install matplotlib
-python -m benchmarks.leaderboard_paper docs/images/leaderboard-simulations.svg
+python -m benchmarks.leaderboard_paper docs/images/leaderboard-simulations.png
 """
 
 import sys
@@ -10,8 +10,7 @@ import numpy as np
 
 from hustings.stats.leaderboard import fit_leaderboard
 from hustings.stats.leaderboard_tally import ANONYMOUS, PairTally
-from hustings.stats.topology import spectrum
-from hustings.stats.topology_plan import mean_information, named_graph
+from hustings.stats.topology_plan import comparison_error, named_graph
 
 TOPOLOGIES = ("complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path")
 ANSWERS = (500, 1000, 2000, 5000, 10_000, 20_000)
@@ -37,34 +36,31 @@ def simulated_error(graph, answers, runs, rng, spread=1.0, wrong_share=0.0):
 
 
 def predicted_error(graph, answers, spread):
-    trace = spectrum(graph.size, [(graph, np.ones(len(graph.first)))]).trace_inverse
-    return trace / (answers * mean_information("thurstone", 1.0, spread))
+    return comparison_error(graph, "thurstone", answers, spread, np.random.default_rng(0))
 
 
 def plot(path, panels):
     from matplotlib import pyplot
 
-    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "hustings"})
     figure, axes = pyplot.subplots(1, 2, figsize=(10, 4), sharex=True, layout="constrained")
     for axis, (title, lines) in zip(axes, panels.items(), strict=True):
         for label, errors in lines.items():
             axis.loglog(ANSWERS, errors, marker="o", markersize=3, label=label)
         axis.set(title=title, xlabel="comparisons", ylabel="squared error per candidate")
         axis.legend(fontsize="small", loc="lower left", ncols=2)
-    figure.savefig(path, metadata={"Date": None})
+    figure.savefig(path, dpi=110)
 
 
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
-    print("16 equal candidates, 5,000 comparisons, 1,000 runs\n")
-    print("| topology | predicted | simulated |\n|---|---|---|")
+    print("16 candidates, 5,000 comparisons, 1,000 runs\n")
+    print("| topology | equal scores: planned | simulated | from N(0, 1): planned | simulated |")
+    print("|---|---|---|---|---|")
     for name in TOPOLOGIES:
-        graph = named_graph(name, 16)
-        predicted, simulated = (
-            predicted_error(graph, 5000, 0),
-            simulated_error(graph, 5000, 1000, rng, spread=0),
-        )
-        print(f"| {name} | {predicted:.4f} | {simulated:.4f} |", flush=True)
+        graph, errors = named_graph(name, 16), []
+        for spread in 0, 1:
+            errors += predicted_error(graph, 5000, spread), simulated_error(graph, 5000, 1000, rng, spread)
+        print(f"| {name} | {' | '.join(f'{error:.3g}' for error in errors)} |", flush=True)
 
     def curve(name, wrong_share=0.0):
         return [simulated_error(named_graph(name, 64), n, 20, rng, 1.0, wrong_share) / 64 for n in ANSWERS]

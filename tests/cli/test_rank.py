@@ -93,6 +93,11 @@ def test_one_judge_is_one_person_unless_told_otherwise():
     )
 
 
+def test_names_that_nearly_match_are_pointed_out():
+    result, _ = leaderboard(games(("Alpha", "B", 1, 1), ("ALPHA.", "B", 1, 1)))
+    assert result["warnings"][-1].endswith("scored apart: 'Alpha'.")
+
+
 def test_a_candidate_against_itself_is_skipped_and_counted():
     result, of = leaderboard(games(("A", "B", 2, 1), ("A", "A", 1, 0)))
     assert (result["answers"], of["A"]["wins"], of["A"]["losses"]) == (3, 2, 1)

@@ -118,6 +118,7 @@ def test_rows_that_are_no_comparison_are_skipped_and_counted():
         ("winner,loser,loser_text\nA,B,\0", {}, "is not text"),
         ("winner,loser,valid\nA,B,perhaps", {}, "'perhaps' is neither true nor false"),
         ("left,right,value\nA,B,NaN", {}, "Row 2, column 'value': 'NaN' is not a finite number"),
+        ("candidate;rating\nA;2,5\nB;1.200", {}, "Row 3.*thousands point"),
         ("candidate,rating\nA,1e200", {}, "further than"),
         ("first,second\nA,B", {}, "'first', 'second', which is not a known layout"),
         ("winner,loser\nA,B", {"annotator": "who"}, "no column 'who'"),

@@ -6,7 +6,7 @@ from benchmarks.leaderboard_paper import TOPOLOGIES, predicted_error, simulated_
 from hustings.stats.leaderboard import fit_leaderboard
 from hustings.stats.leaderboard_tally import PairTally
 from hustings.stats.topology import Spectrum, expected_error, minimax_bounds, spectrum, suggest_pairs
-from hustings.stats.topology_plan import mean_information, named_graph
+from hustings.stats.topology_plan import comparison_error, named_graph
 
 
 def spectrum_of(name, size):
@@ -53,13 +53,12 @@ def test_the_wrong_model_leaves_an_error_that_answers_do_not_remove():
     assert simulated_error(graph, 20_000, 30, rng, wrong_share=1) / 16 == pytest.approx(0.16, rel=0.25)
 
 
-def test_information_falls_with_noise_and_with_spread():
-    assert mean_information("thurstone", 2, 0) == pytest.approx(2 / np.pi / 4)
-    assert mean_information("bradley_terry", 1, 0) == pytest.approx(1 / 4)
-    assert mean_information("paired_linear", 1, 1000) == pytest.approx(1)
-    assert mean_information("bradley_terry", 1, 1000) == pytest.approx(
-        1 / np.sqrt(4 * np.pi) / 1000, rel=1e-3
-    )
+@pytest.mark.parametrize(
+    ("model", "information"), [("thurstone", 2 / np.pi), ("bradley_terry", 1 / 4), ("paired_linear", 1)]
+)
+def test_for_equal_scores_the_error_follows_from_the_trace(model, information):
+    error = comparison_error(named_graph("cycle", 16), model, 5000, 0, np.random.default_rng(0))
+    assert error == pytest.approx(spectrum_of("cycle", 16).trace_inverse / (5000 * information))
 
 
 def test_minimax_constants():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from hustings.cli.printing import label, print_json, print_notes, print_table, say
+from hustings.cli.transfer import Column
 
 if TYPE_CHECKING:
     from hustings.schemas.leaderboard import Leaderboard
@@ -19,7 +20,6 @@ CSV_FIELDS = (
     *("component", "rank", "id", "text", "estimate", "lower", "upper", "standard_error"),
     *("wins", "losses", "ties", "answers", "mean_rating", "unbounded"),
 )
-COLUMNS = "Columns, for a header that is not recognised"
 
 
 def rank(
@@ -48,14 +48,14 @@ def rank(
     independent: Annotated[
         bool, typer.Option("--independent", help="Count every row as a different person.")
     ] = False,
-    left: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    right: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    winner: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    loser: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    value: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    candidate: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    rating: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
-    annotator: Annotated[str | None, typer.Option(rich_help_panel=COLUMNS)] = None,
+    left: Column = None,
+    right: Column = None,
+    winner: Column = None,
+    loser: Column = None,
+    value: Column = None,
+    candidate: Column = None,
+    rating: Column = None,
+    annotator: Column = None,
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
     from hustings.formats.comparisons import read_comparisons

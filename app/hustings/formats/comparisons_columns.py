@@ -32,6 +32,7 @@ TRUTH = {
 
 _ID = TypeAdapter[str](Id)
 _BREAKS = re.compile(r"\s*[\t\r\n]\s*")
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 
 def as_id(text: str) -> str:
@@ -120,7 +121,11 @@ class Column:
         return self.read(truth, where, False)
 
     def numbers(self, where: Bools) -> Floats:
+        commas = any("," in cell for cell in self.cells)
+
         def number(cell: str) -> float:
+            if commas and _THOUSANDS_POINT.fullmatch(cell.strip()):
+                raise ValueError("may have a thousands point, since other rows have a decimal comma")
             if abs(value := self.table.number(cell)) > limits.MAGNITUDE:
                 raise ValueError(f"is further than {limits.MAGNITUDE:g} from zero")
             return value

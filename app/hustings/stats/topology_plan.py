@@ -5,12 +5,15 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from hustings.stats.arrays import Bools, Ints
 from hustings.stats.leaderboard_graph import Graph
 from hustings.stats.leaderboard_models import Model, information
 
 Topology = Literal["complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path"]
+
+DRAWN_SCORES = 5_000
 
 
 def _width(size: int) -> int:
@@ -53,16 +56,22 @@ def _margulis(size: int) -> Graph:
     return Graph(size, np.minimum(start, end)[start != end], np.maximum(start, end)[start != end])
 
 
-def mean_information(model: Model, noise: float, spread: float) -> float:
-    """The Fisher information of one comparison, averaged over scores drawn from N(0, `spread`^2).
+def comparison_error(
+    graph: Graph, model: Model, answers: int, spread: float, rng: np.random.Generator
+) -> float:
+    """The squared error, summed over candidates, of `answers` spread evenly over the edges, at unit noise.
 
-    n such comparisons on a graph leave a squared error of about `trace_inverse` / (n * this).
+    It is the trace of the inverse Fisher information, averaged over scores drawn from N(0, `spread`^2). For
+    equal scores that is `trace_inverse` / (answers * information). A gap counts as no wider than its
+    candidates' answers could show, since past that the prior holds the estimate.
     """
-    deviation = math.sqrt(2) * spread / noise
-    # Beyond a gap of 40 there is no information left, however wide the spread.
-    normal = np.linspace(-1, 1, 801) * (8 if deviation <= 5 or model == "paired_linear" else 40 / deviation)
-    density = np.exp(-(normal**2) / 2) / math.sqrt(2 * math.pi)
-    return float(np.trapezoid(density * information(model, deviation * normal), normal)) / noise**2
+    each = answers / len(graph.first)
+    played = each * np.diff(graph.sides.indptr)
+    upset = 0.5 / (1 + np.minimum(played[graph.first], played[graph.second]))
+    widest = -special.ndtri(upset) if model == "thurstone" else -special.logit(upset)
+    draws = int(np.clip(DRAWN_SCORES // graph.size, 3, 300)) if spread else 1
+    gaps = (np.clip(graph.gaps(rng.normal(0, spread, graph.size)), -widest, widest) for _ in range(draws))
+    return float(np.mean([graph.inverse(each * information(model, gap)).trace() for gap in gaps]))
 
 
 def rating_error(size: int, ratings: float) -> float:

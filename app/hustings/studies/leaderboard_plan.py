@@ -12,7 +12,7 @@ from hustings.schemas.leaderboard import (
     TopologyPlan,
 )
 from hustings.stats.topology import minimax_bounds, spectrum
-from hustings.stats.topology_plan import mean_information, named_graph, rating_error
+from hustings.stats.topology_plan import comparison_error, named_graph, rating_error
 
 ASSUMES = [
     "Answers are independent, follow the model, and are spread evenly over the topology's pairs.",
@@ -23,7 +23,7 @@ ASSUMES = [
 
 def plan_comparisons(request: ComparisonPlanRequest) -> ComparisonPlan:
     topologies = [request.topology] if request.topology else get_args(Topology)
-    plans = sorted((_plan(request, name) for name in topologies), key=lambda plan: plan.trace_inverse or 0)
+    plans = sorted((_plan(request, name) for name in topologies), key=lambda plan: plan.expected_error or 0)
     verdict = None
     if request.rating_noise and (best := plans[0].expected_error):
         at_unit_noise = rating_error(request.candidates, request.answers / request.rating_cost)
@@ -43,13 +43,15 @@ def _plan(request: ComparisonPlanRequest, topology: Topology) -> TopologyPlan:
     found = spectrum(size, [(graph, np.ones(len(graph.first)))])
     limit = max(2 * request.spread, request.noise)
     lower, upper = minimax_bounds(request.model, found, size, answers, request.noise, limit)
-    information = mean_information(request.model, request.noise, request.spread)
+    error = comparison_error(
+        graph, request.model, answers, request.spread / request.noise, np.random.default_rng(0)
+    )
     return TopologyPlan(
         topology=topology,
         pairs=len(np.unique(graph.first * size + graph.second)),
         lambda_2=found.lambda_2,
         trace_inverse=found.trace_inverse,
-        expected_error=found.trace_inverse / (answers * information),
+        expected_error=error * request.noise**2,
         minimax_lower=lower,
         minimax_upper=upper,
         edges=list(zip(graph.first.tolist(), graph.second.tolist(), strict=True))

@@ -1,5 +1,6 @@
 """From tallies to the leaderboard that people read, for the service and the command line alike."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -146,7 +147,7 @@ def _graph(scores: Scores, tally: PairTally, ids: Sequence[str]) -> ComparisonGr
 
 
 def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]:
-    def some(which: Ints) -> str:
+    def some(which: Ints | list[int]) -> str:
         names = ", ".join(repr(ids[place]) for place in which[:3])
         return names + (f" and {len(which) - 3:,} more" if len(which) > 3 else "")
 
@@ -175,8 +176,10 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
             f"The intervals are wide because the answers come from only {tally.annotators} annotator(s). "
             "To describe these annotators alone, such as one automatic judge, read the file as `independent`."
         )
-    spellings: dict[str, int] = {}
-    twins = [place for place, name in enumerate(ids) if spellings.setdefault(name.casefold(), place) != place]
-    if twins:
-        warnings.append(f"Some ids differ from another only in letter case: {some(np.array(twins))}.")
+    first: dict[str, int] = {}
+    plain = (unicodedata.normalize("NFKC", name).casefold().rstrip(". ") for name in ids)
+    if twins := [place for place, name in enumerate(plain) if first.setdefault(name, place) != place]:
+        warnings.append(
+            f"Ids that differ from another only in case or a final dot are scored apart: {some(twins)}."
+        )
     return warnings
