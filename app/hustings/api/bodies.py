@@ -14,7 +14,7 @@ from hustings.studies.access import Caller, Visit
 from hustings.studies.keys import Role
 
 _LARGE = 2**22  # bytes; the admin's smaller bodies need not take turns
-_SLOWEST = 2**16  # bytes a second; a slower sender gives up its turn
+_GRACE, _SLOWEST = 10, 2**16  # seconds, then bytes a second; a slower sender gives up its turn
 _NOTICEABLE, _LONGEST_REST = 0.02, 1  # seconds
 
 
@@ -45,7 +45,7 @@ async def in_turn(request: Request, caller: Caller, most: int) -> AsyncIterator[
     with ExitStack() as held:
         if size <= most and (viewed is not None or size > _LARGE):
             held.enter_context(await request.app.state.turns.take(viewed))
-        _check_parts(await _read(request, seconds=10 + size / _SLOWEST), most)
+        _check_parts(await _read(request, seconds=_GRACE + size / _SLOWEST), most)
         begun = time.monotonic()
         try:
             yield
@@ -66,9 +66,9 @@ async def _read(request: Request, seconds: float) -> bytes:
 def _check_parts(body: bytes, most: int) -> None:
     """Counting marks, also those inside text, bounds what parsing would build at a hundredth of the cost."""
     for things, marks, allowed in (
-        ("objects and lists", b"{[", most // limits.BYTES_PER_OBJECT),
-        ("values", b",:", most // limits.BYTES_PER_VALUE),
+        ("objects, lists and fields", b"{[:", most // limits.BYTES_PER_PART),
+        ("values", b",", most // limits.BYTES_PER_VALUE),
     ):
         if len(body) > allowed and sum(map(body.count, marks)) > allowed:
-            detail = f"The body holds more than this route's limit of {allowed:,} {things}. Send it in parts."
+            detail = f"The body is over this route's limit of {allowed:,} {things}. Send less at once."
             raise Problem(413, "body_too_large", detail)

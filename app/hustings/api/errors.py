@@ -25,6 +25,9 @@ def install(app: FastAPI) -> None:
 
 async def _respond(_: Request, error: Exception) -> Response:
     problem = _as_problem(error)
+    if problem.status != HTTPStatus.INTERNAL_SERVER_ERROR:
+        # These tie the parsed body into reference cycles, which pile up by the gigabyte between collections.
+        error.__traceback__ = error.__cause__ = error.__context__ = None
     headers: Mapping[str, str] = getattr(error, "headers", None) or {}
     if problem.status == HTTPStatus.UNAUTHORIZED:
         headers = {"WWW-Authenticate": "Bearer"}
