@@ -143,6 +143,7 @@ def test_explained_is_the_share_that_the_features_could_predict(sizes):
         (Scenario((30,), 1000, hidden=1), 0.55),
         (Scenario((4,) * 100, 1000), 0.65),
         (Scenario((4,) * 100, 1000, hidden=3), 1.25),
+        (Scenario((4,) * 300, 2000, disagreement=0), 1),
         (Scenario((30,), 6, questions=100), 1.95),
     ],
 )
@@ -170,6 +171,21 @@ def test_busy_annotators_count_once_in_contexts_of_every_size(order):
         assert np.all(
             np.abs(found.estimate - np.mean(rates[people] ** order, axis=0)) < 3.5 * found.standard_error
         )
+
+
+@pytest.mark.parametrize("busy", [0.25, 0.6])
+def test_busy_annotators_count_once_in_the_prediction(busy):
+    """Most candidates meet only busy annotators, whose tastes are the opposite of the others'."""
+    rng = np.random.default_rng(15)
+    features = rng.standard_normal((12_000, 2))
+    design, utilities = design_of(features, contexts_of((4,) * 3000)), np.outer([1, -1], features[:, 0])
+    people = (np.arange(600) < 600 * busy).astype(int)
+    tally = tallied(design, ask(design, utilities, rng, people, np.where(people, 100, 5)))
+    new = rng.standard_normal((200, 4, 2))
+    estimates = np.ravel([tally.moment(design.unseen(posted(each)), ANYTIME).estimate for each in new])
+    # Least squares gives estimates on which the truth has a slope of 1.
+    truth = (1 - 2 * busy) * win_rates(new[:, :, 0]).ravel()
+    assert truth @ estimates / (estimates @ estimates) == pytest.approx(1, abs=0.2)
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])

@@ -17,17 +17,17 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        'id,context,text,features\n7,p,"Hi, you","[0.5, -1]"\nb,p,,"[2,3e2]"\n',
-        'id,context,text,feature_10,feature_2\n7,p,"Hi, you",-1,0.5\nb,p,,300,2\n',
-        "\ufeffDraft\r\n\r\nID;Context;Text;Feature 1;Feature 2;\r\n7;p;Hi, you;0,5;-1;\r\nb;p;;2;300;\r\n",
+        'id,context,text,features\n7,p,"Hi, you","[0.5, -1]"\nb,p,Ho,"[2,3e2]"\n',
+        'id,context,text,feature_10,feature_2\n7,p,"Hi, you",-1,0.5\nb,p,Ho,300,2\n',
+        "\ufeffDraft\r\n\r\nID;Context;Text;Feature 1;Feature 2;\r\n7;p;Hi, you;0,5;-1;\r\nb;p;Ho;2;300;\r\n",
         '{"id": 7, "context": "p", "text": "Hi, you", "features": [0.5, -1]}\n'
-        '{"id": "b", "context": "p", "text": null, "features": [2, 300]}\n',
+        '{"id": "b", "context": "p", "text": "Ho", "image_url": null, "remarks": 3, "features": [2, 300]}\n',
     ],
 )
 def test_candidates_read_alike_in_every_form(saved, content):
     assert list(read_candidates(saved(content))) == [
         Candidate(id="7", context="p", text="Hi, you", features=[0.5, -1]),
-        Candidate(id="b", context="p", features=[2, 300]),
+        Candidate(id="b", context="p", text="Ho", features=[2, 300]),
     ]
 
 
@@ -59,6 +59,8 @@ def test_a_response_keeps_its_indentation(saved):
     [
         ("name,words\na,b\n", "needs a column called 'id'"),
         ("id,txet\na,b\n", "'txet' is not a field of a candidate"),
+        ("id,text,context id\na,b,p\n", "'context id' is not a field"),
+        ("id,text\na,x\nTotal,\n", "Row 3 has no text or image, though row 2 has"),
         ("id,text\na,x\nb,y\na,z\n", "Rows 2 and 4 both have the id 'a'"),
         ("id,text\n,x\n", "Row 2: id: Field required"),
         ("id,feature_1,feature_2\na,1,\n", "Row 2, column 'feature_2': '' is not a number"),

@@ -1,6 +1,7 @@
 """Features studies, and lists with contexts, through the service."""
 
 import json
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -78,6 +79,44 @@ def test_moments_are_for_one_context(aligned):
     refused(study.request("GET", "/ranking", context="nowhere"), 404, "context_not_found")
 
 
+def top_choice(rates, members):
+    return rates[:, members].max(axis=1).mean()
+
+
+def test_committees_serve_an_asked_prompt_and_a_new_one(aligned):
+    study, world, utilities = aligned
+    features, new_utilities = world.candidates(np.random.default_rng(6), 8)
+    body = {"candidates": [{"id": f"r{row}", "features": each} for row, each in enumerate(features.tolist())]}
+    asked, unseen = (
+        study.get("/committee", context="p0", size=2),
+        ok(study.request("POST", "/committee", body, size=2)),
+    )
+    for result, rates in (asked, win_rates(utilities[:, :4])), (unseen, win_rates(new_utilities)):
+        reached = top_choice(rates, [int(member["id"][1:]) for member in result["members"]])
+        assert result["lower"] <= reached <= result["upper"]
+        assert (
+            reached > max(top_choice(rates, pair) for pair in combinations(range(rates.shape[1]), 2)) - 0.08
+        )
+
+
+def test_an_audit_compares_the_favourite_within_its_context(sqlite_study):
+    rng = np.random.default_rng(7)
+    study = sqlite_study(
+        kind="features", contexts=prompts(3), candidates=responses(rng.standard_normal((12, 2)), 4)
+    )
+    utilities = rng.standard_normal((20, 12))
+    ok(study.request("POST", "/audits", {"members": ["r4", "r6"]}))
+    study.play(people(utilities, rng, 1000))
+    result = study.get("/committee", context="p1", members=["r4", "r6"])
+    assert result["audited"] == 1000
+    assert (
+        result["lower"]
+        <= top_choice(win_rates(utilities[:, 4:8]), [0, 2])
+        <= result["upper"]
+        < result["lower"] + 0.25
+    )
+
+
 def test_a_ballot_shows_the_prompt_and_two_of_its_responses(aligned):
     for question in ok(aligned[0].take(preview=True))["questions"]:
         number = int(question["left"]["id"][1:]) // 4
@@ -100,6 +139,9 @@ def test_candidates_and_contexts_come_and_go(new_study):
         result = study.get("/ranking", context=context)
         assert {row["id"]: row["estimate"] for row in result["candidates"]} == pytest.approx(truth, abs=0.15)
         assert result["winner"]["id"] == next(iter(truth))
+    ok(study.request("DELETE", "/candidates/r0"))
+    ok(study.request("DELETE", "/candidates/r1"))
+    assert "must stay" in refused(study.request("DELETE", "/candidates/r2"), 409, "too_few_candidates")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +40,7 @@ def _read(path: Path, kind: type[Entry]) -> Iterator[Entry]:
     with path.open("rb") as file:
         table = read_table(file, is_header=lambda keys: "id" in keys or "text" in keys)
         columns, rows = _Columns(table, kind), dict[str, int]()
+        first_rows: dict[bool, int] = {}  # with something to show, and without
         for row, cells in table.rows:
             try:
                 entry = kind.model_validate(columns.fields(row, cells))
@@ -46,6 +48,12 @@ def _read(path: Path, kind: type[Entry]) -> Iterator[Entry]:
                 raise TableError(f"Row {row}: {explain(error.errors())}.") from None
             if rows.setdefault(entry.id, row) != row:
                 raise TableError(f"Rows {rows[entry.id]} and {row} both have the id {quote(entry.id)}.")
+            first_rows.setdefault(any(vars(entry).get(name) for name in ("text", "image_url")), row)
+            if len(first_rows) > 1:  # such as a row of totals
+                raise TableError(
+                    f"Row {first_rows[False]} has no text or image, though row {first_rows[True]} has."
+                    " Give it one, or remove it."
+                )
             yield entry
 
 
@@ -67,6 +75,8 @@ class _Columns:
                 repeated = "features" in self._named or features.setdefault(int(match[1]), place) != place
             elif match := _RESPONSE_COLUMN.fullmatch(name):
                 repeated = "responses" in self._named or self._responses.setdefault(match[1], place) != place
+            elif "text" in self._named and not get_close_matches(column_key(name), kind.model_fields, 1, 0.8):
+                continue  # notes; without `text`, or with nearly a field's name, it may have been meant
             else:
                 raise TableError(
                     f"The column {quote(name)} is not a field of a {kind.__name__.lower()}."

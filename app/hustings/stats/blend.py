@@ -25,16 +25,13 @@ class Direct(NamedTuple):
 
     means: Means
     concentration: Floats  # the sum of annotators' squared shares of the weight: 1 / n if they are equal
-
-    @property
-    def ceiling(self) -> Floats:
-        """The most that each mean's variance can be. It does not depend on the answers."""
-        return np.maximum(self.concentration, self.means.unit)
+    precision: Floats  # for pooling candidates; it grows with their weight, so each annotator counts once
 
     @property
     def noise(self) -> Floats:
-        """Each mean's variance, padded for rare answers as `bounds.radius` pads it."""
-        return np.minimum(self.ceiling, self.means.variance + 32 * self.means.unit)
+        """Each mean's variance, padded for rare answers as `bounds.radius` pads it, up to the most it can be."""
+        most = np.maximum(self.concentration, self.means.unit)
+        return np.minimum(most, self.means.variance + 32 * self.means.unit)
 
 
 class DirectMeans(WeightedMeans):
@@ -43,13 +40,15 @@ class DirectMeans(WeightedMeans):
         return np.asarray(self._sums[0])
 
     def direct(self, candidates: Ints) -> Direct:
-        concentration = self._sums[3, candidates] / self.total_weight(candidates) ** 2
-        return Direct(self.read(candidates), np.where(self._sums[0, candidates] > 1, concentration, 1))
+        weight = self.total_weight(candidates)
+        concentration = np.where(self._sums[0, candidates] > 1, self._sums[3, candidates] / weight**2, 1)
+        typical = np.sqrt(self._steps[1] / self._steps[0]) if self._steps[0] > 0 else 1
+        return Direct(self.read(candidates), concentration, 1 / (typical / weight + _TYPICAL_MISFIT))
 
 
 def best_rival(scores: Floats, direct: Direct) -> int:
     """Which column of [n, m] `scores` goes most closely with the readings."""
-    weights = 1 / (direct.ceiling + _TYPICAL_MISFIT)
+    weights = direct.precision
     return int(np.argmax((weights * direct.means.mean) @ scores / np.sqrt(weights @ scores**2 + 1e-16)))
 
 
@@ -65,13 +64,13 @@ class Curve:
     score: int
     steepness: float
     coefficients: Floats
-    ranges: Floats  # [2, k] of the other terms, which are not followed beyond them
+    ranges: Floats  # [2, 1 + k] of the curve and the other terms, which are not followed beyond them
 
     @classmethod
     def fit(cls, covariates: Covariates, direct: Direct) -> Self:
         """By weighted least squares, with the score that fits best. The height is never negative."""
         scores, terms = covariates
-        root, sizes = (direct.ceiling + _TYPICAL_MISFIT) ** -0.5, np.sqrt(np.mean(scores**2, axis=1))
+        root, sizes = np.sqrt(direct.precision), np.sqrt(np.mean(scores**2, axis=1))
         steepness = _STEEPNESS / np.where(sizes > 1e-8, sizes, np.inf)[:, None]  # less is rounding
         curves = np.tanh(steepness[:, :, None] * scores[:, None]).reshape(-1, len(root)) * root
         target, weighted = direct.means.mean * root, terms * root[:, None]
@@ -84,13 +83,14 @@ class Curve:
         heights = np.maximum(overlaps, 0) / np.maximum(squares, 1e-6)
         best = int(np.argmax(heights * overlaps))
         coefficients = np.r_[heights[best], inverse @ target - heights[best] * on_terms[best]]
-        ranges = np.array([terms.min(axis=0), terms.max(axis=0)])
+        columns = np.column_stack([curves[best] / root, terms])
+        ranges = np.array([columns.min(axis=0), columns.max(axis=0)])
         return cls(best // len(_STEEPNESS), steepness.flat[best], coefficients, ranges)
 
     def __call__(self, covariates: Covariates) -> Floats:
         curve = np.tanh(self.steepness * covariates.scores[self.score])
-        columns = np.column_stack([curve, covariates.terms.clip(*self.ranges)])
-        return np.asarray(np.clip(columns @ self.coefficients, -1, 1))
+        columns = np.column_stack([curve, covariates.terms]).clip(*self.ranges)
+        return np.asarray(columns @ self.coefficients)
 
 
 class Misfit(NamedTuple):
@@ -104,6 +104,9 @@ class Misfit(NamedTuple):
         return min(max(self.estimate, 0) + errors * self.error, 1)
 
 
+UNKNOWN = Misfit(1, 1, 1)
+
+
 def misfit(direct: Direct, predictions: Floats, clusters: Ints, fitted: int) -> Misfit:
     """The pooled mean product of different annotators' residuals on the same candidate.
 
@@ -112,11 +115,11 @@ def misfit(direct: Direct, predictions: Floats, clusters: Ints, fitted: int) -> 
     `fitted` counts the numbers that were chosen with these readings in view, which flatter the predictions.
     """
     apart = 1 - direct.concentration
-    weights = apart / (direct.ceiling + _TYPICAL_MISFIT) ** 2
+    weights = apart * direct.precision**2
     totals = np.bincount(clusters, weights)
     freedom = totals.sum() ** 2 / max(totals @ totals, 1e-300) - fitted
     if freedom < 1:
-        return Misfit(1, 1, 1)
+        return UNKNOWN
     weights, apart = weights / weights.sum(), np.maximum(apart, 1e-9)
     noise = direct.means.variance / apart
     squares = (direct.means.mean - predictions) ** 2

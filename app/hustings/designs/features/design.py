@@ -41,6 +41,15 @@ class FeaturesDesign(Design):
             detail = "A features study needs a context with at least two candidates, and would have none."
             raise Problem(409, "too_few_candidates", detail)
 
+    def check_retirement(self, number: int) -> None:
+        context = int(self.catalog.context[number])
+        if (
+            self._circuit.reference(context).tolist() == [number]
+            and np.sum(self.catalog.context == context) > 1
+        ):
+            detail = "One of the candidates that a context started with must stay, for later ones to meet."
+            raise Problem(409, "too_few_candidates", detail)
+
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
         return self._circuit.draw(rng, history)
 

@@ -4,7 +4,16 @@ import numpy as np
 
 from hustings.designs.features.space import Points, Space
 from hustings.stats.arrays import Floats
-from hustings.stats.blend import Covariates, Curve, DirectMeans, Prediction, best_rival, misfit, proven_misses
+from hustings.stats.blend import (
+    UNKNOWN,
+    Covariates,
+    Curve,
+    DirectMeans,
+    Prediction,
+    best_rival,
+    misfit,
+    proven_misses,
+)
 from hustings.stats.scores import Scorer
 
 _MOST_FITTED = 20_000  # candidates, so that a read costs no more in a larger study
@@ -25,7 +34,7 @@ class Predictor:
         self._rival = best_rival(scores, direct)
         covariates = self._covariates(points, scores)
         self._curve = Curve.fit(covariates, direct)
-        predictions = self._curve(covariates)
+        predictions = self._mean(covariates)
         self._misfit = misfit(
             direct, predictions, space.cluster[asked], fitted=len(self._curve.coefficients) + 2
         )
@@ -57,9 +66,12 @@ class Predictor:
         terms = np.column_stack([np.ones_like(scores), np.tanh(apart / 2), points.smallness])
         return Covariates(scores / damping, terms)
 
+    def _mean(self, covariates: Covariates) -> Floats:
+        return self._curve(covariates).clip(0 if self._even else -1, 1)
+
     def explained(self) -> float | None:
         """The share of welfare's variance that is predicted, or None until welfare is seen to vary."""
-        if self._total.estimate <= 2 * self._total.error:
+        if self._misfit is UNKNOWN or self._total.estimate <= 2 * self._total.error:
             return None
         return float(np.clip(1 - self._misfit.estimate / self._total.estimate, 0, 1))
 
@@ -76,7 +88,7 @@ class Predictor:
             self._signal * smaller / 2 + resized**2 * (1 if self._even else self._signal) / 2 + strange**2 / 3
         )
         likely, upper = (self._misfit.plus(errors) * (1 + smaller) + further for errors in (0, 2))
-        mean = self._curve(self._covariates(points, self._scores(points)))
+        mean = self._mean(self._covariates(points, self._scores(points)))
         return Prediction(mean, likely, upper, self._misfit.freedom, self._proven, 1 / self._annotators)
 
 
