@@ -56,8 +56,8 @@ def test_a_divided_town_by_objective_committee_and_group(visit, sqlite_study):
     page.get_by_label("Size of the committee").select_option("2")
     expect(page.locator("#committee .name")).to_have_count(2)
     assert sorted(page.locator("#committee .name").all_text_contents()) == ["Option 0", "Option 1"]
-    camps = [f"{each['share']:.0%} of people" for each in study.get("/segments")["segments"]]
-    expect(page.locator("#segments h3")).to_have_text(camps)
+    favourites = [each["favourites"][0]["id"] for each in study.get("/segments")["segments"]]
+    expect(page.locator("#segments li")).to_contain_text([f"ForOption {each[1:]}" for each in favourites])
     expect(page.locator("#groups tbody tr")).to_contain_text(["north450Option 0", "south150Option 1"])
     expect(page.locator("#groups")).not_to_contain_text("isle")
     expect(page.locator(".panel:has(.tag.model) h2")).to_have_text(
