@@ -1,5 +1,7 @@
 """Simulations over HTTP. The service draws its own ballots, so estimates are held to wide limits."""
 
+import io
+
 import numpy as np
 import pytest
 
@@ -86,6 +88,12 @@ def test_real_answers_are_never_mixed_with_simulated_ones(client):
     with pytest.raises(Problem, match="answers from 'ann'"):
         rehearse(client, study, "camps", 10)
     assert (client.get_study(study).answers, client.get_study(study).name) == (1, "Lunch")
+
+
+def test_nor_are_imported_ones(client):
+    client.import_comparisons(study := new_list(client), io.BytesIO(b"winner,loser\nc0,c1\n"))
+    with pytest.raises(Problem, match="imported answers"):
+        rehearse(client, study, "camps", 10)
 
 
 def test_only_the_same_population_may_go_on(client):

@@ -12,6 +12,7 @@ from hustings.schemas.ranking import Moments, Ranking
 from hustings.schemas.results import Interval, Result
 
 INTERVAL = "estimate", "lower", "upper"
+LIKINGS = 3
 
 Labels = dict[str, str]
 
@@ -98,13 +99,13 @@ def _print_segments(segments: Segments, names: Labels) -> None:
     _print_heading("Segments in the model", segments, bounded=False)
     rows = []
     for segment in segments.segments:
-        likings = [("likes", each) for each in segment.favourites]
-        likings += [("dislikes", each) for each in segment.least_liked]
+        likings = [("most", each) for each in segment.favourites[:LIKINGS]]
+        likings += [("least", each) for each in segment.least_liked[:LIKINGS]]
         for place, (verb, each) in enumerate(likings):
             rows.append(
                 ("" if place else _percent(segment.share), verb, each.utility, each.others, names[each.id])
             )
-    print_table(["share", "", "utility", "others", "candidate"], rows)
+    print_table(["share", "likes", "utility", "others", "candidate"], rows)
 
 
 def _print_quality(quality: Quality) -> None:

@@ -13,7 +13,7 @@ Candidates = Iterable[Candidate | Mapping[str, Any]]
 Contexts = Iterable[Context | Mapping[str, Any]]
 
 # Well under the limit: the service takes no ballots while it stores one body.
-BATCH_BYTES = limits.ADMIN_BODY // 4
+BATCH_BYTES = limits.ADMIN_BODY // 8
 BATCH_ENTRIES = 2_000  # about a minute's work, if the service has to embed them
 
 

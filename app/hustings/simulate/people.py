@@ -59,10 +59,11 @@ def _unit(rows: Floats) -> Floats:
 def read_utilities(folder: Path) -> UtilityTable:
     """`items.csv` lists the candidates. `utilities.csv` has a column per id and a row per person."""
     with naming(items := folder / "items.csv"):
-        candidates = list(read_candidates(items))
+        if len(candidates := list(read_candidates(items))) < 2:
+            raise TableError("The file needs two items or more.")
     ids = [candidate.id for candidate in candidates]
     with naming(path := folder / "utilities.csv"), path.open("rb") as file:
-        table = read_table(file, is_header=lambda keys: column_key(ids[0]) in keys if ids else False)
+        table = read_table(file, is_header=lambda keys: column_key(ids[0]) in keys)
         places = [_column(table, name) for name in ids]
         rows = [[_utility(table, row, place, cells[place]) for place in places] for row, cells in table.rows]
         if not rows:

@@ -158,4 +158,4 @@ def _wins_less_losses(scores: Floats, rivals: Floats) -> Floats:
     """[T, C] for each person's `scores` [T, C] against their `rivals` [T, R]."""
     rows = zip(scores, np.sort(rivals), strict=True)
     counts = [ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right") for own, ordered in rows]
-    return np.array(counts, float) - rivals.shape[1]
+    return np.asarray(np.array(counts, float) - rivals.shape[1])

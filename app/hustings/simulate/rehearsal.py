@@ -39,6 +39,7 @@ def rehearse(
         raise invalid(
             "The study has no candidates" + (f" of its own in context {context!r}." if context else ".")
         )
+    _refuse_imported(client, study, context)
     contexts = [each.id for each in client.list_contexts(study)]
     population = populate(study, candidates, contexts, source, noise, seed)
 
@@ -49,6 +50,14 @@ def rehearse(
     play(client, study, population, annotators - played, seed, ballots, lambda done: progress(played + done))
     truth = population.truth([each.id for each in checked], [each.id for each in checked if not each.late])
     return check(client, study, truth, size, context)
+
+
+def _refuse_imported(client: Client, study: Study, context: str | None) -> None:
+    """Imported answers show only on the leaderboard."""
+    if client.get_study(study).answers or not rules.has_reference(study):
+        return
+    if client.get_leaderboard(study, context=context, fresh=True).answers:
+        raise Problem(409, "study_has_answers", "The study has imported answers. Simulate on a new study.")
 
 
 def _start_audit(client: Client, study: Study, size: int, context: str | None) -> None:
