@@ -18,7 +18,7 @@ def run(content, *options):
 
 
 def leaderboard(content, *options):
-    result = json.loads(run(content, "--format", "json", *options).stdout, parse_constant=pytest.fail)
+    result = json.loads(run(content, "--json", *options).stdout, parse_constant=pytest.fail)
     return result, {standing["id"]: standing for standing in result["candidates"]}
 
 

@@ -39,6 +39,10 @@ def test_a_known_header_is_found_under_notes_as_wide_as_itself():
     assert read(content, lambda keys: "loser_id" in keys) == (("Winner ID", "Loser-ID"), [["a", "b"]])
 
 
+def test_a_row_of_numbers_may_equal_the_header():
+    assert read("1,2\n1,2\n2,1\n") == (("1", "2"), [["1", "2"], ["2", "1"]])
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     table = read_table(io.BytesIO(b'Title\nid,text\na,"two\nlines"\n\nb,c\n'))
     assert list(table.rows) == [(3, ["a", "two\nlines"]), (5, ["b", "c"])]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from hustings.cli.options import AsJson
 from hustings.cli.printing import label, print_json, print_notes, print_table, say
 from hustings.cli.transfer import Column
 
@@ -38,6 +39,7 @@ def rank(
         typer.Option(help="By default bradley_terry, or the model that suits a file of numbers."),
     ] = None,
     output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    as_json: AsJson = False,
     confidence: Annotated[float, typer.Option(min=0.5, max=0.999999)] = 0.95,
     bounds: Annotated[
         Literal["anytime", "fixed"],
@@ -59,6 +61,7 @@ def rank(
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
     from hustings.formats.comparisons import read_comparisons
+    from hustings.formats.naming import naming
     from hustings.schemas.leaderboard import Columns, LeaderboardQuery
     from hustings.studies.leaderboard_report import rank_file
 
@@ -66,10 +69,10 @@ def rank(
     if model:
         query.model = model
     named = Columns(**{name: context.params[name] for name in Columns.model_fields})
-    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream, naming(file):
         comparisons = read_comparisons(stream if stream.seekable() else io.BytesIO(stream.read()), named)
     leaderboard = rank_file(comparisons, query)
-    if output == "json":
+    if as_json or output == "json":
         print_json(leaderboard)
     else:
         (_print_csv if output == "csv" else print_leaderboard)(leaderboard)

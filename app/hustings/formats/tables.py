@@ -178,6 +178,8 @@ def _csv_rows(lines: Iterator[str], delimiter: str, *, strict: bool) -> Iterator
 
 def _csv_body(file: IO[bytes], delimiter: str, header_row: int, header: list[str]) -> Iterator[Row]:
     width = len(header)
+    # Files that were joined end to end repeat their header. One of numbers alone may as well be a row.
+    repeated = header if any(map(str.isalpha, "".join(header))) else None
     with _text(file) as text:
         for row, cells in islice(_csv_rows(text, delimiter, strict=True), header_row, None):
             if len(cells) != width:
@@ -187,8 +189,7 @@ def _csv_body(file: IO[bytes], delimiter: str, header_row: int, header: list[str
                         f"Put quotation marks around text that contains {delimiter!r}."
                     )
                 cells = (cells + [""] * width)[:width]
-            # Files that were joined end to end repeat their header.
-            if (cells[0].strip() or _reach(cells)) and cells != header:
+            if (cells[0].strip() or _reach(cells)) and cells != repeated:
                 yield row, cells
 
 
