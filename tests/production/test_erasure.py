@@ -80,7 +80,7 @@ def test_an_erased_annotator_leaves_the_files(tmp_path):
 
 
 def test_stray_copies_go_too_even_after_a_restart(tmp_path):
-    """Rebalancing pages now and then leaves a copy of a row that `secure_delete` misses. Here it misses all."""
+    """Rebalancing pages can leave a copy of a row that `secure_delete` misses. Here it misses all."""
     address = f"sqlite:///{tmp_path}/h.db"
     with closing(Database(address)) as database, database.set_up() as connection:
         connection.exec_driver_sql("PRAGMA secure_delete=OFF")

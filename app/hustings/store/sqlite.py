@@ -45,8 +45,8 @@ class Sqlite:
     def begin_set_up(self, connection: Connection) -> None:
         """A writing transaction already holds the whole file."""
 
-    def _note_deletion(self, connection: Connection, statement: Any, *_: Any) -> None:
-        if isinstance(statement, Delete):
+    def _note_deletion(self, connection: Connection, statement: Any, *rest: Any) -> None:
+        if isinstance(statement, Delete) and rest[-1].rowcount:
             connection.exec_driver_sql("PRAGMA user_version=1")  # the note commits with the deletion
             self._may_have_traces, self._rewritten = True, False
 
