@@ -2,7 +2,7 @@
 
     python -m benchmarks.committee_loss [--questions 2] [--studies 8] [TABLE.csv ...]
 
-A table has a header, then one row for each person with their score for each candidate.
+A table has a header, then one row for each person with their score for each candidate. Its folder names it.
 """
 
 import argparse
@@ -50,8 +50,10 @@ def main():
     parser.add_argument("--questions", type=int, default=5)
     parser.add_argument("--studies", type=int, default=8, help="for each population")
     options = parser.parse_args()
-    worlds = {str(path): ListWorld(np.loadtxt(path, delimiter=",", skiprows=1)) for path in options.tables}
-    tables = {name[-24:]: lambda _, world=world: world for name, world in worlds.items()}
+    worlds = {
+        path.parent.name: ListWorld(np.loadtxt(path, delimiter=",", skiprows=1)) for path in options.tables
+    }
+    tables = {name: lambda _, world=world: world for name, world in worlds.items()}
 
     print(f"{'mean loss':26}{'chosen':>12}{'top three':>12}{'true top':>12}{'model error':>12}")
     for number, group in enumerate(filter(None, [DIRECTIONS, LISTS, tables])):

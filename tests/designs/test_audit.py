@@ -62,7 +62,7 @@ def test_those_who_skip_the_pick_may_have_any_utility():
     served = [(number, 0, 2, Mark.LEFT) for number in range(700)]
     tally = tallied(picks(*served, *((number, -1, 2, Mark.SKIP) for number in range(700, 1_000))))
     assert (tally.asked, tally.measured) == (1_000, 700)
-    assert 0.3 < tally.welfare(1, PROMISE).lower <= 0.7 - 0.3
+    assert 0.2 < tally.welfare(1, PROMISE).lower <= 0.7 - 0.3
 
 
 def test_picks_of_another_audit_or_against_a_retired_candidate_do_not_count():

@@ -13,6 +13,7 @@ from hustings.stats.population_evidence import Evidence, pack, pair_questions
 from hustings.stats.population_likelihood import LAPSE, box_likelihood
 from hustings.stats.population_model import Layout, Model, Score
 from hustings.stats.population_utilities import linear_utilities, win_rates
+from hustings.stats.segments import find_groups
 
 
 def directions(annotators, questions, grades):
@@ -116,8 +117,11 @@ def test_groups_are_found_only_where_there_are_any(shares, scatter, dimension):
     assert group_shares(world, rng, 1_000) == pytest.approx(shares, abs=0.06)
 
 
-def test_two_camps_without_any_noise_are_two_groups():
-    world = ListWorld(np.array([[4.0, 0, 3, 2, 1]] * 3 + [[0, 4, 3, 2, 1]]))
-    assert group_shares(world, np.random.default_rng(0), 600, questions=4) == pytest.approx(
-        [0.75, 0.25], abs=0.06
-    )
+@pytest.mark.parametrize("camps", [[[4, 0, 3, 2, 1], [0, 4, 3, 2, 1]], [range(8), range(8, 0, -1)]])
+def test_two_camps_without_any_noise_keep_their_utilities_and_are_two_groups(camps):
+    world, rng = ListWorld(np.array(camps)[[0, 0, 0, 1]]), np.random.default_rng(0)
+    population = world.fit(world.ask(rng, 600, 4))
+    utilities = world.model_utilities(population)
+    assert np.abs(utilities[:, None] - world.utilities).mean(axis=2).min(axis=1).mean() < 0.03
+    groups = find_groups(population, utilities, 600, rng)
+    assert np.bincount(groups) / len(groups) == pytest.approx([0.75, 0.25], abs=0.06)

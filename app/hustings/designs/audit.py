@@ -11,7 +11,7 @@ from hustings.designs.directions import DirectionsDesign
 from hustings.designs.paper import Form
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.betting import BINS, add_to_histogram, betting_bounds
-from hustings.stats.bounds import Guarantee, Intervals, hoeffding, radius
+from hustings.stats.bounds import Guarantee, Intervals, hoeffding, most_share, radius
 
 _BETTING_SHARE = 0.1  # of the error rate; betting is the tighter bound for a few hundred annotators or fewer
 
@@ -67,6 +67,9 @@ class AuditTally(Tally):
         """[1] the mean utility of the picked member, within `reach`. Whoever skipped may have any utility."""
         if not self.measured:
             return None
+        if self.asked > self.measured:
+            guarantee = guarantee.split(2)
+        skipped = most_share(self.asked - self.measured, self.asked, guarantee)
         count = np.array([float(self.measured)])
         mean = self._sums[0] / count
         variance = np.maximum(self._sums[1] - count * mean**2, 0) / count**2
@@ -81,5 +84,4 @@ class AuditTally(Tally):
             least, most = betting_bounds(self._histogram, guarantee.error * _BETTING_SHARE)
             lower, upper = np.maximum(found.lower, 2 * least - 1), np.minimum(found.upper, 2 * most - 1)
             found = replace(found, lower=lower, upper=upper)
-        skipped = 1 - self.measured / self.asked
         return found.times(np.array(self._largest)).leaving_out(skipped, -reach, reach).within(-reach, reach)

@@ -17,7 +17,10 @@ from hustings.stats.population_model import COMPONENTS, FACTORS, TYPICAL_LOADING
 
 WARM_UP = 64
 SAMPLING = 128
-STEP = 0.4
+STEP = 0.35
+BRAKE = 0.1
+LONGEST_MOVE = 0.3  # this and the next are in the prior's standard deviations
+FARTHEST = 3.0
 INERTIA = 0.85
 MOST_TYPES = 4_096
 MOST_NUMBERS = 4_000_000
@@ -64,23 +67,26 @@ def _sample(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> I
     position = _start(layout, batches, rng)
     velocity, information = np.zeros_like(position), np.zeros_like(position)
     record, count = layout.record, len(batches)
+    limits = np.full_like(position, FARTHEST)
+    limits.view(record)["loadings"] = np.inf
     for turn in range(WARM_UP + SAMPLING):
         batch = batches[turn % count]
         model = Model(layout, position.view(record)[0])
         score = Score(model, batch)
-        # With random signs on the blocks, the squared gradient is unbiased for the Fisher information.
+        gradient = score.gradient(batch.weights)
+        # With random signs on the blocks, the squared gradient is unbiased for the Fisher information. A
+        # little of the gradient itself is a brake, for where noiseless answers make the likelihood a wall.
         for _ in range(4 if turn == 0 else 1):
             probe = score.gradient(
-                batch.weights * rng.choice(np.array([-1, 1], np.float32), len(batch.weights))
+                np.where(rng.random(len(batch.weights)) < 0.5, -batch.weights, batch.weights)
             )
-            information += (count * probe**2 - information) / min(turn + 2, 20)
-        unit = 1 / np.sqrt(information + 1)
+            information += (count * (probe**2 + BRAKE * gradient**2) - information) / min(turn + 2, 20)
         # One batch of many gives a noisy gradient, which shorter steps keep from blurring the posterior.
-        step = STEP if turn < WARM_UP * 3 // 4 else STEP / np.sqrt(count)
-        force = count * score.gradient(batch.weights) - position
+        steps = STEP / np.sqrt((information + 1) * (1 if turn < WARM_UP * 3 // 4 else count))
         kick = np.sqrt(1 - INERTIA**2) * rng.standard_normal(len(position))
-        velocity = INERTIA * velocity + step * unit * force + kick
-        position = position + np.clip(step * unit * velocity, -1, 1)
+        velocity = INERTIA * velocity + steps * (count * gradient - position) + kick
+        position = np.clip(position + np.clip(steps * velocity, -LONGEST_MOVE, LONGEST_MOVE), -limits, limits)
+        velocity[np.abs(position) == limits] = 0
         if turn >= WARM_UP and turn % 2:
             yield model
 
