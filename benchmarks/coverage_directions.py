@@ -1,6 +1,6 @@
 """How often the 95% `anytime` bounds of a directions study ever miss, when it is polled all the way.
 
-python -m benchmarks.coverage_directions [--studies 500] [--case TEXT]
+python -m benchmarks.coverage_directions [--studies 500] [CASE ...]
 
 A study is polled after each of its first 20 annotators, and then whenever they have grown by a tenth. It
 misses if any interval for any of its 20 candidates does at any poll. Widths are mean half-widths at the last
@@ -152,22 +152,16 @@ def allowed(studies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=500)
-    parser.add_argument("--case", default="", help="run only the cases with this in their name")
+    parser.add_argument("cases", nargs="*", default=CASES, help="by default, all")
     options = parser.parse_args()
     worst = 0
-    for name, case in CASES.items():
-        if options.case in name:
-            missed, widths = run(case, options.studies)
-            worst = max(worst, *missed.values())
-            print(name)
-            print("  missed:", ", ".join(f"{each} {rate:.1%}" for each, rate in missed.items()))
-            print(
-                "  widths:",
-                ", ".join(
-                    "{} {:.3f} ({:.1f}, {:.1f})".format(each, *width) for each, width in widths.items()
-                ),
-                flush=True,
-            )
+    for name in options.cases:
+        missed, widths = run(CASES[name], options.studies)
+        worst = max(worst, *missed.values())
+        print(name)
+        print("  missed:", ", ".join(f"{each} {rate:.1%}" for each, rate in missed.items()))
+        shown = ("{} {:.3f} ({:.1f}, {:.1f})".format(each, *width) for each, width in widths.items())
+        print("  widths:", ", ".join(shown), flush=True)
     raise SystemExit(int(worst > allowed(options.studies)))
 
 

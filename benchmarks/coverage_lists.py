@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from benchmarks.list_study import ListStudy, verdicts
+from hustings.stats.appraisal import RiskAdjusted
 from hustings.stats.bounds import Guarantee
-from hustings.stats.objectives import risk_adjusted
+from hustings.studies.ranking import judge
 
 PROMISE = Guarantee("anytime", 0.05)
 PEOPLE = 200
@@ -90,8 +91,12 @@ def run(case, seed):
         welfare, values = utilities.mean(axis=0), standing.values
         wrong[0] |= misses(values, welfare)
         if 2 in study.tallies:
-            moments = [tally.moment(study.scope, PROMISE.split(2)) for tally in study.tallies.values()]
-            wrong[1] |= misses(risk_adjusted(*moments, 1), welfare - utilities.std(axis=0))
+            verdict = judge(study.tallies, study.scope, RiskAdjusted(1), PROMISE, linear=False).standing
+            truth = welfare - utilities.std(axis=0)
+            wrong[1] |= misses(verdict.values, truth)
+            wrong[2] |= (
+                verdict.leader is not None and truth.max() - truth[verdict.leader] > verdict.regret + 1e-9
+            )
         wrong[2] |= welfare.max() - welfare[standing.leader] > standing.regret + 1e-9
         study.steer(standing)
     return (
@@ -122,7 +127,8 @@ def measure(case, studies):
 
 def main(studies="500", *names):
     print(
-        "| case | welfare | risk-adjusted | regret | half-width | in standard errors | bias |\n|---|---|---|---|---|---|---|"
+        "| case | welfare | risk-adjusted | regret | half-width | in standard errors | bias |\n"
+        "|---|---|---|---|---|---|---|"
     )
     for name in names or CASES:
         wrong, width, ratio, bias = measure(CASES[name], int(studies))

@@ -16,6 +16,7 @@ from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.joint import Joint
 
 Json = dict[str, Any]
 
@@ -60,6 +61,10 @@ class MomentTally(Tally):
 
         They need to hold only for the truly best candidate, whichever the leader is: N - 1 differences.
         """
+        return None
+
+    def joint(self, first: "MomentTally", scope: Scope, guarantee: Guarantee) -> Joint | None:
+        """For a tally of order 2: its confidence region together with the `first`, if that is known."""
         return None
 
     def assumes(self) -> list[str]:

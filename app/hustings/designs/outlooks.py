@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -100,6 +101,7 @@ def _list(count: int, contexts: int, answers: int, orders: int) -> Outlook:
     else:
         times, chances = _chain(count, answers)
     moments = _pair_moments(count, times, chances, orders, chained=not contexts)
+    moments[1:2] = [replace(each, joint=True) for each in moments[1:2]]
     return _pairs(count, count <= MOST_CROSSED, moments, answers, "")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from hustings.stats import objectives
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.joint import Joint
+from hustings.stats.joint import Outline
 from hustings.stats.nash import Logarithm
 
 
@@ -46,9 +46,9 @@ class Appraisal:
         return advantage
 
 
-def spread(first: Intervals, second: Intervals, joint: Joint | None) -> Intervals:
+def spread(first: Intervals, second: Intervals, outline: Outline | None) -> Intervals:
     box = objectives.spread(first, second)
-    return joint.narrow(box, _deviation, first, second) if joint else box
+    return outline.narrow(box, _deviation) if outline else box
 
 
 def _deviation(first: Floats, second: Floats) -> Floats:
@@ -61,7 +61,7 @@ class Objective(ABC):
         """What the moment of that order must keep."""
 
     @abstractmethod
-    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], outline: Outline | None = None) -> Appraisal:
         """From the moments of order 1 and up, and the region of the first two if it is known."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Welfare(Objective):
     def share(self, guarantee: Guarantee, order: int) -> Guarantee:
         return guarantee
 
-    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], outline: Outline | None = None) -> Appraisal:
         # The intervals can understate the best candidate's lead only by failing on one side.
         nothing = np.zeros_like(moments[0].lower)
         return Appraisal(moments[0], slope=1, rest=(nothing, nothing), steepness=0, spare=2)
@@ -89,13 +89,14 @@ class RiskAdjusted(Objective):
     def share(self, guarantee: Guarantee, order: int) -> Guarantee:
         return guarantee.split(2)
 
-    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], outline: Outline | None = None) -> Appraisal:
         first, second = moments
-        values, spreads = objectives.risk_adjusted(first, second, self.aversion), spread(first, second, joint)
-        if joint:
-            values = joint.narrow(
-                values, lambda m1, m2: m1 - self.aversion * _deviation(m1, m2), first, second
-            )
+        values, spreads = (
+            objectives.risk_adjusted(first, second, self.aversion),
+            spread(first, second, outline),
+        )
+        if outline:
+            values = outline.narrow(values, lambda m1, m2: m1 - self.aversion * _deviation(m1, m2))
         rest = -self.aversion * spreads.upper, -self.aversion * spreads.lower
         return Appraisal(values, 1, rest, self.aversion, spare=4)  # the second matters on one side only
 
@@ -112,7 +113,7 @@ class Nash(Objective):
         """The shares of orders 1 to 6 add up to 1, so the answers may choose the degree."""
         return guarantee.split({1: 2, 2: 4}.get(order, 16))
 
-    def appraise(self, moments: Sequence[Intervals], joint: Joint | None = None) -> Appraisal:
+    def appraise(self, moments: Sequence[Intervals], outline: Outline | None = None) -> Appraisal:
         logarithm = self.logarithm
         (values, degree), slope = logarithm.welfare(moments), 1 / logarithm.offset
         rest = logarithm.expect(moments[:degree], minus_slope=slope)

@@ -38,13 +38,12 @@ class Noise:
         return np.asarray(np.maximum(self.floor + self.slope * moment - moment**2, 0))
 
     def bounds(
-        self, order: int, mean: Floats, count: int, left_out: float, second: Intervals | None, each: Guarantee
+        self, order: int, mean: Floats, count: int, second: Intervals | None, each: Guarantee
     ) -> list[Floats]:
         """Lower and upper bounds around the `mean` of `count` annotators' estimates, not clipped.
 
         `second` bounds m2, unless that is the moment at hand. The variance depends on the moment, so each
-        side takes the largest that its interval so far allows, as a score interval does. The share of
-        annotators `left_out` is itself a sample, which adds to it.
+        side takes the largest that its interval so far allows, as a score interval does.
         """
         lowest = -(order % 2)
         near = mean.clip(lowest, 1)
@@ -60,7 +59,7 @@ class Noise:
         for side, edge in (-1, lowest), (1, 1):
             end = np.full_like(mean, edge)
             for _ in range(3):
-                total = variance(near, end.clip(lowest, 1)) + left_out * (edge - near) ** 2
+                total = variance(near, end.clip(lowest, 1))
                 end = mean + side * radius(total / count, unit, np.asarray(count), each)
             ends.append(end)
         return ends

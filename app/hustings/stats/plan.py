@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hustings.stats.appraisal import Appraisal, Objective
+from hustings.stats.appraisal import Appraisal, Objective, RiskAdjusted
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.joint import Joint
+from hustings.stats.tally import Means
 
 MOST_ANNOTATORS = 10**12
 FOLLOWED = 64
@@ -111,20 +112,20 @@ class DeadHeat:
         return moment.half_width(annotators, guarantee, ways, moment.variance)
 
     def _appraise(self, annotators: float) -> tuple[Appraisal, Intervals]:
-        raw, found, joint, reach = [], [], None, self.outlook.reach
+        means, found, outline, count = [], [], None, np.asarray(annotators)
         for order, moment in enumerate(self.outlook.moments, start=1):
-            promise, error = (
-                self.objective.share(self.guarantee, order),
-                np.sqrt(moment.variance / annotators),
-            )
+            promise, variance = self.objective.share(self.guarantee, order), moment.variance / count
             width = self._half_width(moment, annotators, promise, self.outlook.candidates)
-            estimate = self.means[order - 1] + error * self.errors[order - 1]
-            each = Intervals(estimate, estimate - width, estimate + width, np.full_like(estimate, error))
-            raw.append(each.times(reach**order))
-            found.append(each.within(-(order % 2), 1).times(reach**order))
-            if moment.joint and promise.kind != "worst_case":
-                joint = Joint(raw[0], raw[1], (np.zeros(1), np.zeros(1)), 0, reach)
-        return self.objective.appraise(found, joint), found[0]
+            mean = self.means[order - 1] + np.sqrt(variance) * self.errors[order - 1]
+            means.append(Means(mean, variance, moment.unit / count**2, count))
+            each = Intervals.around(mean, np.asarray(width), np.sqrt(variance))
+            found.append(each.within(-(order % 2), 1).times(self.outlook.reach**order))
+            if moment.joint and isinstance(self.objective, RiskAdjusted) and promise.kind != "worst_case":
+                promise = promise.split(self.outlook.candidates)
+                outline = Joint(means[0], means[1], np.zeros(1), promise, self.outlook.reach).outline(
+                    found[0], found[1]
+                )
+        return self.objective.appraise(found, outline), found[0]
 
     def regret(self, annotators: float) -> float:
         """The typical study's regret bound: a little under the median, as polling finds a lucky moment."""

@@ -71,6 +71,28 @@ class WeightedMeans:
         return Means(np.where(known, mean, np.nan), squares / w**2, unit, np.where(known, unit**-0.5, 0))
 
 
+class PairedSums:
+    """How one candidate's means of two orders err together, through the annotators who count in both."""
+
+    def __init__(self, candidates: int) -> None:
+        self._sums = np.zeros((4, candidates))
+
+    def add(self, first: Cells, second: Cells, sign: int) -> None:
+        """Every cell of the `second` is also one of the `first`."""
+        keys, wanted = (each.annotator * self._sums.shape[1] + each.candidate for each in (first, second))
+        order = np.argsort(keys, kind="stable")
+        same = order[np.searchsorted(keys, wanted, sorter=order)]
+        w, x, y = first.weight[same] * second.weight, first.value[same], second.value
+        for sums, term in zip(self._sums, (w, w * x, w * y, w * x * y), strict=True):
+            np.add.at(sums, second.candidate, sign * term)
+
+    def covariance(self, first: WeightedMeans, second: WeightedMeans, candidates: Ints) -> Floats:
+        w, wx, wy, wxy = self._sums[:, candidates]
+        x, y = first.read(candidates).mean, second.read(candidates).mean
+        weights = first.total_weight(candidates) * second.total_weight(candidates)
+        return np.asarray((wxy - x * wy - y * wx + x * y * w) / weights)
+
+
 class CrossSums:
     """How two candidates' means err together, through the annotators who were asked about both."""
 

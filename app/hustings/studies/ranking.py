@@ -75,7 +75,7 @@ def judge(
 
     `linear`: nobody's utilities for two candidates are further apart than the candidates' vectors.
     """
-    moments, joint, spreads = _moments(tallies, scope, objective, promise), None, None
+    moments, outline, spreads = _moments(tallies, scope, objective, promise), None, None
     if 2 in tallies:
         half = promise.split(2)
         first, second = (
@@ -83,9 +83,10 @@ def judge(
             if isinstance(objective, RiskAdjusted)
             else (read_moment(tallies[order], order, scope, half) for order in (1, 2))
         )
-        joint = getattr(tallies[2], "joint", lambda *_: None)(tallies[1], scope, half)
-        spreads = steadied(spread(first, second, joint), float(scope.reach.max(initial=0)))
-    appraisal = objective.appraise(moments, joint)
+        if joint := tallies[2].joint(tallies[1], scope, half):
+            outline = joint.outline(first, second)
+        spreads = steadied(spread(first, second, outline), float(scope.reach.max(initial=0)))
+    appraisal = objective.appraise(moments, outline)
     refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
     return Verdict(
         _standing(appraisal, tallies[1], scope, promise, linear), appraisal, spreads, len(moments), refuted

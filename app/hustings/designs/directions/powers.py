@@ -8,7 +8,7 @@ import numpy as np
 from hustings.designs.base import Json, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
-from hustings.designs.directions.tally import SHOWN_ENTRIES, DirectionsTally, Sample
+from hustings.designs.directions.tally import SHOWN_ENTRIES, DirectionsTally, apart
 from hustings.schemas.problem import not_identifiable
 from hustings.stats import spectral
 from hustings.stats.arrays import Floats, Ints
@@ -18,11 +18,6 @@ from hustings.stats.forms import Forms, Tensors
 
 _MOST_NUMBERS = 21_000_000
 """The most numbers to hold for one annotator. Only the widest tensors leave some of their answers unused."""
-
-
-def apart(guarantee: Guarantee) -> tuple[Guarantee, Guarantee]:
-    """The guarantees of a bound that only feeds another, and of that other."""
-    return guarantee.split(10), guarantee.split(10 / 9)
 
 
 class Choice(NamedTuple):
@@ -66,77 +61,69 @@ class PowerTally(DirectionsTally):
             )
         return super().moment(scope, guarantee)
 
-    def _terms(self, sample: Sample, vectors: Floats, numbers: Ints | None) -> Floats:
+    def _terms(self, vectors: Floats, numbers: Ints | None) -> Floats:
         """[terms, N] the annotators' mean of each term."""
         sums = zip(self.sums, self.estimator.degrees, strict=True)
         return (
             np.array([self.forms.at(total, degree, vectors, numbers) for total, degree in sums])
-            / sample.count
+            / self.sample.count
         )
 
-    def _measure(
-        self, sample: Sample, vectors: Floats, numbers: Ints | None, guarantee: Guarantee
-    ) -> Intervals | None:
+    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
         if (choice := self._choose(guarantee)) is None:
             return None
-        (estimator, plausible, guarantee), terms, second = choice, self._terms(sample, vectors, numbers), None
+        (estimator, plausible, guarantee), terms, second = choice, self._terms(vectors, numbers), None
         if self.second and guarantee.kind != "worst_case":
             side, guarantee = apart(guarantee)
             second = self.second.at_units(vectors, None, side)
 
-        ends = [self._ends(each, sample, each.weights @ terms, second, guarantee) for each in plausible]
+        ends = [self._ends(each, each.weights @ terms, second, guarantee) for each in plausible]
         lower, upper = (np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))) if ends else (-np.inf, np.inf)
         estimate = estimator.weights @ terms
         if estimator.order == 2:
-            estimate = self.forms.at(self._denoised(estimator, sample).ravel(), 2, vectors, None)
+            estimate = self.forms.at(self._denoised(estimator).ravel(), 2, vectors, None)
         estimate = np.clip(estimate, lower, upper)
 
         moment = np.clip(estimate, self.lowest, 1)
         square = np.fmax(np.abs(moment) ** (2 / estimator.order), second.estimate if second else 0)
-        variance = sample.noise_of(estimator).square(square) - moment**2
-        error = np.sqrt(np.maximum(variance, 0) / sample.count)
+        variance = self.sample.noise_of(estimator).square(square) - moment**2
+        error = np.sqrt(np.maximum(variance, 0) / self.sample.count)
         return Intervals(estimate, np.minimum(lower, estimate), np.maximum(upper, estimate), error)
 
     def _ends(
-        self,
-        estimator: Estimator,
-        sample: Sample,
-        mean: Floats,
-        second: Intervals | None,
-        guarantee: Guarantee,
+        self, estimator: Estimator, mean: Floats, second: Intervals | None, guarantee: Guarantee
     ) -> list[Floats]:
         """The lower and upper bounds, if this estimator is unbiased."""
         if guarantee.kind == "worst_case":
-            bound = sample.error_bound(estimator, guarantee)
+            bound = self.sample.error_bound(estimator, guarantee)
             return [mean - bound, mean + bound]
-        noise, each = sample.noise_of(estimator), guarantee.split(len(mean))
-        return noise.bounds(estimator.order, mean, sample.count, sample.left_out, second, each)
+        noise, each = self.sample.noise_of(estimator), guarantee.split(len(mean))
+        return noise.bounds(estimator.order, mean, self.sample.count, second, each)
 
-    def _tensor(self, estimator: Estimator, sample: Sample) -> Floats:
+    def _tensor(self, estimator: Estimator) -> Floats:
         assert isinstance(self.forms, Tensors)
         terms = zip(estimator.weights, self.sums, estimator.degrees, strict=True)
         form = sum(
             self.forms.raised(weight * total, degree, estimator.order) for weight, total, degree in terms
         )
-        return self.forms.symmetric(np.asarray(form) / sample.count, estimator.order)
+        return self.forms.symmetric(np.asarray(form) / self.sample.count, estimator.order)
 
-    def _denoised(self, estimator: Estimator, sample: Sample) -> Floats:
-        square = sample.noise_of(estimator).square(1 / self.space.dimension)
-        entry_error = float(np.sqrt(square / (2 * sample.count)))
-        return spectral.denoised(self.types / sample.count, self._tensor(estimator, sample), entry_error)
+    def _denoised(self, estimator: Estimator) -> Floats:
+        square = self.sample.noise_of(estimator).square(1 / self.space.dimension)
+        entry_error = float(np.sqrt(square / (2 * self.sample.count)))
+        return spectral.denoised(self.types / self.sample.count, self._tensor(estimator), entry_error)
 
     def details(self, guarantee: Guarantee) -> Json:
-        sample = self.sample
-        if not sample.count or (choice := self._choose(guarantee)) is None:
+        left_out, guarantee = self.sample.most_left_out(guarantee)
+        if not self.sample.count or (choice := self._choose(guarantee)) is None:
             return {}
-        (estimator, plausible, guarantee), left_out = choice, sample.left_out * (1 - self.lowest)
-        bounds = [sample.error_bound(each, guarantee) for each in plausible]
+        (estimator, plausible, guarantee), left_out = choice, left_out * (1 - self.lowest)
+        bounds = [self.sample.error_bound(each, guarantee) for each in plausible]
         if self.space.dimension**estimator.order > SHOWN_ENTRIES:
             return {"error_bound": bounds[0] + left_out} if plausible == [estimator] else {}
-        shown = (self._denoised if estimator.order == 2 else self._tensor)(estimator, sample)
+        shown = (self._denoised if estimator.order == 2 else self._tensor)(estimator)
         bounds = [
-            bound + _norm(shown - self._tensor(each, sample))
-            for bound, each in zip(bounds, plausible, strict=True)
+            bound + _norm(shown - self._tensor(each)) for bound, each in zip(bounds, plausible, strict=True)
         ]
         return {"tensor": shown, "error_bound": min(max(bounds, default=np.inf) + left_out, 1 + _norm(shown))}
 

@@ -9,20 +9,20 @@ from hustings.designs.base import MomentTally, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.powers import PowerTally
 from hustings.designs.directions.space import Space
-from hustings.designs.directions.tally import Sample, units, vectors_of
+from hustings.designs.directions.tally import units, vectors_of
 from hustings.designs.directions.welfare import WelfareTally
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.bounds import Guarantee, Intervals, radius
+from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.estimators import Block, KWise
 from hustings.stats.forms import Tensors
-from hustings.stats.joint import Joint
+from hustings.stats.joint import PADDING, Joint
 from hustings.stats.sphere import Responses
+from hustings.stats.tally import Means
 
 MOST_DIMENSIONS = 32
 """The sums grow with the fourth power of the dimension."""
 
 _MOST_WORK = 2e9  # multiplications in one read; past it, the variance is bounded from the design
-_PADDING = 32  # annotators' worth of variance that an interval is padded with
 
 
 class SpreadTally(PowerTally):
@@ -41,55 +41,37 @@ class SpreadTally(PowerTally):
         self.squares += sign * (seconds.T @ seconds)
         self.crossed += seconds.T @ total * (sign * length / k)
 
-    def _observed(
-        self, sample: Sample, vectors: Floats, guarantee: Guarantee
-    ) -> tuple[Intervals, Floats] | None:
-        """Unclipped intervals, and annotators' centred sum of products of their two estimates."""
-        count = sample.count
-        if (
-            guarantee.kind == "worst_case"
-            or count <= _PADDING
-            or len(vectors) * self.squares.size > _MOST_WORK
-        ):
-            return None
-        mean = self.estimator.weights @ self._terms(sample, vectors, None)
-        pairs = vectors[:, self.rows] * vectors[:, self.columns] * np.where(self.rows == self.columns, 1, 2)
-        variance = np.maximum(np.vecdot(pairs @ self.squares, pairs) / count - mean**2, 0) / (count - 1)
-        crossed = np.vecdot(pairs @ self.crossed, vectors) - mean * (vectors @ self.types)
-        noise = sample.noise
-        unit, each = noise.largest_variance(0, 1) / count**2, guarantee.split(len(vectors))
-        # The share of annotators left out is itself a sample, which adds to the variance.
-        room = np.array([[0], [1]]) - mean.clip(0, 1)
-        down, up = radius(variance + sample.left_out * room**2 / count, unit, np.asarray(count), each)
-        return Intervals(mean, mean - down, mean + up, np.sqrt(variance)), crossed
+    def _observes(self, vectors: Floats, guarantee: Guarantee) -> bool:
+        affordable = len(vectors) * self.squares.size <= _MOST_WORK
+        return affordable and guarantee.kind != "worst_case" and self.sample.count > PADDING
 
-    def _measure(
-        self, sample: Sample, vectors: Floats, numbers: Ints | None, guarantee: Guarantee
-    ) -> Intervals | None:
-        if (observed := self._observed(sample, vectors, guarantee)) is None:
-            return super()._measure(sample, vectors, numbers, guarantee)
-        found, estimate = observed[0], np.vecdot(vectors @ self._denoised(self.estimator, sample), vectors)
+    def _pairs(self, vectors: Floats) -> Floats:
+        """What an upper triangle is multiplied by, to give its value at each vector."""
+        return vectors[:, self.rows] * vectors[:, self.columns] * np.where(self.rows == self.columns, 1, 2)
+
+    def _means(self, vectors: Floats) -> Means:
+        count, pairs = self.sample.count, self._pairs(vectors)
+        mean = self.estimator.weights @ self._terms(vectors, None)
+        variance = np.maximum(np.vecdot(pairs @ self.squares, pairs) / count - mean**2, 0) / count
+        return Means(mean, variance, self.sample.noise.largest_variance(0, 1) / count**2, np.asarray(count))
+
+    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
+        if not self._observes(vectors, guarantee):
+            return super()._measure(vectors, numbers, guarantee)
+        found = self._means(vectors).intervals(guarantee.split(len(vectors)))
+        estimate = np.vecdot(vectors @ self._denoised(self.estimator), vectors)
         return replace(found, estimate=np.clip(estimate, found.lower, found.upper))
 
     def joint(self, first: MomentTally, scope: Scope, guarantee: Guarantee) -> Joint | None:
         assert isinstance(first, WelfareTally)
-        sample, vectors = self.sample, units(vectors_of(scope), scope.reach)
-        if (observed := self._observed(sample, vectors, guarantee)) is None:
+        vectors = units(vectors_of(scope), scope.reach)
+        if not self._observes(vectors, guarantee):
             return None
-        (two, crossed), one = observed, first.normal(first.sample, vectors, guarantee.split(len(vectors)))
-        scale = first.annotators * one.standard_error * sample.count * two.standard_error
-        correlation = np.clip(crossed / np.maximum(scale, 1e-9), -1, 1)
-        # Nothing is known of how the padding of one interval goes with that of the other.
-        own = _observed_share(two, sample.count, sample.noise.largest_variance(0, 1))
-        other = _observed_share(one, first.annotators, first.sample.noise.most)
-        known, unknown = np.sqrt(own * other), np.sqrt((1 - own) * (1 - other))
-        extremes = known * correlation - unknown, known * correlation + unknown
-        return Joint(
-            one.times(scope.reach), two.times(scope.reach**2), extremes, sample.left_out, scope.reach
+        second, (left_out, guarantee) = self._means(vectors), self.sample.most_left_out(guarantee)
+        crossed = np.vecdot(self._pairs(vectors) @ self.crossed, vectors) - second.mean * (
+            vectors @ self.types
         )
-
-
-def _observed_share(found: Intervals, annotators: int, unit: Floats | float) -> Floats:
-    """How much of the variance behind an interval was observed, the rest being padding."""
-    observed = (annotators * found.standard_error) ** 2
-    return np.asarray(observed / (observed + _PADDING * unit))
+        covariance = crossed / (first.sample.count * self.sample.count)
+        return Joint(
+            first.means(vectors), second, covariance, guarantee.split(len(vectors)), scope.reach, left_out
+        )

@@ -16,7 +16,7 @@ from hustings.designs.directions.space import Space
 from hustings.designs.paper import Form
 from hustings.stats import spectral
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.bounds import Guarantee, Intervals, most_share
 from hustings.stats.estimators import Block, Estimator
 from hustings.stats.forms import BLOCK
 from hustings.stats.noise import Noise
@@ -26,6 +26,11 @@ SHOWN_ENTRIES = 1_000_000
 
 def units(vectors: Floats, lengths: Floats) -> Floats:
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+
+
+def apart(guarantee: Guarantee) -> tuple[Guarantee, Guarantee]:
+    """The guarantees of a bound that only feeds another, and of that other."""
+    return guarantee.split(10), guarantee.split(10 / 9)
 
 
 def vectors_of(scope: Scope) -> Floats:
@@ -39,7 +44,7 @@ class Sample:
 
     answers: Ints
     annotators: Ints
-    left_out: float  # the share of everyone who answered that gave too few
+    left_out: int  # how many more gave too few
     estimator: Estimator
 
     @cached_property
@@ -56,6 +61,11 @@ class Sample:
 
     def noise_of(self, estimator: Estimator) -> Noise:
         return self.noise if estimator is self.estimator else estimator.noise(self.answers, self.shares)
+
+    def most_left_out(self, guarantee: Guarantee) -> tuple[float, Guarantee]:
+        """A bound on the population's share of those left out, and the guarantee that remains."""
+        side, rest = apart(guarantee) if self.left_out else (guarantee, guarantee)
+        return most_share(self.left_out, self.left_out + self.count, side), rest
 
     def error_bound(self, estimator: Estimator, guarantee: Guarantee) -> float:
         return spectral.error_bound(estimator, self.answers, self.annotators, guarantee)
@@ -89,9 +99,7 @@ class DirectionsTally(MomentTally):
     def sample(self) -> Sample:
         enough = sorted(each for each in self.lengths.items() if each[0] >= self.estimator.size and each[1])
         answers, annotators = np.array(enough, np.int64).reshape(-1, 2).T
-        return Sample(
-            answers, annotators, 1 - annotators.sum() / max(self.lengths.total(), 1), self.estimator
-        )
+        return Sample(answers, annotators, self.lengths.total() - int(annotators.sum()), self.estimator)
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         found = self.at_units(units(vectors_of(scope), scope.reach), scope.numbers, guarantee)
@@ -99,17 +107,15 @@ class DirectionsTally(MomentTally):
 
     def at_units(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals:
         """The moment at unit vectors."""
-        sample = self.sample
-        found = self._measure(sample, vectors, numbers, guarantee) if sample.count and len(vectors) else None
+        left_out, guarantee = self.sample.most_left_out(guarantee)
+        found = self._measure(vectors, numbers, guarantee) if self.sample.count and len(vectors) else None
         if found is None:
             unknown = np.full(len(vectors), np.nan)
             return Intervals.around(unknown, unknown, unknown).within(self.lowest, 1)
-        return found.leaving_out(sample.left_out, self.lowest, 1).within(self.lowest, 1)
+        return found.leaving_out(left_out, self.lowest, 1).within(self.lowest, 1)
 
     @abstractmethod
-    def _measure(
-        self, sample: Sample, vectors: Floats, numbers: Ints | None, guarantee: Guarantee
-    ) -> Intervals | None:
+    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
         """The moment of the sample, which is not empty, at unit vectors. None if nothing can be said yet."""
 
     def findings(self) -> list[str]:
@@ -119,13 +125,13 @@ class DirectionsTally(MomentTally):
         return bool(self.findings())
 
     def warnings(self) -> list[str]:
-        size, left_out = self.estimator.size, self.sample.left_out
+        size, left_out = self.estimator.size, self.sample.left_out / max(self.annotators, 1)
         short = (
             f"{left_out:.0%} of annotators have given fewer than the {size} answers that order "
             f"{self.estimator.order} takes. The estimate leaves them out, and the bounds allow for any "
             "view of theirs."
         )
-        return self.findings() + ([short] if self.annotators and left_out >= 0.05 else [])
+        return self.findings() + ([short] if left_out >= 0.05 else [])
 
 
 def _blocks(space: Space, answers: Answers, width: int) -> Iterator[tuple[Block, Floats]]:

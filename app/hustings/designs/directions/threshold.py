@@ -7,8 +7,9 @@ import numpy as np
 
 from hustings.designs.base import Json
 from hustings.designs.directions.checks import Check, Strength
-from hustings.designs.directions.powers import Choice, PowerTally, apart
+from hustings.designs.directions.powers import Choice, PowerTally
 from hustings.designs.directions.space import Space
+from hustings.designs.directions.tally import apart
 from hustings.stats import sphere
 from hustings.stats.bounds import Guarantee
 from hustings.stats.estimators import Graded

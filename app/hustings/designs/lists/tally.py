@@ -8,12 +8,13 @@ from hustings.designs.answers import Answers
 from hustings.designs.base import Json, MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists.chances import drawn_cells
-from hustings.designs.pairs import chain_cells, records
+from hustings.designs.pairs import Records, chain_cells, records
 from hustings.designs.paper import Form
 from hustings.stats.arrays import Floats
 from hustings.stats.betting import BINS, add_to_histogram, betting_bounds
 from hustings.stats.bounds import Guarantee, Intervals, most_share
-from hustings.stats.tally import Cells, CrossSums, Turnout, WeightedMeans
+from hustings.stats.joint import Joint
+from hustings.stats.tally import Cells, CrossSums, PairedSums, Turnout, WeightedMeans
 
 _BETTING_SHARE = 0.3  # of the error rate
 MOST_CROSSED = 400  # cross sums grow with the square of the list
@@ -30,10 +31,14 @@ class ListTally(MomentTally):
         self._means, self._turnout = WeightedMeans(len(catalog)), Turnout()
         self._histogram = np.zeros((len(catalog), BINS))
         self._cross = CrossSums(len(catalog)) if order == 1 and len(catalog) <= MOST_CROSSED else None
+        self._paired = PairedSums(len(catalog)) if order == 2 else None
 
     def _add(self, answers: Answers, sign: int) -> None:
-        cells = self._cells(answers)
+        found = records(answers, self._catalog.retired)
+        cells = self._cells(found, answers, self._order)
         self._means.add(cells, sign)
+        if self._paired:
+            self._paired.add(self._cells(found, answers, 1), cells, sign)
         if self._cross:
             self._cross.add(cells, sign)
         if self._even:
@@ -44,15 +49,14 @@ class ListTally(MomentTally):
         measured = covered > 0 if self._chained else questions >= self._order
         self._turnout.add(questions, covered, measured, sign)
 
-    def _cells(self, answers: Answers) -> Cells:
-        found = records(answers, self._catalog.retired)
+    def _cells(self, found: Records, answers: Answers, order: int) -> Cells:
         if not self._chained:
-            return drawn_cells(found, answers, self._order, self._catalog, self._length)
+            return drawn_cells(found, answers, order, self._catalog, self._length)
         late = self._catalog.late[found.candidate]
         if not late.any():
-            return chain_cells(found, self._order, self._pool)
-        linked = chain_cells(found.select(~late), self._order, self._pool)
-        drawn = drawn_cells(found.select(late), answers, self._order, self._catalog, self._length)
+            return chain_cells(found, order, self._pool)
+        linked = chain_cells(found.select(~late), order, self._pool)
+        drawn = drawn_cells(found.select(late), answers, order, self._catalog, self._length)
         return linked.join(drawn)
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
@@ -84,6 +88,21 @@ class ListTally(MomentTally):
         each = replace(each, error=min(2 * each.error, 0.5))
         gaps = self._cross.differences(self._means, scope.numbers, scope.reach, leader).intervals(each)
         return gaps.upper + 4 * (self._turnout.skew()[0] + most_share(*self._turnout.unmeasured(), each))
+
+    def joint(self, first: MomentTally, scope: Scope, guarantee: Guarantee) -> Joint | None:
+        assert isinstance(first, ListTally) and self._paired and scope.numbers is not None
+        if guarantee.kind == "worst_case" or first._turnout.unmeasured()[0] or first._turnout.skew()[0]:
+            return None
+        each = guarantee.split(len(scope.ids))
+        return Joint(
+            first._means.read(scope.numbers),
+            self._means.read(scope.numbers),
+            self._paired.covariance(first._means, self._means, scope.numbers),
+            each.split(1 / (1 - _BETTING_SHARE * self._even)),
+            scope.reach,
+            left_out=most_share(*self._turnout.unmeasured(), each),
+            bias=self._turnout.skew()[0],
+        )
 
     def warnings(self) -> list[str]:
         if (share := self._turnout.unmeasured()[0] / max(self.annotators, 1)) < 0.05:
