@@ -205,6 +205,12 @@ def test_answers_that_contradict_an_estimator_refute_it(estimator, arguments, fi
     assert tally.refuted() and finding in tally.warnings()[0]
 
 
+def test_ties_refute_an_estimate_from_one_graded_answer():
+    design, _, answers = world(4, [1] * 2_000, answering={"skips": 0.2}, **GRADED)
+    tally = tallied(design, 2, answers)
+    assert tally.refuted() and "ties or skips" in tally.warnings()[0]
+
+
 def test_a_wrong_declared_threshold_is_refuted():
     _, _, answers = world(4, [1] * 2_000)
     tally = tallied(design_for(np.eye(4), **GRADED, threshold=0.6), 2, answers)

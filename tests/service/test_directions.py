@@ -106,6 +106,13 @@ def test_every_result_has_numbers_or_nulls_from_the_first_answer_on(sqlite_study
             )
 
 
+def test_a_small_candidate_beside_a_large_one_keeps_its_bounds(sqlite_study):
+    study = sqlite_study(kind="directions", candidates=vectors(large=[1_000, 0], small=[1, 0]))
+    study.play(crowd(circle(range(100))))
+    large, small = study.get("/moments", order=4)["candidates"]
+    assert small["upper"] == approx(large["upper"] / 1e12) and small["upper"] > 0
+
+
 def test_moments_carry_the_tensor_and_say_what_they_assume(sqlite_study):
     study = sqlite_study(
         kind="directions", candidates=vectors(east=[2, 0]), questions_per_ballot=1, scale="graded"

@@ -59,7 +59,7 @@ def _directions(
     else:
         scope = design.unseen(candidates)
         assert scope.vectors is not None
-        if not np.ptp(scope.vectors, axis=0).any():
+        if np.ptp(scope.vectors, axis=0).max() < 1e-30:
             raise invalid("The candidates all have the same features, so there is nothing to decide.")
         # The longest vectors are measured least well.
         count, vectors = len(candidates), scope.vectors[np.argsort(-scope.reach)[:FOLLOWED]]

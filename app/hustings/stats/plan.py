@@ -128,7 +128,7 @@ class DeadHeat:
         return self.objective.appraise(found, outline), found[0]
 
     def regret(self, annotators: float) -> float:
-        """The typical study's regret bound: a little under the median, as polling finds a lucky moment."""
+        """The regret bound of the median study."""
         outlook, (appraisal, first) = self.outlook, self._appraise(annotators)
         leader = appraisal.values.estimate.argmax(axis=1, keepdims=True)
         direct, distances = None, outlook.distances[leader[:, 0]]
@@ -137,7 +137,7 @@ class DeadHeat:
             width = self._half_width(outlook.moments[0], annotators, promise, (outlook.candidates - 1) / 2)
             direct = first.estimate - np.take_along_axis(first.estimate, leader, 1) + width * distances
         advantage = appraisal.advantage(leader, direct, distances if outlook.linear else None)
-        return float(np.quantile(advantage.max(axis=1), 0.4))
+        return float(np.median(advantage.max(axis=1)))
 
     def half_width(self, annotators: float) -> float:
         """The widest interval's, in the median study."""

@@ -85,7 +85,7 @@ def judge(
         )
         if joint := tallies[2].joint(tallies[1], scope, half):
             outline = joint.outline(first, second)
-        spreads = steadied(spread(first, second, outline), float(scope.reach.max(initial=0)))
+        spreads = steadied(spread(first, second, outline), scope.reach)
     appraisal = objective.appraise(moments, outline)
     refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
     return Verdict(
@@ -140,7 +140,7 @@ def _standing(
     appraisal: Appraisal, first: MomentTally, scope: Scope, promise: Guarantee, linear: bool
 ) -> Standing:
     scale = appraisal.slope * float(scope.reach.max(initial=0))
-    values = steadied(appraisal.values, scale)
+    values = steadied(appraisal.values, scale or 1)
     if np.isnan(values.estimate).all():
         return Standing(values, None, np.full_like(values.estimate, np.inf))
     leader, distances = int(np.nanargmax(values.estimate)), None

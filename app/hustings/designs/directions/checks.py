@@ -1,4 +1,4 @@
-"""Tests of what a directions study assumes. Each may be polled for ever, and errs in 1 study of 1,000."""
+"""Tests of what a directions study assumes. However often it is polled, each errs in 1 study of 1,000."""
 
 from abc import ABC, abstractmethod
 
@@ -103,6 +103,25 @@ class Consistency(Check):
             f"{'the declared response model' if self.responses.link else 'noise-free answers'} would have "
             "them, so this estimate is biased. The k_wise estimator without a response model measures "
             "utility as people express it."
+        ]
+
+
+class Ties(Check):
+    """Harmonics need every answer to take a side. A few that do not are lost in the sampling error."""
+
+    def __init__(self) -> None:
+        self.answers = self.ties = 0
+
+    def add(self, block: Block, rows: Floats, sign: int) -> None:
+        self.answers += sign * block.signs.size
+        self.ties += sign * int(np.count_nonzero(block.signs == 0))
+
+    def findings(self) -> list[str]:
+        if self.ties**2 <= 4 * self.answers:
+            return []
+        return [
+            f"{self.ties / self.answers:.1%} of answers are ties or skips, which this estimator does not "
+            "allow for, so it may be biased. The k_wise estimator does, given enough questions."
         ]
 
 

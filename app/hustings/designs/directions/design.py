@@ -8,7 +8,7 @@ import numpy as np
 from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Json, MomentTally, Scope
 from hustings.designs.catalog import Catalog
-from hustings.designs.directions.checks import Check, Consistency, Linearity, Strength
+from hustings.designs.directions.checks import Check, Consistency, Linearity, Strength, Ties
 from hustings.designs.directions.powers import PowerTally
 from hustings.designs.directions.space import Profiles, Space
 from hustings.designs.directions.spread import MOST_DIMENSIONS, SpreadTally
@@ -143,6 +143,8 @@ class DirectionsDesign(Design):
             return WelfareTally(space, self.responses, checks, self.most_answers)
         if plain and order == 2 and space.dimension <= MOST_DIMENSIONS:
             return SpreadTally(space, self.responses, checks)
+        if not plain:
+            checks.append(Ties())
         forms: Forms = Tensors(space.dimension)
         if not self._has_tensor(order):
             forms = Values(units(self.vectors, np.linalg.norm(self.vectors, axis=1)))
