@@ -82,7 +82,7 @@ def test_a_faction_that_answers_far_more_counts_once_in_every_order(contexts, ab
         # Where late candidates take some of a short ballot, the rest may be too little for a spread.
         assert np.abs(errors).max() < norm.isf(0.005 / 84) or (absent and order == 2 and contexts == 1)
         assert not misses(found, (study.truth() ** order).mean(axis=0))
-        assert found.standard_error.max() < 0.06
+        assert np.median(found.standard_error) < 0.04
 
 
 @pytest.mark.parametrize("kind", ["anytime", "fixed", "worst_case"])

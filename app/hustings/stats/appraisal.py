@@ -48,11 +48,7 @@ class Appraisal:
 
 def spread(first: Intervals, second: Intervals, outline: Outline | None) -> Intervals:
     box = objectives.spread(first, second)
-    return outline.narrow(box, _deviation) if outline else box
-
-
-def _deviation(first: Floats, second: Floats) -> Floats:
-    return np.sqrt(np.maximum(second - first**2, 0))
+    return outline.narrow(box, objectives.deviation) if outline else box
 
 
 class Objective(ABC):
@@ -96,7 +92,7 @@ class RiskAdjusted(Objective):
             spread(first, second, outline),
         )
         if outline:
-            values = outline.narrow(values, lambda m1, m2: m1 - self.aversion * _deviation(m1, m2))
+            values = outline.narrow(values, lambda m1, m2: m1 - self.aversion * objectives.deviation(m1, m2))
         rest = -self.aversion * spreads.upper, -self.aversion * spreads.lower
         return Appraisal(values, 1, rest, self.aversion, spare=4)  # the second matters on one side only
 

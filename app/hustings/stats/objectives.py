@@ -6,7 +6,7 @@ from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Intervals
 
 
-def _deviation(first: Floats, second: Floats) -> Floats:
+def deviation(first: Floats, second: Floats) -> Floats:
     return np.sqrt(np.maximum(second - first**2, 0))
 
 
@@ -15,13 +15,13 @@ def spread(first: Intervals, second: Intervals) -> Intervals:
 
     The standard error is the delta method's, with the two moments' errors taken as independent.
     """
-    estimate = _deviation(first.estimate, second.estimate)
+    estimate = deviation(first.estimate, second.estimate)
     nearest, farthest = np.clip(0, first.lower, first.upper), np.maximum(-first.lower, first.upper)
     # At no spread the square root has no slope, so take its rise over one standard error of the variance.
     variance_error = np.hypot(second.standard_error, 2 * first.estimate * first.standard_error)
     slope = np.maximum(2 * estimate, np.sqrt(variance_error))
     error = variance_error / np.where(slope > 0, slope, 1)
-    return Intervals(estimate, _deviation(farthest, second.lower), _deviation(nearest, second.upper), error)
+    return Intervals(estimate, deviation(farthest, second.lower), deviation(nearest, second.upper), error)
 
 
 def risk_adjusted(first: Intervals, second: Intervals, aversion: float) -> Intervals:
@@ -33,7 +33,7 @@ def risk_adjusted(first: Intervals, second: Intervals, aversion: float) -> Inter
 
     def value(m1: Floats, m2: Floats) -> Floats:
         m1 = np.clip(m1, first.lower, first.upper)
-        return m1 - aversion * _deviation(m1, m2)
+        return m1 - aversion * deviation(m1, m2)
 
     trough, edge = -np.sqrt(second.upper / (1 + aversion**2)), -np.sqrt(second.lower)
     lower = np.minimum(value(trough, second.upper), value(first.lower, second.upper))
