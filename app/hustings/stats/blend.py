@@ -29,7 +29,7 @@ class Direct(NamedTuple):
 
     @property
     def noise(self) -> Floats:
-        """Each mean's variance, padded for rare answers as `bounds.radius` pads it, up to the most it can be."""
+        """Each mean's variance, padded for rare answers as in `bounds.radius`, up to the most it can be."""
         most = np.maximum(self.concentration, self.means.unit)
         return np.minimum(most, self.means.variance + 32 * self.means.unit)
 

@@ -115,7 +115,7 @@ class Circuit:
         readings, size = np.minimum(order, self.opponents[candidates]), self._sizes[self._stop[candidates]]
         return np.where((readings > 2) & (size > 1), size * (readings - 1) // 2 + 1, readings)
 
-    def least_effort(self, candidates: Ints, order: int) -> Ints:
+    def _least_effort(self, candidates: Ints, order: int) -> Ints:
         """How many questions an annotator must answer in all to count towards each candidate's moment."""
         needed, length = self._needed(candidates, order), np.maximum(self._lengths[self._stop[candidates]], 1)
         laps = np.minimum(-(-needed // length) * len(self._ring), self.pairs)
@@ -123,7 +123,7 @@ class Circuit:
 
     def most_needed(self, order: int) -> int:
         """The least effort that counts towards every candidate's moment."""
-        return int(self.least_effort(self._hardest, order).max(initial=0))
+        return int(self._least_effort(self._hardest, order).max(initial=0))
 
     def cells(self, answers: Answers, order: int) -> Cells:
         """Cells for answers to pairs, scaled to [-1, 1].
@@ -137,7 +137,7 @@ class Circuit:
         visit = np.unique(found.annotator * len(self._sizes) + stop, return_inverse=True)[1]
         questions = np.bincount(visit, found.readings)[visit] / np.minimum(self._sizes[stop], 2)
         kept = found.readings >= np.minimum(order, opponents)
-        kept &= (questions >= needed) & (effort >= self.least_effort(found.candidate, order))
+        kept &= (questions >= needed) & (effort >= self._least_effort(found.candidate, order))
 
         value = np.zeros_like(found.readings)
         for count in np.unique(opponents[kept]).tolist():
