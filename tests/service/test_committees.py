@@ -152,6 +152,14 @@ def test_nothing_is_chosen_until_somebody_has_given_a_second_answer(sqlite_study
     assert "two answers" in found["warnings"][0]
 
 
+def test_one_answer_each_is_enough_between_two_candidates(sqlite_study):
+    study = sqlite_study(candidates=options(2))
+    study.play(people([[1, 0], [1, 0], [1, 0], [0, 1]] * 25, ids=IDS[:2]))
+    assert [member["share"] for member in committee(study)["members"]] == pytest.approx(
+        [0.75, 0.25], abs=0.05
+    )
+
+
 def test_an_audit_runs_until_it_is_replaced_ended_or_loses_a_member(new_study):
     def asked(name):
         return sorted(each["id"] for each in ok(study.take(name))["questions"][-1].get("options", []))

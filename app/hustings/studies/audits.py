@@ -99,7 +99,7 @@ def _best(view: View, size: int) -> list[int]:
     if scope.numbers is None or size > len(scope.ids):
         return []
     fit = fitted(view)
-    if fit.population is None or why_no_spread(view, fit, refuse=False):
+    if fit.population is None or why_no_spread(view, scope, fit, refuse=False):
         return []
     field = Field(view, scope, own_welfare(view, scope, Guarantee("fixed", 0.05), size), fit)
     return list(scope.numbers[field.select(size).members].tolist())

@@ -140,7 +140,7 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
 
     field = Field(view, scope, own_welfare(view, scope, promise, size), fit := fitted(view))
     fields = fit.preamble(view, query)
-    doubt = why_no_spread(view, fit, refuse=not given) if size > 1 else None
+    doubt = why_no_spread(view, scope, fit, refuse=not given) if size > 1 else None
     fields["warnings"] += [doubt] if doubt else []
     modelled = fit.population is not None and not doubt
     if given:

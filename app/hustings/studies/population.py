@@ -5,7 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from hustings.designs.base import Json
+from hustings.designs.base import Json, Scope
 from hustings.designs.population import comparable, evidence_of, most_answers
 from hustings.schemas.problem import Problem
 from hustings.schemas.results import ResultQuery
@@ -54,9 +54,9 @@ def fitted(view: View) -> Fitted:
         return latest.fitted
 
 
-def why_no_spread(view: View, fit: Fitted, *, refuse: bool) -> str | None:
+def why_no_spread(view: View, scope: Scope, fit: Fitted, *, refuse: bool) -> str | None:
     """Why the answers so far do not show how people differ. With `refuse`, raises if they never will."""
-    if fit.repeated:
+    if fit.repeated or (view.design.real_pairs and len(scope.ids) == 2):  # one answer tells all about two
         return None
     try:
         if view.design.estimator(2) == "graded" or fit.population is None:

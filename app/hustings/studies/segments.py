@@ -16,7 +16,7 @@ SHOWN = 5
 
 def segments(view: View, query: PopulationQuery) -> Segments:
     scope, fit = view.scope(query.context), fitted(view)
-    fields, doubt = fit.preamble(view, query), why_no_spread(view, fit, refuse=True)
+    fields, doubt = fit.preamble(view, query), why_no_spread(view, scope, fit, refuse=True)
     if fit.population is None or doubt:
         fields["warnings"].append(doubt or "There are no answers to find groups in yet.")
         return Segments(**fields, segments=[])
