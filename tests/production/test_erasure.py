@@ -89,5 +89,6 @@ def test_stray_copies_go_too_even_after_a_restart(tmp_path):
         )
         connection.execute(delete(tables.secrets).filter_by(name="a stray"))
     assert b"stray" in on_disk(tmp_path)
-    with serving(address):
-        wait_until(lambda: b"stray" not in on_disk(tmp_path))
+    with serving(address) as url, admin_client(url) as client:
+        Study.create(client)
+        assert b"stray" not in on_disk(tmp_path)

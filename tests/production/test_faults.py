@@ -125,6 +125,7 @@ def test_a_full_disk_refuses_answers_until_there_is_room(tmp_path):
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (2**17, room[1]))
             crowd.wait_until(lambda: crowd.setbacks[503] > 20)
             assert study.get("/ranking")["annotators"] >= 40
+            refused(client.post("/studies/import", content=bytes(2**18)), 503, "unavailable")
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, room)
             crowd.wait_for_answers()
         crowd.check(study)

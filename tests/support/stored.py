@@ -50,7 +50,7 @@ def dump(connection):
 
 
 def load(path, address):
-    """Make the database that the file was dumped from, by the migrations up to the one that it is named for."""
+    """Make the database that the file was dumped from, by the migrations up to the one in its name."""
     script = path.read_text(encoding="utf-8")
     with closing(Database(address)) as database, database.set_up(path.stem) as connection:
         for statement in script.split(";\n")[:-1]:

@@ -1,5 +1,6 @@
 """Every error leaves as `application/problem+json`."""
 
+import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -21,6 +22,14 @@ log = logging.getLogger(__name__)
 def install(app: FastAPI) -> None:
     for kind in Problem, RequestValidationError, HTTPException, ClientDisconnect, *OUTAGES, Exception:
         app.add_exception_handler(kind, _respond)
+    app.add_exception_handler(OSError, _respond_to_full_disk)
+
+
+async def _respond_to_full_disk(request: Request, error: Exception) -> Response:
+    if getattr(error, "errno", None) not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise error
+    log.error("A temporary file could not be written: %s", error)
+    return await _respond(request, Problem(503, "unavailable", "The service's disk is full. Try again."))
 
 
 async def _respond(_: Request, error: Exception) -> Response:
