@@ -112,7 +112,7 @@ CROWDS = {
     "200 unevenly busy people": Crowd(20, 200, 30, taste=1, uneven=True),
     "95% ties": Crowd(5, 300, 1, ties=0.95, spread=3),
     "far-apart scores": Crowd(10, 100, 3, spread=3),
-    "3 people link two groups": Crowd(20, 100, 50, taste=1, bridge=3),
+    "3 people link two groups": Crowd(20, 40, 300, taste=1, bridge=3),
     "Thurstone, 100 people": Crowd(20, 100, 20, taste=1, model="thurstone"),
     "differences, 100 people": Crowd(20, 100, 20, taste=1, model="paired_linear"),
     "differences, 4 people": Crowd(5, 4, 20, taste=1, model="paired_linear"),

@@ -1,6 +1,6 @@
 """The uncertainty of leaderboard scores, with each annotator as one cluster of answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,9 @@ from hustings.stats.leaderboard_tally import ANONYMOUS, PairTally
 
 BLOCK = 2**22
 """The most numbers in one dense slice of a matrix that has a row per annotator or per pair."""
-FAR_REACHING = 1.5
+CHEAP = 2**25
+"""Up to this many cells times candidates, every pair's part in every score is followed exactly."""
+FAR_REACHING = 1.2
 """A score whose variance is this many times what its own pairs would leave depends on distant pairs."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
@@ -28,22 +30,28 @@ class Errors:
     """The estimate, clustered by annotator."""
     worst: Floats
     """If all of an annotator's answers erred together."""
-    repeated: Floats
-    """If only their answers to the same pair did."""
+    unit: Floats
+    """What one annotator's answers to one pair can add to it."""
     people: Floats
     """The number of equally busy annotators that the score's evidence is worth."""
+    fewest: Floats
+    """The same if each one's answers erred together, when the busy ones would count for more."""
 
     def radius(self, guarantee: bounds.Guarantee, freedom: float) -> Floats:
         """Half-widths, for a noise level that was estimated with `freedom` degrees of freedom."""
+        unit = np.maximum(self.unit, self.variance / self.people)
+        anytime = bounds.radius(self.variance, unit, self.people, replace(guarantee, kind="anytime"))
         if guarantee.kind == "anytime":
-            unit = np.maximum(self.repeated, self.variance) / self.people
-            return bounds.radius(self.variance, unit, self.people, guarantee)
-        # A few people say little about their spread, but it cannot be more than the worst.
-        ceiling = -special.stdtrit(freedom, guarantee.error / 2) * np.sqrt(
-            np.maximum(self.worst, self.variance)
-        )
-        unit = self.repeated / self.people
-        return np.asarray(np.minimum(bounds.radius(self.variance, unit, self.people, guarantee), ceiling))
+            return anytime
+
+        def student(freedom: Floats | float, variance: Floats) -> Floats:
+            return np.asarray(-special.stdtrit(freedom, guarantee.error / 2) * np.sqrt(variance))
+
+        # Few answers need padding and few people a long tail, but neither more than the worst case.
+        padded = bounds.radius(self.variance, self.unit, self.people, guarantee)
+        needed = np.maximum(padded, student(np.maximum(self.fewest - 1, 1), self.variance))
+        ceiling = np.minimum(anytime, student(freedom, np.maximum(self.worst, self.variance)))
+        return np.asarray(np.minimum(needed, ceiling))
 
 
 def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, noise: float) -> Errors:
@@ -75,11 +83,13 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
     padding = 2 * noise * likelihood.curvature * leverage
     independent = np.minimum(sandwich(graph.laplacian(tally.per_pair(squared) + prior + padding)), model)
 
-    people, inflation, repeats = _concentration(graph, tally, information, leverage, pair_repeats, inverse)
+    inflation, unit, people, fewest = _concentration(
+        graph, tally, information, leverage, pair_repeats, inverse
+    )
     worst = model * inflation
     scaled = clustered + (clustered + independent / people) / np.maximum(people - 1, 1e-9)
     variance = np.maximum(np.maximum(clustered, independent), np.minimum(scaled, worst))
-    return Errors(variance, worst, model * repeats, people)
+    return Errors(variance, worst, model * unit, people, fewest)
 
 
 def _by_annotator(tally: PairTally, values: Floats) -> sparse.csr_array:
@@ -112,11 +122,14 @@ def _concentration(
     pair_repeats: Floats,
     inverse: Floats,
 ) -> Floats:
-    """How each score's evidence is spread over annotators, [3, size].
+    """How each score's evidence is spread over annotators, [4, size].
 
-    The rows are the effective number of people (Kish's), and the factors by which the variance would grow
-    if all of an annotator's answers erred together, or their repeats of a pair. Mostly a score rests on the
-    candidate's own pairs. Where the graph has a bottleneck, whoever bridges it is counted properly.
+    The rows are `worst` and `unit` of `Errors`, as multiples of the model's variance, then `people` and
+    `fewest`. Those are Kish's effective numbers. A busy annotator's share lies between what it is when their
+    answers err apart and when they err together, so `people` is the geometric mean of the two cases.
+
+    In a large graph most scores are taken to rest on the candidate's own pairs. Where there is a
+    bottleneck, whoever bridges it is counted properly.
     """
     count, counts = tally.pairs.count, _by_annotator(tally, tally.sums[0])
     singles = count - counts.sum(axis=1)
@@ -125,17 +138,22 @@ def _concentration(
     def measure(influence: Any) -> Floats:
         """From the standard deviation that one answer to each pair adds to each score, [scores, pairs]."""
         added = _square(influence)
-        total = added @ count
-        shares = _square(added @ counts).sum(axis=1) + _square(added) @ singles
-        together = _square(influence @ counts).sum(axis=1) + added @ singles
-        return np.stack([total**2 / shares, together / total, added @ (count * pair_repeats) / total])
+        twice, unit = _square(added), count * pair_repeats**2
+
+        def spread(by_annotator: Any) -> tuple[Floats, Floats]:
+            total = by_annotator.sum(axis=1) + added @ singles
+            return total, total**2 / (_square(by_annotator).sum(axis=1) + twice @ singles)
+
+        (apart, many), (together, few) = spread(added @ counts), spread(_square(influence @ counts))
+        return np.stack([together / apart, twice @ unit / apart**2, np.sqrt(many * few), few])
 
     sides = graph.sides
     own = sparse.csr_array((deviation[sides.indices], sides.indices, sides.indptr), sides.shape)
     result = measure(own)
     if (leverage @ counts).max() > SLIGHT_LEVERAGE:
         reach = inverse.diagonal() * np.asarray(own @ (deviation * count))
-        distant, step = np.flatnonzero(reach > FAR_REACHING), max(BLOCK // max(counts.shape), 1)
+        distant = np.flatnonzero((reach > FAR_REACHING) | (graph.size * len(tally.keys) < CHEAP))
+        step = max(BLOCK // max(counts.shape), 1)
         for start in range(0, len(distant), step):
             scores = distant[start : start + step]
             result[:, scores] = measure(np.abs(inverse[scores] @ sides) * deviation)

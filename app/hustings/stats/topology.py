@@ -103,7 +103,7 @@ def suggest_pairs(scores: Scores, wanted: int) -> list[SuggestedPair]:
     A component is joined at its best measured candidate. The rest are picked one at a time, each as if the
     ones before it had been answered (a greedy A-optimal design).
     """
-    order = np.lexsort((scores.errors.repeated, scores.component))
+    order = np.lexsort((scores.errors.unit, scores.component))
     anchors = order[np.unique(scores.component[order], return_index=True)[1]].tolist()
     joins = [SuggestedPair(left, right, None) for left, right in pairwise(anchors[: wanted + 1])]
     rest = wanted - len(joins)
