@@ -152,7 +152,8 @@ def _concentration(
     result = measure(own)
     if (leverage @ counts).max() > SLIGHT_LEVERAGE:
         reach = inverse.diagonal() * np.asarray(own @ (deviation * count))
-        distant = np.flatnonzero((reach > FAR_REACHING) | (graph.size * len(tally.keys) < CHEAP))
+        every = graph.size * len(tally.keys) < CHEAP and not graph.anchored  # ratings have no bottleneck
+        distant = np.flatnonzero((reach > FAR_REACHING) | every)
         step = max(BLOCK // max(counts.shape), 1)
         for start in range(0, len(distant), step):
             scores = distant[start : start + step]
