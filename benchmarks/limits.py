@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from hustings.schemas import limits
-from tests.support.driving import ok
+from tests.support.driving import Study, ok
 from tests.support.excesses import LIMITS, capped_study, costly_bodies, peak_memory, send, tenfold
 from tests.support.servers import ADMIN_KEY
 
@@ -62,16 +62,20 @@ def main():
             {"id": str(n), "features": [n, 1], "text": "x" * 700} for n in range(limits.UNSEEN_CANDIDATES)
         ]
         largest, faulty = json.dumps({"candidates": unseen}).encode(), costly_bodies(limits.VIEWER_BODY)
+        vectors = np.random.default_rng(0).normal(size=(limits.PAGE, 1_000)).round(6).tolist()
+        candidates = [{"id": str(number), "features": each} for number, each in enumerate(vectors)]
+        wide = Study.create(study.client, kind="directions", candidates=candidates)
         here, numbers = f"/{study.id}", count(10**6)
         print(f"ms per ballot, {VIEWERS} viewers     median     99%    most  peak MB  viewers' statuses")
         for name, request in {
             "idle": None,
             "distinct rankings": lambda: ("GET", f"{here}/ranking?confidence=0.9{next(numbers)}", b""),
             "distinct committees": lambda: ("GET", f"{here}/committee?confidence=0.9{next(numbers)}", b""),
+            "the widest pages": lambda: ("GET", f"/{wide.id}/candidates?limit=1000&features=true", b""),
             "the largest bodies": lambda: ("POST", f"{here}/ranking", largest),
             "faulty bodies": lambda: ("POST", f"{here}/ranking", faulty["unknown fields"]),
         }.items():
-            flood(study, process, name, request)
+            flood(wide if name == "the widest pages" else study, process, name, request)
         refusals(study, process)
 
 

@@ -1,4 +1,4 @@
-"""No generated request gets a 5xx, or a reply that breaks the schema. `benchmarks.contract` is the long run."""
+"""No generated request gets a 5xx or a reply that breaks the schema. The long run: `benchmarks.contract`."""
 
 from tests.support.fuzzing import fuzz
 from tests.support.servers import admin_client, serving

@@ -5,8 +5,10 @@ import re
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import pytest
 
 from hustings.api import bodies
@@ -15,6 +17,7 @@ from hustings.studies.config import Config
 from hustings.studies.throttle import Turns
 from tests.support.driving import ok
 from tests.support.excesses import LIMITS, MEMORY, capped_study, costly_bodies, peak_memory, send, tenfold
+from tests.support.servers import bearer
 
 MANUAL = Path(__file__).parents[2] / "docs" / "operations.md"
 UNSEEN = {"candidates": [{"id": "new", "features": [1, 1]}]}
@@ -75,6 +78,20 @@ def test_a_stalling_viewer_holds_up_only_that_studys_viewers_and_not_for_long(sq
         assert not waiting.done()
         assert b"408" in line.recv(100)
         ok(waiting.result())
+
+
+def test_replies_that_nobody_reads_do_not_pile_up(sqlite_study, monkeypatch):
+    monkeypatch.setattr(limits, "UNREAD", 2**24)
+    candidates = [{"id": str(number), "text": "x" * limits.TEXT_LENGTH} for number in range(400)]
+    study = sqlite_study(candidates=candidates)
+    with ExitStack() as stack:
+        path, headers = f"/studies/{study.id}/candidates?limit=400", bearer(study.viewer_key)
+        older, newer = (
+            stack.enter_context(study.client.stream("GET", path, headers=headers)) for _ in range(2)
+        )
+        assert len(newer.read()) > 2 * 10**7
+        with pytest.raises(httpx.TransportError):
+            older.read()
 
 
 def test_turns_come_in_order_and_only_so_many_wait():

@@ -109,7 +109,7 @@ def tenfold(study, name):
 
 
 # No one request can exceed these.
-_NOT_OF_A_REQUEST = {"QUESTIONS_PER_ANNOTATOR", "SMALLEST_GROUP", "WAITING"}
+_NOT_OF_A_REQUEST = {"QUESTIONS_PER_ANNOTATOR", "SMALLEST_GROUP", "UNREAD", "WAITING"}
 LIMITS = [name for name in vars(limits) if name.isupper() and name not in _NOT_OF_A_REQUEST]
 
 

@@ -1,4 +1,4 @@
-"""Schemathesis on every operation in the OpenAPI document, aimed at things that exist so that it gets past 404."""
+"""Schemathesis on every operation in the OpenAPI document, aimed at things that exist to get past 404."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Keeping request bodies within what the process can hold, and out of the ballots' way."""
+"""Keeping bodies within what the process can hold, and out of the ballots' way."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from starlette.types import Message, Receive
 
 from hustings.schemas import limits
 from hustings.schemas.problem import Problem
-from hustings.studies.access import Caller, Visit
+from hustings.studies.access import Caller
 from hustings.studies.keys import Role
 
 _LARGE = 2**22  # bytes; the admin's smaller bodies need not take turns
@@ -35,22 +35,23 @@ def capped(request: Request, most: int) -> Receive:
 
 @asynccontextmanager
 async def in_turn(request: Request, caller: Caller, most: int) -> AsyncIterator[None]:
-    """Read a JSON body that may be large. Parsing it holds up the event loop and takes many times its size.
+    """For a request with much JSON, in or out, which holds up the event loop and takes many times its size.
 
-    So the admin's large bodies take turns. So do all those of a study's viewers, whose link may be public,
-    with a rest after each costly one.
+    The admin's large bodies take turns. So do all such requests by a study's viewers, whose link may be
+    public, with a rest after each costly one.
     """
-    viewed = caller.study.key if isinstance(caller, Visit) and caller.role != Role.ADMIN else None
+    viewing = caller.role != Role.ADMIN
+    party = (request.path_params["study"], request.method) if viewing else None
     size = int(request.headers.get("content-length", most if "transfer-encoding" in request.headers else 0))
     with ExitStack() as held:
-        if size <= most and (viewed is not None or size > _LARGE):
-            held.enter_context(await request.app.state.turns.take(viewed))
+        if size <= most and (viewing or size > _LARGE):
+            held.enter_context(await request.app.state.turns.take(party))
         _check_parts(await _read(request, seconds=_GRACE + size / _SLOWEST), most)
         begun = time.monotonic()
         try:
             yield
         finally:
-            if viewed is not None and (seconds := time.monotonic() - begun) > _NOTICEABLE:
+            if viewing and (seconds := time.monotonic() - begun) > _NOTICEABLE:
                 rest = asyncio.get_running_loop().call_later
                 rest(min(2 * seconds, _LONGEST_REST), held.pop_all().close)
 

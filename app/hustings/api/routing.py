@@ -73,7 +73,9 @@ class Route(APIRoute):
         handle = super().get_route_handler()
         [gate] = [each.call for each in self.dependant.dependencies if isinstance(each.call, Gate)]
         takes_query = bool(self.dependant.query_params)
+        # Results take their turns where they are computed. These routes do their work on the event loop.
         parses_much = bool(self.dependant.body_params) and gate.body > limits.PUBLIC_BODY
+        lists_much = Role.VIEWER in gate.roles and takes_query and POLLED.keys().isdisjoint(self.responses)
 
         async def guarded(request: Request) -> Response:
             request = Request(request.scope, bodies.capped(request, gate.body))
@@ -84,7 +86,7 @@ class Route(APIRoute):
                         f"query.{next(iter(request.query_params))[:60]}: This route takes no parameters"
                     )
                 with suppress(Stale):
-                    if not parses_much:
+                    if not (parses_much or lists_much):
                         return await handle(request)
                     async with bodies.in_turn(request, caller, gate.body):
                         return await handle(request)

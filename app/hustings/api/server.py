@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+import time
 from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -79,9 +80,9 @@ def _tuned_app(config: Config) -> FastAPI:
 
 
 class _Protocol(HttpToolsProtocol):
-    """uvicorn would buffer headers without end."""
+    """uvicorn would buffer headers, and replies that nobody reads, without end."""
 
-    _buffered = 0
+    _buffered, _behind_since = 0, 0.0
 
     def data_received(self, data: bytes) -> None:
         self._buffered += len(data)
@@ -96,3 +97,17 @@ class _Protocol(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._buffered = 0
         super().on_body(body)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._behind_since = time.monotonic()
+        if (unread := self._unread()) > 0:
+            others = [each for each in self.connections if isinstance(each, _Protocol) and each is not self]
+            for other in sorted(others, key=lambda each: -each._behind_since):
+                if (size := other._unread()) and (unread := unread + size) > limits.UNREAD:
+                    other.transport.abort()
+
+    def _unread(self) -> int:
+        """A stream waits for its reader, and so never holds enough to count."""
+        size = self.transport.get_write_buffer_size()
+        return size if size > 2**21 else 0

@@ -32,4 +32,5 @@ ADMIN_BODY = 2**25
 BYTES_PER_PART = 32  # a route's limit in bytes, over this, is its limit in JSON objects, lists and fields
 BYTES_PER_VALUE = 8  # likewise, for values
 WAITING = 32  # costly requests by one study's viewers
+UNREAD = 2**27  # bytes of large replies that clients have yet to take
 UPLOAD = 2**32
