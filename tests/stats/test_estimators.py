@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from numpy.polynomial.polynomial import polyval
 from pytest import approx
+from scipy import stats
 
 from benchmarks.directions_world import linear, unit
 from hustings.stats import spectral, sphere
-from hustings.stats.bounds import Guarantee
+from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.estimators import Block, Graded, KWise, TwoQuery
 from hustings.stats.forms import Tensors, Values
 from hustings.stats.noise import UTILITIES
@@ -190,3 +191,16 @@ def test_denoising_leaves_a_clear_axis_alone_and_makes_the_rest_possible():
     denoised = spectral.denoised(np.zeros(16), raw, 0.02)
     assert np.linalg.eigvalsh(denoised)[[0, -1]] == approx([0, np.linalg.eigvalsh(raw)[-1]])
     assert np.linalg.norm(denoised - truth) < np.linalg.norm(raw - truth) / 2
+
+
+def test_bounds_allow_for_the_heavy_tails_of_a_high_order():
+    """Nobody has a view on the vector, so one answer's estimate of order 5 is pure noise, of kurtosis 578."""
+    rng, estimator, error, studies = np.random.default_rng(0), TwoQuery(Responses(32), 5), 0.001, 10_000
+    cosines = 2 * rng.beta(15.5, 15.5, 200_000) - 1
+    estimates = polyval(np.append(cosines, -cosines), estimator.factors[0])
+    means = np.concatenate([rng.choice(estimates, (500, 400)).mean(axis=1) for _ in range(studies // 500)])
+    second = Intervals(*np.zeros((4, studies)))
+    lower, upper = estimator.noise(np.array([1]), ONE).bounds(
+        5, means, 400, second, Guarantee("fixed", error)
+    )
+    assert np.sum((lower > 0) | (upper < 0)) <= stats.binom.ppf(0.99, studies, error)

@@ -89,7 +89,7 @@ def _direction_moment(estimator: Estimator, answers: int) -> Moment:
         apart = math.perm(answers - 2, 2) / math.perm(answers, 2)
         variance, observed = variance - apart * (mean - sphere.expansions(dimension, 4)[4, 0]), True
     unit = float(noise.largest_variance(0, 1)) if order == 2 else noise.most
-    return Moment(mean, variance, noise.most, unit, finite, joint=observed)
+    return Moment(mean, variance, noise.most, noise.padding * unit, finite, joint=observed)
 
 
 def _list(count: int, contexts: int, answers: int, orders: int) -> Outlook:

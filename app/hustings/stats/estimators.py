@@ -67,11 +67,16 @@ class Estimator(ABC):
     def products(self) -> Floats:
         """[size + 1, UTILITIES] bounds on the mean product of two estimates, by the answers they share."""
 
+    @property
+    @abstractmethod
+    def kurtosis(self) -> float:
+        """Of one estimate, about 0, when the answers say nothing about the vector."""
+
     def noise(self, answers: Ints, shares: Floats) -> Noise:
         """For annotators of whom each of `shares` gave the matching number of `answers`."""
         common, k = np.arange(self.size + 1), answers[:, None]
         ways = special.binom(self.size, common) * special.binom(k - self.size, self.size - common)
-        return Noise.of((ways / special.binom(k, self.size)) @ self.products, shares)
+        return Noise.of((ways / special.binom(k, self.size)) @ self.products, shares, self.kurtosis)
 
 
 class KWise(Estimator):
@@ -102,6 +107,10 @@ class KWise(Estimator):
     @property
     def largest(self) -> float:
         return self.responses.length**self.order
+
+    @property
+    def kurtosis(self) -> float:
+        return (3 - 6 / (self.responses.dimension + 2)) ** self.order
 
     @cached_property
     def products(self) -> Floats:
@@ -172,6 +181,10 @@ class TwoQuery(Estimator):
         return math.prod(_largest(self.responses.dimension, factor) for factor in self.factors)
 
     @cached_property
+    def kurtosis(self) -> float:
+        return math.prod(_kurtosis(self.responses.dimension, [factor], [1]) for factor in self.factors)
+
+    @cached_property
     def products(self) -> Floats:
         dimension, t, factors = self.responses.dimension, UTILITIES, self.factors
         gram = [[sphere.average(dimension, np.convolve(one, other)) for one in factors] for other in factors]
@@ -235,6 +248,11 @@ class Graded(Estimator):
         return max(_largest(self.responses.dimension, each) for each in self.polynomials)
 
     @cached_property
+    def kurtosis(self) -> float:
+        share = sphere.strong_share(self.responses.dimension, self.threshold)
+        return _kurtosis(self.responses.dimension, list(self.polynomials), [1 - share, share])
+
+    @cached_property
     def products(self) -> Floats:
         dimension, degree = self.responses.dimension, 2 * self.order
         weak, strong = (np.convolve(each, each) for each in self.polynomials)
@@ -242,6 +260,15 @@ class Graded(Estimator):
         extra *= 2 * sphere.cap_multipliers(dimension, self.threshold, degree)
         square = polynomial.polyval(UTILITIES, extra @ sphere.harmonics(dimension, degree))
         return np.array([UTILITIES**degree, square + sphere.average(dimension, weak)])
+
+
+def _kurtosis(dimension: int, polynomials: list[Floats], chances: list[float]) -> float:
+    """Of a polynomial in q . v that is chosen independently of q."""
+    squares = [np.convolve(each, each) for each in polynomials]
+    second = np.dot(chances, [sphere.average(dimension, each) for each in squares])
+    return float(
+        np.dot(chances, [sphere.average(dimension, np.convolve(each, each)) for each in squares]) / second**2
+    )
 
 
 def _largest(dimension: int, coefficients: Floats) -> float:

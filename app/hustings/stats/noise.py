@@ -11,6 +11,8 @@ from hustings.stats.bounds import Guarantee, Intervals, radius
 UTILITIES = np.linspace(0, 1, 101)
 """The values of |u| at which an estimate's mean square is worked out."""
 
+_ORDINARY_KURTOSIS = 9  # that of a product of two normal readings
+
 
 @dataclass(frozen=True)
 class Noise:
@@ -19,15 +21,18 @@ class Noise:
     floor: float
     slope: float
     most: float
+    padding: float  # how many times the usual: heavy tails take longer to look normal
 
     @classmethod
-    def of(cls, squares: Floats, shares: Floats) -> Self:
+    def of(cls, squares: Floats, shares: Floats, kurtosis: float) -> Self:
         """From each group's mean square [groups, UTILITIES]. It holds however m2 differs between groups."""
         slopes = squares[:, -1] - squares[:, 0]
         rising = np.argsort(slopes)
         slope = float(slopes[rising[np.searchsorted(np.cumsum(shares[rising]), 0.75)]])  # any would be valid
         floor = shares @ np.max(squares - slope * UTILITIES**2, axis=1)
-        return cls(float(floor), slope, float(shares @ squares.max(axis=1)))
+        return cls(
+            float(floor), slope, float(shares @ squares.max(axis=1)), max(kurtosis / _ORDINARY_KURTOSIS, 1)
+        )
 
     def square(self, second: Floats | float) -> Floats:
         return np.asarray(np.minimum(self.floor + self.slope * second, self.most))
@@ -55,7 +60,7 @@ class Noise:
             square = np.maximum(self.square(second.lower), self.square(second.upper))
             return np.asarray(np.maximum(square - np.clip(0, low, high) ** 2, 0))
 
-        unit, ends = variance(lowest, 1) / count**2, []
+        unit, ends = self.padding * variance(lowest, 1) / count**2, []
         for side, edge in (-1, lowest), (1, 1):
             end = np.full_like(mean, edge)
             for _ in range(3):

@@ -103,13 +103,11 @@ class DirectionsDesign(Design):
         threshold, dimension = self.settings.threshold, self.space.dimension
         if estimator != "graded":
             needed = order if estimator == "k_wise" else 2 - order % 2
+            if answers >= needed:
+                return ""
             return (
-                ""
-                if answers >= needed
-                else (
-                    f"The {estimator} estimator of order {order} needs {needed} answers from each annotator, "
-                    f"and this study asks for {answers}. Raise `questions_per_ballot`, or use `auto`."
-                )
+                f"The {estimator} estimator of order {order} needs {needed} answers from each annotator, "
+                f"and this study asks for {answers}. Raise `questions_per_ballot`, or use `auto`."
             )
         if self.settings.scale != "graded":
             return "The graded estimator needs strong and weak answers. Use a study with `scale: graded`."
