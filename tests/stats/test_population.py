@@ -8,7 +8,7 @@ from benchmarks.committee_loss import study
 from benchmarks.committee_worlds import ListWorld, clustered, ratings
 from benchmarks.directions_world import unit
 from benchmarks.segment_counts import camps, group_shares
-from hustings.stats.population import Population, fit_population
+from hustings.stats.population import Population, _sample, fit_population
 from hustings.stats.population_evidence import Evidence, pack, pair_questions
 from hustings.stats.population_likelihood import LAPSE, box_likelihood
 from hustings.stats.population_model import Layout, Model, Score
@@ -66,6 +66,14 @@ def test_the_chosen_three_lose_little_of_what_the_top_three_lose(questions, part
     chosen, top, _, error = np.mean(losses, axis=0)
     assert chosen <= part * top
     assert abs(error) < 0.03
+
+
+def test_where_the_answers_say_nothing_the_sampler_keeps_the_spread_of_the_prior():
+    """A sampler that runs cold mistakes noise for factors."""
+    rng, one = np.random.default_rng(0), np.ones(1, int)
+    evidence = Evidence(one, one, np.empty((1, 0)), pair_questions(0 * one, one, 200))
+    models = _sample(Layout.of(evidence), pack(evidence, rng), rng)
+    assert np.var([model.parameters["loadings"] for model in models]) == pytest.approx(1, abs=0.08)
 
 
 def test_ties_do_not_inflate_welfare():

@@ -13,13 +13,14 @@ import numpy as np
 
 from hustings.stats.arrays import Floats
 from hustings.stats.population_evidence import Batch, Evidence, pack
-from hustings.stats.population_model import COMPONENTS, FACTORS, TYPICAL_LOADING, Layout, Model, Score
+from hustings.stats.population_model import COMPONENTS, FACTORS, TYPICAL_CONSENSUS, Layout, Model, Score
 
 WARM_UP = 64
 SAMPLING = 128
 STEP = 0.35
-BRAKE = 0.1
-LONGEST_MOVE = 0.3  # this and the next are in the prior's standard deviations
+BRAKE = 0.3
+TRUST_IN_AXES = 0.6  # the start's correlation with them; they were fitted to the same answers
+LONGEST_MOVE = 1.0  # in the prior's standard deviations, like the next; a shorter one makes the fit overfit
 FARTHEST = 3.0
 INERTIA = 0.85
 MOST_TYPES = 4_096
@@ -83,7 +84,7 @@ def _sample(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> I
             information += (count * (probe**2 + BRAKE * gradient**2) - information) / min(turn + 2, 20)
         # One batch of many gives a noisy gradient, which shorter steps keep from blurring the posterior.
         steps = STEP / np.sqrt((information + 1) * (1 if turn < WARM_UP * 3 // 4 else count))
-        kick = np.sqrt(1 - INERTIA**2) * rng.standard_normal(len(position))
+        kick = np.sqrt(2 * (1 - INERTIA)) * rng.standard_normal(len(position))
         velocity = INERTIA * velocity + steps * (count * gradient - position) + kick
         position = np.clip(position + np.clip(steps * velocity, -LONGEST_MOVE, LONGEST_MOVE), -limits, limits)
         velocity[np.abs(position) == limits] = 0
@@ -117,7 +118,10 @@ def _start(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> Fl
     axes = axes @ np.linalg.eigh(axes.T @ covariance_times(axes)).eigenvectors[:, :-FACTORS:-1]
 
     start = np.zeros(1, layout.record)
-    start["loadings"][0, :, : 1 + axes.shape[1]] = np.c_[mean / TYPICAL_LOADING[0], axes * np.sqrt(len(axes))]
+    loadings = start["loadings"][0]
+    loadings[:] = np.sqrt(1 - TRUST_IN_AXES**2) * rng.standard_normal(loadings.shape)
+    loadings[:, 1 : 1 + axes.shape[1]] += TRUST_IN_AXES * np.sqrt(len(axes)) * axes
+    loadings[:, :1] = mean / TYPICAL_CONSENSUS
     centres = rng.standard_normal((COMPONENTS, FACTORS))
     start["centres"] = (centres - centres.mean(axis=0)) / centres.std(axis=0)
     return start.view(float)

@@ -24,7 +24,9 @@ FACTORS = 7
 COMPONENTS = 8
 
 OWN_VARIANCE = 0.64  # fixed, since answers do not tell the scale of types
-TYPICAL_LOADING = 0.7 / np.maximum(np.arange(FACTORS), 1) ** 0.7
+TYPICAL_CONSENSUS = 0.7
+# For the dense and the sparse columns.
+TYPICAL_LOADING = np.c_[[TYPICAL_CONSENSUS] * 2, [[0.7], [0.45]] / np.arange(1, FACTORS) ** 0.7]
 TYPICAL_KEENNESS = 0.4  # the standard deviation of the first factor
 TYPICAL_UNEVENNESS = 0.2  # the standard deviation of candidates' log spreads
 TYPICAL_NOISE = 0.25
