@@ -2,43 +2,37 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from hustings.api import errors
+from hustings.api import (
+    annotators,
+    ballots,
+    committee,
+    errors,
+    exports,
+    health,
+    leaderboard,
+    pages,
+    plan,
+    quality,
+    results,
+    studies,
+)
 from hustings.api.monitoring import Monitor
 from hustings.schemas.problem import ProblemDocument
+from hustings.studies.audits import keep_auditing
 from hustings.studies.config import Config
-from hustings.studies.service import Chore, Service
+from hustings.studies.service import Service
+from hustings.studies.steering import close_when_decided, steer_focus
 from hustings.studies.throttle import Turns
 
 # Routes are tried in order, so the busiest come first.
-ROUTERS = [
-    "ballots",
-    "results",
-    "committee",
-    "leaderboard",
-    "quality",
-    "studies",
-    "annotators",
-    "exports",
-    "plan",
-    "health",
-    "pages",
-]
-CHORES = {"audits": ["keep_auditing"], "steering": ["steer_focus", "close_when_decided"]}
-
-
-def _optional(name: str) -> Any:
-    try:
-        return import_module(name)
-    except ModuleNotFoundError as error:
-        if error.name != name:
-            raise
+_ROUTES = ballots, results, committee, leaderboard, quality, studies, annotators, exports, plan, health, pages
+_CHORES = keep_auditing, steer_focus, close_when_decided
 
 
 class _App(FastAPI):
@@ -50,17 +44,10 @@ class _App(FastAPI):
 
 def create_app(config: Config | None = None) -> FastAPI:
     """The database must have been migrated: see `studies.keys.set_up`."""
-    chores: list[Chore] = [
-        getattr(module, name)
-        for each, names in CHORES.items()
-        if (module := _optional(f"hustings.studies.{each}"))
-        for name in names
-        if hasattr(module, name)
-    ]
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.service = service = Service(config or Config(), chores)
+        app.state.service = service = Service(config or Config(), _CHORES)
         yield
         await service.close()
 
@@ -74,9 +61,8 @@ def create_app(config: Config | None = None) -> FastAPI:
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for name in ROUTERS:
-        if module := _optional(f"hustings.api.{name}"):
-            app.include_router(module.router)
+    for module in _ROUTES:
+        app.include_router(module.router)
     app.state.turns = Turns()
     errors.install(app)
     # Keys travel in a header and never in a cookie, so any origin may call.
