@@ -1,5 +1,6 @@
 """Choose the committee with the highest top-choice welfare in a sample of types."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from hustings.stats.population_likelihood import Singles
 
 EXACT_BUDGET = 400_000_000
 """How many utilities the exact search may read before it gives up: about a fifth of a second."""
+HOPELESS = 10**10  # committees; the exact search does not start on more
 NODE_COST = 60_000
 TOLERANCE = 1e-6
 
@@ -45,7 +47,8 @@ def choose(utilities: Floats, size: int, keep: Sequence[int] = ()) -> Choice:
     table = np.ascontiguousarray(lifted.T / (lifted.max() or 1), np.float32)
     members = _swap(table, _extend(table, list(keep), size), len(keep))
     search = _Search(table, members)
-    exact = search.explore(list(keep), np.setdiff1d(np.arange(len(table)), keep))
+    rest = np.setdiff1d(np.arange(len(table)), keep)
+    exact = math.comb(len(rest), size - len(keep)) <= HOPELESS and search.explore(list(keep), rest)
     return Choice(search.best if exact else _swap(table, search.best, len(keep)), exact)
 
 
