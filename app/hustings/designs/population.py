@@ -34,7 +34,7 @@ def comparable(design: Design, imported: Records) -> Records:
     imported = imported[~(retired[imported["left"]] | retired[imported["right"]])]
     anonymous = imported["annotator"] == ANONYMOUS
     imported["annotator"][anonymous] -= np.arange(np.count_nonzero(anonymous))
-    return imported.take(np.argsort(imported["annotator"], kind="stable"))
+    return np.asarray(imported[np.argsort(imported["annotator"], kind="stable")])
 
 
 def evidence_of(design: Design, answers: Answers, imported: Records) -> Evidence:
