@@ -50,9 +50,7 @@ def main(*folders):
     }
     for folder in map(Path, folders):
         populations[folder.name] = np.loadtxt(folder / "utilities.csv", delimiter=",", skiprows=1), 5, 100
-    print(
-        "| population | uniform | focus | ratio | winners within the margin | half-width: uniform, focus |\n|---|---|---|---|---|---|"
-    )
+    print("| population | uniform | focus | ratio | winners within 0.1 | half-widths |\n" + "|---" * 6 + "|")
     for name, (scores, questions, studies) in populations.items():
         table = verdicts(scores, rng)
         even, aimed = (
@@ -61,10 +59,8 @@ def main(*folders):
         )
         right = np.concatenate([even[1], aimed[1]]) <= MARGIN
         answers = f"{even[0].mean():,.0f} | {aimed[0].mean():,.0f} | {even[0].mean() / aimed[0].mean():.1f}"
-        print(
-            f"| {name} | {answers} | {right.sum()} of {len(right)} | {even[2].mean():.2f}, {aimed[2].mean():.2f} |",
-            flush=True,
-        )
+        widths = f"{even[2].mean():.2f}, {aimed[2].mean():.2f}"
+        print(f"| {name} | {answers} | {right.sum()} of {len(right)} | {widths} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,11 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed.features import features
 from benchmarks.speed.targets import loop, many_studies, polls, restart
-from tests.support import databases
+from tests.support.databases import running_postgres
 
 PARTS = {each.__name__: each for each in (loop, polls, restart, many_studies, features)}
 
-databases._SETTINGS[:] = ["unix_socket_directories="]
-with TemporaryDirectory() as folder, databases.running_postgres() as postgres:
+with TemporaryDirectory() as folder, running_postgres(settings=()) as postgres:
     numbers = count()
     print("| | SQLite | PostgreSQL |\n|---|---|---|")
     for part in sys.argv[1:] or PARTS:

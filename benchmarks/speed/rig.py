@@ -59,7 +59,7 @@ def seconds(action, repeats=1, before=lambda: None):
 
 
 def fill(database_url, study, annotators):
-    """Write a simulated chain of five answers for each of that many people straight into an empty list study."""
+    """Write five simulated answers by each of that many people straight into an empty list study."""
     study.take("the first")
     database, rng, now = Database(database_url), np.random.default_rng(0), time.time()
     with database.write() as connection:

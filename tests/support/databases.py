@@ -16,7 +16,7 @@ import pytest
 from tests.support.servers import free_port, wait_until
 
 # Left to these defaults, a crash would lose the last ten seconds of commits. The service must overrule them.
-_SETTINGS = ["synchronous_commit=off", "wal_writer_delay=10s", "fsync=off", "unix_socket_directories="]
+_CARELESS = ("synchronous_commit=off", "wal_writer_delay=10s", "fsync=off")
 
 
 def pytest_sessionfinish(session):
@@ -35,7 +35,8 @@ def postgres_programs():
 class Postgres:
     """A server on loopback, with its files in `folder`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, settings):
+        self._settings = [*settings, "unix_socket_directories="]
         self.folder, self.port, self.password = folder, free_port(), secrets.token_hex(12)
         self._numbers, self._as_owner = count(), {"cwd": folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -67,7 +68,7 @@ class Postgres:
                 return self.query("SELECT 1")
 
         command = [postgres_programs() / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port)]
-        command += [f"--{setting}" for setting in _SETTINGS]
+        command += [f"--{setting}" for setting in self._settings]
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(command, stderr=log, **self._as_owner)
         wait_until(answers)
@@ -96,11 +97,11 @@ def _signal(processes, number):
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(settings=_CARELESS):
     if not postgres_programs():
         pytest.skip("PostgreSQL's server is not installed: `initdb` was not found")
     with TemporaryDirectory(prefix="hustings-postgres-") as folder:
-        server = Postgres(Path(folder))
+        server = Postgres(Path(folder), settings)
         try:
             server.start()
             yield server

@@ -62,7 +62,7 @@ def create_app(config: Config | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     for module in _ROUTES:
-        app.include_router(module.router)
+        app.router.routes += module.router.routes  # `include_router` would match each request twice
     app.state.turns = Turns()
     errors.install(app)
     # Keys travel in a header and never in a cookie, so any origin may call.

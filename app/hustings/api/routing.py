@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from starlette.requests import HTTPConnection
 
 from hustings.api import bodies
+from hustings.api.shortcut import Handler, shortcut
 from hustings.schemas import limits
 from hustings.schemas.problem import Problem, ProblemDocument, invalid, not_found
 from hustings.store.studies import Stale
@@ -70,11 +71,13 @@ class Route(APIRoute):
         super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+        handle: Handler = super().get_route_handler()
         [gate] = [each.call for each in self.dependant.dependencies if isinstance(each.call, Gate)]
         takes_query = bool(self.dependant.query_params)
         # Results take their turns where they are computed. These routes do their work on the event loop.
         parses_much = bool(self.dependant.body_params) and gate.body > limits.PUBLIC_BODY
+        if self.endpoint.__annotations__["return"] is Response and not parses_much:
+            handle = shortcut(self.dependant, handle)
         lists_much = Role.VIEWER in gate.roles and takes_query and POLLED.keys().isdisjoint(self.responses)
 
         async def guarded(request: Request) -> Response:

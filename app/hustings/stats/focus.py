@@ -19,9 +19,9 @@ def focus_shares(advantage: Floats, leader: int, margin: float, is_reference: Bo
         excess = np.maximum(advantage - np.median(advantage), 0) + 1e-9
     wanted = (excess / excess.max()) ** 1.25
     wanted[leader] = 0
-    wanted[leader] = 0.75 * max(np.linalg.norm(wanted), 1e-9)
+    wanted[leader] = 0.75 * max(float(np.linalg.norm(wanted)), 1e-9)
     wanted = wanted / wanted.sum() + _FLOOR / len(wanted)
     # A question between two reference candidates chosen alike is a reading for both, at half the price.
     # It pays to ask those for as long as half of the candidates want them.
     common = np.median(wanted[is_reference])
-    return np.where(is_reference, common / 2 + np.maximum(wanted - common, 0), wanted)
+    return np.asarray(np.where(is_reference, common / 2 + np.maximum(wanted - common, 0), wanted))

@@ -60,6 +60,10 @@ class Database:
         """A connection whose queries all see one snapshot."""
         return self._backend.read()
 
+    def glance(self) -> AbstractContextManager[Connection]:
+        """A connection for one short query, without the round trips of a transaction. It may have died."""
+        return self._backend.glance()
+
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction on the one writing connection. While the service runs, only its writer calls this."""
         return self._backend.write()

@@ -60,12 +60,20 @@ class Postgres:
         pool = {"max_overflow": 0, "pool_timeout": _PATIENCE, "pool_pre_ping": True}
         self._writing = self._engine("READ COMMITTED", pool_size=1, **pool)
         self._reading = self._engine("REPEATABLE READ", pool_size=12, pool_use_lifo=True, **pool)
+        self._glancing = self._engine(
+            "AUTOCOMMIT", pool_size=2, pool_use_lifo=True, **pool | {"pool_pre_ping": False}
+        )
         self._watching = self._engine("AUTOCOMMIT", poolclass=NullPool)
         Thread(target=self._watch, name="watch", daemon=True).start()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._watched(), self._reading.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        with self._watched(), self._glancing.connect() as connection:
             yield connection
 
     @contextmanager
@@ -89,8 +97,8 @@ class Postgres:
 
     def close(self) -> None:
         self._closed.set()
-        self._reading.dispose()
-        self._writing.dispose()
+        for engine in self._glancing, self._reading, self._writing:
+            engine.dispose()
 
     def _engine(self, isolation: str, **pool: Any) -> Engine:
         arguments = {name: value for name, value in _DEFAULTS.items() if name not in self._url.query}

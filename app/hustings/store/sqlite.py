@@ -32,12 +32,16 @@ class Sqlite:
             self._path.touch(0o600, exist_ok=False)  # its write-ahead log takes the same mode
         self._writing = _engine(url, "BEGIN IMMEDIATE", connections=1)
         self._reading = _engine(url, "BEGIN", connections=16)
+        self._glancing = _engine(url, None, connections=4)
         self._may_have_traces, self._rewritten = True, False  # the last run may have left some
         self._scrub_at = 0.0
         event.listen(self._writing, "after_execute", self._note_deletion)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._reading.connect()
+
+    def glance(self) -> AbstractContextManager[Connection]:
+        return self._glancing.connect()
 
     def write(self) -> AbstractContextManager[Connection]:
         return self._writing.begin()
@@ -76,11 +80,11 @@ class Sqlite:
             return not still_being_read
 
     def close(self) -> None:
-        self._reading.dispose()
-        self._writing.dispose()
+        for engine in self._glancing, self._reading, self._writing:
+            engine.dispose()
 
 
-def _engine(url: URL, begin: str, connections: int) -> Engine:
+def _engine(url: URL, begin: str | None, connections: int) -> Engine:
     # The driver's own transaction handling is off: it would begin too late to make reads a snapshot.
     engine = create_engine(
         url,
@@ -91,7 +95,8 @@ def _engine(url: URL, begin: str, connections: int) -> Engine:
         hide_parameters=True,
     )
     event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    if begin:
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
     return engine
 
 

@@ -1,5 +1,6 @@
 """The studies that this process knows, and their designs."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
@@ -8,7 +9,7 @@ from hustings.designs.catalog import Catalog
 from hustings.designs.kinds import DESIGNS
 from hustings.schemas.problem import not_found
 from hustings.store import catalog, studies
-from hustings.store.database import Database
+from hustings.store.database import OUTAGES, Database
 from hustings.store.studies import Study
 from hustings.studies.cache import Cache, Flights, array_bytes
 from hustings.studies.pool import Pool
@@ -36,12 +37,14 @@ class Directory:
                 return study
 
     def _read(self, study_id: str) -> tuple[int, Study]:
-        begun, known = next(self._clock), self.known(study_id)
-        with self._database.read() as connection:
-            counters = known and studies.counters(connection, known.key)
-            if known and counters and counters.version == known.version:
-                study: Study | None = replace(known, **vars(counters))
-            else:
+        begun, study = next(self._clock), None
+        if known := self.known(study_id):
+            with suppress(*OUTAGES), self._database.glance() as connection:
+                counters = studies.counters(connection, known.key)
+                if counters and counters.version == known.version:
+                    study = replace(known, **vars(counters))
+        if study is None:
+            with self._database.read() as connection:
                 study = studies.find(connection, study_id)
         if study is None:
             self._studies.drop(study_id)
