@@ -17,7 +17,7 @@ from tests.support.driving import Study, ok
 from tests.support.excesses import LIMITS, capped_study, costly_bodies, peak_memory, send, tenfold
 from tests.support.servers import ADMIN_KEY
 
-SECONDS, VIEWERS = 8, 48
+SECONDS, VIEWERS = 4, 48
 
 
 def refusals(study, process):

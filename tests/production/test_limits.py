@@ -49,14 +49,14 @@ def test_ten_times_a_limit_is_refused_with_the_limit_named(capped, name):
 def test_a_viewers_faulty_bodies_leave_no_memory_behind(capped):
     study, process = capped
     faulty = costly_bodies(limits.VIEWER_BODY)
-    flood = [*faulty.values(), *[faulty["wrong numbers"]] * 10]
+    flood = [*faulty.values(), *[faulty["unknown fields"]] * 14]
     with ThreadPoolExecutor(len(flood)) as pool:
         sent = [
             pool.submit(send, study, "POST", f"/{study.id}/ranking", each, study.viewer_key) for each in flood
         ]
         work_as_usual(study)
     assert {each.result()[0] for each in sent} == {400, 422}
-    assert peak_memory(process) < MEMORY / 2
+    assert peak_memory(process) < MEMORY / 2.5
 
 
 def test_a_stalling_viewer_holds_up_only_that_studys_viewers_and_not_for_long(sqlite_study, monkeypatch):

@@ -35,8 +35,7 @@ async def _respond_to_full_disk(request: Request, error: Exception) -> Response:
 async def _respond(_: Request, error: Exception) -> Response:
     problem = _as_problem(error)
     if problem.status != HTTPStatus.INTERNAL_SERVER_ERROR:
-        # These tie the parsed body into reference cycles, which pile up by the gigabyte between collections.
-        error.__traceback__ = error.__cause__ = error.__context__ = None
+        _release_body(error)
     headers: Mapping[str, str] = getattr(error, "headers", None) or {}
     if problem.status == HTTPStatus.UNAUTHORIZED:
         headers = {"WWW-Authenticate": "Bearer"}
@@ -45,6 +44,14 @@ async def _respond(_: Request, error: Exception) -> Response:
     elif problem.status == HTTPStatus.INTERNAL_SERVER_ERROR:  # sent from outside the middleware
         headers = {"Access-Control-Allow-Origin": "*", "Connection": "close"}
     return Response(problem.document().model_dump_json(), problem.status, headers, "application/problem+json")
+
+
+def _release_body(error: Exception) -> None:
+    """Tracebacks tie the parsed body into cycles, which pile up by the gigabyte between collections."""
+    error.__traceback__ = error.__cause__ = error.__context__ = None
+    if isinstance(error, RequestValidationError):
+        for each in error.errors():
+            each.pop("ctx", None)  # it may hold a validator's own exception
 
 
 def _as_problem(error: Exception) -> Problem:

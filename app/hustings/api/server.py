@@ -76,6 +76,7 @@ def _tuned_app(config: Config) -> FastAPI:
     threadpool_limits(1)
     sys.setswitchinterval(0.001)
     gc.freeze()
+    gc.set_threshold(10_000)
     return app
 
 
