@@ -1,6 +1,6 @@
 """A plan's counts against the annotators that simulated studies needed before they were decided.
 
-python -m benchmarks.plan_accuracy [--studies 21]
+python -m benchmarks.plan_accuracy [--studies 61]
 
 The annotators are those that a plan assumes, with no preference in common. Studies are polled whenever they
 have grown by 3%, from a third of the planned count on.
@@ -105,7 +105,7 @@ def compare(case, studies, seed=0):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=21)
+    parser.add_argument("--studies", type=int, default=61)
     studies = parser.parse_args().studies
     print("expected  median needed  ratio  most needed  worst case")
     for case in CASES:

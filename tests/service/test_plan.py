@@ -17,9 +17,9 @@ def plan(sqlite_server):
         yield lambda **body: client.post("/plan", json=body)
 
 
-@pytest.mark.parametrize("case", [plan_accuracy.CASES[each] for each in (0, 3, 7, 9)], ids=str)
-def test_the_expected_count_is_near_what_simulated_studies_need(case):
-    planned, counts = plan_accuracy.compare(case, studies=7)
+@pytest.mark.parametrize(("case", "studies"), [(0, 41), (3, 7), (7, 21), (9, 7)])
+def test_the_expected_count_is_near_what_simulated_studies_need(case, studies):
+    planned, counts = plan_accuracy.compare(plan_accuracy.CASES[case], studies)
     assert planned.expected == pytest.approx(np.median(counts), rel=0.25)
     assert counts.max() <= planned.worst_case
 

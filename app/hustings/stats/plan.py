@@ -17,7 +17,7 @@ MOST_ANNOTATORS = 10**12
 FOLLOWED = 64
 """A plan follows at most this many of the candidates, though it shares the error between all of them."""
 
-_STUDIES = 101
+_STUDIES = 201
 _FURTHEST_FORECAST = 1_000
 
 
@@ -128,7 +128,7 @@ class DeadHeat:
         return self.objective.appraise(found, outline), found[0]
 
     def regret(self, annotators: float) -> float:
-        """The regret bound of the median study."""
+        """The typical study's regret bound: just under the median, as polling finds a lucky moment."""
         outlook, (appraisal, first) = self.outlook, self._appraise(annotators)
         leader = appraisal.values.estimate.argmax(axis=1, keepdims=True)
         direct, distances = None, outlook.distances[leader[:, 0]]
@@ -137,7 +137,7 @@ class DeadHeat:
             width = self._half_width(outlook.moments[0], annotators, promise, (outlook.candidates - 1) / 2)
             direct = first.estimate - np.take_along_axis(first.estimate, leader, 1) + width * distances
         advantage = appraisal.advantage(leader, direct, distances if outlook.linear else None)
-        return float(np.median(advantage.max(axis=1)))
+        return float(np.quantile(advantage.max(axis=1), 0.45))
 
     def half_width(self, annotators: float) -> float:
         """The widest interval's, in the median study."""
