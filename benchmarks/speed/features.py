@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -112,8 +113,8 @@ def in_a_browser(study):
                 name,
                 seconds(
                     lambda link=link: (
-                        page.goto(study.created[link]),
-                        page.get_by_text("Option").first.wait_for(),
+                        page.goto(study.created[link] + "&side=east"),
+                        page.get_by_text(re.compile(r"Option \d")).filter(visible=True).first.wait_for(),
                     )
                 ),
             )

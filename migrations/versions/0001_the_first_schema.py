@@ -52,7 +52,7 @@ def upgrade() -> None:
             ["study"], ["studies.key"], name=op.f("fk_annotators_studies"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("study", "number", name=op.f("pk_annotators")),
-        sa.UniqueConstraint("study", "id", name=op.f("uq_annotators_study_id")),
+        sa.UniqueConstraint("id", "study", name=op.f("uq_annotators_id_study")),
     )
     op.create_table(
         "audits",
@@ -152,3 +152,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("ballots", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_ballots_study_position"), ["study", "position"], unique=False)
+
+    # With statistics on `study`, PostgreSQL takes each new study for a single row until it next analyses
+    # the table, and meanwhile picks plans whose cost grows with the cube of the study's answers.
+    if op.get_bind().dialect.name == "postgresql":
+        for table in "annotators", "ballots", "candidates", "contexts", "responses":
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN study SET STATISTICS 0")

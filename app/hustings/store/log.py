@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Select, cast, select
+from sqlalchemy import BigInteger, Connection, Select, and_, cast, select
 
 from hustings.designs.answers import Answers
+from hustings.store.catalog import parts
 from hustings.store.tables import annotators, ballots
 
 Group = tuple[tuple[int, str], ...]
@@ -23,27 +24,29 @@ def members(group: Group) -> list[Any]:
     ]
 
 
-def _ballots(study: int, group: Group) -> Select[Any, Any, Any]:
-    return (
-        select(ballots.c.annotator, ballots.c.slots, ballots.c.draw)
-        .join(annotators)
-        .where(ballots.c.study == study, *members(group))
-        .order_by(ballots.c.annotator, ballots.c.number)
+def counted(study: int, group: Group) -> list[Any]:
+    """The same for `ballots`. It is a look-up per ballot, as a join could be planned as all against all."""
+    theirs = select(and_(*members(group))).where(
+        annotators.c.study == study, annotators.c.number == ballots.c.annotator
     )
+    return [ballots.c.study == study, theirs.scalar_subquery()]
+
+
+def _ballots(study: int, group: Group) -> Select[Any, Any, Any]:
+    query = select(ballots.c.annotator, ballots.c.slots, ballots.c.draw).where(*counted(study, group))
+    return query.order_by(ballots.c.annotator, ballots.c.number)
 
 
 def changed(connection: Connection, study: int, group: Group, after: int, until: int) -> Iterator[Answers]:
     """In chunks, all answers as of `until` by everyone who has answered since `after`."""
-    query = _ballots(study, group)
+    queries = [_ballots(study, group)]
     if after:
-        recent = ballots.alias()
-        query = query.where(
-            ballots.c.annotator.in_(
-                select(recent.c.annotator).where(recent.c.study == study, recent.c.position > after)
-            )
-        )
-    for chunk in _chunks(connection, query, stream=until - after > _FEW):
-        yield chunk.until(until)
+        recent = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.position > after)
+        numbers = sorted(set(connection.scalars(recent)))
+        queries = [queries[0].where(ballots.c.annotator.in_(part)) for part in parts(numbers)]
+    for query in queries:
+        for chunk in _chunks(connection, query, stream=until - after > _FEW):
+            yield chunk.until(until)
 
 
 def sample(connection: Connection, study: int, group: Group, share: float, until: int) -> Answers:

@@ -30,12 +30,18 @@ _DEFAULTS = {
     "keepalives_interval": 5,
     "tcp_user_timeout": 30_000,
 }
+# A study can grow a thousandfold before the planner next looks. So no plan is kept from when the tables
+# were small, and none joins two sets of rows by comparing each with each.
+_PLANNING = (
+    "set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_material', 'off', true)"
+)
 # Set for each transaction, so that it holds through a pooler. Any value but `off` waits for the disk.
 _BEGIN_WRITING = f"""
     SELECT
         set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
         set_config('lock_timeout', '{_PATIENCE}s', true),
-        set_config('application_name', 'hustings writer', true)
+        set_config('application_name', 'hustings writer', true),
+        {_PLANNING}
 """
 # The server's own timeout for idle transactions misses a client that stalls in the middle of a batch.
 _END_STALLED = text("""
@@ -69,6 +75,7 @@ class Postgres:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._watched(), self._reading.connect() as connection:
+            connection.exec_driver_sql(f"SELECT {_PLANNING}")
             yield connection
 
     @contextmanager

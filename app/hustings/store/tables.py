@@ -110,7 +110,7 @@ annotators = Table(
     Column("invitation", Text),  # the digest of their personal key
     _required("excluded", Boolean, default=False),
     _required("created_at", Double),
-    UniqueConstraint("study", "id"),
+    UniqueConstraint("id", "study"),  # in this order, so that no look-up by number is tempted to use it
 )
 
 # With their answers filled in, ballots are the log: every answered slot holds its position.

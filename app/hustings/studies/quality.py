@@ -23,13 +23,13 @@ class _Census(QualityTally):
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        self._database, self._study = view.service.database, view.study
+        self._read, self._study = view.service.database.read, view.study
         self.groups = Counter[tuple[str, str]]()
 
     def _add(self, answers: Answers, sign: int) -> None:
         super()._add(answers, sign)
         if self._study.settings.annotator_fields:
-            with self._database.read() as connection:
+            with self._read() as connection:
                 for fields in ballots.fields_of(connection, self._study.key, set(answers.number.tolist())):
                     self.groups.update(
                         dict.fromkeys(named_fields(self._study.settings, fields).items(), sign)
@@ -54,11 +54,11 @@ def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
         seconds = AnswerTimes(p10=tally.seconds(0.1), median=tally.seconds(0.5), p90=tally.seconds(0.9))
         complete, unfinished = tally.complete, tally.unfinished
 
-    waiting = select(func.count()).select_from(tables.ballots).filter_by(study=view.study.key, position=0)
+    waiting = select(func.count()).where(
+        tables.ballots.c.position == 0, *log.counted(view.study.key, view.group)
+    )
     with view.service.database.read() as connection:
-        unanswered = connection.execute(
-            waiting.join(tables.annotators).where(*log.members(view.group))
-        ).scalar_one()
+        unanswered = connection.execute(waiting).scalar_one()
         people = annotators.page(connection, view.study, query, view.group) if for_admin else None
 
     if bias.lower[0] > 0 or bias.upper[0] < 0:

@@ -1,0 +1,32 @@
+"""PostgreSQL reads a bounded number of rows per ballot, though its statistics have never seen the study."""
+
+import psycopg
+
+from tests.support.driving import Study, ok
+from tests.support.servers import admin_client, serving, wait_until
+
+ROWS_READ = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables"
+OTHERS = (
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+)
+
+
+def run(client, annotators):
+    study = Study.create(client)
+    for start in range(0, annotators, 100):
+        study.play({str(number): lambda _: {"choice": "left"} for number in range(start, start + 100)})
+        study.get("/ranking")
+    study.get("/quality")
+    study.request("GET", "/export").raise_for_status()
+    ok(study.request("DELETE"))
+
+
+def test_a_new_study_is_not_planned_as_a_single_row(postgres):
+    address = postgres.new_database()
+    with psycopg.connect(address, autocommit=True) as connection:
+        with serving(address) as url, admin_client(url) as client:
+            Study.create(client).play({str(number): lambda _: {"choice": "left"} for number in range(600)})
+            connection.execute("ANALYZE")
+            run(client, 1_000)
+        wait_until(lambda: connection.execute(OTHERS).fetchone() == (0,))  # sessions report as they end
+        assert 1_600 < connection.execute(ROWS_READ).fetchone()[0] < 100 * 1_600
