@@ -28,7 +28,6 @@ from hustings.studies.audits import keep_auditing
 from hustings.studies.config import Config
 from hustings.studies.service import Service
 from hustings.studies.steering import close_when_decided, steer_focus
-from hustings.studies.throttle import Turns
 
 # Routes are tried in order, so the busiest come first.
 _ROUTES = ballots, results, committee, leaderboard, quality, studies, annotators, exports, plan, health, pages
@@ -63,7 +62,6 @@ def create_app(config: Config | None = None) -> FastAPI:
     )
     for module in _ROUTES:
         app.router.routes += module.router.routes  # `include_router` would match each request twice
-    app.state.turns = Turns()
     errors.install(app)
     # Keys travel in a header and never in a cookie, so any origin may call.
     app.add_middleware(

@@ -45,7 +45,7 @@ async def in_turn(request: Request, caller: Caller, most: int) -> AsyncIterator[
     size = int(request.headers.get("content-length", most if "transfer-encoding" in request.headers else 0))
     with ExitStack() as held:
         if size <= most and (viewing or size > _LARGE):
-            held.enter_context(await request.app.state.turns.take(party))
+            held.enter_context(await caller.service.turns.take(party))
         _check_parts(await _read(request, seconds=_GRACE + size / _SLOWEST), most)
         begun = time.monotonic()
         try:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from hustings.designs.answers import Answers
 from hustings.designs.catalog import Catalog
 from hustings.designs.paper import Form, Paper, Slot
 from hustings.schemas.candidate import Candidate
+from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats, Ints
@@ -159,6 +161,14 @@ class Design(ABC):
     @abstractmethod
     def estimator(self, order: int, asked: Estimator = "auto") -> Estimator:
         """The estimator to use for that order. Raises `not_identifiable`, with the remedy, if none can."""
+
+    def estimators(self, highest: int) -> dict[int, Estimator]:
+        """By order, from 1 for as far as the design identifies moments."""
+        known = {1: self.estimator(1)}
+        with suppress(Problem):
+            for order in range(2, highest + 1):
+                known[order] = self.estimator(order)
+        return known
 
     @abstractmethod
     def tally(self, order: int, estimator: Estimator) -> MomentTally:

@@ -102,3 +102,13 @@ def chain_cells(found: Records, order: int, pool: int) -> Cells:
     weight = pool / np.bincount(found.annotator)[found.annotator]
     value = power(order, found.wins, found.losses, found.readings, pool - 1)
     return Cells(found.annotator, found.candidate, value, weight, weight)
+
+
+def too_brief(unmeasured: int, annotators: int, order: int) -> list[str]:
+    """A warning, if many annotators have too few readings for that order."""
+    if (share := unmeasured / max(annotators, 1)) < 0.05:
+        return []
+    return [
+        f"{share:.0%} of annotators have answered too little to show their moment of order {order}."
+        " The bounds allow for whatever it may be."
+    ]

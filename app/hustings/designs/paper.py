@@ -65,14 +65,14 @@ def pack(slots: list[Slot]) -> bytes:
     return b"".join([_RECORD.pack(*slot) for slot in slots])
 
 
-def unpack(data: bytes) -> list[Slot]:
-    return list(map(Slot._make, _RECORD.iter_unpack(data)))
-
-
 class Paper(NamedTuple):
     slots: list[Slot]
     draw: bytes = b""  # whatever else the design drew or drew with, in its own layout
     committee: tuple[int, ...] = ()  # the options of its pick
+
+    @classmethod
+    def stored(cls, slots: bytes, draw: bytes, committee: list[int] | None) -> "Paper":
+        return cls(list(map(Slot._make, _RECORD.iter_unpack(slots))), draw, tuple(committee or ()))
 
     @property
     def shown(self) -> list[Slot]:

@@ -30,6 +30,8 @@ def most_answers(design: Design) -> int:
 
 def comparable(design: Design, imported: Records) -> Records:
     """Imported comparisons of current candidates, by annotator. Each that names none gets one of its own."""
+    if isinstance(design.question_vectors(Answers.gather([], [], [])), np.ndarray):
+        return imported[:0].copy()  # a fit on vectors takes live answers only
     imported, retired = imported[imported["right"] != ZERO], design.catalog.retired
     imported = imported[~(retired[imported["left"]] | retired[imported["right"]])]
     anonymous = imported["annotator"] == ANONYMOUS

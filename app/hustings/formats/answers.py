@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from hustings.designs.base import Json
 from hustings.designs.paper import Form, Mark
-from hustings.formats.export import MARKS, OUTCOMES
+from hustings.formats.export import CHOICE_OF_SIGN, MARKS
 from hustings.formats.tables import guard_cell
 from hustings.schemas.fields import named_fields
 from hustings.stats.leaderboard_tally import ZERO
@@ -89,7 +89,7 @@ def _rows(snapshot: Snapshot) -> Iterator[Json]:
         if right == ZERO:
             yield row | {"candidate": ids[left], "rating": value}
         else:
-            row |= {"left": ids[left], "right": ids[right], "winner": OUTCOMES[choice]}
+            row |= {"left": ids[left], "right": ids[right], "winner": CHOICE_OF_SIGN[choice]}
             yield row if math.isnan(value) else row | {"value": value}
 
 
@@ -119,9 +119,11 @@ def preference_lines(snapshot: Snapshot) -> Iterator[bytes]:
                     prompt = asked["context"]["text"] if "context" in asked else wording
                     yield line(prompt, asked["left"], asked["right"], slot.mark == Mark.LEFT)
     for who, left, right, choice, _ in snapshot.comparisons():
-        # With contexts, an imported row does not say which responses were compared.
-        if choice and right != ZERO and not (who and who.excluded) and not design.catalog.context_ids:
-            yield line(wording, design.option(left), design.option(right), choice > 0)
+        # Where candidates respond to every context, an imported row does not say which responses it saw.
+        if choice and right != ZERO and not (who and who.excluded) and not design.catalog.responses:
+            context = design.catalog.context[left]
+            prompt = design.catalog.context_texts[context] if context >= 0 else wording
+            yield line(prompt, design.option(left), design.option(right), choice > 0)
 
 
 def _text(option: Json) -> Any:

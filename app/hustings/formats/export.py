@@ -14,7 +14,7 @@ from hustings.stats.leaderboard_tally import ZERO
 from hustings.store.snapshot import Snapshot
 
 FORMS, READS, MARKS = ([each.name.lower() for each in kind] for kind in (Form, Reads, Mark))
-OUTCOMES = {1: "left", -1: "right", 0: "tie"}
+CHOICE_OF_SIGN = {1: "left", -1: "right", 0: "tie"}
 
 
 def study_lines(snapshot: Snapshot) -> Iterator[bytes]:
@@ -62,7 +62,7 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
     for who, left, right, choice, value in snapshot.comparisons():
         line = {"type": "comparison", "annotator": who and who.id, "left": catalog.ids[left]}
         if right != ZERO:
-            line |= {"right": catalog.ids[right], "choice": OUTCOMES[choice]}
+            line |= {"right": catalog.ids[right], "choice": CHOICE_OF_SIGN[choice]}
         yield line if math.isnan(value) else line | {"value": value}
 
 

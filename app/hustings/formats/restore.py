@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Json
 from hustings.designs.paper import Form, Paper, Slot, pack
-from hustings.formats.export import FORMS, MARKS, OUTCOMES, READS
+from hustings.formats.export import CHOICE_OF_SIGN, FORMS, MARKS, READS
 from hustings.schemas.common import explain
 from hustings.schemas.export import (
     AnnotatorLine,
@@ -32,7 +32,7 @@ _LINE: TypeAdapter[Line] = TypeAdapter(Line)
 _ORDER = [StudyLine, ContextLine, CandidateLine, AuditLine, AnnotatorLine, ComparisonLine, EndLine]
 _RUN_BYTES = 2**20
 _LINE_BYTES = 2**28
-_SIGNS = {None: 0} | {name: sign for sign, name in OUTCOMES.items()}
+_SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
 
 Run = list[tuple[int, Any]]
 """Lines of one type that follow each other, each with its number in the file."""

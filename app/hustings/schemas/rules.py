@@ -70,6 +70,11 @@ def needs_responses(settings: Settings) -> bool:
     return settings.kind == "list"
 
 
+def ids_suffice(settings: Settings) -> bool:
+    """Whether a candidate needs no vector."""
+    return settings.kind == "list"
+
+
 def has_reference(settings: Settings) -> bool:
     """Whether utility is measured against the candidates that were there first."""
     return settings.kind != "directions"
@@ -98,7 +103,7 @@ def check_candidates(settings: Settings, candidates: Sequence[Candidate], width:
                     f"Candidate {candidate.id!r} has `{name}`, which is only for {kinds[0]} studies."
                 )
         if candidate.features is None:
-            if settings.kind != "list":
+            if not ids_suffice(settings):
                 raise invalid(f"Candidate {candidate.id!r} needs `features` in a {settings.kind} study.")
             continue
         width = width or len(candidate.features)

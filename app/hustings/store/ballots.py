@@ -1,14 +1,18 @@
 """Loading and saving the ballots that one commit deals with, a few statements for all of them."""
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import BindParameter, Connection, bindparam, insert, select, update
 
-from hustings.designs.paper import Paper, pack, unpack
+from hustings.designs.paper import Paper, pack
 from hustings.schemas.fields import Fields
-from hustings.store.catalog import parts
+from hustings.schemas.problem import Problem
+from hustings.store import studies
+from hustings.store.catalog import numbers, parts
+from hustings.store.studies import Study
 from hustings.store.tables import annotators, ballots
 
 
@@ -33,6 +37,15 @@ class Annotator:
     def has_answered(self) -> bool:
         return bool(self.ballots) and self.ballots[0].paper.begun
 
+    def fields_after(self, given: Fields) -> Fields:
+        """Fields may be added until the first answer. One that is set never changes."""
+        if self.fields and given:
+            both = list(zip(self.fields, given, strict=True))
+            if any(old and new and old != new for old, new in both):
+                raise Problem(409, "fields_differ", f"Annotator {self.id!r} already has other fields.")
+            given = [old or new for old, new in both]
+        return self.fields if self.has_answered else given or self.fields
+
 
 _COLUMNS = ballots.c["id", "annotator", "number", "updated_at", "slots", "draw", "committee"]
 _NAMED: BindParameter[str] = bindparam("ids", expanding=True)
@@ -49,7 +62,7 @@ _ADD_ANNOTATORS, _ADD_BALLOTS = insert(annotators), insert(ballots)
 def _ballot(
     name: str, annotator: int, number: int, at: float, slots: bytes, draw: bytes, committee: Any
 ) -> Ballot:
-    return Ballot(name, annotator, number, at, Paper(unpack(slots), draw, tuple(committee or ())))
+    return Ballot(name, annotator, number, at, Paper.stored(slots, draw, committee))
 
 
 def find_ballots(connection: Connection, study: int, ids: Collection[str]) -> dict[str, Ballot]:
@@ -71,21 +84,36 @@ def find_annotators(connection: Connection, study: int, ids: Collection[str]) ->
     return found
 
 
-def fields_of(connection: Connection, study: int, numbers: Collection[int]) -> Iterator[Fields]:
-    for part in parts(numbers):
+def fields_of(connection: Connection, study: int, people: Collection[int]) -> Iterator[Fields]:
+    for part in parts(people):
         yield from connection.scalars(
             select(annotators.c.fields).filter_by(study=study).where(annotators.c.number.in_(part))
         )
 
 
 def add_annotators(connection: Connection, study: int, new: list[Annotator], now: float) -> None:
+    """The time is kept to the microsecond, as it is shown, so that a shown time selects them again."""
     if new:
-        common = {"study": study, "created_at": now, "excluded": False}
+        common = {"study": study, "created_at": round(now, 6), "excluded": False}
         rows = [
             {"id": each.id, "number": each.number, "fields": each.fields, "client": each.client, **common}
             for each in new
         ]
         connection.execute(_ADD_ANNOTATORS, rows)
+
+
+def enrol(connection: Connection, study: Study, names: Sequence[str]) -> list[int]:
+    """The numbers of these annotators, of whom any strangers are added. It leaves the study's version alone."""
+    known = numbers(connection, study, annotators, names)
+    counters = studies.counters(connection, study.key)
+    assert counters is not None
+    strangers = [name for name in names if name not in known]
+    new = [Annotator(name, number, None) for number, name in enumerate(strangers, counters.arrivals)]
+    add_annotators(connection, study.key, new, time.time())
+    counters.arrivals += len(new)
+    studies.save_counters(connection, counters)
+    known |= {each.id: each.number for each in new}
+    return [known[name] for name in names]
 
 
 def update_annotator(connection: Connection, study: int, number: int, **values: Any) -> None:

@@ -1,6 +1,6 @@
 """Reading the log of answers, always by whole annotators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Select, and_, cast, select
@@ -47,6 +47,13 @@ def changed(connection: Connection, study: int, group: Group, after: int, until:
     for query in queries:
         for chunk in _chunks(connection, query, stream=until - after > _FEW):
             yield chunk.until(until)
+
+
+def respondents(connection: Connection, study: int) -> Sequence[int]:
+    """The numbers of all who have answered a ballot."""
+    return connection.scalars(
+        select(ballots.c.annotator).filter_by(study=study, number=0).where(ballots.c.position > 0)
+    ).all()
 
 
 def sample(connection: Connection, study: int, group: Group, share: float, until: int) -> Answers:

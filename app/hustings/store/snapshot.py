@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, Row, Select, select
 
 from hustings.designs.base import Design
-from hustings.designs.paper import Paper, unpack
+from hustings.designs.paper import Paper
 from hustings.stats.leaderboard_tally import RECORD
 from hustings.store import catalog
 from hustings.store.studies import Study
@@ -50,11 +50,7 @@ class Snapshot:
             rows = list(group)
             yield (
                 rows[0],
-                [
-                    (row, Paper(unpack(row.slots), row.draw, tuple(row.committee or ())))
-                    for row in rows
-                    if row.ballot
-                ],
+                [(row, Paper.stored(row.slots, row.draw, row.committee)) for row in rows if row.ballot],
             )
 
     def comparisons(self) -> Iterator[tuple[AnyRow | None, int, int, int, float]]:

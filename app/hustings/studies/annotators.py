@@ -1,23 +1,21 @@
 """Listing, inviting, excluding and erasing annotators."""
 
 import secrets
-import time
-from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from statistics import median
 from typing import Any
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
-from hustings.designs.paper import Form, Mark
+from hustings.designs.paper import SLOT, Form, Mark
 from hustings.schemas import annotator as schemas
 from hustings.schemas.ballot import Arrival
 from hustings.schemas.common import PageQuery, refuse_repeats
 from hustings.schemas.fields import check_fields, named_fields
 from hustings.schemas.problem import invalid, not_found
-from hustings.store import ballots, catalog, comparisons, log, studies
-from hustings.store.ballots import Annotator
+from hustings.store import ballots, catalog, comparisons, log, studies, tables
 from hustings.store.log import Group
 from hustings.store.studies import Study
 from hustings.store.tables import annotators
@@ -31,25 +29,30 @@ def page(
     """Everyone, or with a `group` only those who count in its results."""
     listed = select(annotators).where(*log.members(group)) if group is not None else select(annotators)
     rows, following = catalog.page(connection, study, annotators, listed, query)
-    people = ballots.find_annotators(connection, study.key, [row.id for row in rows])
+    stored: dict[int, list[bytes]] = {row.number: [] for row in rows}
+    theirs = select(tables.ballots.c.annotator, tables.ballots.c.slots).filter_by(study=study.key)
+    for number, slots in connection.execute(theirs.where(tables.ballots.c.annotator.in_(stored))):
+        stored[number].append(slots)
     return schemas.AnnotatorPage(
-        annotators=[_show(study, row, people[row.id]) for row in rows], next=following
+        annotators=[_show(study, row, stored[row.number]) for row in rows], next=following
     )
 
 
-def _show(study: Study, row: Any, person: Annotator) -> schemas.Annotator:
-    answered = [slot for ballot in person.ballots for slot in ballot.paper.shown if slot.position]
+def _show(study: Study, row: Any, papers: list[bytes]) -> schemas.Annotator:
+    slots = np.frombuffer(b"".join(papers), SLOT)
+    answered = slots.compress((slots["position"] > 0) & (slots["form"] != Form.ECHO))
+    marks = np.bincount(answered["mark"][answered["form"] != Form.PICK]).tolist()
     return schemas.Annotator(
         id=row.id,
         fields=named_fields(study.settings, row.fields),
         client=row.client,
         created_at=datetime.fromtimestamp(row.created_at, UTC),
         excluded=row.excluded,
-        ballots=len(person.ballots),
-        unfinished=not all(ballot.paper.complete for ballot in person.ballots),
+        ballots=len(papers),
+        unfinished=not slots["position"].all(),
         answers=len(answered),
-        choices=Counter(Mark(slot.mark).name.lower() for slot in answered if slot.form != Form.PICK),
-        median_seconds=round(median(slot.seconds for slot in answered), 3) if answered else None,
+        choices={Mark(mark).name.lower(): count for mark, count in enumerate(marks) if count},
+        median_seconds=round(median(answered["seconds"].tolist()), 3) if len(answered) else None,
     )
 
 
@@ -59,15 +62,13 @@ async def invite(visit: Visit, arrivals: Sequence[Arrival], base_url: str) -> sc
     fields = [check_fields(visit.study.settings, each.fields) for each in arrivals]
 
     def store(connection: Connection, study: Study) -> dict[str, str]:
-        numbers = catalog.numbers(connection, study, annotators, names)
-        strangers = [(name, each) for name, each in zip(names, fields, strict=True) if name not in numbers]
-        new = [Annotator(name, number, each) for number, (name, each) in enumerate(strangers, study.arrivals)]
-        ballots.add_annotators(connection, study.key, new, time.time())
-        numbers |= {each.id: each.number for each in new}
-        made = {name: keys.new_key(f"{keys.INVITATION_PREFIX}{numbers[name]}_") for name in names}
-        for name, key in made.items():
-            ballots.update_annotator(connection, study.key, numbers[name], invitation=keys.digest(key))
-        studies.change(connection, study, arrivals=study.arrivals + len(new))
+        ballots.enrol(connection, study, names)
+        people, made = ballots.find_annotators(connection, study.key, names), {}
+        for name, given in zip(names, fields, strict=True):
+            person = people[name]
+            made[name] = keys.new_key(f"{keys.INVITATION_PREFIX}{person.number}_")
+            values = {"invitation": keys.digest(made[name]), "fields": person.fields_after(given)}
+            ballots.update_annotator(connection, study.key, person.number, **values)
         return made
 
     invitations = [

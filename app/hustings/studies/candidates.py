@@ -126,6 +126,8 @@ def _responses(
     if additions.contexts and study.started:
         detail = "A list cannot gain contexts after its first ballot: earlier annotators never saw them."
         raise Problem(409, "study_started", detail)
+    if additions.contexts and study.audit:
+        raise Problem(409, "under_audit", "A list with contexts cannot be audited. End the audit first.")
     given = {
         (each.id, name): text
         for each in additions.candidates

@@ -1,7 +1,6 @@
 """What readings say about a committee: bounds from its members' moments, and from its audits."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
@@ -11,8 +10,6 @@ import numpy as np
 from hustings.designs.audit import AuditTally
 from hustings.designs.base import Scope
 from hustings.designs.committee_bounds import MOMENT_WAYS, audit_share, moment_bounds
-from hustings.schemas.problem import Problem
-from hustings.schemas.ranking import Estimator
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.store import audits
 from hustings.studies.moments import read_moment
@@ -39,17 +36,9 @@ class TopChoice:
         return (min(max(best[0], self.lower), self.upper), best[1]) if best else (None, None)
 
 
-def _estimators(view: View) -> dict[int, Estimator]:
-    """Of order 1, and of order 2 if there is one. Asking for both at once reads a cold log once."""
-    estimators = {1: view.design.estimator(1)}
-    with suppress(Problem):
-        estimators[2] = view.design.estimator(2)
-    return estimators
-
-
 def own_welfare(view: View, scope: Scope, promise: Guarantee, size: int) -> Intervals:
     """Every candidate's welfare, under its part of the promise for committees of that size."""
-    with view.moments(_estimators(view)) as tallies:
+    with view.moments(view.design.estimators(2)) as tallies:
         return read_moment(tallies[1], 1, scope, promise.split(MOMENT_WAYS) if size > 1 else promise)
 
 
@@ -57,7 +46,7 @@ def read_top_choice(
     view: View, scope: Scope, members: list[int], welfare: Intervals, promise: Guarantee
 ) -> TopChoice:
     """`members` are places in the scope, and `welfare` is from `own_welfare`."""
-    with view.moments(_estimators(view)) as tallies:
+    with view.moments(view.design.estimators(2)) as tallies:
         if len(members) > 1:
             lower, upper = moment_bounds(view.design, tallies, scope, members, welfare, promise)
         else:

@@ -1,7 +1,6 @@
 """Adding a file of past comparisons to a study, and reading them back."""
 
-import time
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import IO
@@ -19,7 +18,7 @@ from hustings.schemas.leaderboard import Columns, Imported
 from hustings.schemas.problem import Problem
 from hustings.stats.leaderboard_tally import ANONYMOUS, ZERO, Records
 from hustings.store import ballots, catalog, comparisons, studies, tables
-from hustings.store.studies import Study
+from hustings.store.studies import Stale, Study
 from hustings.studies import candidates
 from hustings.studies.access import Visit
 from hustings.studies.view import View
@@ -30,7 +29,7 @@ SLICE = 2_000
 
 
 def imported_records(view: View) -> Records:
-    """The imported answers of the view's group. They change only with the study's revision or edition."""
+    """The imported answers of the view's group."""
     with view.service.database.read() as connection:
         studies.check_unchanged(connection, view.study, "revision", "edition")
         return comparisons.load(connection, view.study.key, view.group)
@@ -42,8 +41,11 @@ async def import_file(visit: Visit, file: IO[bytes], named: Columns) -> Imported
     A file's annotators, past the first slice, are enrolled just before that. Should the process die in
     between, they are left as people with no answers, who count in no result.
     """
-    service, study = visit.service, await visit.service.directory.fresh(visit.study.id)
-    known = (await service.directory.design(study)).catalog
+    service, known = visit.service, None
+    while known is None:
+        with suppress(Stale):  # the route cannot start again, now that its body has been read
+            study = await service.directory.fresh(visit.study.id)
+            known = (await service.directory.design(study)).catalog
     try:
         found = await service.heavy.run(_read, file, named, study, known)
     except TableError as error:
@@ -53,7 +55,7 @@ async def import_file(visit: Visit, file: IO[bytes], named: Columns) -> Imported
         revision, enrolled = study.revision, list[int]()
         for start in range(SLICE, len(found.annotators), SLICE):
             enrolled += await service.writer.change(
-                study, partial(_enrol, names=found.annotators[start : start + SLICE])
+                study, partial(ballots.enrol, names=found.annotators[start : start + SLICE])
             )
         store = partial(_store, found=found, enrolled=enrolled, revision=revision)
         if receipt := await service.writer.change(study, store):
@@ -64,7 +66,7 @@ async def import_file(visit: Visit, file: IO[bytes], named: Columns) -> Imported
 def _read(file: IO[bytes], named: Columns, study: Study, known: Catalog) -> Comparisons:
     """The file's answers, with each candidate that the study has under the study's spelling of its id."""
     spelling = {as_id(name): name for name in known.ids} | {name: name for name in known.ids}
-    needs_more_than_ids = study.context_count or not rules.needs_responses(study.settings)
+    needs_more_than_ids = study.context_count or not rules.ids_suffice(study.settings)
     found = read_comparisons(file, named, spelling if needs_more_than_ids else None, MOST_ROWS)
     names = [spelling.get(name, name) for name in found.candidates]
     if (total := len({*names, *known.ids})) > (most := rules.most_candidates(study.settings)):
@@ -78,20 +80,6 @@ def _read(file: IO[bytes], named: Columns, study: Study, known: Catalog) -> Comp
         one, other = names[left[apart][0]], names[right[apart][0]]
         raise TableError(f"The file compares {one!r} with {other!r}, which respond to different contexts.")
     return replace(found, candidates=names)
-
-
-def _enrol(connection: Connection, study: Study, names: Sequence[str]) -> list[int]:
-    """The annotators' numbers. Like a first ballot, this moves the study's counters but not its version."""
-    numbers = catalog.numbers(connection, study, tables.annotators, names)
-    counters = studies.counters(connection, study.key)
-    assert counters is not None
-    strangers = [name for name in names if name not in numbers]
-    new = [ballots.Annotator(name, number, None) for number, name in enumerate(strangers, counters.arrivals)]
-    ballots.add_annotators(connection, study.key, new, time.time())
-    counters.arrivals += len(new)
-    studies.save_counters(connection, counters)
-    numbers |= {each.id: each.number for each in new}
-    return [numbers[name] for name in names]
 
 
 def _store(
@@ -113,7 +101,7 @@ def _store(
         candidate = np.full(ZERO + 1, ZERO, np.int32)
         candidate[: len(found.candidates)] = [numbers[name] for name in found.candidates]
         annotator = np.array(
-            [*_enrol(connection, study, found.annotators[:SLICE]), *enrolled, ANONYMOUS], np.int32
+            [*ballots.enrol(connection, study, found.annotators[:SLICE]), *enrolled, ANONYMOUS], np.int32
         )
         records = found.records.copy()
         for field, number in ("annotator", annotator), ("left", candidate), ("right", candidate):

@@ -127,7 +127,10 @@ def _hand_out(
     for take in takes:
         try:  # decide for everyone in the request before changing anything
             people = [known.get(name) or Annotator(name, -1, None, take.client) for name in take.arrivals]
-            plans = [(_fields(each, take), _next_paper(study, counters, each, take)) for each in people]
+            plans = [
+                (each.fields_after(take.arrivals[each.id]), _next_paper(study, counters, each, take))
+                for each in people
+            ]
         except Problem as problem:
             outcomes.append(problem)
             continue
@@ -153,16 +156,6 @@ def _hand_out(
     return outcomes
 
 
-def _fields(person: Annotator, take: _Take) -> Fields:
-    """Fields may be added until the first answer. One that is set never changes."""
-    stored, given = person.fields, take.arrivals[person.id]
-    if stored and given:
-        if any(old and new and old != new for old, new in zip(stored, given, strict=True)):
-            raise Problem(409, "fields_differ", f"Annotator {person.id!r} already has other fields.")
-        given = [old or new for old, new in zip(stored, given, strict=True)]
-    return stored if person.has_answered else given or stored
-
-
 def _next_paper(study: Study, counters: Counters, person: Annotator, take: _Take) -> Paper | None:
     """A new paper for the annotator, or None if they have one open."""
     settings, history = study.settings, [ballot.paper for ballot in person.ballots]
@@ -181,6 +174,8 @@ def _next_paper(study: Study, counters: Counters, person: Annotator, take: _Take
             raise Problem(429, "too_many_annotators", detail, retry_after=math.ceil(take.wait))
         if paper := _draw(study, take.design, history, take.focus):
             return paper
+    if not history:
+        raise Problem(409, "too_few_candidates", "The study has no candidates left to compare.")
     detail = f"Annotator {person.id!r} has nothing left to answer."
     raise Problem(409, "annotator_done", detail, completion_url=settings.completion_url)
 

@@ -61,7 +61,14 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
 
 
 def _imported(view: View) -> Tallies:
-    key = "imported tallies", view.study.key, view.study.revision, view.study.edition, view.group
+    # Someone who was imported joins a subgroup by giving their fields with a ballot.
+    key = (
+        "imported tallies",
+        view.study.key,
+        view.study.revision,
+        view.study.edition,
+        view.group and (view.group, view.study.position),
+    )
     tallies: Tallies | None = view.service.memo.get(key)
     if tallies is None:
         tallies = Tallies.of(imported_records(view))

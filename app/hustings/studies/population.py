@@ -11,6 +11,7 @@ from hustings.schemas.problem import Problem
 from hustings.schemas.results import ResultQuery
 from hustings.stats.arrays import Ints
 from hustings.stats.population import Population, fit_population
+from hustings.store import log
 from hustings.studies.cache import array_bytes
 from hustings.studies.imports import imported_records
 from hustings.studies.view import View
@@ -72,7 +73,10 @@ def _fit(view: View) -> Fitted:
         annotators, answers = tallies[1].annotators, tallies[1].answers
     imported = comparable(view.design, imported_records(view))
     people, person = np.unique(imported["annotator"], return_inverse=True)
-    annotators, answers = annotators + len(people), answers + len(imported)
+    if len(people):
+        with view.service.database.read() as connection:
+            live = log.respondents(connection, view.study.key)
+        annotators, answers = annotators + len(np.setdiff1d(people, live)), answers + len(imported)
 
     most = most_answers(view.design)
     share = min(1, max(most / max(answers, 1), FEWEST_ANNOTATORS / max(annotators, 1)))

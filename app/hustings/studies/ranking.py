@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.designs.base import Design, Json, MomentTally, Scope
+from hustings.designs.base import Json, MomentTally, Scope
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
@@ -101,21 +101,13 @@ def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarant
     """For orders 1 and 2, which give the spread, and as many more as Nash welfare has a use for."""
     if isinstance(objective, RiskAdjusted):
         return {order: view.design.estimator(order) for order in (1, 2)}
-    known = _identified(view.design, limits.ORDER if isinstance(objective, Nash) else 2)
+    known = view.design.estimators(limits.ORDER if isinstance(objective, Nash) else 2)
     highest = 2
     if isinstance(objective, Nash) and len(known) > 2:
         with view.moments({order: known[order] for order in (1, 2)}) as tallies:
             moments = _moments(tallies, scope, objective, promise)
         highest = max(objective.logarithm.promising_degree(moments, len(known)), 2)
     return {order: each for order, each in known.items() if order <= highest}
-
-
-def _identified(design: Design, highest: int) -> dict[int, Estimator]:
-    known: dict[int, Estimator] = {}
-    with suppress(Problem):
-        for order in range(1, highest + 1):
-            known[order] = design.estimator(order)
-    return known
 
 
 def _moments(

@@ -8,6 +8,7 @@ from hustings.designs.catalog import Catalog
 from hustings.designs.features.circuit import Circuit
 from hustings.designs.features.predictor import Predictor
 from hustings.designs.features.space import Points, Space
+from hustings.designs.pairs import too_brief
 from hustings.designs.paper import Form
 from hustings.stats.blend import Direct, DirectMeans, blend
 from hustings.stats.bounds import Guarantee, Intervals, most_share
@@ -71,12 +72,7 @@ class FeaturesTally(MomentTally):
         ]
 
     def warnings(self) -> list[str]:
-        if (share := self._unmeasured / max(self._measured + self._unmeasured, 1)) < 0.05:
-            return []
-        return [
-            f"{share:.0%} of annotators have answered too little to show their moment of order {self._order}."
-            " The bounds allow for whatever it may be."
-        ]
+        return too_brief(self._unmeasured, self._measured + self._unmeasured, self._order)
 
     def ranking_details(self) -> Json:
         if self._order > 1:

@@ -8,7 +8,7 @@ from hustings.designs.answers import Answers
 from hustings.designs.base import Json, MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists.chances import drawn_cells
-from hustings.designs.pairs import Records, chain_cells, records
+from hustings.designs.pairs import Records, chain_cells, records, too_brief
 from hustings.designs.paper import Form
 from hustings.stats.arrays import Floats
 from hustings.stats.betting import BINS, add_to_histogram, betting_bounds
@@ -105,12 +105,7 @@ class ListTally(MomentTally):
         )
 
     def warnings(self) -> list[str]:
-        if (share := self._turnout.unmeasured()[0] / max(self.annotators, 1)) < 0.05:
-            return []
-        return [
-            f"{share:.0%} of annotators have answered too little to show their moment of order {self._order}."
-            " The bounds allow for whatever it may be."
-        ]
+        return too_brief(*self._turnout.unmeasured(), self._order)
 
     def ranking_details(self) -> Json:
         cells = max(len(self._catalog.context_ids), 1) * max(self._pool - 1, 1)
