@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.directions_world import ask, camps, design_for, linear, tallied
 from hustings.stats.bounds import Guarantee
-from hustings.stats.sphere import sign_constant
+from hustings.stats.directions.sphere import sign_constant
 
 
 def all_yes(directions, signs, order):

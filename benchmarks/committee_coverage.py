@@ -12,7 +12,7 @@ from benchmarks.committee_worlds import ListWorld, clustered, ratings
 from hustings.designs.audit import AuditTally
 from hustings.designs.committee_bounds import MOMENT_WAYS, audit_share, moment_bounds
 from hustings.stats.bounds import Guarantee
-from hustings.stats.committee import choose
+from hustings.stats.population.committee import choose
 
 WORLDS = {
     "directions": partial(clustered, dimension=8, people=500),

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.committee_worlds import ListWorld, clustered, mallows, ratings
 from hustings.stats.bounds import Guarantee
-from hustings.stats.committee import choose, top_choice_welfare
+from hustings.stats.population.committee import choose, top_choice_welfare
 
 DIRECTIONS = {
     f"directions, d = {dimension}": lambda rng, dimension=dimension: clustered(

@@ -13,8 +13,8 @@ from hustings.designs.lists import ListDesign
 from hustings.designs.paper import SLOT, Form, Mark, Reads
 from hustings.designs.population import Tastes, evidence_of
 from hustings.schemas.study import Settings
-from hustings.stats.leaderboard_tally import RECORD
-from hustings.stats.population import fit_population
+from hustings.stats.leaderboard.tally import RECORD
+from hustings.stats.population.fit import fit_population
 
 
 class World:

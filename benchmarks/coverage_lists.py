@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.list_study import ListStudy, verdicts
 from hustings.stats.appraisal import RiskAdjusted
 from hustings.stats.bounds import Guarantee
-from hustings.studies.ranking import judge
+from hustings.studies.results.ranking import judge
 
 PROMISE = Guarantee("anytime", 0.05)
 PEOPLE = 200

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import optimize, special
 
 from hustings.stats.bounds import Guarantee
-from hustings.stats.leaderboard import fit_leaderboard
-from hustings.stats.leaderboard_tally import ZERO, PairTally
+from hustings.stats.leaderboard.scores import fit_leaderboard
+from hustings.stats.leaderboard.tally import ZERO, PairTally
 
 POLLS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0)
 

@@ -8,9 +8,9 @@ import sys
 
 import numpy as np
 
-from hustings.stats.leaderboard import fit_leaderboard
-from hustings.stats.leaderboard_tally import ANONYMOUS, PairTally
-from hustings.stats.topology_plan import comparison_error, named_graph
+from hustings.stats.leaderboard.plan import comparison_error, named_graph
+from hustings.stats.leaderboard.scores import fit_leaderboard
+from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
 TOPOLOGIES = ("complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path")
 ANSWERS = (500, 1000, 2000, 5000, 10_000, 20_000)

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, stats
 
-from hustings.formats.comparisons import read_comparisons
+from hustings.formats.comparisons.reading import read_comparisons
 from hustings.schemas.leaderboard import Columns, LeaderboardQuery
-from hustings.studies.leaderboard_report import rank_file
+from hustings.studies.results.leaderboard_report import rank_file
 
 
 def standings(path, model):

@@ -15,12 +15,12 @@ import pandas as pd
 from arena_rank.models.bradley_terry import BradleyTerry
 from arena_rank.utils.data_utils import PairDataset
 
-from hustings.formats.comparisons import interpret
-from hustings.formats.comparisons_columns import Column, Encoder
+from hustings.formats.comparisons.columns import Column, Encoder
+from hustings.formats.comparisons.reading import interpret
 from hustings.formats.tables import Table
 from hustings.stats.bounds import Guarantee
-from hustings.stats.leaderboard import fit_leaderboard
-from hustings.stats.leaderboard_tally import Tallies
+from hustings.stats.leaderboard.scores import fit_leaderboard
+from hustings.stats.leaderboard.tally import Tallies
 
 ROWS, ANNOTATORS = 1_000_000, 50_000
 RESAMPLES = 20

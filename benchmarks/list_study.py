@@ -11,7 +11,7 @@ from hustings.designs.lists import ListDesign
 from hustings.designs.paper import SLOT, Form, Mark, pack
 from hustings.schemas.study import Settings
 from hustings.stats.focus import focus_shares
-from hustings.studies.ranking import welfare_standing
+from hustings.studies.results.ranking import welfare_standing
 
 MARKS = np.array([Mark.TIE, Mark.LEFT, Mark.RIGHT])
 

@@ -19,9 +19,9 @@ from hustings.schemas.plan import PlanRequest
 from hustings.schemas.ranking import RankingQuery
 from hustings.schemas.study import Settings
 from hustings.stats.bounds import Guarantee
-from hustings.studies.objectives import objective_of
 from hustings.studies.plan import plan
-from hustings.studies.ranking import judge
+from hustings.studies.results.objectives import objective_of
+from hustings.studies.results.ranking import judge
 
 DIRECTIONS = {"kind": "directions", "dimension": 8}
 CASES = [

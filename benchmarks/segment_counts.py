@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.committee_worlds import DirectionsWorld, ListWorld, ratings
 from benchmarks.directions_world import unit
-from hustings.stats.segments import find_groups
+from hustings.stats.population.segments import find_groups
 
 STUDIES = 4
 

@@ -4,10 +4,10 @@ import json
 import numpy as np
 import pytest
 
-from hustings.formats.comparisons import read_comparisons
+from hustings.formats.comparisons.reading import read_comparisons
 from hustings.formats.tables import TableError
 from hustings.schemas.leaderboard import Columns
-from hustings.stats.leaderboard_tally import ZERO
+from hustings.stats.leaderboard.tally import ZERO
 
 
 def read(content, **named):

@@ -10,7 +10,8 @@ from sqlalchemy import select
 
 from hustings.store.database import Database
 from hustings.store.tables import metadata
-from hustings.studies import keys, throttle
+from hustings.studies import keys
+from hustings.studies.runtime import throttle
 from tests.support.driving import Study, by_scores, ok, refused
 from tests.support.servers import ADMIN_KEY, admin_client, bearer, serving
 

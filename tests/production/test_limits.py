@@ -14,7 +14,7 @@ import pytest
 from hustings.api import bodies
 from hustings.schemas import limits
 from hustings.studies.config import Config
-from hustings.studies.throttle import Turns
+from hustings.studies.runtime.throttle import Turns
 from tests.support.driving import ok
 from tests.support.excesses import LIMITS, MEMORY, capped_study, costly_bodies, peak_memory, send, tenfold
 from tests.support.servers import bearer

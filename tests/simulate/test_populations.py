@@ -12,7 +12,7 @@ from hustings.schemas.study import Settings
 from hustings.simulate import example
 from hustings.simulate.people import People, UtilityTable, read_utilities
 from hustings.simulate.studies import populate
-from hustings.stats.committee import choose, top_choice_welfare
+from hustings.stats.population.committee import choose, top_choice_welfare
 
 SIGNS = {"left": 1, "right": -1, "tie": 0}
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hustings.stats import committee
 from hustings.stats.bounds import Intervals
-from hustings.stats.committee import choose, serve, top_choice_welfare
 from hustings.stats.committee_bounds import centred_bounds, top_choice_upper
+from hustings.stats.population import committee
+from hustings.stats.population.committee import choose, serve, top_choice_welfare
 
 seeds = st.integers(0, 2**32)
 

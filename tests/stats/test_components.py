@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hustings.stats.components import principal_components
+from hustings.stats.prediction.components import principal_components
 
 
 def reduced(rows, most):

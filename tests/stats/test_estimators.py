@@ -9,12 +9,12 @@ from pytest import approx
 from scipy import stats
 
 from benchmarks.directions_world import linear, unit
-from hustings.stats import spectral, sphere
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.estimators import Block, Graded, KWise, TwoQuery
-from hustings.stats.forms import Tensors, Values
-from hustings.stats.noise import UTILITIES
-from hustings.stats.sphere import Responses
+from hustings.stats.directions import spectral, sphere
+from hustings.stats.directions.estimators import Block, Graded, KWise, TwoQuery
+from hustings.stats.directions.forms import Tensors, Values
+from hustings.stats.directions.noise import UTILITIES
+from hustings.stats.directions.sphere import Responses
 
 ONE = np.ones(1)
 

@@ -6,8 +6,8 @@ from scipy import optimize, special, stats
 
 from benchmarks.leaderboard_coverage import CROWDS, Crowd, measure
 from hustings.stats.bounds import Guarantee
-from hustings.stats.leaderboard import LARGEST_COMPONENT, TooLarge, fit_leaderboard
-from hustings.stats.leaderboard_tally import ANONYMOUS, ZERO, PairTally
+from hustings.stats.leaderboard.scores import LARGEST_COMPONENT, TooLarge, fit_leaderboard
+from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, PairTally
 
 
 def tally_of(rows):

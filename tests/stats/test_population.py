@@ -8,12 +8,12 @@ from benchmarks.committee_loss import study
 from benchmarks.committee_worlds import ListWorld, clustered, ratings
 from benchmarks.directions_world import unit
 from benchmarks.segment_counts import camps, group_shares
-from hustings.stats.population import Population, _sample, fit_population
-from hustings.stats.population_evidence import Evidence, pack, pair_questions
-from hustings.stats.population_likelihood import LAPSE, box_likelihood
-from hustings.stats.population_model import Layout, Model, Score
-from hustings.stats.population_utilities import linear_utilities, win_rates
-from hustings.stats.segments import find_groups
+from hustings.stats.population.evidence import Evidence, pack, pair_questions
+from hustings.stats.population.fit import Population, _sample, fit_population
+from hustings.stats.population.likelihood import LAPSE, box_likelihood
+from hustings.stats.population.model import Layout, Model, Score
+from hustings.stats.population.segments import find_groups
+from hustings.stats.population.utilities import linear_utilities, win_rates
 
 
 def directions(annotators, questions, grades):

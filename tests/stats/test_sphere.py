@@ -6,8 +6,8 @@ from numpy.polynomial.polynomial import polyval
 from pytest import approx
 from scipy import integrate, special
 
-from hustings.stats import sphere
-from hustings.stats.sphere import Responses
+from hustings.stats.directions import sphere
+from hustings.stats.directions.sphere import Responses
 
 DIMENSIONS = [2, 3, 8, 32]
 

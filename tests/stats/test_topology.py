@@ -3,10 +3,16 @@ import pytest
 
 from benchmarks.leaderboard_coverage import Crowd
 from benchmarks.leaderboard_paper import TOPOLOGIES, predicted_error, simulated_error
-from hustings.stats.leaderboard import fit_leaderboard
-from hustings.stats.leaderboard_tally import PairTally
-from hustings.stats.topology import Spectrum, expected_error, minimax_bounds, spectrum, suggest_pairs
-from hustings.stats.topology_plan import comparison_error, named_graph
+from hustings.stats.leaderboard.plan import comparison_error, named_graph
+from hustings.stats.leaderboard.scores import fit_leaderboard
+from hustings.stats.leaderboard.tally import PairTally
+from hustings.stats.leaderboard.topology import (
+    Spectrum,
+    expected_error,
+    minimax_bounds,
+    spectrum,
+    suggest_pairs,
+)
 
 
 def spectrum_of(name, size):

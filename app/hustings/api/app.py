@@ -26,7 +26,7 @@ from hustings.api.monitoring import Monitor
 from hustings.schemas.problem import ProblemDocument
 from hustings.studies.audits import keep_auditing
 from hustings.studies.config import Config
-from hustings.studies.service import Service
+from hustings.studies.runtime.service import Service
 from hustings.studies.steering import close_when_decided, steer_focus
 
 # Routes are tried in order, so the busiest come first.

@@ -18,9 +18,9 @@ from hustings.schemas.committee import (
 )
 from hustings.studies import audits
 from hustings.studies.candidates import with_features
-from hustings.studies.committee import committee
-from hustings.studies.reports import report, report_once
-from hustings.studies.segments import segments
+from hustings.studies.results.committee import committee
+from hustings.studies.results.reports import report, report_once
+from hustings.studies.results.segments import segments
 
 router = new_router("committees")
 

@@ -20,8 +20,8 @@ from hustings.schemas.export import ExportQuery
 from hustings.schemas.problem import Problem
 from hustings.schemas.study import CreatedStudy
 from hustings.studies import exporting, lifecycle, restoring
-from hustings.studies.pool import Pool
-from hustings.studies.view import View
+from hustings.studies.results.view import View
+from hustings.studies.runtime.pool import Pool
 
 router = new_router("files", "")
 

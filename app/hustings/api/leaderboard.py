@@ -16,8 +16,8 @@ from hustings.schemas.leaderboard import (
 )
 from hustings.studies import leaderboard_plan
 from hustings.studies.imports import import_file
-from hustings.studies.leaderboard import leaderboard
-from hustings.studies.reports import report
+from hustings.studies.results.leaderboard import leaderboard
+from hustings.studies.results.reports import report
 
 router = new_router("leaderboards", prefix="")
 

@@ -14,7 +14,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hustings.store.database import cause
-from hustings.studies.throttle import Throttle
+from hustings.studies.runtime.throttle import Throttle
 
 SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"  # the variable that names where workers pool their metrics
 

@@ -8,8 +8,8 @@ from fastapi import Query, Request, Response
 from hustings.api.routing import POLLED, Viewer, new_router, send_report
 from hustings.schemas.quality import Quality, QualityQuery
 from hustings.studies.keys import Role
-from hustings.studies.quality import quality
-from hustings.studies.reports import report_once
+from hustings.studies.results.quality import quality
+from hustings.studies.results.reports import report_once
 
 router = new_router("results")
 

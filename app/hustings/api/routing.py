@@ -20,8 +20,8 @@ from hustings.store.studies import Stale
 from hustings.studies import access
 from hustings.studies.access import Caller, Visit
 from hustings.studies.keys import Role
-from hustings.studies.reports import Report
-from hustings.studies.service import Service
+from hustings.studies.results.reports import Report
+from hustings.studies.runtime.service import Service
 
 _STUDY_ID = re.compile(r"[0-9a-f]{16}")
 _ATTEMPTS = 8

@@ -60,10 +60,10 @@ def rank(
     annotator: Column = None,
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
-    from hustings.formats.comparisons import read_comparisons
+    from hustings.formats.comparisons.reading import read_comparisons
     from hustings.formats.naming import naming
     from hustings.schemas.leaderboard import Columns, LeaderboardQuery
-    from hustings.studies.leaderboard_report import rank_file
+    from hustings.studies.results.leaderboard_report import rank_file
 
     query = LeaderboardQuery(confidence=confidence, bounds=bounds)
     if model:

@@ -16,10 +16,11 @@ from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
-from hustings.stats import readings, spectral, sphere
+from hustings.stats import readings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, hoeffding
-from hustings.stats.estimators import Estimator, KWise
+from hustings.stats.directions import spectral, sphere
+from hustings.stats.directions.estimators import Estimator, KWise
 from hustings.stats.plan import FOLLOWED, Moment, Outlook
 
 _MOST_READINGS = 50  # of one candidate by one annotator; more would add little to a plan

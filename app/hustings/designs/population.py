@@ -10,10 +10,10 @@ from hustings.designs.answers import Answers
 from hustings.designs.base import Design, Scope
 from hustings.designs.paper import Form
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.leaderboard_tally import ANONYMOUS, ZERO, Records
-from hustings.stats.population import Population
-from hustings.stats.population_evidence import Evidence, pair_questions
-from hustings.stats.population_utilities import linear_utilities, win_rates
+from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, Records
+from hustings.stats.population.evidence import Evidence, pair_questions
+from hustings.stats.population.fit import Population
+from hustings.stats.population.utilities import linear_utilities, win_rates
 
 MOST_ANSWERS = 100_000
 MOST_NUMBERS = 6_000_000

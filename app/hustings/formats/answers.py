@@ -15,7 +15,7 @@ from hustings.designs.paper import Form, Mark
 from hustings.formats.export import CHOICE_OF_SIGN, MARKS
 from hustings.formats.tables import guard_cell
 from hustings.schemas.fields import named_fields
-from hustings.stats.leaderboard_tally import ZERO
+from hustings.stats.leaderboard.tally import ZERO
 from hustings.store.snapshot import AnyRow, Snapshot
 
 _COLUMNS = [

@@ -10,7 +10,7 @@ from hustings.designs.catalog import Catalog
 from hustings.designs.paper import Form, Mark, Reads, Slot
 from hustings.schemas.export import FORMAT
 from hustings.schemas.fields import named_fields
-from hustings.stats.leaderboard_tally import ZERO
+from hustings.stats.leaderboard.tally import ZERO
 from hustings.store.snapshot import Snapshot
 
 FORMS, READS, MARKS = ([each.name.lower() for each in kind] for kind in (Form, Reads, Mark))

@@ -26,7 +26,7 @@ from hustings.schemas.export import (
 )
 from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import Problem
-from hustings.stats.leaderboard_tally import RECORD, ZERO
+from hustings.stats.leaderboard.tally import RECORD, ZERO
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Line)
 _ORDER = [StudyLine, ContextLine, CandidateLine, AuditLine, AnnotatorLine, ComparisonLine, EndLine]

@@ -13,7 +13,7 @@ from hustings.schemas.results import Interval
 from hustings.schemas.study import Study
 from hustings.simulate.populations import Truth
 from hustings.stats.arrays import Floats
-from hustings.stats.committee import choose, top_choice_welfare
+from hustings.stats.population.committee import choose, top_choice_welfare
 
 Checked = TypeVar("Checked")
 

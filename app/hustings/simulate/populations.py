@@ -11,7 +11,7 @@ from hustings.schemas.ballot import DirectionQuestion, PairQuestion, PickQuestio
 from hustings.schemas.study import ResponseModel, Settings
 from hustings.simulate.people import People
 from hustings.stats.arrays import Floats
-from hustings.stats.sphere import Responses
+from hustings.stats.directions.sphere import Responses
 
 Json = dict[str, Any]
 

@@ -103,7 +103,7 @@ def add_annotators(connection: Connection, study: int, new: list[Annotator], now
 
 
 def enrol(connection: Connection, study: Study, names: Sequence[str]) -> list[int]:
-    """The numbers of these annotators, of whom any strangers are added. It leaves the study's version alone."""
+    """The numbers of these annotators, adding any strangers. The study's version stays as it is."""
     known = numbers(connection, study, annotators, names)
     counters = studies.counters(connection, study.key)
     assert counters is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sqlalchemy import Connection, func, insert, select, update
 
-from hustings.stats.leaderboard_tally import ANONYMOUS, RECORD, Records
+from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, Records
 from hustings.store.log import Group, members
 from hustings.store.tables import annotators, comparisons
 

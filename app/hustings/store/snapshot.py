@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, Select, select
 
 from hustings.designs.base import Design
 from hustings.designs.paper import Paper
-from hustings.stats.leaderboard_tally import RECORD
+from hustings.stats.leaderboard.tally import RECORD
 from hustings.store import catalog
 from hustings.store.studies import Study
 from hustings.store.tables import annotators, audits, ballots, candidates, comparisons

@@ -10,7 +10,7 @@ from hustings.store import studies
 from hustings.store.studies import Study
 from hustings.store.tables import annotators
 from hustings.studies.keys import INVITATION_PREFIX, Role, digest
-from hustings.studies.service import Service
+from hustings.studies.runtime.service import Service
 
 
 @dataclass(frozen=True)

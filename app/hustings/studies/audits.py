@@ -8,11 +8,11 @@ from hustings.stats.bounds import Guarantee
 from hustings.store import audits, studies
 from hustings.store.studies import Audit, Stale, Study
 from hustings.studies.access import Visit
-from hustings.studies.committee import Field, places_of
-from hustings.studies.committee_bounds import own_welfare
-from hustings.studies.population import fitted, why_no_spread
-from hustings.studies.service import Chore, Service
-from hustings.studies.view import View
+from hustings.studies.results.committee import Field, places_of
+from hustings.studies.results.committee_bounds import own_welfare
+from hustings.studies.results.population import fitted, why_no_spread
+from hustings.studies.results.view import View
+from hustings.studies.runtime.service import Chore, Service
 
 FIRST_LOOK = 250
 """The answers that an automatic audit waits for."""

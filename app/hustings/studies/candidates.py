@@ -17,7 +17,7 @@ from hustings.store.studies import Stale, Study
 from hustings.store.tables import candidates, contexts, responses
 from hustings.studies import embedding
 from hustings.studies.access import Visit
-from hustings.studies.service import Service
+from hustings.studies.runtime.service import Service
 
 
 async def add(visit: Visit, additions: Additions) -> Study:

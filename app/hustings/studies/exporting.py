@@ -7,7 +7,7 @@ from hustings.formats.export import study_lines
 from hustings.schemas.problem import Problem
 from hustings.store import studies
 from hustings.store.snapshot import Snapshot
-from hustings.studies.view import View
+from hustings.studies.results.view import View
 
 _WRITERS = {"jsonl": study_lines, "csv": csv_rows, "preferences": preference_lines}
 _PIECE_BYTES = 2**18

@@ -9,19 +9,19 @@ import numpy as np
 from sqlalchemy import Connection
 
 from hustings.designs.catalog import Catalog
-from hustings.formats.comparisons import Comparisons, read_comparisons
-from hustings.formats.comparisons_columns import as_id
+from hustings.formats.comparisons.columns import as_id
+from hustings.formats.comparisons.reading import Comparisons, read_comparisons
 from hustings.formats.tables import TableError
 from hustings.schemas import rules
 from hustings.schemas.candidate import Additions, Candidate
 from hustings.schemas.leaderboard import Columns, Imported
 from hustings.schemas.problem import Problem
-from hustings.stats.leaderboard_tally import ANONYMOUS, ZERO, Records
+from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, Records
 from hustings.store import ballots, catalog, comparisons, studies, tables
 from hustings.store.studies import Stale, Study
 from hustings.studies import candidates
 from hustings.studies.access import Visit
-from hustings.studies.view import View
+from hustings.studies.results.view import View
 
 MOST_ROWS = 5_000_000
 SLICE = 2_000

@@ -11,8 +11,8 @@ from hustings.schemas.leaderboard import (
     Topology,
     TopologyPlan,
 )
-from hustings.stats.topology import minimax_bounds, spectrum
-from hustings.stats.topology_plan import comparison_error, named_graph, rating_error
+from hustings.stats.leaderboard.plan import comparison_error, named_graph, rating_error
+from hustings.stats.leaderboard.topology import minimax_bounds, spectrum
 
 ASSUMES = [
     "Answers are independent, follow the model, and are spread evenly over the topology's pairs.",

@@ -17,7 +17,7 @@ from hustings.store.studies import Study
 from hustings.studies import candidates, embedding, keys
 from hustings.studies.access import Caller, Visit
 from hustings.studies.keys import Role
-from hustings.studies.service import Service
+from hustings.studies.runtime.service import Service
 
 _PAGES = {Role.ANNOTATOR: "answer", Role.VIEWER: "dashboard"}
 

@@ -18,7 +18,7 @@ from hustings.store import catalog, studies, tables
 from hustings.store.studies import STAGED, Study
 from hustings.studies import candidates, lifecycle
 from hustings.studies.access import Caller
-from hustings.studies.service import Service
+from hustings.studies.runtime.service import Service
 
 _ABANDONED = 24 * 3_600  # seconds after which a staged study must have lost its process
 

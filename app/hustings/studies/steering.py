@@ -10,10 +10,10 @@ from hustings.stats.arrays import Floats
 from hustings.stats.focus import focus_shares
 from hustings.store import studies
 from hustings.store.studies import Stale, Study
-from hustings.studies.figures import guarantee
-from hustings.studies.ranking import ranking, welfare_standing
-from hustings.studies.service import Chore, Service
-from hustings.studies.view import View
+from hustings.studies.results.figures import guarantee
+from hustings.studies.results.ranking import ranking, welfare_standing
+from hustings.studies.results.view import View
+from hustings.studies.runtime.service import Chore, Service
 
 _VERDICT = RankingQuery(limit=1)  # welfare, with the default anytime bounds
 

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from hustings.designs.directions.space import Profiles
-from hustings.stats import sphere
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, hoeffding, radius
-from hustings.stats.estimators import Block
-from hustings.stats.sphere import Responses
+from hustings.stats.directions import sphere
+from hustings.stats.directions.estimators import Block
+from hustings.stats.directions.sphere import Responses
 
 ALARM = Guarantee("anytime", 0.001)
 

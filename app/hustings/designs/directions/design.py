@@ -20,10 +20,10 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import not_found, not_identifiable
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
-from hustings.stats import estimators, sphere
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.estimators import Graded, KWise, TwoQuery
-from hustings.stats.forms import Forms, Tensors, Values
+from hustings.stats.directions import estimators, sphere
+from hustings.stats.directions.estimators import Graded, KWise, TwoQuery
+from hustings.stats.directions.forms import Forms, Tensors, Values
 
 MOST_CANDIDATES_WITHOUT_TENSOR = 10_000
 

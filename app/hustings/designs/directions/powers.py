@@ -10,11 +10,11 @@ from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
 from hustings.designs.directions.tally import SHOWN_ENTRIES, DirectionsTally, apart
 from hustings.schemas.problem import not_identifiable
-from hustings.stats import spectral
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.estimators import Block, Estimator, Graded, KWise
-from hustings.stats.forms import Forms, Tensors
+from hustings.stats.directions import spectral
+from hustings.stats.directions.estimators import Block, Estimator, Graded, KWise
+from hustings.stats.directions.forms import Forms, Tensors
 
 _MOST_NUMBERS = 21_000_000
 """The most numbers to hold for one annotator. Only the widest tensors leave some of their answers unused."""

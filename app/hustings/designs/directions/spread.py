@@ -13,10 +13,10 @@ from hustings.designs.directions.tally import units, vectors_of
 from hustings.designs.directions.welfare import WelfareTally
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.estimators import Block, KWise
-from hustings.stats.forms import Tensors
+from hustings.stats.directions.estimators import Block, KWise
+from hustings.stats.directions.forms import Tensors
+from hustings.stats.directions.sphere import Responses
 from hustings.stats.joint import PADDING, Joint
-from hustings.stats.sphere import Responses
 from hustings.stats.tally import Means
 
 MOST_DIMENSIONS = 32

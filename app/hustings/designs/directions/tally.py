@@ -14,12 +14,12 @@ from hustings.designs.base import MomentTally, Scope
 from hustings.designs.directions.checks import Check
 from hustings.designs.directions.space import Space
 from hustings.designs.paper import Form
-from hustings.stats import spectral
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, most_share
-from hustings.stats.estimators import Block, Estimator
-from hustings.stats.forms import BLOCK
-from hustings.stats.noise import Noise
+from hustings.stats.directions import spectral
+from hustings.stats.directions.estimators import Block, Estimator
+from hustings.stats.directions.forms import BLOCK
+from hustings.stats.directions.noise import Noise
 
 SHOWN_ENTRIES = 1_000_000
 

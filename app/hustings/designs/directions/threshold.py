@@ -10,10 +10,10 @@ from hustings.designs.directions.checks import Check, Strength
 from hustings.designs.directions.powers import Choice, PowerTally
 from hustings.designs.directions.space import Space
 from hustings.designs.directions.tally import apart
-from hustings.stats import sphere
 from hustings.stats.bounds import Guarantee
-from hustings.stats.estimators import Graded
-from hustings.stats.forms import Forms
+from hustings.stats.directions import sphere
+from hustings.stats.directions.estimators import Graded
+from hustings.stats.directions.forms import Forms
 
 _TRIED = 7  # thresholds across their interval, over which the estimate is smooth
 

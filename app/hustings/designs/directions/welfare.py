@@ -12,8 +12,8 @@ from hustings.designs.directions.tally import DirectionsTally, units, vectors_of
 from hustings.stats import small_teams
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.estimators import Block, KWise
-from hustings.stats.sphere import Responses
+from hustings.stats.directions.estimators import Block, KWise
+from hustings.stats.directions.sphere import Responses
 from hustings.stats.tally import Means
 
 _BETTING_SHARE = 0.25  # of the error rate

@@ -4,7 +4,7 @@ import numpy as np
 
 from hustings.designs.features.space import Points, Space
 from hustings.stats.arrays import Floats
-from hustings.stats.blend import (
+from hustings.stats.prediction.blend import (
     UNKNOWN,
     Covariates,
     Curve,
@@ -14,7 +14,7 @@ from hustings.stats.blend import (
     misfit,
     proven_misses,
 )
-from hustings.stats.scores import Scorer
+from hustings.stats.prediction.scores import Scorer
 
 _MOST_FITTED = 20_000  # candidates, so that a read costs no more in a larger study
 _DAMPING = np.array([0, 0.3, 1, 4])

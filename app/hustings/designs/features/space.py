@@ -9,8 +9,8 @@ from scipy import sparse
 from hustings.designs.catalog import Catalog
 from hustings.designs.features.circuit import Circuit
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.components import principal_components
-from hustings.stats.scores import FOLDS
+from hustings.stats.prediction.components import principal_components
+from hustings.stats.prediction.scores import FOLDS
 
 DEFAULT_DIMENSION = 32
 _SAMPLED_NUMBERS = 2**23  # principal components come from about this many

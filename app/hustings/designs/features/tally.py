@@ -10,9 +10,9 @@ from hustings.designs.features.predictor import Predictor
 from hustings.designs.features.space import Points, Space
 from hustings.designs.pairs import too_brief
 from hustings.designs.paper import Form
-from hustings.stats.blend import Direct, DirectMeans, blend
 from hustings.stats.bounds import Guarantee, Intervals, most_share
-from hustings.stats.scores import FOLDS, LinearScores, QuadraticScores, Questions
+from hustings.stats.prediction.blend import Direct, DirectMeans, blend
+from hustings.stats.prediction.scores import FOLDS, LinearScores, QuadraticScores, Questions
 
 
 class FeaturesTally(MomentTally):

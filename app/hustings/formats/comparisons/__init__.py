@@ -1,0 +1,1 @@
+"""Files of past comparisons and ratings, in the layouts that other tools write."""

@@ -1,0 +1,1 @@
+"""Moments from answers to random directions."""

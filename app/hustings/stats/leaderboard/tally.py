@@ -1,0 +1,191 @@
+"""What a leaderboard remembers of the answers: three sums for each pair and annotator."""
+
+import operator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.models import Model
+
+_CANDIDATE_BITS, _ANNOTATOR_BITS = 18, 27
+_ANNOTATOR_MASK = 2**_ANNOTATOR_BITS - 1
+
+ANONYMOUS = -1
+"""The annotator of an answer that names none. Each such answer counts as a person of its own."""
+
+ZERO = 2**_CANDIDATE_BITS - 1
+"""A rating is a difference from this stand-in, which is numbered after every candidate."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Sums over all annotators for each of P pairs, with `first` < `second`. Every field is [P]."""
+
+    first: Ints
+    second: Ints
+    count: Floats
+    total: Floats
+    squares: Floats
+
+    @property
+    def wins(self) -> Floats:
+        """How often `first` won, when the values are choices."""
+        return (self.squares + self.total) / 2
+
+    @property
+    def losses(self) -> Floats:
+        return (self.squares - self.total) / 2
+
+    def per_candidate(self, as_first: Floats, as_second: Floats, size: int) -> Floats:
+        """Each candidate's sum over its pairs, [size]."""
+        sums = np.zeros(size)
+        for side, values in ((self.first, as_first), (self.second, as_second)):
+            sums += np.bincount(np.minimum(side, size), values, size + 1)[:size]
+        return sums
+
+
+@dataclass(frozen=True)
+class PairTally:
+    """The count, total and sum of squares of the values in each cell, which is one pair and one annotator.
+
+    A value is positive when it favours the pair's first candidate; a choice is 1, -1, or 0 for a tie.
+    Scores need only the sums per pair. Annotators are kept apart because their errors are clustered.
+    `keys` [C] is sorted, so a pair's cells lie together, and `sums` is [3, C].
+    """
+
+    keys: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    sums: Floats = field(default_factory=lambda: np.zeros((3, 0)))
+
+    @classmethod
+    def of(cls, annotator: Ints, left: Ints, right: Ints, value: Floats) -> Self:
+        """The tally of some answers, whose values favour `left` when positive."""
+        keys = _keys(np.minimum(left, right), np.maximum(left, right), annotator)
+        order = np.argsort(keys)
+        sums = np.ones((3, len(keys)))
+        np.take(value * np.sign(right - left), order, out=sums[1], mode="clip")
+        np.square(sums[1], out=sums[2])
+        return cls._merged(keys[order], sums)
+
+    @classmethod
+    def _merged(cls, keys: Ints, sums: Floats) -> Self:
+        starts = _run_starts(keys)
+        if len(starts) == len(keys):
+            return cls(keys, sums)
+        return cls(keys[starts], np.add.reduceat(sums, starts, axis=1))
+
+    def __add__(self, other: Self) -> Self:
+        if not len(other.keys):
+            return self
+        keys = np.concatenate([self.keys, other.keys])
+        order = np.argsort(keys, kind="stable")  # two sorted runs merge in linear time
+        merged = self._merged(keys[order], np.hstack([self.sums, other.sums]).take(order, axis=1))
+        return merged.select(merged.sums[0] != 0)
+
+    def __sub__(self, other: Self) -> Self:
+        return self + type(self)(other.keys, -other.sums)
+
+    def among(self, candidates: Ints) -> Self:
+        """The cells between these candidates, sorted, which are numbered anew by their places."""
+        place = np.full(ZERO + 1, -1)
+        place[candidates], place[ZERO] = np.arange(len(candidates)), ZERO
+        first, second = (place[side] for side in np.divmod(self.keys >> _ANNOTATOR_BITS, ZERO + 1))
+        keys = _keys(first, second, (self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
+        return type(self)(keys, self.sums).select((first >= 0) & (second >= 0))
+
+    def select(self, cells: Bools) -> Self:
+        return self if cells.all() else type(self)(self.keys[cells], self.sums.compress(cells, axis=1))
+
+    @cached_property
+    def annotator(self) -> Ints:
+        """Each cell's annotator, [C]."""
+        return np.asarray((self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each pair's first cell, [P]."""
+        return _run_starts(self.keys >> _ANNOTATOR_BITS)
+
+    @cached_property
+    def pair(self) -> Ints:
+        """Each cell's pair, [C]."""
+        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.keys)))
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        pair = self.keys[self.starts] >> _ANNOTATOR_BITS
+        return Pairs(pair >> _CANDIDATE_BITS, pair & ZERO, *map(self.per_pair, self.sums))
+
+    def per_pair(self, values: Floats) -> Floats:
+        """Sum one value per cell over each pair, [P]."""
+        return np.asarray(np.bincount(self.pair, values, len(self.starts)), float)
+
+    @cached_property
+    def people(self) -> Floats:
+        """How many people each cell stands for, [C]."""
+        return np.where(self.annotator == ANONYMOUS, self.sums[0], 1.0)
+
+    @property
+    def answers(self) -> int:
+        return int(self.sums[0].sum())
+
+    @cached_property
+    def anonymous_answers(self) -> int:
+        return int(self.sums[0, self.annotator == ANONYMOUS].sum())
+
+    @cached_property
+    def annotators(self) -> int:
+        named = np.count_nonzero(np.bincount(self.annotator - ANONYMOUS)[1:])
+        return int(named) + self.anonymous_answers
+
+
+def _keys(first: Ints, second: Ints, annotator: Ints) -> Ints:
+    return (first << _CANDIDATE_BITS | second) << _ANNOTATOR_BITS | (annotator - ANONYMOUS)
+
+
+def _run_starts(values: Ints) -> Ints:
+    return np.flatnonzero(np.diff(values, prepend=-1))
+
+
+RECORD = np.dtype(
+    [("annotator", "<i4"), ("left", "<i4"), ("right", "<i4"), ("choice", "i1"), ("value", "<f8")]
+)
+"""One answer. `choice` is 1 for left, -1 for right and 0 for a tie; `value` is NaN unless it gave a number.
+
+A rating has its candidate in `left` and `ZERO` in `right`.
+"""
+Records = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """A tally for each kind of answer. A difference also counts as a choice."""
+
+    choices: PairTally = field(default_factory=PairTally)
+    differences: PairTally = field(default_factory=PairTally)
+    ratings: PairTally = field(default_factory=PairTally)
+
+    @classmethod
+    def of(cls, records: Records) -> Self:
+        def tally(rows: Bools, value: str) -> PairTally:
+            some = records if rows.all() else records[rows]
+            annotator, left, right = (some[name].astype(np.int64) for name in ("annotator", "left", "right"))
+            return PairTally.of(annotator, left, right, some[value].astype(float))
+
+        rated, measured = records["right"] == ZERO, ~np.isnan(records["value"])
+        return cls(tally(~rated, "choice"), tally(measured & ~rated, "value"), tally(rated, "value"))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(operator.add, vars(self).values(), vars(other).values()))
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(*map(operator.sub, vars(self).values(), vars(other).values()))
+
+    def among(self, candidates: Ints) -> Self:
+        return type(self)(*(tally.among(candidates) for tally in vars(self).values()))
+
+    def read_by(self, model: Model) -> PairTally:
+        return {"paired_linear": self.differences, "cardinal": self.ratings}.get(model, self.choices)

@@ -1,0 +1,1 @@
+"""A model of how tastes differ between people, and the committees and segments that it suggests."""

@@ -1,0 +1,127 @@
+"""Fit a population of annotator types to the answers, for any kind of study.
+
+A few answers say little about one annotator, and a single best-fitting population invents structure. So
+the fit averages over the populations that the answers allow, by Langevin sampling from the posterior of
+`model`. It starts from the first two moments.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import cycle
+
+import numpy as np
+
+from hustings.stats.arrays import Floats
+from hustings.stats.population.evidence import Batch, Evidence, pack
+from hustings.stats.population.model import COMPONENTS, FACTORS, TYPICAL_CONSENSUS, Layout, Model, Score
+
+WARM_UP = 64
+SAMPLING = 128
+STEP = 0.35
+BRAKE = 0.3
+TRUST_IN_AXES = 0.6  # the start's correlation with them; they were fitted to the same answers
+LONGEST_MOVE = 1.0  # in the prior's standard deviations, like the next; a shorter one makes the fit overfit
+FARTHEST = 3.0
+INERTIA = 0.85
+MOST_TYPES = 4_096
+MOST_NUMBERS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Population:
+    """T equally likely types, in random order. A margin within `band` of 0, after `noise`, is a tie."""
+
+    weights: Floats  # [T, d] on the dense columns, each divided by `vector_scale`
+    likings: Floats  # [T, N] for the candidates themselves
+    noise: float
+    band: float
+    vector_scale: float
+    mixture_advantage: float  # in log-likelihood, over one normal population with the same two moments
+
+    def first(self, types: int) -> "Population":
+        return replace(self, weights=self.weights[:types], likings=self.likings[:types])
+
+
+def fit_population(evidence: Evidence, rng: np.random.Generator) -> Population:
+    """Types drawn from the posterior predictive distribution, for evidence of at least one answer.
+
+    Each annotator counts once. The cost does not grow with the evidence beyond packing it, since each step
+    reads one batch.
+    """
+    layout, batches = Layout.of(evidence), pack(evidence, rng)
+    models = list(_sample(layout, batches, rng))
+    pairs = max(2, min(MOST_TYPES, MOST_NUMBERS // (layout.dense + layout.candidates)) // (2 * len(models)))
+    types = rng.permutation(np.concatenate([model.draw_types(pairs, rng) for model in models]))
+    weights, likings = np.split(types, [layout.dense], axis=1)
+    noise, band = np.mean([(model.noise, model.widths[0]) for model in models], axis=0)
+    advantages = [
+        (Score(model, batch).log - Score(model.merged(), batch).log) @ batch.weights
+        for model, batch in zip(models[::8], cycle(batches))
+    ]
+    return Population(
+        weights, likings, float(noise), float(band), evidence.vector_scale, float(np.mean(advantages))
+    )
+
+
+def _sample(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> Iterator[Model]:
+    """Langevin dynamics with momentum (Chen, Fox and Guestrin, 2014), in units of each parameter's error."""
+    position = _start(layout, batches, rng)
+    velocity, information = np.zeros_like(position), np.zeros_like(position)
+    record, count = layout.record, len(batches)
+    limits = np.full_like(position, FARTHEST)
+    limits.view(record)["loadings"] = np.inf
+    for turn in range(WARM_UP + SAMPLING):
+        batch = batches[turn % count]
+        model = Model(layout, position.view(record)[0])
+        score = Score(model, batch)
+        gradient = score.gradient(batch.weights)
+        # With random signs on the blocks, the squared gradient is unbiased for the Fisher information. A
+        # little of the gradient itself is a brake, for where noiseless answers make the likelihood a wall.
+        for _ in range(4 if turn == 0 else 1):
+            probe = score.gradient(
+                np.where(rng.random(len(batch.weights)) < 0.5, -batch.weights, batch.weights)
+            )
+            information += (count * (probe**2 + BRAKE * gradient**2) - information) / min(turn + 2, 20)
+        # One batch of many gives a noisy gradient, which shorter steps keep from blurring the posterior.
+        steps = STEP / np.sqrt((information + 1) * (1 if turn < WARM_UP * 3 // 4 else count))
+        kick = np.sqrt(2 * (1 - INERTIA)) * rng.standard_normal(len(position))
+        velocity = INERTIA * velocity + steps * (count * gradient - position) + kick
+        position = np.clip(position + np.clip(steps * velocity, -LONGEST_MOVE, LONGEST_MOVE), -limits, limits)
+        velocity[np.abs(position) == limits] = 0
+        if turn >= WARM_UP and turn % 2:
+            yield model
+
+
+def _start(layout: Layout, batches: list[Batch], rng: np.random.Generator) -> Floats:
+    """Parameters whose consensus is the estimated M1, and whose factors are the covariance's main axes.
+
+    The covariance is the mean product of one annotator's different answers, each less its expectation.
+    Subspace iteration finds its axes without forming it.
+    """
+    sizes = sum(np.concatenate([(batch.vectors**2).sum(0), (batch.pairs**2).sum(0)]) for batch in batches)
+    sizes = np.asarray(sizes)[:, None] + 5
+    signs = [np.sign(batch.grades).astype(np.float32)[None] for batch in batches]
+    mean = 2 * sum(batch.gather(sign) for batch, sign in zip(batches, signs, strict=True)) / sizes
+    surprises = [sign - np.tanh(batch.margins(mean) / 2) for batch, sign in zip(batches, signs, strict=True)]
+
+    def covariance_times(axes: Floats) -> Floats:
+        total = np.zeros_like(axes)
+        for batch, surprise in zip(batches, surprises, strict=True):
+            readings = surprise * batch.margins(axes / np.sqrt(sizes))
+            total += batch.gather(surprise * (readings.sum(axis=1, keepdims=True) - readings))
+        return np.asarray(total / np.sqrt(sizes))
+
+    axes = np.linalg.qr(rng.standard_normal((len(mean), 3 * FACTORS))).Q
+    for _ in range(6):
+        image = covariance_times(axes)
+        axes = np.linalg.qr(image + np.linalg.norm(image, 2) / 2 * axes).Q  # the shift favours positive axes
+    axes = axes @ np.linalg.eigh(axes.T @ covariance_times(axes)).eigenvectors[:, :-FACTORS:-1]
+
+    start = np.zeros(1, layout.record)
+    loadings = start["loadings"][0]
+    loadings[:] = np.sqrt(1 - TRUST_IN_AXES**2) * rng.standard_normal(loadings.shape)
+    loadings[:, 1 : 1 + axes.shape[1]] += TRUST_IN_AXES * np.sqrt(len(axes)) * axes
+    loadings[:, :1] = mean / TYPICAL_CONSENSUS
+    centres = rng.standard_normal((COMPONENTS, FACTORS))
+    start["centres"] = (centres - centres.mean(axis=0)) / centres.std(axis=0)
+    return start.view(float)

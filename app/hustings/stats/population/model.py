@@ -1,0 +1,188 @@
+"""The population model, its prior, and the gradient of its log-likelihood.
+
+An annotator's type is `loadings @ factors` plus independent noise of their own in each column. Their
+factors come from a mixture of normals (Baek, McLachlan and Flack, 2010). The first factor averages 1, so
+its loadings are the consensus, which annotators follow more or less keenly. An answer is the margin,
+question times type plus noise, cut into grades.
+
+Every parameter is standard normal under the prior, and the constants below scale it. They were chosen on
+simulated rankings and ratings and two Polis tables; results change little with them.
+"""
+
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from hustings.stats.arrays import Floats
+from hustings.stats.population.evidence import Batch, Evidence
+from hustings.stats.population.likelihood import Singles, box_likelihood
+
+FACTORS = 7
+COMPONENTS = 8
+
+OWN_VARIANCE = 0.64  # fixed, since answers do not tell the scale of types
+TYPICAL_CONSENSUS = 0.7
+# For the dense and the sparse columns.
+TYPICAL_LOADING = np.c_[[TYPICAL_CONSENSUS] * 2, [[0.7], [0.45]] / np.arange(1, FACTORS) ** 0.7]
+TYPICAL_KEENNESS = 0.4  # the standard deviation of the first factor
+TYPICAL_UNEVENNESS = 0.2  # the standard deviation of candidates' log spreads
+TYPICAL_NOISE = 0.25
+TILT = 0.25  # how far a candidate's log spread may follow its consensus
+DOUBT = 0.6  # the prior's standard deviation for the logarithm of each typical value
+FAR = 1e6
+
+Parameters = Any
+"""A NumPy record with the fields of `Layout.record`."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the evidence fixes about the model."""
+
+    dense: int
+    candidates: int
+    typical_widths: Floats  # [2] of the ties' and the weak answers' ranges of margins; 0 or FAR if unused
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Layout":
+        tied, weak, strong = np.bincount(np.abs(evidence.grades), minlength=3) / len(evidence.grades)
+        widths = np.array([2 * tied, 2 * weak if strong else FAR])
+        return cls(evidence.vectors.shape[1], evidence.pairs.shape[1], widths)
+
+    @property
+    def record(self) -> np.dtype[np.void]:
+        shapes = {
+            "loadings": (self.dense + self.candidates, FACTORS),
+            "scales": (2, FACTORS),  # of the dense and the sparse columns' loadings
+            "spreads": (self.candidates,),
+            "centres": (COMPONENTS, FACTORS),
+            "clustering": (FACTORS,),  # the part of a factor's variance that lies between components
+            "shares": (COMPONENTS,),
+            "widths": (2,),
+        } | dict.fromkeys(["keenness", "unevenness", "tilt", "noise"], ())
+        return np.dtype([(name, float, shape) for name, shape in shapes.items()])
+
+
+class Model:
+    """One population, from one value of the parameters."""
+
+    def __init__(self, layout: Layout, parameters: Parameters) -> None:
+        self.layout, self.parameters = layout, parameters
+        dense = layout.dense
+
+        self.unevenness = TYPICAL_UNEVENNESS * np.exp(DOUBT * parameters["unevenness"])
+        consensus = parameters["loadings"][dense:, 0]
+        spreads = np.exp(
+            _centred(self.unevenness * parameters["spreads"] + TILT * parameters["tilt"] * consensus)
+        )
+        self.candidate_variance = OWN_VARIANCE * spreads**2
+        self.dense_variance = 0.0 if layout.candidates else OWN_VARIANCE
+
+        scales = TYPICAL_LOADING * np.exp(DOUBT * parameters["scales"])
+        self.scales = np.repeat(scales, [dense, layout.candidates], axis=0)
+        self.scales[dense:, 1:] *= spreads[:, None]
+        self.loadings = self.scales * parameters["loadings"]
+
+        deviations = np.ones(FACTORS)
+        deviations[0] = TYPICAL_KEENNESS * np.exp(DOUBT * parameters["keenness"])
+        self.clustering = expit(parameters["clustering"])
+        self.between = deviations * np.sqrt(self.clustering)
+        self.within_variance = deviations**2 * (1 - self.clustering)
+        self.centres = self.between * parameters["centres"] + (np.arange(FACTORS) == 0)
+        self.shares = softmax(DOUBT * parameters["shares"])
+
+        self.noise = float(TYPICAL_NOISE * np.exp(DOUBT * parameters["noise"]))
+        self.widths = layout.typical_widths * np.exp(parameters["widths"])
+
+    def draw_types(self, pairs: int, rng: np.random.Generator) -> Floats:
+        """[2 pairs, d + N] types, stratified by component and mirrored about its centre."""
+        places = (np.arange(pairs) + rng.random()) / pairs
+        centres = self.centres[np.searchsorted(np.cumsum(self.shares)[:-1], places)] @ self.loadings.T
+        own = np.concatenate([np.full(self.layout.dense, self.dense_variance), self.candidate_variance])
+        factors = rng.standard_normal((pairs, FACTORS)) * np.sqrt(self.within_variance)
+        offsets = factors @ self.loadings.T + rng.standard_normal(centres.shape) * np.sqrt(own)
+        return np.concatenate([centres + offsets, centres - offsets])
+
+    def merged(self) -> "Model":
+        """One normal population with the same two moments."""
+        mean = self.shares @ self.centres
+        offsets = self.centres - mean
+        root = np.linalg.cholesky(np.diag(self.within_variance) + (offsets.T * self.shares) @ offsets)
+        model = copy(self)
+        model.loadings = self.loadings @ root
+        model.centres = np.linalg.solve(root, mean)[None]
+        model.shares, model.within_variance = np.ones(1), np.ones(FACTORS)
+        return model
+
+
+def _centred(values: Floats) -> Floats:
+    return values - values.mean() if len(values) else values
+
+
+# How many times each of the two widths lies between 0 and the cuts below and above the grades -2 to 2.
+_CUTS = np.array([[-FAR, -FAR], [-1, -1], [-1, 0], [1, 0], [1, 1], [FAR, FAR]], np.float32)
+
+
+class Score:
+    """The derivatives of each block's log-likelihood under a model."""
+
+    def __init__(self, model: Model, batch: Batch) -> None:
+        self.model, self.batch = model, batch
+        length = len(batch.grades)
+        centres = model.centres.astype(np.float32)
+        within = model.within_variance.astype(np.float32)[:, None, None]
+        self.margins = batch.margins(model.loadings)
+
+        covariance = np.einsum("ran,rbn->abn", within * self.margins, self.margins)
+        covariance += (batch.overlaps @ model.candidate_variance.astype(np.float32)).reshape(covariance.shape)
+        covariance += model.dense_variance * batch.inner_products
+        covariance += model.noise**2 * np.eye(length, dtype=np.float32)[..., None]
+        cuts = _CUTS[np.where(batch.asked, [batch.grades + 2, batch.grades + 3], [[[0]], [[5]]])]
+        means = centres @ self.margins.transpose(1, 0, 2)
+        likelihood = box_likelihood(means, covariance, cuts @ model.widths.astype(np.float32))
+
+        joint = np.exp(likelihood.log) * model.shares.astype(np.float32)[:, None]
+        self.log = np.log(joint.sum(axis=0))
+        self.membership = joint / joint.sum(axis=0)
+        self.by_mean = likelihood.slope * self.membership
+        self.by_covariance = 0.5 * (
+            np.einsum("akn,bkn->abn", self.by_mean, likelihood.slope)
+            - np.einsum("abkn,kn->abn", likelihood.curvature, self.membership)
+        )
+        pulled = np.einsum("abn,rbn->ran", self.by_covariance, self.margins)
+        self.by_margin = (centres.T @ self.by_mean).transpose(1, 0, 2) + 2 * within * pulled
+        self.by_within = np.einsum("ran,ran->rn", pulled, self.margins)
+        by_edge = np.einsum("eakn,kn->ean", likelihood.edge_slope, self.membership)
+        self.by_width = np.einsum("ean,eanw->wn", by_edge, cuts * (np.abs(cuts) < FAR))
+
+    def gradient(self, weights: Singles) -> Floats:
+        """Of the weighted sum over blocks, in the parameters, flat."""
+        model, parameters, dense = self.model, self.model.parameters, self.model.layout.dense
+        result = np.zeros(1, parameters.dtype)
+
+        by_loading = self.batch.gather(self.by_margin * weights)
+        by_scale = by_loading * model.loadings
+        by_covariance = self.by_covariance * weights
+        by_own = (by_covariance.ravel() @ self.batch.overlaps) * model.candidate_variance
+        by_spread = _centred(2 * by_own + by_scale[dense:, 1:].sum(axis=1))
+        result["loadings"] = by_loading * model.scales
+        result["loadings"][0, dense:, 0] += TILT * parameters["tilt"] * by_spread
+        result["scales"] = DOUBT * np.array([by_scale[:dense].sum(axis=0), by_scale[dense:].sum(axis=0)])
+        result["spreads"] = model.unevenness * by_spread
+        result["unevenness"] = DOUBT * model.unevenness * by_spread @ parameters["spreads"]
+        result["tilt"] = TILT * by_spread @ parameters["loadings"][dense:, 0]
+
+        by_centre = ((self.by_mean * weights) @ self.margins.transpose(1, 2, 0)).sum(axis=0) * model.between
+        by_between = (by_centre * parameters["centres"]).sum(axis=0)
+        by_within = (self.by_within @ weights) * model.within_variance
+        result["centres"] = by_centre
+        result["clustering"] = by_between * (1 - model.clustering) / 2 - by_within * model.clustering
+        result["keenness"] = DOUBT * (by_between[0] + 2 * by_within[0])
+        result["shares"] = DOUBT * (self.membership @ weights - model.shares * weights.sum())
+
+        result["noise"] = 2 * DOUBT * model.noise**2 * np.trace(by_covariance).sum()
+        result["widths"] = (self.by_width @ weights) * model.widths
+        return result.view(float)

@@ -1,0 +1,1 @@
+"""Predictions from features, and their blend with direct readings."""

@@ -1,0 +1,185 @@
+"""From tallies to the leaderboard that people read, for the service and the command line alike."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from hustings.formats.comparisons.reading import Comparisons
+from hustings.schemas.leaderboard import (
+    ComparisonGraph,
+    Leaderboard,
+    LeaderboardQuery,
+    Model,
+    Standing,
+    SuggestedPair,
+)
+from hustings.schemas.problem import Problem, not_identifiable
+from hustings.stats.arrays import Ints
+from hustings.stats.bounds import Intervals
+from hustings.stats.leaderboard import topology
+from hustings.stats.leaderboard.scores import Scores, TooLarge, fit_leaderboard
+from hustings.stats.leaderboard.tally import PairTally, Tallies
+from hustings.studies.results.figures import guarantee, listed, rounded
+
+SUGGESTIONS = 10
+TEXT_SHOWN = 200
+FEW_PEOPLE = 10
+
+MODELS: dict[Model, str] = {
+    "bradley_terry": "The log odds of a win are the gap between two scores. A tie is half a win each.",
+    "thurstone": "The probit of a win is the gap between two scores. A tie is half a win each.",
+    "paired_linear": "A difference is the gap between two scores plus noise of one size for all pairs.",
+    "cardinal": "A rating is the candidate's score plus noise of one size for all candidates.",
+}
+NEEDS: dict[Model, str] = {
+    "bradley_terry": "comparisons",
+    "thurstone": "comparisons",
+    "paired_linear": "numeric differences",
+    "cardinal": "ratings",
+}
+CLUSTERS = (
+    "Every answer weighs the same in a score. Annotators are independent of each other, "
+    "but each one's answers may err together."
+)
+
+
+def build_leaderboard(
+    tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str], query: LeaderboardQuery
+) -> Leaderboard:
+    """Score the candidates `ids`, which the tallies number by their places."""
+    tally = tallies.read_by(query.model)
+    try:
+        scores = fit_leaderboard(tally, len(ids), query.model)
+    except TooLarge as error:
+        raise Problem(409, "too_many_candidates", str(error)) from None
+    standings = _standings(scores, scores.intervals(guarantee(query)), tallies, ids, texts)
+    return Leaderboard(
+        annotators=tally.annotators,
+        answers=tally.answers,
+        confidence=query.confidence,
+        bounds=query.bounds,
+        verified=False,
+        assumes=[MODELS[query.model], CLUSTERS],
+        warnings=_warnings(scores, tally, ids),
+        model=query.model,
+        candidates=sorted(standings, key=lambda one: (one.component, one.rank or 0, one.id)),
+        graph=_graph(scores, tally, ids),
+    )
+
+
+def rank_file(comparisons: Comparisons, query: LeaderboardQuery) -> Leaderboard:
+    """Score a file on its own. Unless a model is named, a file of numbers gets the one that suits it."""
+    tallies = Tallies.of(comparisons.records)
+    if "model" not in query.model_fields_set:
+        if tallies.differences.answers == tallies.choices.answers > 0:
+            query = query.model_copy(update={"model": "paired_linear"})
+        elif tallies.ratings.answers and not tallies.choices.answers:
+            query = query.model_copy(update={"model": "cardinal"})
+    skipped = [f"Skipped {rows:,} row(s): {reason}." for reason, rows in comparisons.skipped.items()]
+    if not tallies.read_by(query.model).answers:
+        raise not_identifiable(
+            " ".join([f"There are no {NEEDS[query.model]} for {query.model} to score.", *skipped])
+        )
+    result = build_leaderboard(tallies, comparisons.candidates, comparisons.texts, query)
+    result.warnings += skipped
+    return result
+
+
+def _standings(
+    scores: Scores, intervals: Intervals, tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str]
+) -> list[Standing]:
+    size, choices, read = len(ids), tallies.choices.pairs, tallies.read_by(scores.model).pairs
+    ties = choices.count - choices.squares
+    answers = read.per_candidate(read.count, read.count, size)
+    rated = (answers > 0) & (scores.model == "cardinal")
+    means = np.where(rated, read.per_candidate(read.total, read.total, size) / np.maximum(answers, 1), np.nan)
+    fields = {
+        "id": ids,
+        "text": [texts.get(name, "")[:TEXT_SHOWN] or None for name in ids],
+        "rank": [rank or None for rank in _ranks(scores).tolist()],
+        **{name: listed(rounded(values, scores.noise**0.5)) for name, values in vars(intervals).items()},
+        "wins": choices.per_candidate(choices.wins, choices.losses, size).tolist(),
+        "losses": choices.per_candidate(choices.losses, choices.wins, size).tolist(),
+        "ties": choices.per_candidate(ties, ties, size).tolist(),
+        "answers": answers.tolist(),
+        "mean_rating": listed(rounded(means, scores.noise**0.5)),
+        "component": scores.component.tolist(),
+        "unbounded": scores.unbounded.tolist(),
+    }
+    rows = (dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True))
+    return [Standing(**row) for row in rows]
+
+
+def _ranks(scores: Scores) -> Ints:
+    """From 1 in each component, shared by scores that differ only by rounding; 0 without a score."""
+    order = np.lexsort((-scores.estimate, scores.component))
+    component, estimate = scores.component[order], scores.estimate[order]
+    opens = np.diff(component, prepend=-1) > 0
+    drops = opens | (-np.diff(estimate, prepend=0) > 1e-9 * np.sqrt(scores.noise))
+    place, ranks = np.arange(len(order)), np.zeros(len(order), np.int64)
+    ranks[order] = np.maximum.accumulate(place * drops) - np.maximum.accumulate(place * opens) + 1
+    return np.where(np.isnan(scores.estimate), 0, ranks)
+
+
+def _graph(scores: Scores, tally: PairTally, ids: Sequence[str]) -> ComparisonGraph:
+    compared = scores.model != "cardinal"
+    suggested = topology.suggest_pairs(scores, SUGGESTIONS) if compared else []
+    spectrum = lower = upper = None
+    if compared and scores.parts:
+        spectrum = topology.spectrum(len(ids), [(part.graph, part.count) for part in scores.parts])
+        limit = float(np.nanmax(np.abs(scores.estimate)))
+        lower, upper = topology.minimax_bounds(
+            scores.model, spectrum, len(ids), tally.answers, scores.noise**0.5, limit
+        )
+    return ComparisonGraph(
+        components=int(scores.component.max(initial=-1)) + 1,
+        lambda_2=spectrum.lambda_2 if spectrum else None,
+        trace_inverse=spectrum.trace_inverse if spectrum else None,
+        expected_error=topology.expected_error(scores) if scores.parts else None,
+        minimax_lower=lower,
+        minimax_upper=upper,
+        suggested_pairs=[
+            SuggestedPair(left=ids[pair.left], right=ids[pair.right], error_reduction=pair.error_reduction)
+            for pair in suggested
+        ],
+    )
+
+
+def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]:
+    def some(which: Ints | list[int]) -> str:
+        names = ", ".join(repr(ids[place]) for place in which[:3])
+        return names + (f" and {len(which) - 3:,} more" if len(which) > 3 else "")
+
+    if not tally.answers:
+        return [f"There are no {NEEDS[scores.model]} yet."]
+    scored, warnings = np.isfinite(scores.estimate), []
+    if (groups := len(np.unique(scores.component[scored]))) > 1:
+        warnings.append(
+            f"The candidates fall into {groups:,} groups that were never compared with each other. "
+            "A score means something only within its component."
+        )
+    if not scored.all():
+        warnings.append(f"No answer sets {some(np.flatnonzero(~scored))} against another candidate.")
+    if scores.unbounded.any():
+        warnings.append(
+            f"The answers put no finite score on {some(np.flatnonzero(scores.unbounded))}: every comparison "
+            "with the rest went one way. Their scores and bounds rest on a weak prior, one annotator's tie."
+        )
+    if tally.anonymous_answers:
+        warnings.append(
+            f"Each of {tally.anonymous_answers:,} answers without an annotator counts as a different person. "
+            "If few people gave them, the intervals are too narrow."
+        )
+    if tally.annotators < FEW_PEOPLE <= tally.answers / tally.annotators:
+        warnings.append(
+            f"The intervals are wide because the answers come from only {tally.annotators} annotator(s). "
+            "To describe these annotators alone, such as one automatic judge, read the file as `independent`."
+        )
+    first: dict[str, int] = {}
+    plain = (unicodedata.normalize("NFKC", name).casefold().rstrip(". ") for name in ids)
+    if twins := [place for place, name in enumerate(plain) if first.setdefault(name, place) != place]:
+        warnings.append(
+            f"Ids that differ from another only in case or a final dot are scored apart: {some(twins)}."
+        )
+    return warnings

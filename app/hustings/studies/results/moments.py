@@ -1,0 +1,36 @@
+"""Moments of each candidate's utility."""
+
+import numpy as np
+
+from hustings.designs.base import MomentTally, Scope
+from hustings.schemas.ranking import CandidateMoment, Moments, MomentsQuery
+from hustings.stats.arrays import Floats
+from hustings.stats.bounds import Guarantee, Intervals
+from hustings.studies.results.figures import guarantee, listed, rounded
+from hustings.studies.results.view import View
+
+
+def steadied(found: Intervals, scales: Floats | float) -> Intervals:
+    """Each candidate `rounded` on its own scale, so that a small one beside a large one keeps its digits."""
+    shift = 10 ** -np.ceil(np.log10(np.maximum(scales, 1e-290)))
+    return Intervals(*(rounded(each * shift) / shift for each in vars(found).values()))
+
+
+def read_moment(tally: MomentTally, order: int, scope: Scope, promise: Guarantee) -> Intervals:
+    return steadied(tally.moment(scope, promise), scope.reach**order)
+
+
+def moments(view: View, query: MomentsQuery) -> Moments:
+    scope, estimator = view.scope(query.context), view.design.estimator(query.order, query.estimator)
+    with view.moments({query.order: estimator}) as tallies:
+        tally = tallies[query.order]
+        found = read_moment(tally, query.order, scope, guarantee(query))
+        fields = view.preamble(query, tally.annotators, tally.answers, [tally])
+        details = tally.details(guarantee(query))
+    fields |= {name: rounded(np.asarray(each)).tolist() for name, each in details.items()}
+    columns = {name: listed(values[: query.limit]) for name, values in vars(found).items()}
+    candidates = [
+        CandidateMoment(id=name, **{column: values[place] for column, values in columns.items()})
+        for place, name in enumerate(scope.ids[: query.limit])
+    ]
+    return Moments(**fields, order=query.order, estimator=estimator, candidates=candidates)

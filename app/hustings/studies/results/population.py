@@ -1,0 +1,94 @@
+"""A study's fitted population: one fit, from a capped sample, for every result about one state of the log."""
+
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+
+from hustings.designs.base import Json, Scope
+from hustings.designs.population import comparable, evidence_of, most_answers
+from hustings.schemas.problem import Problem
+from hustings.schemas.results import ResultQuery
+from hustings.stats.arrays import Ints
+from hustings.stats.population.fit import Population, fit_population
+from hustings.store import log
+from hustings.studies.imports import imported_records
+from hustings.studies.results.view import View
+from hustings.studies.runtime.cache import array_bytes
+
+FEWEST_ANNOTATORS = 200  # a sample of busy annotators is cut short rather than left with fewer
+ANSWERS_EACH = 40  # that anyone in the sample keeps, beyond twice the average
+
+
+@dataclass(frozen=True)
+class Fitted:
+    population: Population | None  # None without answers
+    annotators: int  # the counts include imported comparisons and answers outside the sample
+    answers: int
+    share: float  # of the annotators who are in the sample
+    repeated: bool  # somebody in it gave two answers
+
+    def preamble(self, view: View, query: ResultQuery) -> Json:
+        fields = view.preamble(query, self.annotators, self.answers)
+        fields["assumes"].append(
+            "Figures from the model take tastes to be a mixture of normal groups, and have no bounds."
+        )
+        return fields
+
+
+@dataclass
+class _Latest:
+    position: int = -1
+    fitted: Fitted | None = None
+    lock: Lock = field(default_factory=Lock)
+
+
+def fitted(view: View) -> Fitted:
+    """The fit at the study's position. The same log gives the same fit."""
+    study, memo = view.study, view.service.memo
+    key = "population", study.key, study.revision, study.edition, view.group
+    latest: _Latest = memo.get(key) or memo.put(key, _Latest())
+    with latest.lock:
+        if latest.fitted is None or latest.position != study.position:
+            latest.fitted, latest.position = _fit(view), study.position
+            memo.put(key, latest, array_bytes(latest.fitted))
+        return latest.fitted
+
+
+def why_no_spread(view: View, scope: Scope, fit: Fitted, *, refuse: bool) -> str | None:
+    """Why the answers so far do not show how people differ. With `refuse`, raises if they never will."""
+    if fit.repeated or (view.design.real_pairs and len(scope.ids) == 2):  # one answer tells all about two
+        return None
+    try:
+        if view.design.estimator(2) == "graded" or fit.population is None:
+            return None
+    except Problem:
+        if refuse:
+            raise
+    return "Nobody has given two answers, and one each cannot tell how people differ. Ask each for more."
+
+
+def _fit(view: View) -> Fitted:
+    with view.moments({1: view.design.estimator(1)}) as tallies:
+        annotators, answers = tallies[1].annotators, tallies[1].answers
+    imported = comparable(view.design, imported_records(view))
+    people, person = np.unique(imported["annotator"], return_inverse=True)
+    if len(people):
+        with view.service.database.read() as connection:
+            live = log.respondents(connection, view.study.key)
+        annotators, answers = annotators + len(np.setdiff1d(people, live)), answers + len(imported)
+
+    most = most_answers(view.design)
+    share = min(1, max(most / max(answers, 1), FEWEST_ANNOTATORS / max(annotators, 1)))
+    each = int(2 * most / max(share * annotators, 1)) + ANSWERS_EACH
+    rng, sample = np.random.default_rng(0), view.sample(share)
+    imported = imported[(rng.random(len(people)) < share)[person] & (_turns(person) < each)]
+    evidence = evidence_of(view.design, sample.select(_turns(sample.annotator) < each), imported)
+    population = fit_population(evidence, np.random.default_rng(0)) if len(evidence.grades) else None
+    repeated = len(np.unique(evidence.annotators)) < len(evidence.annotators)
+    return Fitted(population, annotators, answers, share, repeated)
+
+
+def _turns(annotators: Ints) -> Ints:
+    """How many entries of the same annotator come before each, in sorted `annotators`."""
+    return np.arange(len(annotators)) - np.searchsorted(annotators, annotators)

@@ -1,0 +1,180 @@
+"""Candidates in order of an objective, with the winner and how sure that is."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from hustings.designs.base import Json, MomentTally, Scope
+from hustings.schemas import limits
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.problem import Problem
+from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Winner
+from hustings.stats.appraisal import Appraisal, Nash, Objective, RiskAdjusted, Welfare, spread
+from hustings.stats.arrays import Floats
+from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.plan import further_annotators
+from hustings.studies.results.figures import guarantee, listed, rounded
+from hustings.studies.results.moments import read_moment, steadied
+from hustings.studies.results.objectives import objective_of
+from hustings.studies.results.view import View
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Each candidate's value under an objective, and its chances against the leader."""
+
+    values: Intervals
+    leader: int | None  # None while there is no estimate
+    advantage: Floats  # the most by which each candidate can beat the leader
+
+    @property
+    def regret(self) -> float:
+        return float(self.advantage.max(initial=0))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    standing: Standing
+    appraisal: Appraisal
+    spread: Intervals | None
+    orders: int  # the objective rests on the moments up to this one
+    refuted: bool  # the answers contradict something that those assume
+
+
+def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None = None) -> Ranking:
+    scope, promise = view.scope(query.context, unseen), guarantee(query)
+    objective = objective_of(query, scope.reach)
+    with view.moments(_estimators(view, scope, objective, promise)) as tallies:
+        verdict = judge(tallies, scope, objective, promise, linear=not view.design.real_pairs)
+        shown = [tally for order, tally in tallies.items() if order <= max(verdict.orders, 2)]
+        fields = view.preamble(query, tallies[1].annotators, tallies[1].answers, shown)
+        fields |= tallies[1].ranking_details()
+
+    if isinstance(objective, Nash):
+        fields |= {"offset": objective.logarithm.offset, "degree": verdict.appraisal.degree}
+        fields["warnings"] += _truncation_warning(verdict.appraisal)
+    margin, values = view.study.settings.margin, verdict.standing.values
+    order = np.argsort(-np.nan_to_num(values.estimate, nan=-np.inf), kind="stable")
+    contending = (verdict.standing.advantage >= 0) & (values.upper >= values.lower.max(initial=-np.inf))
+    return Ranking(
+        **fields,
+        objective=query.objective,
+        candidates=_rows(scope, values, verdict.spread, order[: query.limit].tolist()),
+        winner=_winner(verdict, scope, fields["annotators"], margin),
+        contenders=[scope.ids[place] for place in order[contending[order]]],
+        margin=margin,
+    )
+
+
+def judge(
+    tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee, linear: bool
+) -> Verdict:
+    """From the tallies of order 1 and up.
+
+    `linear`: nobody's utilities for two candidates are further apart than the candidates' vectors.
+    """
+    moments, outline, spreads = _moments(tallies, scope, objective, promise), None, None
+    if 2 in tallies:
+        half = promise.split(2)
+        first, second = (
+            moments
+            if isinstance(objective, RiskAdjusted)
+            else (read_moment(tallies[order], order, scope, half) for order in (1, 2))
+        )
+        if joint := tallies[2].joint(tallies[1], scope, half):
+            outline = joint.outline(first, second)
+        spreads = steadied(spread(first, second, outline), scope.reach)
+    appraisal = objective.appraise(moments, outline)
+    refuted = any(tallies[order].refuted() for order in range(1, len(moments) + 1))
+    return Verdict(
+        _standing(appraisal, tallies[1], scope, promise, linear), appraisal, spreads, len(moments), refuted
+    )
+
+
+def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee) -> Standing:
+    return judge({1: tally}, scope, Welfare(), promise, linear=False).standing
+
+
+def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarantee) -> dict[int, Estimator]:
+    """For orders 1 and 2, which give the spread, and as many more as Nash welfare has a use for."""
+    if isinstance(objective, RiskAdjusted):
+        return {order: view.design.estimator(order) for order in (1, 2)}
+    known = view.design.estimators(limits.ORDER if isinstance(objective, Nash) else 2)
+    highest = 2
+    if isinstance(objective, Nash) and len(known) > 2:
+        with view.moments({order: known[order] for order in (1, 2)}) as tallies:
+            moments = _moments(tallies, scope, objective, promise)
+        highest = max(objective.logarithm.promising_degree(moments, len(known)), 2)
+    return {order: each for order, each in known.items() if order <= highest}
+
+
+def _moments(
+    tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee
+) -> list[Intervals]:
+    """Those that the objective takes. Nash stops at one that it cannot trust or cannot have."""
+
+    def read(order: int) -> Intervals:
+        return read_moment(tallies[order], order, scope, objective.share(promise, order))
+
+    moments = [read(1), read(2)] if isinstance(objective, RiskAdjusted) else [read(1)]
+    if isinstance(objective, Nash):
+        with suppress(Problem):
+            for order in range(2, len(tallies) + 1):
+                if tallies[order].refuted() and not tallies[1].refuted():
+                    break
+                moments.append(read(order))
+    return moments
+
+
+def _standing(
+    appraisal: Appraisal, first: MomentTally, scope: Scope, promise: Guarantee, linear: bool
+) -> Standing:
+    scale = appraisal.slope * float(scope.reach.max(initial=0))
+    values = steadied(appraisal.values, scale or 1)
+    if np.isnan(values.estimate).all():
+        return Standing(values, None, np.full_like(values.estimate, np.inf))
+    leader, distances = int(np.nanargmax(values.estimate)), None
+    if linear and appraisal.steepness and scope.vectors is not None:
+        distances = np.linalg.norm(scope.vectors - scope.vectors[leader], axis=1)
+    direct = first.advantage(scope, leader, appraisal.for_differences(promise))
+    return Standing(
+        values, leader, rounded(appraisal.advantage(np.array([leader]), direct, distances), scale)
+    )
+
+
+def _winner(verdict: Verdict, scope: Scope, annotators: int, margin: float) -> Winner | None:
+    standing, lasting = verdict.standing, 2 * verdict.appraisal.truncation
+    if standing.leader is None:
+        return None
+    gaps = np.nan_to_num(standing.values.estimate[standing.leader] - standing.values.estimate) - lasting
+    needed = further_annotators(annotators, gaps, standing.advantage + gaps, margin)
+    return Winner(
+        id=scope.ids[standing.leader],
+        regret_bound=standing.regret,
+        decided=standing.regret <= margin and not verdict.refuted,
+        annotators_needed=None if verdict.refuted else needed,
+    )
+
+
+def _truncation_warning(appraisal: Appraisal) -> list[str]:
+    if 4 * appraisal.truncation <= np.max(appraisal.values.upper - appraisal.values.lower, initial=0):
+        return []
+    return [
+        f"Much of each interval, up to {appraisal.truncation:.2g} either way, is the error of a polynomial "
+        "in place of the logarithm, which more annotators will not remove. More questions for each annotator "
+        "or a larger `offset` would."
+    ]
+
+
+def _rows(
+    scope: Scope, values: Intervals, spread: Intervals | None, places: list[int]
+) -> list[RankedCandidate]:
+    columns: Json = {name: listed(each[places]) for name, each in vars(values).items()}
+    for name, field in ("spread", "estimate"), ("spread_lower", "lower"), ("spread_upper", "upper"):
+        columns[name] = listed(getattr(spread, field)[places]) if spread else [None] * len(places)
+    columns["id"] = [scope.ids[place] for place in places]
+    return [
+        RankedCandidate(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
+    ]

@@ -1,0 +1,88 @@
+"""Serving results: computed once for everyone who polls, and again only when there is something new."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from hustings.schemas import limits
+from hustings.schemas.problem import Problem
+from hustings.schemas.results import Result, ResultQuery
+from hustings.studies.access import Visit
+from hustings.studies.keys import Role
+from hustings.studies.results.view import View
+from hustings.studies.runtime.service import REST
+
+Query = TypeVar("Query", bound=ResultQuery)
+Compute = Callable[[View, Query], Result]
+
+Effort = Literal["tally", "fit", "recent fit"]
+"""A result from tallies is always current. Fits are slow, so a recent one may do while it is redone."""
+
+_INSTANT = 0.05  # seconds; a fit this quick is redone on the spot
+
+
+@dataclass(frozen=True)
+class Report:
+    body: bytes
+    etag: str
+    annotators: int
+    position: int
+    begun: float
+    seconds: float
+
+
+async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally") -> Report:
+    """The result of `compute`, shared with everyone who asks the same."""
+    service, study = visit.service, visit.study
+    key = compute, study.key, study.version, query.model_dump_json(exclude={"fresh"})
+
+    async def renew() -> Report:
+        made = await _make(visit, compute, query, effort)
+        service.memo.put(key, made, len(made.body))
+        return made
+
+    found: Report | None = service.memo.get(key)
+    if found and effort == "recent fit" and found.seconds > _INSTANT:
+        if found.position < study.position and time.monotonic() > found.begun + (1 + REST) * found.seconds:
+            service.flights.start(key, renew)
+        return _released(visit, query, found)
+    while found is None or found.position < study.position:
+        found = await service.flights.share(key, renew)
+    return _released(visit, query, found)
+
+
+async def report_once(
+    visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally"
+) -> Report:
+    """For a result that depends on more than its query, such as one about posted candidates."""
+    return _released(visit, query, await _make(visit, compute, query, effort))
+
+
+async def _make(visit: Visit, compute: Compute[Query], query: Query, effort: Effort) -> Report:
+    service, study = visit.service, visit.study
+    pool = service.folds if effort == "tally" else service.heavy
+
+    def run(view: View) -> Report:
+        begun = time.monotonic()
+        result = compute(view, query)
+        body = result.model_dump_json().encode()
+        etag = f'"{study.revision}-{hashlib.blake2b(body, digest_size=12).hexdigest()}"'
+        return Report(body, etag, result.annotators, study.position, begun, time.monotonic() - begun)
+
+    # A dashboard link may be public, so a study's viewers get one thread of each pool between them.
+    with nullcontext() if visit.role == Role.ADMIN else await service.turns.take((study.key, pool)):
+        if (latest := service.directory.known(study.id)) and latest.version == study.version:
+            study = latest  # which answers those who have asked meanwhile too
+        return await pool.run(run, await View.of(service, study, query.where))
+
+
+def _released(visit: Visit, query: ResultQuery, found: Report) -> Report:
+    if query.where and visit.role != Role.ADMIN and found.annotators < limits.SMALLEST_GROUP:
+        detail = (
+            f"Fewer than {limits.SMALLEST_GROUP} people in this group have answered, too few to be anonymous."
+        )
+        raise Problem(403, "group_too_small", detail)
+    return found

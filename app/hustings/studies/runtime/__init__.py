@@ -1,0 +1,1 @@
+"""What one running process holds: its writer, threads and caches."""

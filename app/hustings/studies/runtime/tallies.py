@@ -1,0 +1,82 @@
+"""Keeping tallies current. Each is a cache with a position in the log, and a read folds in what is new."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, TypeVar
+
+from hustings.designs.base import Design, Tally
+from hustings.designs.catalog import Catalog
+from hustings.store import log, studies
+from hustings.store.database import Database
+from hustings.store.log import Group
+from hustings.store.studies import Study
+from hustings.studies.runtime.cache import Cache, array_bytes
+
+Name = TypeVar("Name", bound=Hashable)
+Kept = TypeVar("Kept", bound=Tally)
+
+
+@dataclass
+class _Entry:
+    epoch: tuple[int, int]  # the study's revision and edition; another one means a rebuild
+    tally: Any = None
+    position: int = 0
+    weighed_at: int = -1
+    lock: Lock = field(default_factory=Lock)
+
+
+class Tallies:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._entries: Cache[_Entry] = Cache(2**28)
+        self._lock = Lock()
+
+    @contextmanager
+    def current(
+        self, study: Study, group: Group, wanted: Mapping[Name, Callable[[], Kept]]
+    ) -> Iterator[dict[Name, Kept]]:
+        """The named tallies, all at one position that is no earlier than the study's, and held there.
+
+        `wanted` gives a way to make each one empty. Read them inside the block and keep no part of them.
+        """
+        keys = {name: (study.key, group, name) for name in sorted(wanted, key=repr)}
+        entries = {name: self._entry(key, (study.revision, study.edition)) for name, key in keys.items()}
+        with ExitStack() as held:
+            for name, entry in entries.items():
+                held.enter_context(entry.lock)
+                if entry.tally is None:
+                    entry.tally, entry.position = wanted[name](), 0
+            position = max([study.position, *(entry.position for entry in entries.values())])
+            for after in {entry.position for entry in entries.values()} - {position}:
+                self._fold(
+                    study, group, [each for each in entries.values() if each.position == after], position
+                )
+            for name, entry in entries.items():
+                if position > 1.25 * entry.weighed_at:
+                    entry.weighed_at = position
+                    self._entries.put(keys[name], entry, array_bytes(entry.tally, (Design, Catalog)))
+            yield {name: entry.tally for name, entry in entries.items()}
+
+    def _entry(self, key: Hashable, epoch: tuple[int, int]) -> _Entry:
+        with self._lock:
+            entry = self._entries.get(key)
+            if entry and entry.epoch > epoch:
+                raise studies.Stale
+            return entry if entry and entry.epoch == epoch else self._entries.put(key, _Entry(epoch))
+
+    def _fold(self, study: Study, group: Group, entries: list[_Entry], until: int) -> None:
+        after = entries[0].position
+        with self._database.read() as connection:
+            studies.check_unchanged(connection, study, "revision", "edition")
+            tallies = [entry.tally for entry in entries]
+            for entry in entries:
+                entry.tally = None  # so that a fold that fails half way leaves nothing behind
+            for answers in log.changed(connection, study.key, group, after, until):
+                before = answers.until(after)
+                for tally in tallies:
+                    tally.add(before, -1)
+                    tally.add(answers)
+        for entry, tally in zip(entries, tallies, strict=True):
+            entry.tally, entry.position = tally, until
