@@ -1,8 +1,10 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
+from hustings.studies import issuing
 from tests.support.driving import Study
 from tests.support.servers import admin_client, serving
 
@@ -10,6 +12,12 @@ pytest_plugins = ["tests.support.databases"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_ballots(monkeypatch):
+    """For the services that run in this process."""
+    monkeypatch.setattr(issuing, "_rng", np.random.default_rng(0))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,7 @@
-"""Every feature through every interface, at a usual size and at ten times that."""
+"""Every feature through every interface, at a usual size and at ten times that.
+
+Each figure is in milliseconds at the usual size, and then in brackets the multiple of that at the larger.
+"""
 
 import io
 import os
@@ -143,7 +146,7 @@ def features(new_database):
     (usual, usual_memory), (large, large_memory) = (timings(new_database, size) for size in (1, 10))
     for name, time in usual.items():
         yield (
-            f"{name}, ms (and at ten times the size, as a multiple)",
+            f"{name}",
             f"{1e3 * time:,.0f} ({large[name] / time:.1f})",
         )
-    yield "peak memory of those, MB (the same)", f"{usual_memory:.0f} ({large_memory / usual_memory:.1f})"
+    yield "peak memory, MB", f"{usual_memory:.0f} ({large_memory / usual_memory:.1f})"

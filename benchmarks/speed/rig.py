@@ -3,12 +3,13 @@
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from statistics import median
 
 import httpx
 import numpy as np
+from sqlalchemy import text
 
 from hustings.designs.paper import SLOT, Mark, Reads
 from hustings.store import catalog, studies, tables
@@ -45,6 +46,18 @@ def service(database_url):
 def megabytes(process, field="VmHWM"):
     """The most memory that a process has held, or with `VmRSS` what it holds now."""
     return int(Path(f"/proc/{process.pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+
+
+def stored_megabytes(database_url):
+    database = Database(database_url)
+    query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    with closing(database), database.read() as connection:
+        return (
+            connection.scalar(
+                text(query if database.is_sqlite else "SELECT pg_database_size(current_database())")
+            )
+            / 2**20
+        )
 
 
 def seconds(action, repeats=1, before=lambda: None):

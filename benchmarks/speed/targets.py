@@ -4,7 +4,7 @@ import time
 from itertools import count
 
 from benchmarks.speed import load
-from benchmarks.speed.rig import bare_server, fill, megabytes, seconds, service
+from benchmarks.speed.rig import bare_server, fill, megabytes, seconds, service, stored_megabytes
 from tests.support.driving import Study, ok, options
 
 SECONDS = 5
@@ -93,6 +93,11 @@ def restart(new_database):
         ]
         yield "ranking after a new ballot at 1,000 annotators, ms", f"{1e3 * costs[0]:.1f}"
         yield "the same at 1,000,000, as a multiple of that", f"{costs[1] / costs[0]:.2f}"
+        yield "that database, MB", f"{stored_megabytes(address):.0f}"
+        yield (
+            "erasing one annotator from it, s",
+            f"{seconds(lambda: ok(large.request('DELETE', '/annotators/stored-1'))):.2f}",
+        )
 
 
 def many_studies(new_database):

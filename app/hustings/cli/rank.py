@@ -12,7 +12,7 @@ import typer
 
 from hustings.cli.options import AsJson
 from hustings.cli.printing import label, print_json, print_notes, print_table, say
-from hustings.cli.transfer import Column
+from hustings.cli.transfer import Column, Independent, named_columns
 
 if TYPE_CHECKING:
     from hustings.schemas.leaderboard import Leaderboard
@@ -47,9 +47,7 @@ def rank(
             help="anytime holds however often a growing file is ranked; fixed, for one look, is narrower."
         ),
     ] = "anytime",
-    independent: Annotated[
-        bool, typer.Option("--independent", help="Count every row as a different person.")
-    ] = False,
+    independent: Independent = False,
     left: Column = None,
     right: Column = None,
     winner: Column = None,
@@ -68,7 +66,7 @@ def rank(
     query = LeaderboardQuery(confidence=confidence, bounds=bounds)
     if model:
         query.model = model
-    named = Columns(**{name: context.params[name] for name in Columns.model_fields})
+    named = Columns(**named_columns(context))
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream, naming(file):
         comparisons = read_comparisons(stream if stream.seekable() else io.BytesIO(stream.read()), named)
     leaderboard = rank_file(comparisons, query)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, Any, Literal
 
 import typer
 
@@ -16,9 +16,18 @@ from hustings.cli.printing import print_json, print_notes, progress_bar, say
 from hustings.cli.studies import print_created
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="For a header that is not recognised.")]
+Independent = Annotated[bool, typer.Option("--independent", help="Count every row as a different person.")]
+
+
+def named_columns(context: typer.Context) -> dict[str, Any]:
+    """The command's options that say how to read a file of comparisons."""
+    from hustings.schemas.leaderboard import Columns
+
+    return {name: context.params[name] for name in Columns.model_fields}
 
 
 def import_(
+    context: typer.Context,
     study: StudyId,
     file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or JSON; - for standard input.")],
     left: Column = None,
@@ -29,9 +38,7 @@ def import_(
     candidate: Column = None,
     rating: Column = None,
     annotator: Column = None,
-    independent: Annotated[
-        bool, typer.Option("--independent", help="Count every row as a different person.")
-    ] = False,
+    independent: Independent = False,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
@@ -39,20 +46,7 @@ def import_(
     """Add a file of past comparisons to a study."""
     with connect(url, key) as client, _sending(file) as (stream, progress):
         client.get_study(study)  # refuse a wrong id or key before a long upload
-        done = client.import_comparisons(
-            study,
-            stream,
-            progress,
-            left=left,
-            right=right,
-            winner=winner,
-            loser=loser,
-            value=value,
-            candidate=candidate,
-            rating=rating,
-            annotator=annotator,
-            independent=independent,
-        )
+        done = client.import_comparisons(study, stream, progress, **named_columns(context))
     if as_json:
         print_json(done)
         return
