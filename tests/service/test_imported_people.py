@@ -44,6 +44,7 @@ def test_a_fit_on_vectors_counts_only_the_answers_that_it_reads(new_study):
     contexts, candidates = [{"id": "p", "text": "Why?"}], [each | {"context": "p"} for each in VECTORS]
     study = new_study(kind="features", candidates=candidates, contexts=contexts)
     bring(study, "ann")
+    assert "only imported" in study.get("/ranking")["warnings"][0]
     pair = json.loads(study.request("GET", "/export", format="preferences").content)
     assert pair == {"prompt": "Why?", "chosen": "Reply 0", "rejected": "Reply 1"}
     study.play({"bob": left})

@@ -178,3 +178,9 @@ def test_fields_are_checked_and_fixed_by_the_first_answer(new_study):
     assert study.get("/ranking", where=["age:old", "town:b"])["annotators"] == 1
     for where in "age", "height:tall", ["age:old", "age:young"]:
         refused(study.request("GET", "/ranking", where=where), 422, "invalid_request")
+
+
+def test_batches_that_come_back_to_back_are_audited(sqlite_study):
+    study = sqlite_study(committee_size=2)
+    study.play(crowd(np.arange(6) + np.random.default_rng(0).normal(size=(1_500, 6)), ids(6)))
+    assert study.get("/ranking", fresh=True)["answers"] == 1_000 * 5 + 500 * 6

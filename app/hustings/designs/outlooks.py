@@ -114,7 +114,8 @@ def _features(count: int, contexts: int, per_ballot: int, answers: int, orders: 
     stay = min(answers, pairs, max(pool, per_ballot, answers // contexts))  # questions in one context
     times, chances = _chain(pool, stay)
     moments = _pair_moments(pool, times, chances * answers / (stay * contexts), orders, chained=True)
-    return _pairs(pool, False, moments, answers, " The features predict nothing: good ones lower the count.")
+    proviso = " Candidates share no evidence. Whatever they do share, through the features, lowers the count."
+    return _pairs(pool, False, moments, answers, proviso)
 
 
 def _pairs(pool: int, direct: bool, moments: list[Moment], answers: int, proviso: str) -> Outlook:

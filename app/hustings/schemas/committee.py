@@ -13,8 +13,6 @@ from hustings.schemas.results import Interval, Result, ResultQuery
 class PopulationQuery(ResultQuery):
     context: Id | None = None
     """Needed by a `features` study with several contexts."""
-    fresh: bool = False
-    """Wait for a fit that includes every acknowledged answer."""
 
 
 class CommitteeQuery(PopulationQuery):

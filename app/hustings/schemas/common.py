@@ -70,6 +70,8 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     for error in errors[:5]:
         place = ".".join(str(step)[:60] for step in error["loc"])
         rule = _RULES.get(error.get("ctx", {}).get("pattern"), error["msg"]).removeprefix("Value error, ")
+        if error["type"] == "extra_forbidden":
+            rule = "There is no such field. The service's /docs lists those that there are"
         lines.append(f"{place}: {rule}" if place else rule)
     if len(errors) > 5:
         lines.append(f"and {len(errors) - 5} more")

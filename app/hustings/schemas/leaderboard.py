@@ -19,8 +19,6 @@ class LeaderboardQuery(ResultQuery):
     """`anytime` holds at every poll at once, `fixed` at one look."""
     context: Id | None = None
     """Which context's candidates to score, in a `features` study that has several."""
-    fresh: bool = False
-    """Wait for a fit that includes every answer so far."""
 
 
 class Standing(Interval):

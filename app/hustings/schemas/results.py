@@ -17,6 +17,8 @@ class ResultQuery(Input):
     """`anytime` holds at every poll at once, `fixed` at one look, `worst_case` with no approximation."""
     where: list[Condition] = Field([], max_length=limits.FIELDS, examples=[["district:north"]])
     """Only annotators with these declared fields, each as `field:category`."""
+    fresh: bool = False
+    """Wait for a fit of every acknowledged answer. Results that need no fit always have them all."""
 
 
 class Interval(Output):

@@ -19,6 +19,10 @@ def add(connection: Connection, study: int, records: Records) -> None:
         connection.execute(insert(comparisons), {"study": study, "chunk": chunk, "records": data})
 
 
+def exist(connection: Connection, study: int) -> bool:
+    return connection.scalar(select(comparisons.c.chunk).filter_by(study=study).limit(1)) is not None
+
+
 def load(connection: Connection, study: int, group: Group) -> Records:
     """Those that count in a result about `group`. A row without an annotator is in no subgroup."""
     records = np.frombuffer(b"".join(chunk.tobytes() for _, chunk in _chunks(connection, study)), RECORD)

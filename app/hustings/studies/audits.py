@@ -71,8 +71,13 @@ def _shown(view: View, audit: Audit, active: bool) -> schemas.Audit:
     return schemas.Audit(id=audit.number, members=members, automatic=audit.automatic, active=active)
 
 
-async def _follow_best(service: Service, study: Study) -> None:
+async def follow_best(service: Service, study: Study) -> None:
     """Audit the best committee of `committee_size`, unless an audit that was started by hand is running."""
+    if keep_auditing.wanted(study.settings):
+        await service.flights.share(("audit look", study.key), lambda: _look(service, study))
+
+
+async def _look(service: Service, study: Study) -> None:
     size, key = study.settings.committee_size, ("audit look", study.key)
     version, answers = service.memo.get(key) or (-1, 0)
     due = max(FIRST_LOOK, GROWTH * answers if version == study.version else 0)
@@ -105,4 +110,4 @@ def _best(view: View, size: int) -> list[int]:
     return list(scope.numbers[field.select(size).members].tolist())
 
 
-keep_auditing = Chore(lambda settings: (settings.committee_size or 0) > 1, _follow_best)
+keep_auditing = Chore(lambda settings: (settings.committee_size or 0) > 1, follow_best)

@@ -4,6 +4,7 @@ import math
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ from hustings.stats.arrays import Floats
 from hustings.store import ballots, studies
 from hustings.store.ballots import Annotator, Ballot
 from hustings.store.studies import Counters, Stale, Study
-from hustings.studies import steering
+from hustings.studies import audits, steering
 from hustings.studies.access import Visit
 from hustings.studies.keys import Role, digest
 
@@ -58,6 +59,8 @@ async def take_batch(visit: Visit, arrivals: Sequence[Arrival]) -> list[Json]:
         raise invalid(
             f"This batch would hold over {limits.BATCH_NUMBERS:,} numbers. Ask for fewer ballots at once."
         )
+    with suppress(Problem):  # batches come faster than background work, so they wait for an audit that is due
+        await audits.follow_best(visit.service, visit.study)
     design, issued = await _issue(visit, arrivals, None)
     return await visit.service.folds.run(
         lambda: [_show(settings, design, *each, blind=False) for each in issued]

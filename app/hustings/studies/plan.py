@@ -36,7 +36,7 @@ def plan(request: PlanRequest) -> Plan:
         assumes=[
             "No candidate is better than another. One with a real lead is decided sooner.",
             heat.outlook.assumes,
-            f"Every annotator gives {heat.outlook.answers} answers.",
+            f"Every annotator gives {heat.outlook.answers} answers, to questions that are sampled uniformly.",
         ],
     )
 

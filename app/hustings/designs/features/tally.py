@@ -72,7 +72,10 @@ class FeaturesTally(MomentTally):
         ]
 
     def warnings(self) -> list[str]:
-        return too_brief(self._unmeasured, self._measured + self._unmeasured, self._order)
+        warnings = too_brief(self._unmeasured, self._measured + self._unmeasured, self._order)
+        if self._order == 1 and (predictor := self._predictor()) and predictor.explained() is None:
+            warnings.append("Too few candidates are seen to differ to tell how much the features explain.")
+        return warnings
 
     def ranking_details(self) -> Json:
         if self._order > 1:

@@ -59,7 +59,8 @@ def find_columns(table: Table, named: Columns) -> dict[str, int]:
     if roles is None:
         raise TableError(
             f"The header has {header}, which is not a known layout. Say which columns are left, right and "
-            "winner (or value); or winner and loser; or candidate and rating."
+            "winner (or value); or winner and loser; or candidate and rating. For example, give "
+            "`left=COLUMN` as a parameter, or `--left COLUMN` on the command line."
         )
     return {
         role: place for role in names if role in roles and (place := table.find(*names[role])) is not None

@@ -14,11 +14,16 @@ from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.results import ResultQuery
-from hustings.store import log, studies
+from hustings.store import comparisons, log, studies
 from hustings.store.log import Group
 from hustings.store.studies import Study
 from hustings.studies.runtime.service import Service
 from hustings.studies.runtime.tallies import Kept, Name
+
+_ONLY_IMPORTS = (
+    "The study has only imported comparisons. They were not drawn at random, so they bound no welfare."
+    " The leaderboard scores them."
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,11 @@ class View:
             *self.design.assumes(),
             *(each for tally in tallies for each in tally.assumes()),
         ]
+        warnings = [each for tally in tallies for each in tally.warnings()]
+        if not self.study.answers:
+            with self.service.database.read() as connection:
+                if comparisons.exist(connection, self.study.key):
+                    warnings.append(_ONLY_IMPORTS)
         return {
             "annotators": annotators,
             "answers": answers,
@@ -77,7 +87,7 @@ class View:
             "bounds": query.bounds,
             "verified": verified,
             "assumes": list(dict.fromkeys(assumes)),
-            "warnings": list(dict.fromkeys(each for tally in tallies for each in tally.warnings())),
+            "warnings": list(dict.fromkeys(warnings)),
         }
 
 
