@@ -58,7 +58,7 @@ class Sqlite:
         if self._may_have_traces and (begun := time.monotonic()) >= self._scrub_at:
             try:
                 self._may_have_traces = not self._rewrite()
-            except sqlite3.Error as error:
+            except Exception as error:  # this runs on the writer, which must outlive any failure of it
                 log.warning("Traces of deleted data could not be removed yet: %s", error)
             seconds = time.monotonic() - begun
             if self._may_have_traces or seconds > _BRIEF:
@@ -67,7 +67,7 @@ class Sqlite:
 
     def _rewrite(self) -> bool:
         """`secure_delete` misses a row's copies in the log, and those left when pages are rebalanced."""
-        with closing(sqlite3.connect(self._path, _BRIEF / 2, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(self._path, timeout=_BRIEF / 2, isolation_level=None)) as connection:
             _configure(connection)
             if connection.execute("PRAGMA user_version").fetchone() == (0,):
                 return True
