@@ -91,7 +91,7 @@ def test_options_override_the_settings_file():
         ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
         ("a.txt", "\n", "lists nothing"),
         ("a.csv", "id,colour\na,red\n", "a.csv: The column 'colour'"),
-        ("a.json", '{"name": "A",\n}', "a.json: Line 2"),
+        ("a.json", '{"name": "A",\nkind}', "a.json: Line 2"),
         ("a.json", '{"name": "A", "name": "B"}', "'name' is given twice"),
         ("a.json", '{"nmae": "A"}', "nmae: There is no such field"),
         ("a.json", '{"margin": NaN}', "margin"),
