@@ -19,8 +19,8 @@ from hustings.formats.tables import TableError
 from hustings.results.view import View
 from hustings.runtime.pool import Pool
 from hustings.schemas import limits
-from hustings.schemas.candidate import CandidateFile
 from hustings.schemas.export import ExportQuery
+from hustings.schemas.files import CandidateFile
 from hustings.schemas.problem import Problem
 from hustings.schemas.study import CreatedStudy
 from hustings.studies import exporting, lifecycle, restoring

@@ -7,17 +7,16 @@ Whatever a schema describes may be given as that model or as a dictionary.
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import IO, Any, ParamSpec, TypeVar
-from urllib.parse import quote
+from typing import Any, ParamSpec, TypeVar
 
 from hustings.client.additions import Batch, Candidates, Contexts, batches
-from hustings.client.connection import Connection, Document, Progress, unwatched
+from hustings.client.connection import Document, Progress, unwatched
+from hustings.client.files import FileRoutes
+from hustings.client.paths import StudyOrId, study_path
 from hustings.schemas import limits
 from hustings.schemas.annotator import Annotator, AnnotatorPage, ExclusionReceipt, Invitation, Invitations
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
 from hustings.schemas.candidate import (
-    Candidate,
-    CandidateFile,
     CandidatePage,
     ContextPage,
     ListedCandidate,
@@ -25,30 +24,20 @@ from hustings.schemas.candidate import (
 )
 from hustings.schemas.committee import Audit, Audits, Committee, Segments
 from hustings.schemas.common import Output, Page
-from hustings.schemas.leaderboard import ComparisonPlan, Import, Imported, Imports, Leaderboard
+from hustings.schemas.leaderboard import ComparisonPlan, Leaderboard
 from hustings.schemas.plan import Plan
-from hustings.schemas.problem import Problem, invalid
+from hustings.schemas.problem import Problem
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
 from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 
-StudyOrId = Study | str
 Answers = Iterable[Answer | Mapping[str, Any]]
 Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 Paged = TypeVar("Paged", bound=Page)
 
 
-def _path(study: StudyOrId, *steps: str) -> str:
-    """Ids may hold slashes. One of dots alone would be a step up, to another route."""
-    steps = (study if isinstance(study, str) else study.id, *steps)
-    for step in steps:
-        if not step.strip("."):
-            raise invalid(f"{step!r} is not an id.")
-    return "/v1/studies/" + "/".join(quote(step, safe="") for step in steps)
-
-
-class Client(Connection):
+class Client(FileRoutes):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies
@@ -76,21 +65,21 @@ class Client(Connection):
         return (study for page in self._pages(StudyPage, "/v1/studies") for study in page.studies)
 
     def get_study(self, study: StudyOrId) -> Study:
-        return self._get(Study, _path(study))
+        return self._get(Study, study_path(study))
 
     def change_study(self, study: StudyOrId, **changes: Any) -> Study:
         """`schemas.study.StudyChanges`, such as `status="closed"`."""
-        return self._call(Study, "PATCH", _path(study), changes, repeatable=True)
+        return self._call(Study, "PATCH", study_path(study), changes, repeatable=True)
 
     def delete_study(self, study: StudyOrId) -> None:
-        self._delete(_path(study))
+        self._delete(study_path(study))
 
     def get_keys(self, study: StudyOrId) -> Keys:
-        return self._get(Keys, _path(study, "keys"))
+        return self._get(Keys, study_path(study, "keys"))
 
     def rotate_keys(self, study: StudyOrId, **rotation: Any) -> Keys:
         """`schemas.study.Rotation`."""
-        return self._call(Keys, "POST", _path(study, "keys"), rotation, repeatable=True)
+        return self._call(Keys, "POST", study_path(study, "keys"), rotation, repeatable=True)
 
     # Candidates
 
@@ -110,7 +99,7 @@ class Client(Connection):
         return grown
 
     def _add(self, study: StudyOrId, rest: Iterable[Batch], stored: int, progress: Progress) -> Study | None:
-        path, grown = _path(study, "candidates"), None
+        path, grown = study_path(study, "candidates"), None
         progress(stored)
         for batch in rest:
             try:
@@ -123,29 +112,35 @@ class Client(Connection):
 
     def list_candidates(self, study: StudyOrId, **query: Any) -> Iterator[ListedCandidate]:
         """`schemas.candidate.CandidatePageQuery`."""
-        pages = self._pages(CandidatePage, _path(study, "candidates"), **query)
+        pages = self._pages(CandidatePage, study_path(study, "candidates"), **query)
         return (candidate for page in pages for candidate in page.candidates)
 
     def list_contexts(self, study: StudyOrId) -> Iterator[ListedContext]:
-        pages = self._pages(ContextPage, _path(study, "contexts"))
+        pages = self._pages(ContextPage, study_path(study, "contexts"))
         return (context for page in pages for context in page.contexts)
 
     def correct_candidate(self, study: StudyOrId, candidate: str, **wording: Any) -> Study:
         """`schemas.candidate.CandidateWording`. The candidate keeps its answers."""
-        return self._call(Study, "PATCH", _path(study, "candidates", candidate), wording, repeatable=True)
+        return self._call(
+            Study, "PATCH", study_path(study, "candidates", candidate), wording, repeatable=True
+        )
 
     def correct_context(self, study: StudyOrId, context: str, text: str) -> Study:
-        return self._call(Study, "PATCH", _path(study, "contexts", context), {"text": text}, repeatable=True)
+        return self._call(
+            Study, "PATCH", study_path(study, "contexts", context), {"text": text}, repeatable=True
+        )
 
     def retire_candidate(self, study: StudyOrId, candidate: str) -> None:
-        self._delete(_path(study, "candidates", candidate))
+        self._delete(study_path(study, "candidates", candidate))
 
     # Ballots
 
     def take_ballot(self, study: StudyOrId, annotator: str | None = None, **request: Any) -> Ballot:
         """`schemas.ballot.BallotRequest`. Without `annotator`, the service makes one up."""
         body = {"annotator": annotator, **request}
-        return self._call(Ballot, "POST", _path(study, "ballots"), body, repeatable=annotator is not None)
+        return self._call(
+            Ballot, "POST", study_path(study, "ballots"), body, repeatable=annotator is not None
+        )
 
     def answer_ballot(
         self,
@@ -160,7 +155,7 @@ class Client(Connection):
 
         Under the study's shared key that takes the `secret`, which is by default the ballot's own.
         """
-        path = _path(study, "ballots", ballot if isinstance(ballot, str) else ballot.id, "answers")
+        path = study_path(study, "ballots", ballot if isinstance(ballot, str) else ballot.id, "answers")
         secret = secret or (None if isinstance(ballot, str) else ballot.secret)
         return self._call(
             Receipt,
@@ -174,7 +169,7 @@ class Client(Connection):
         """Up to 1,000, in order, all or nothing."""
         arrivals = list(annotators)
         named = all(isinstance(each, str) or dict(each).get("annotator") for each in arrivals)
-        path = _path(study, "ballots", "batch")
+        path = study_path(study, "ballots", "batch")
         return self._call(BallotBatch, "POST", path, {"annotators": arrivals}, repeatable=named).ballots
 
     def answer_ballots(
@@ -187,61 +182,63 @@ class Client(Connection):
             ]
         }
         return self._call(
-            ReceiptBatch, "POST", _path(study, "answers", "batch"), body, repeatable=True
+            ReceiptBatch, "POST", study_path(study, "answers", "batch"), body, repeatable=True
         ).ballots
 
     # Annotators
 
     def list_annotators(self, study: StudyOrId) -> Iterator[Annotator]:
-        pages = self._pages(AnnotatorPage, _path(study, "annotators"))
+        pages = self._pages(AnnotatorPage, study_path(study, "annotators"))
         return (annotator for page in pages for annotator in page.annotators)
 
     def erase_annotator(self, study: StudyOrId, annotator: str) -> None:
-        self._delete(_path(study, "annotators", annotator))
+        self._delete(study_path(study, "annotators", annotator))
 
     def exclude_annotators(self, study: StudyOrId, **exclusion: Any) -> ExclusionReceipt:
         """`schemas.annotator.Exclusion`."""
-        return self._call(ExclusionReceipt, "POST", _path(study, "exclusions"), exclusion, repeatable=False)
+        return self._call(
+            ExclusionReceipt, "POST", study_path(study, "exclusions"), exclusion, repeatable=False
+        )
 
     def invite_annotators(self, study: StudyOrId, annotators: Arrivals) -> list[Invitation]:
         body = {"annotators": list(annotators)}
         return self._call(
-            Invitations, "POST", _path(study, "invitations"), body, repeatable=False
+            Invitations, "POST", study_path(study, "invitations"), body, repeatable=False
         ).invitations
 
     # Results
 
     def get_ranking(self, study: StudyOrId, **query: Any) -> Ranking:
         """`schemas.ranking.RankingQuery`."""
-        return self._get(Ranking, _path(study, "ranking"), query)
+        return self._get(Ranking, study_path(study, "ranking"), query)
 
     def rank_unseen(self, study: StudyOrId, candidates: Candidates, **query: Any) -> Ranking:
         """The ranking of candidates that nobody has seen."""
-        return self._judge(Ranking, _path(study, "ranking"), candidates, query)
+        return self._judge(Ranking, study_path(study, "ranking"), candidates, query)
 
     def get_moments(self, study: StudyOrId, **query: Any) -> Moments:
         """`schemas.ranking.MomentsQuery`."""
-        return self._get(Moments, _path(study, "moments"), query)
+        return self._get(Moments, study_path(study, "moments"), query)
 
     def get_committee(self, study: StudyOrId, **query: Any) -> Committee:
         """`schemas.committee.CommitteeQuery`."""
-        return self._get(Committee, _path(study, "committee"), query)
+        return self._get(Committee, study_path(study, "committee"), query)
 
     def choose_unseen(self, study: StudyOrId, candidates: Candidates, **query: Any) -> Committee:
         """A committee of candidates that nobody has seen."""
-        return self._judge(Committee, _path(study, "committee"), candidates, query)
+        return self._judge(Committee, study_path(study, "committee"), candidates, query)
 
     def get_segments(self, study: StudyOrId, **query: Any) -> Segments:
         """`schemas.committee.PopulationQuery`."""
-        return self._get(Segments, _path(study, "segments"), query)
+        return self._get(Segments, study_path(study, "segments"), query)
 
     def get_leaderboard(self, study: StudyOrId, **query: Any) -> Leaderboard:
         """`schemas.leaderboard.LeaderboardQuery`."""
-        return self._get(Leaderboard, _path(study, "leaderboard"), query)
+        return self._get(Leaderboard, study_path(study, "leaderboard"), query)
 
     def get_quality(self, study: StudyOrId, **query: Any) -> Quality:
         """`schemas.quality.QualityQuery`."""
-        return self._get(Quality, _path(study, "quality"), query)
+        return self._get(Quality, study_path(study, "quality"), query)
 
     def watch(
         self,
@@ -260,41 +257,15 @@ class Client(Connection):
     # Audits
 
     def start_audit(self, study: StudyOrId, members: Iterable[str]) -> Audit:
-        return self._call(Audit, "POST", _path(study, "audits"), {"members": list(members)}, repeatable=False)
+        return self._call(
+            Audit, "POST", study_path(study, "audits"), {"members": list(members)}, repeatable=False
+        )
 
     def list_audits(self, study: StudyOrId) -> list[Audit]:
-        return self._get(Audits, _path(study, "audits")).audits
+        return self._get(Audits, study_path(study, "audits")).audits
 
     def end_audit(self, study: StudyOrId, audit: int) -> None:
-        self._delete(_path(study, "audits", str(audit)))
-
-    # Files. `progress` is told how many bytes have passed.
-
-    def import_comparisons(
-        self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **columns: Any
-    ) -> Imported:
-        """CSV, JSON Lines or JSON, from a seekable file. `schemas.leaderboard.ImportQuery`."""
-        return self._upload(Imported, _path(study, "comparisons"), file, "text/csv", columns, progress)
-
-    def list_imports(self, study: StudyOrId) -> list[Import]:
-        return self._get(Imports, _path(study, "imports")).imports
-
-    def undo_import(self, study: StudyOrId, id: int) -> None:
-        self._delete(_path(study, "imports", str(id)))
-
-    def export_study(
-        self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **query: Any
-    ) -> None:
-        """Write the whole study to the file, or with `format` its answers as `csv` or `preferences`."""
-        self._download(_path(study, "export"), query, file, progress)
-
-    def restore_study(self, file: IO[bytes], progress: Progress = unwatched) -> CreatedStudy:
-        """Restore an export, from a seekable file, under a new id and new keys."""
-        return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {}, progress)
-
-    def read_candidate_file(self, file: IO[bytes]) -> list[Candidate]:
-        """The candidates in a seekable CSV or JSON Lines file, as the service reads them."""
-        return self._upload(CandidateFile, "/v1/candidates/read", file, "text/csv", {}, unwatched).candidates
+        self._delete(study_path(study, "audits", str(audit)))
 
     # Planning
 

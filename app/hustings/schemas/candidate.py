@@ -76,10 +76,6 @@ class CandidatePageQuery(PageQuery):
     """Include each candidate's vector, as given or embedded."""
 
 
-class CandidateFile(Output):
-    candidates: list[Candidate]
-
-
 class CandidatePage(Page):
     candidates: list[ListedCandidate]
 
