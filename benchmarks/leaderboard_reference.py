@@ -15,7 +15,8 @@ from scipy import optimize, stats
 
 from hustings.formats.comparisons.reading import read_comparisons
 from hustings.results.leaderboard_report import rank_file
-from hustings.schemas.leaderboard import Columns, LeaderboardQuery
+from hustings.schemas.imports import Columns
+from hustings.schemas.leaderboard import LeaderboardQuery
 
 
 def standings(path, model):

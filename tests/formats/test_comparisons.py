@@ -6,7 +6,7 @@ import pytest
 
 from hustings.formats.comparisons.reading import read_comparisons
 from hustings.formats.tables import TableError
-from hustings.schemas.leaderboard import Columns
+from hustings.schemas.imports import Columns
 from hustings.stats.leaderboard.tally import ZERO
 
 

@@ -14,6 +14,7 @@ from hustings.api import (
     errors,
     exports,
     health,
+    imports,
     leaderboard,
     pages,
     plan,
@@ -31,7 +32,20 @@ from hustings.studies.audits import keep_auditing
 from hustings.studies.steering import close_when_decided, steer_focus
 
 # Routes are tried in order, so the busiest come first.
-_ROUTES = ballots, results, committee, leaderboard, quality, studies, annotators, exports, plan, health, pages
+_ROUTES = (
+    ballots,
+    results,
+    committee,
+    leaderboard,
+    imports,
+    quality,
+    studies,
+    annotators,
+    exports,
+    plan,
+    health,
+    pages,
+)
 _BACKGROUND_JOBS = keep_auditing, steer_focus, close_when_decided
 
 

@@ -64,7 +64,8 @@ def rank(
     from hustings.formats.comparisons.reading import read_comparisons
     from hustings.formats.naming import naming
     from hustings.results.leaderboard_report import rank_file
-    from hustings.schemas.leaderboard import Columns, LeaderboardQuery
+    from hustings.schemas.imports import Columns
+    from hustings.schemas.leaderboard import LeaderboardQuery
 
     query = LeaderboardQuery(confidence=confidence, bounds=bounds, top=top)
     if model:

@@ -22,7 +22,7 @@ Independent = Annotated[bool, typer.Option("--independent", help="Count every ro
 
 def named_columns(context: typer.Context) -> dict[str, Any]:
     """The command's options that say how to read a file of comparisons."""
-    from hustings.schemas.leaderboard import Columns
+    from hustings.schemas.imports import Columns
 
     return {name: context.params[name] for name in Columns.model_fields}
 
@@ -75,7 +75,7 @@ def imports(
     key: Key = None,
 ) -> None:
     """List a study's imports, or undo one."""
-    from hustings.schemas.leaderboard import Imports
+    from hustings.schemas.imports import Imports
 
     with connect(url, key) as client:
         if undo is not None:

@@ -6,7 +6,7 @@ from hustings.client.connection import Connection, Progress, unwatched
 from hustings.client.paths import StudyOrId, study_path
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.files import CandidateFile
-from hustings.schemas.leaderboard import Import, Imported, Imports
+from hustings.schemas.imports import Import, Imported, Imports
 from hustings.schemas.study import CreatedStudy
 
 
@@ -14,7 +14,7 @@ class FileRoutes(Connection):
     def import_comparisons(
         self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **columns: Any
     ) -> Imported:
-        """CSV, JSON Lines or JSON, from a seekable file. `schemas.leaderboard.ImportQuery`."""
+        """CSV, JSON Lines or JSON, from a seekable file. `schemas.imports.ImportQuery`."""
         return self._upload(Imported, study_path(study, "comparisons"), file, "text/csv", columns, progress)
 
     def list_imports(self, study: StudyOrId) -> list[Import]:

@@ -1,12 +1,11 @@
-"""Leaderboards, imported comparisons, and plans for a graph of comparisons."""
+"""Leaderboards, and plans for a graph of comparisons."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Count, Id, Input, Name, Output
+from hustings.schemas.common import Count, Id, Input, Output
 from hustings.schemas.results import Favourite, Placed, Result, ResultQuery
 
 Model = Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"]
@@ -84,55 +83,6 @@ class Leaderboard(Result):
     winner: Favourite | None
     """`null`, as all chances are, unless the candidates that have scores form one component."""
     graph: ComparisonGraph
-
-
-class Columns(Input):
-    """The names of a file's columns, where they are not among those that are recognised."""
-
-    left: Name | None = None
-    right: Name | None = None
-    winner: Name | None = None
-    """Beside `left` and `right`: a side, a tie or the winning candidate. Beside `loser`: a candidate."""
-    loser: Name | None = None
-    value: Name | None = None
-    """By how much `left` was better."""
-    candidate: Name | None = None
-    rating: Name | None = None
-    annotator: Name | None = None
-    independent: bool = False
-    """Ignore who answered, and count every row as a person of its own."""
-
-
-class ImportQuery(Columns):
-    source: Name | None = None
-    """A name for where the answers came from."""
-    again: bool = False
-    """Take the file even though it repeats an earlier import."""
-
-
-class Import(Output):
-    id: int
-    source: str | None
-    created_at: datetime
-    answers: int
-    counted: bool
-    """False if it came after the study closed."""
-
-
-class Imports(Output):
-    imports: list[Import]
-    """Oldest first."""
-
-
-class Imported(Output):
-    id: int | None = None
-    """For undoing it. `null` if the file held no answer."""
-    imported: int
-    skipped: int
-    skipped_because: dict[str, int]
-    new_candidates: int
-    counted: bool = True
-    """False if the study is closed. The answers then count once it is reopened."""
 
 
 class ComparisonPlanRequest(Input):

@@ -18,7 +18,7 @@ from hustings.questions.base import question_type
 from hustings.runtime.service import Service
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.common import normal_id
-from hustings.schemas.leaderboard import Import, Imported, ImportQuery, Imports
+from hustings.schemas.imports import Import, Imported, ImportQuery, Imports
 from hustings.schemas.problem import Problem, not_found
 from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, Records
 from hustings.store import annotators, catalog, imports, studies

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from hustings.formats.tables import Table, TableError, column_key, quote
-from hustings.schemas.leaderboard import Columns
+from hustings.schemas.imports import Columns
 
 NAMES = {
     "left": ("left", "model_a"),

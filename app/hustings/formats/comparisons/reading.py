@@ -13,7 +13,7 @@ from hustings.formats.comparisons.unpacking import unpacked
 from hustings.formats.tables import TableError, column_key, read_table
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
-from hustings.schemas.leaderboard import Columns
+from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import RECORD, ZERO, Records
 
