@@ -99,6 +99,8 @@ def _create_tables() -> None:
         _required("context", sa.Integer),
         *(_required(name, sa.Boolean) for name in ("late", "retired", "asked", "imported")),
         sa.Column("features", sa.LargeBinary),
+        sa.Column("cost", sa.Double),
+        sa.Column("exclusive", sa.Text),
     )
     _create(
         "texts",
@@ -196,8 +198,8 @@ def _upgrade_settings(studies: sa.Table) -> dict[int, Settings]:
 def _copy_named_rows(tables: sa.MetaData) -> None:
     op.execute("INSERT INTO contexts SELECT study, number, id, id FROM old_contexts")
     op.execute(
-        "INSERT INTO candidates"
-        " SELECT study, number, id, id, context, late, retired, true, false, features FROM old_candidates"
+        "INSERT INTO candidates SELECT study, number, id, id, context, late, retired, true, false, features,"
+        " NULL, NULL FROM old_candidates"
     )
     # Whoever has a ballot holds a place for good, unless `_copy_ballots` finds that they gave no opinion.
     op.execute(f"""

@@ -80,6 +80,7 @@ def tenfold(study, name):
         "TEXT_LENGTH": lambda: _new(question="x" * n),
         "URL_LENGTH": lambda: _new(completion_url="https://example.org/" + "x" * n),
         "MAGNITUDE": lambda: _new(margin=n),
+        "AMOUNT": lambda: _new(candidates=[{"id": "x", "cost": n}]),
         "CANDIDATES": lambda: _new(kind="features", candidates=_list(b'{"id":"x"}', n)),
         "LIST_CANDIDATES": lambda: _new(candidates=b"[%s]" % _numbered(b'{"id":"%d"}', n)),
         "CONTEXTS": lambda: _new(contexts=_list(b'{"id":"x","text":""}', n)),

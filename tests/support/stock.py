@@ -89,5 +89,5 @@ def every_kind(client):
     play(study, range(4))
     ok(study.request("DELETE", "/candidates/c4"))
     ok(study.request("POST", "/exclusions", {"annotators": ["p11"]}))
-    ok(study.request("PATCH", "/candidates/c0", {"text": "Option nought"}))
+    ok(study.request("PATCH", "/candidates/c0", {"text": "Option nought", "cost": 5, "exclusive": "park"}))
     return studies

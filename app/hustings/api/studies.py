@@ -74,7 +74,7 @@ async def list_candidates(
 
 @router.patch("/{study}/candidates/{candidate:path}", scopes.ADMIN)
 async def correct_candidate(visit: CurrentVisit, candidate: Id, body: CandidateWording) -> Study:
-    """Correct its wording. It keeps its answers, and ballots that were issued keep the old words."""
+    """Correct its wording or its cost. It keeps its answers, and issued ballots keep the old words."""
     return lifecycle.show(visit, await wording.correct_candidate(visit, candidate, body))
 
 

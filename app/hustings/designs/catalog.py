@@ -8,7 +8,7 @@ import numpy as np
 
 from hustings.schemas.common import normal_id
 from hustings.schemas.problem import not_found
-from hustings.stats.arrays import Bools, Ints
+from hustings.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Catalog:
     imported: Sequence[int] = ()  # candidates that only imports name: `retired`, but on leaderboards
     twins: dict[int, dict[int, int]] = field(default_factory=dict)
     """By context, or -1: the candidates that read like another there, each with the first that does."""
+    costs: dict[int, float] = field(default_factory=dict)  # of the candidates that have one
+    labels: dict[int, str] = field(default_factory=dict)  # their `exclusive` labels, likewise
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -30,6 +32,7 @@ class Catalog:
     def size(self) -> int:
         """Roughly the bytes that it takes."""
         names = sum(150 + len(name) for name in (*self.ids, *self.context_ids))
+        names += 100 * len(self.costs) + sum(150 + len(label) for label in self.labels.values())
         return names + sum(200 + 50 * len(each) for each in self.twins.values())
 
     @cached_property
@@ -40,6 +43,21 @@ class Catalog:
     def is_reference(self) -> Bools:
         """Whether utilities are measured against this candidate."""
         return ~self.retired & ~self.late
+
+    @cached_property
+    def cost(self) -> Floats:
+        """By candidate, with NaN for none."""
+        cost = np.full(len(self), np.nan)
+        cost[list(self.costs)] = list(self.costs.values())
+        return cost
+
+    @cached_property
+    def exclusive(self) -> Ints:
+        """By candidate: a number that those with the same label share, or -1 for no label."""
+        exclusive, numbers = np.full(len(self), -1), dict[str, int]()
+        for candidate, label in sorted(self.labels.items()):
+            exclusive[candidate] = numbers.setdefault(normal_id(label), len(numbers))
+        return exclusive
 
     @cached_property
     def scored(self) -> frozenset[int]:

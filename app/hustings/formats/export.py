@@ -74,7 +74,7 @@ def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
             texts.subject(row.number),
             {
                 "type": "candidate",
-                **_some(row, "number id late retired asked imported"),
+                **_some(row, "number id late retired asked imported cost exclusive"),
                 "context": context_ids[row.context] if row.context >= 0 else None,
                 "features": catalog.unpack_features(row.features),
             },

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Number, Output, Page, PageQuery, Text, Url
+from hustings.schemas.common import Amount, Id, Input, Number, Output, Page, PageQuery, Text, Url
 
 Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
 Responses = Annotated[dict[Id, Text], Field(fail_fast=True)]
@@ -21,6 +21,10 @@ class Candidate(Input):
     """`features` studies: the context that it responds to."""
     responses: Responses | None = None
     """`list` studies with contexts: its response to each, by context id."""
+    cost: Amount | None = None
+    """What choosing it takes out of a `budget`."""
+    exclusive: Id | None = None
+    """Candidates that share this label are never chosen together."""
 
 
 class Context(Input):
@@ -44,6 +48,8 @@ class CandidateWording(Input):
     image_url: Url | None = None
     responses: Responses | None = None
     """`list` studies with contexts: the responses to correct, by context id."""
+    cost: Amount | None = None
+    exclusive: Id | None = None
 
 
 class ContextWording(Input):
@@ -67,6 +73,8 @@ class ListedCandidate(Output):
     asked: bool = True
     """False for a name that only an import brought. It is on leaderboards, and on no ballot."""
     features: list[float] | None = None
+    cost: float | None = None
+    exclusive: str | None = None
 
 
 class CandidatePageQuery(PageQuery):

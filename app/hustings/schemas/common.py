@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -25,6 +25,7 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LEN
 Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH, pattern=_TEXT)]
 Url = Annotated[str, StringConstraints(max_length=limits.URL_LENGTH, pattern=_URL)]
 Number = Annotated[float, Field(strict=True, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Amount = Annotated[float, Field(strict=True, ge=0, le=limits.AMOUNT)]
 Count = Annotated[int, Field(strict=True, ge=1, le=10**9)]
 Item = TypeVar("Item")
 
@@ -82,6 +83,13 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
 def normal_id(name: str) -> str:
     """Ids that look the same are the same: accents have one spelling, and any run of spaces is one space."""
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def spelling(name: str, declared: Collection[str]) -> str | None:
+    """The one of the `declared` ids that is the same as `name`."""
+    if name in declared:
+        return name
+    return next((each for each in declared if normal_id(each) == normal_id(name)), None)
 
 
 def refuse_blank(thing: str, ids: Iterable[str]) -> None:

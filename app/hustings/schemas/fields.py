@@ -1,8 +1,6 @@
 """Annotators' declared fields, which are stored as a category or None for each, in the declared order."""
 
-from collections.abc import Collection
-
-from hustings.schemas.common import normal_id
+from hustings.schemas.common import spelling
 from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
 
@@ -14,24 +12,18 @@ def check_fields(settings: Settings, given: dict[str, str]) -> Fields:
         return None
     declared, found = settings.annotator_fields, dict[str, str | None]()
     for name, category in given.items():
-        if (field := _spelling(name, declared)) is None:
+        if (field := spelling(name, declared)) is None:
             raise invalid(
                 f"The study declares no annotator field {name!r}. It has: {', '.join(declared) or 'none'}."
             )
         if field in found:
             raise invalid(f"The annotator field {field!r} is given twice.")
-        found[field] = _spelling(category, declared[field])
+        found[field] = spelling(category, declared[field])
         if found[field] is None:
             raise invalid(
                 f"{category!r} is not a category of {name!r}, which has: {', '.join(declared[field])}."
             )
     return [found.get(name) for name in declared]
-
-
-def _spelling(name: str, declared: Collection[str]) -> str | None:
-    if name in declared:
-        return name
-    return next((each for each in declared if normal_id(each) == normal_id(name)), None)
 
 
 def merge_fields(annotator: str, stored: Fields, given: Fields, refuse_conflicts: bool) -> Fields:

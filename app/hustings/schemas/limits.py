@@ -5,6 +5,7 @@ NAME_LENGTH = 500
 TEXT_LENGTH = 50_000
 URL_LENGTH = 2_000
 MAGNITUDE = 1e9
+AMOUNT = 1e15  # a cost in any currency, or a target's head count
 
 CANDIDATES = 250_000
 LIST_CANDIDATES = 20_000

@@ -3,20 +3,24 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.candidate import Additions, Vector
-from hustings.schemas.common import Count, Id, Input, Name, Number, Output, Page, Text, Url
+from hustings.schemas.categories import by_category, check_shares
+from hustings.schemas.common import Amount, Count, Id, Input, Name, Number, Output, Page, Text, Url
 
 Kind = Literal["directions", "list", "features"]
 AskType = Literal["pair", "rank", "best_worst", "rating"]
 Scale = Literal["plain", "graded", "difference"]
 Status = Literal["open", "closed"]
+SpeaksFor = Literal["population", "panel"]
 Margin = Annotated[Number, Field(ge=0)]
 TopSize = Annotated[int, Field(strict=True, ge=1, le=limits.TOP)]
 CommitteeSize = Annotated[int, Field(strict=True, ge=1, le=limits.COMMITTEE)]
 Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES, fail_fast=True)]
+Shares = Annotated[dict[Id, Amount], Field(max_length=limits.CATEGORIES, fail_fast=True)]
+Targets = Annotated[dict[Id, Shares], Field(max_length=limits.FIELDS, fail_fast=True)]
 
 
 class Attribute(Input):
@@ -83,12 +87,25 @@ class Settings(Input):
     sampling: Literal["uniform", "focus"] = "uniform"
     access: Literal["open", "invited"] = "open"
     annotator_fields: dict[Id, Categories] = Field({}, max_length=limits.FIELDS, fail_fast=True)
+    speaks_for: SpeaksFor = "population"
+    """Who results are about: all whom the annotators are a sample of, or exactly those who answered."""
+    targets: Targets = Field({})
+    """The population's shares by field and category, to which results are weighted.
+
+    They are relative within a field, so percentages and head counts will do.
+    """
     max_annotators: Count | None = None
     """How many places there are. Whoever has given an opinion has one, and an open ballot holds one."""
     hold_seconds: Count = 1_800
     """How long an open ballot holds a place without an answer."""
     completion_url: Url | None = None
     """Where finishers are sent. `{annotator}` in it is filled in with their id."""
+
+    @model_validator(mode="after")
+    def _names_declared_categories(self) -> Self:
+        self.targets = by_category("targets", self.targets, self.annotator_fields)
+        check_shares(self.targets, self.annotator_fields)
+        return self
 
 
 class NewStudy(Additions, Settings):
@@ -123,6 +140,14 @@ class StudyChanges(Input):
     top: TopSize | None = None
     close_when_decided: bool | None = None
     committee_size: CommitteeSize | None = None
+    speaks_for: SpeaksFor | None = None
+    targets: Targets | None = None
+    """These replace all the targets. `null` clears them."""
+
+    @field_validator("targets")
+    @classmethod
+    def _null_is_empty(cls, value: object) -> object:
+        return value or {}
 
 
 class Study(Settings):

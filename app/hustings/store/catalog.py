@@ -15,23 +15,30 @@ from hustings.store.rows import AnyRow
 from hustings.store.studies import CatalogAtClosing, StudyRecord
 from hustings.store.tables import candidates, contexts, frozen
 
+TERMS = "cost", "exclusive"
+"""The terms on which a candidate can be chosen."""
+
 
 def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | None = None) -> Catalog:
     """All of it, or that `part`."""
     size, context_count, unasked = part or CatalogAtClosing(study.next_candidate, study.context_count)
     ids, context, late, retired = [""] * size, np.full(size, -1), np.zeros(size, bool), np.ones(size, bool)
-    query = select(*candidates.c["number", "id", "context", "late", "retired", "asked"])
+    query = select(*candidates.c["number", "id", "context", "late", "retired", "asked", "cost", "exclusive"])
     query = query.filter_by(study=study.key).where(candidates.c.number < size)
-    imported, asked_since = [], set(unasked)
-    for number, name, place, is_late, is_retired, is_asked in connection.execute(query):
+    imported, asked_since, costs, labels = [], set(unasked), {}, {}
+    for number, name, place, is_late, is_retired, is_asked, cost, label in connection.execute(query):
         is_named_only = not is_asked or number in asked_since
         ids[number], context[number] = name, place
         late[number], retired[number] = is_late and not is_named_only, is_retired or is_named_only
         if is_named_only and not is_retired:
             imported.append(number)
+        if cost is not None:
+            costs[number] = cost
+        if label is not None:
+            labels[number] = label
     twins = _twins(texts.digests(connection, study.key), context)
     names = context_ids(connection, study)[:context_count]
-    return Catalog(ids, context, late, retired, names, sorted(imported), twins)
+    return Catalog(ids, context, late, retired, names, sorted(imported), twins, costs, labels)
 
 
 def _twins(digests: dict[int, int], contexts: Ints) -> dict[int, dict[int, int]]:
@@ -60,7 +67,7 @@ def candidate_ids(connection: Connection, study: StudyRecord, *, live: bool = Fa
 
 
 def find_candidates(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, AnyRow]:
-    return rows.find(connection, study.key, candidates, ids, "asked", "retired", "context")
+    return rows.find(connection, study.key, candidates, ids, "asked", "retired", "context", *TERMS)
 
 
 def context_numbers(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, int]:
@@ -77,8 +84,10 @@ def candidate_page(
     connection: Connection, study: StudyRecord, query: PageQuery, context: int | None, with_features: bool
 ) -> tuple[Sequence[AnyRow], int | None]:
     """Each row has its context's id as `context`."""
-    shown = [*candidates.c["number", "id", "late", "retired", "asked"], contexts.c.id.label("context")]
-    listed = select(*shown, *([candidates.c.features] if with_features else []))
+    shown = candidates.c["number", "id", "late", "retired", "asked", "cost", "exclusive"]
+    listed = select(
+        *shown, contexts.c.id.label("context"), *([candidates.c.features] if with_features else [])
+    )
     listed = listed.outerjoin(
         contexts, (contexts.c.study == study.key) & (contexts.c.number == candidates.c.context)
     )
@@ -145,8 +154,8 @@ def add_candidates(connection: Connection, study: StudyRecord, new: list[dict[st
     rows.add(connection, study.key, candidates, list(map(candidate_row, new)))
 
 
-def retire(connection: Connection, study: StudyRecord, number: int) -> None:
-    connection.execute(update(candidates).filter_by(study=study.key, number=number).values(retired=True))
+def change_candidate(connection: Connection, study: StudyRecord, number: int, **values: Any) -> None:
+    connection.execute(update(candidates).filter_by(study=study.key, number=number).values(**values))
 
 
 def asked(connection: Connection, study: StudyRecord, most: int) -> Sequence[AnyRow]:

@@ -98,6 +98,8 @@ candidates = Table(
     _required("asked", Boolean, default=True),  # false while only imports name it
     _required("imported", Boolean, default=False),  # an import brought it, and undoing that may take it away
     Column("features", LargeBinary),  # little-endian doubles
+    Column("cost", Double),
+    Column("exclusive", Text),
     Index(None, "study", "context"),
 )
 

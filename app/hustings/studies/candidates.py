@@ -23,6 +23,8 @@ from hustings.store import audits, catalog, studies, texts
 from hustings.store.studies import CatalogAtClosing, Stale, StudyRecord
 from hustings.store.texts import Words
 
+_STORED = "id", "features", *catalog.TERMS
+
 
 async def add(visit: Visit, additions: Additions) -> StudyRecord:
     additions = await prepare(visit.service, visit.study.settings, additions, visit.study)
@@ -169,7 +171,7 @@ def _insert(
     _check_count(study, count)
     both = list(zip(new, columns, strict=True))
     catalog.add_candidates(
-        connection, study, [{"id": each.id, "features": each.features, **own} for each, own in both]
+        connection, study, [{name: getattr(each, name) for name in _STORED} | own for each, own in both]
     )
     texts.add(
         connection,
@@ -279,7 +281,7 @@ async def retire(visit: Visit, name: str) -> None:
     def mark(connection: Connection, study: StudyRecord) -> None:
         if study.edition != visit.study.edition:
             raise Stale
-        catalog.retire(connection, study, number)
+        catalog.change_candidate(connection, study, number, retired=True)
         if study.audit and number in study.audit.members:
             audits.end(connection, study.key)
         studies.change(connection, study, past=True, catalog=True)

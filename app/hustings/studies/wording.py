@@ -25,10 +25,14 @@ async def correct_candidate(visit: Visit, name: str, wording: CandidateWording) 
 
         own = texts.subject(row.number)
         before = texts.load(connection, study.key, [own], study.wording)[own]
-        words = before._replace(**wording.model_dump(exclude_unset=True, exclude={"responses"}))
+        words = before._replace(**wording.model_dump(exclude_unset=True, include=set(Words._fields)))
         if words != before and row.asked and not row.retired:
             refuse_twins(connection, study, study.context_count, {row.number: (row.id, words)})
         new = {texts.subject(row.number, contexts[each]): Words(text) for each, text in responses.items()}
+        terms = wording.model_dump(exclude_unset=True, include=set(catalog.TERMS))
+        if any(value != getattr(row, term) for term, value in terms.items()):
+            catalog.change_candidate(connection, study, row.number, **terms)
+            study = studies.change(connection, study, catalog=True)
         study = correct(connection, study, {own: words}, otherwise=row.id)
         return correct(connection, study, new)
 
