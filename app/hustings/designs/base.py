@@ -37,6 +37,21 @@ class Scope:
     linear: bool = False  # everyone's utility is a unit vector times these
 
 
+_CHECKPOINT_GROWTH = 1.05
+
+
+def checkpoint(position: int) -> int:
+    """The latest position of the log, up to that one, at which tallies' weights are fixed anew.
+
+    Weights that depend on who has answered what would need every tally rebuilt at every answer. Fixing them
+    each time that the log has grown by a twentieth keeps the cost of an answer constant, and replicas agree.
+    """
+    reached = 0
+    while (following := max(reached + 1, int(reached * _CHECKPOINT_GROWTH))) <= position:
+        reached = following
+    return reached
+
+
 class Tally(ABC):
     """Sums over annotators. A returning annotator is subtracted as they were, then added as they are.
 
@@ -56,6 +71,17 @@ class Tally(ABC):
     @abstractmethod
     def _add(self, readings: Readings, design: Any, sign: int) -> None:
         """`design` is of the kind that made this tally."""
+
+    def survey(self, design: Any) -> "Tally | None":
+        """If its weights depend on the answers: an empty tally of what they depend on."""
+        return None
+
+    def weigh(self, survey: Any, design: Any, position: int) -> None:  # noqa: B027
+        """Before anything is added: fix the weights, from the `survey` at that `checkpoint`."""
+
+    def follow(self, design: Any) -> bool:
+        """Take in candidates that have been added, if it can become what a rebuilt tally would be."""
+        return False
 
 
 class MomentTally(Tally):

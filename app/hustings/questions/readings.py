@@ -73,6 +73,7 @@ class Readings:
     owners: Ints  # [B] the annotator's number in the study
     draws: Sequence[bytes]  # [B] each paper's `draw`
     people: Sequence[str] = ()  # [B] what is known of the annotator: see `store.log`
+    weights: Floats | None = None  # [B] how much the annotator counts, if the study has `targets`
 
     @classmethod
     def gather(
@@ -123,6 +124,13 @@ class Readings:
     @property
     def annotators(self) -> int:
         return int(self.annotator[-1]) + 1 if len(self) else 0
+
+    @cached_property
+    def annotator_weights(self) -> Floats:
+        """[annotators] how much each counts: 1 unless they are weighted to a population."""
+        if self.weights is None:
+            return np.ones(self.annotators)
+        return self.weights[self.ballot[np.diff(self.annotator, prepend=-1) > 0]]
 
     @cached_property
     def question(self) -> Ints:

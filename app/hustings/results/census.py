@@ -37,6 +37,9 @@ class Census(Tally):
             if client and has_opinion:
                 self._addresses[zlib.crc32(client.encode()) % _BUCKETS] += sign * count
 
+    def follow(self, design: Design) -> bool:
+        return True
+
     def cells(self, fields: int, with_opinions_only: bool = False) -> Counter[Cell]:
         """The annotators by their categories of so many declared `fields`."""
         cells = Counter[Cell]()

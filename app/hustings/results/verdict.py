@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -128,9 +128,7 @@ class Verdict:
         measure = partial(Measurement, tallies, scope, objective)
         self.shown = measure(promise)
         # Pointwise ranges are for reading. Choosing by them would be wrong far more often than they are.
-        self.sure = (
-            measure(Guarantee("anytime", promise.error)) if promise.kind == "pointwise" else self.shown
-        )
+        self.sure = measure(replace(promise, kind="anytime")) if promise.kind == "pointwise" else self.shown
         # The test takes errors to be about normal, which those of a prediction need not be.
         self._probed = None if promise.kind == "worst_case" else measure(probe(promise), predict=False)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
-from hustings.designs.base import Design, Tally
+from hustings.designs.base import Design, Tally, checkpoint
+from hustings.questions.readings import Readings
 from hustings.runtime.cache import Cache, Cached, array_bytes
 from hustings.store import log, studies
 from hustings.store.database import Database
@@ -21,11 +22,13 @@ Kept = TypeVar("Kept", bound=Tally)
 class _KeptTally:
     tally: Any = None
     position: int = 0
-    weighed_at: int = -1
+    edition: int = 0
+    checkpoint: int | None = None  # at which its weights were fixed, if it has such
+    sized_at: int = -1
     lock: Lock = field(default_factory=Lock)
 
 
-_TALLY = Cached[_KeptTally](("revision", "edition"), "tallies")
+_TALLY = Cached[_KeptTally](("revision",), "tallies")
 
 
 class TallyKeeper:
@@ -43,44 +46,74 @@ class TallyKeeper:
         """
         entries = {name: self._entry(study, (group, name)) for name in sorted(wanted, key=repr)}
         with ExitStack() as held:
-            for name, entry in entries.items():
+            for entry in entries.values():
                 held.enter_context(entry.lock)
-                if entry.tally is None:
-                    entry.tally, entry.position = wanted[name](), 0
+                self._follow(study, design, entry)
             position = max([study.counted, *(entry.position for entry in entries.values())])
+            outdated = {
+                name: entry
+                for name, entry in entries.items()
+                if entry.tally is None or entry.checkpoint not in (None, checkpoint(position))
+            }
+            fresh = {name: wanted[name]() for name in outdated}
+            surveyed = self._survey(study, design, group, fresh, checkpoint(position))
+            for name, entry in outdated.items():
+                entry.tally, entry.position, entry.sized_at = fresh[name], 0, -1
+                entry.checkpoint = checkpoint(position) if name in surveyed else None
             for after in {entry.position for entry in entries.values()} - {position}:
-                self._fold(
-                    study,
-                    design,
-                    group,
-                    [each for each in entries.values() if each.position == after],
-                    position,
-                )
+                behind = [each for each in entries.values() if each.position == after]
+                self._fold(study, design, group, behind, position)
             for name, entry in entries.items():
-                if position > 1.25 * entry.weighed_at:
-                    entry.weighed_at = position
+                if position > 1.25 * entry.sized_at:
+                    entry.sized_at = position
                     self._cache.put(_TALLY, study, (group, name), entry, array_bytes(entry.tally))
             yield {name: entry.tally for name, entry in entries.items()}, position
 
     def _entry(self, study: StudyRecord, detail: Hashable) -> _KeptTally:
         with self._lock:
             return self._cache.get(_TALLY, study, detail) or self._cache.put(
-                _TALLY, study, detail, _KeptTally()
+                _TALLY, study, detail, _KeptTally(edition=study.edition)
             )
+
+    def _follow(self, study: StudyRecord, design: Design, entry: _KeptTally) -> None:
+        """Bring the entry to the study's candidates, or empty it."""
+        if entry.edition > study.edition:
+            raise studies.Stale
+        if entry.edition < study.edition and not (entry.tally and entry.tally.follow(design)):
+            entry.tally = None
+        if entry.tally is None:
+            entry.position = 0
+        if entry.edition != study.edition:
+            entry.edition, entry.sized_at = study.edition, -1
+
+    def _survey(
+        self, study: StudyRecord, design: Design, group: Group, tallies: Mapping[Name, Tally], until: int
+    ) -> set[Name]:
+        """Fix the weights of those empty tallies that need a survey, and name them."""
+        surveys = {name: survey for name, tally in tallies.items() if (survey := tally.survey(design))}
+        for readings in self._changed(study, group, 0, until) if surveys else ():
+            then = readings.at(until)
+            for survey in surveys.values():
+                survey.add(then, design)
+        for name, survey in surveys.items():
+            tallies[name].weigh(survey, design, until)
+        return set(surveys)
 
     def _fold(
         self, study: StudyRecord, design: Design, group: Group, entries: list[_KeptTally], until: int
     ) -> None:
-        after = entries[0].position
-        with self._database.read() as connection:
-            studies.check_unchanged(connection, study, "revision", "edition")
-            tallies = [entry.tally for entry in entries]
+        after, tallies = entries[0].position, [entry.tally for entry in entries]
+        for readings in self._changed(study, group, after, until):
             for entry in entries:
                 entry.tally = None  # so that a fold that fails half way leaves nothing behind
-            for readings in log.changed(connection, study.key, group, after, until):
-                before, now = readings.at(after), readings.at(until)
-                for tally in tallies:
-                    tally.add(before, design, -1)
-                    tally.add(now, design)
+            before, now = readings.at(after), readings.at(until)
+            for tally in tallies:
+                tally.add(before, design, -1)
+                tally.add(now, design)
         for entry, tally in zip(entries, tallies, strict=True):
             entry.tally, entry.position = tally, until
+
+    def _changed(self, study: StudyRecord, group: Group, after: int, until: int) -> Iterator[Readings]:
+        with self._database.read() as connection:
+            studies.check_unchanged(connection, study, "revision", "edition")
+            yield from log.changed(connection, study.key, group, after, until)

@@ -15,6 +15,7 @@ class Guarantee:
 
     kind: Literal["anytime", "fixed", "worst_case", "pointwise"]
     error: float
+    panel: bool = False  # they are for exactly the people who answered, and not for a population like them
 
     def split(self, ways: float) -> Self:
         """The guarantee that each of several bounds must keep for all to hold together, if they must."""

@@ -8,7 +8,7 @@ The three constants make it hold at every poll at once. They were set on normal 
 cases err just less often than allowed; docs/deciding.md has the error rates that simulated studies then show.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -27,7 +27,7 @@ _GROWTH = np.geomspace(1, 1_000, 61)
 
 def probe(guarantee: Guarantee) -> Guarantee:
     """The bounds from which a test with that guarantee reads its standard errors."""
-    return Guarantee("pointwise", _LEVEL * guarantee.error)
+    return replace(guarantee, kind="pointwise", error=_LEVEL * guarantee.error)
 
 
 @dataclass(frozen=True)
