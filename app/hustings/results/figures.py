@@ -10,7 +10,8 @@ from hustings.stats.bounds import Guarantee
 
 
 def guarantee(query: ResultQuery) -> Guarantee:
-    return Guarantee(query.bounds, 1 - query.confidence)
+    """For a study's result, the query must be as `ResultQuery.in_study` gives it."""
+    return Guarantee(query.bounds, 1 - query.confidence, panel=query.speaks_for == "panel")
 
 
 def promise_of(is_predicted: bool | np.bool_, guarantee: Guarantee | None = None) -> Promise:

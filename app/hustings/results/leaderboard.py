@@ -66,7 +66,7 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
         result.answers -= surplus
         assumes += ask.leaderboard_assumes
     return result.model_copy(
-        update={name: shared[name] for name in ("verified", "few_addresses")}
+        update={name: shared[name] for name in ("speaks_for", "verified", "few_addresses")}
         | {"assumes": assumes, "warnings": result.warnings + view.address_warnings()}
     )
 

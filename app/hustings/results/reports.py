@@ -41,6 +41,7 @@ _REPORT = Cached[Report](("version",))
 async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally") -> Report:
     """The result of `compute`, shared with everyone who asks the same."""
     service, study = visit.service, visit.study
+    query = query.in_study(study.settings)
     # A subgroup's result may be made for the admin at a moment when viewers could not have it.
     asked = compute, query.model_dump_json(exclude={"fresh"}), _is_guarded(visit, query)
     key = study.key, study.version, asked
@@ -69,6 +70,7 @@ async def report_once(
     visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally"
 ) -> Report:
     """For a result that depends on more than its query, such as one about posted candidates."""
+    query = query.in_study(visit.study.settings)
     await _check_privacy(visit, query)
     return _released(visit, query, await _make(visit, compute, query, effort))
 

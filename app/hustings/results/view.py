@@ -27,6 +27,14 @@ _ONLY_IMPORTS = (
     "The study has only imported comparisons. They were not drawn at random, so they bound no welfare."
     " The leaderboard scores them."
 )
+_PANEL = "The result is about exactly the people who answered, and says nothing of anyone else."
+_UNVERIFIED = " They are unverified: anyone with the link could answer."
+_ANNOTATORS = {  # by whether they are a panel, and whether they were invited
+    (False, True): "Annotators are a fair sample of the people whom the result is meant to speak for.",
+    (False, False): "Annotators are a fair sample." + _UNVERIFIED,
+    (True, True): _PANEL,
+    (True, False): _PANEL + _UNVERIFIED,
+}
 _CENSUS = "census"
 
 
@@ -110,10 +118,9 @@ class View:
     ) -> Json:
         """The fields that every `Result` has, with what the `tallies` assume and warn of."""
         verified = self.study.settings.access == "invited"
+        speaks_for = query.in_study(self.study.settings).speaks_for
         assumes = [
-            "Annotators are a fair sample of the people whom the result is meant to speak for."
-            if verified
-            else "Annotators are a fair sample. They are unverified: anyone with the link could answer.",
+            _ANNOTATORS[speaks_for == "panel", verified],
             *self.design.assumes(),
             *(each for tally in tallies for each in tally.assumes()),
         ]
@@ -128,6 +135,7 @@ class View:
             "answers": answers,
             "confidence": query.confidence,
             "bounds": query.bounds,
+            "speaks_for": speaks_for,
             "verified": verified,
             "few_addresses": self._address_warning is not None,
             "assumes": list(dict.fromkeys(assumes)),

@@ -1,11 +1,12 @@
 """What every result and every request for one have in common."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints
 
 from hustings.schemas import limits
 from hustings.schemas.common import Input, Output
+from hustings.schemas.study import Settings, SpeaksFor
 
 JointBounds = Literal["anytime", "fixed", "worst_case"]
 Bounds = Literal[JointBounds, "pointwise"]
@@ -24,8 +25,17 @@ class ResultQuery(Input):
     `pointwise` is for each range on its own, at one look, which is what most tools print."""
     where: list[Condition] = Field([], max_length=limits.FIELDS, examples=[["district:north"]])
     """Only annotators with these declared fields, each as `field:category`."""
+    speaks_for: SpeaksFor | None = None
+    """`population`: all whom the annotators are a sample of. `panel`: exactly the people who answered.
+
+    By default the study's `speaks_for`.
+    """
     fresh: bool = False
     """Wait for a fit of every acknowledged answer. Results that need no fit always have them all."""
+
+    def in_study(self, settings: Settings) -> Self:
+        """With what it leaves to the study's settings filled in."""
+        return self.model_copy(update={"speaks_for": self.speaks_for or settings.speaks_for})
 
 
 class Interval(Output):
@@ -61,6 +71,7 @@ class Result(Output):
     answers: int
     confidence: float
     bounds: Bounds
+    speaks_for: SpeaksFor = "population"
     promise: Promise | None = "simultaneous"
     """The weakest that any of its ranges keeps, or `null` if it has none. `simultaneous` ranges hold for all
     candidates together. `on_average` ones are predicted from features, and hold on average over candidates.

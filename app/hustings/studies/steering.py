@@ -38,9 +38,9 @@ async def _renew_focus(service: Service, study: StudyRecord) -> None:
     view = await View.of(service, study)
 
     def share() -> None:
-        scope = view.scope(None)
+        scope, promise = view.scope(None), guarantee(_VERDICT.in_study(study.settings))
         with view.moments({1: view.design.estimator(1)}) as tallies:
-            contest = welfare_standing(tallies[1], scope, guarantee(_VERDICT), study.settings.top)
+            contest = welfare_standing(tallies[1], scope, promise, study.settings.top)
         if contest.test:
             catalog = view.design.catalog
             shares = np.zeros(len(catalog))
@@ -56,7 +56,7 @@ async def _close_if_decided(service: Service, study: StudyRecord) -> None:
         return
 
     view = await View.of(service, study)
-    result = await service.tally_pool.run(ranking, view, _VERDICT)
+    result = await service.tally_pool.run(ranking, view, _VERDICT.in_study(study.settings))
 
     def close(connection: Connection, locked: StudyRecord) -> None:
         """At the very answers that decided it, whatever has come in since."""
