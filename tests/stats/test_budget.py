@@ -27,7 +27,9 @@ def test_the_best_set_equals_brute_force_in_whole_cents(seed, most, has_budget, 
         return len(set(named)) == len(named) and (not has_budget or cents[members].sum() <= purse)
 
     sets = [list(each) for size in range(most + 1) for each in combinations(range(10), size)]
-    found = best_set(values, Constraint(cents / 100, labels, purse / 100 if has_budget else None), most)
+    constraint = Constraint(cents / 100, labels, purse / 100 if has_budget else None)
+    assert min(constraint.seats, most) == max(len(each) for each in sets if is_allowed(each))
+    found = best_set(values, constraint, most)
     assert sorted(found) in sets
     assert is_allowed(found)
     best = max(values[each].sum() for each in sets if is_allowed(each))

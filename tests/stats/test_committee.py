@@ -1,4 +1,5 @@
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hustings.stats.bounds import Intervals
+from hustings.stats.budget import Constraint
 from hustings.stats.committee_bounds import centred_bounds, top_choice_upper
-from hustings.stats.population import committee
+from hustings.stats.population import search
 from hustings.stats.population.committee import choose, serve, top_choice_welfare
 
 seeds = st.integers(0, 2**32)
@@ -21,14 +23,27 @@ def exactly(moment):
     return Intervals(moment, moment, moment, 0 * moment)
 
 
-@given(seeds, st.integers(1, 5), st.integers(0, 2), st.booleans(), st.sampled_from([1e-9, 1, 1e9]))
-def test_the_search_equals_brute_force(seed, size, kept, tied, scale):
+def tastes(rng, candidates, types=40):
+    shared = rng.standard_normal((types, 3)) @ rng.standard_normal((3, candidates))
+    return shared + rng.standard_normal((types, candidates))
+
+
+def chosen(exhaustively, *arguments):
+    """By trying every set, or else as on a long list."""
+    with patch.object(search, "EXHAUSTIVE", search.EXHAUSTIVE * exhaustively):
+        return choose(*arguments)
+
+
+@given(
+    seeds, st.integers(1, 5), st.integers(0, 2), st.booleans(), st.sampled_from([1e-9, 1, 1e9]), st.booleans()
+)
+def test_the_search_equals_brute_force(seed, size, kept, tied, scale, exhaustively):
     rng = np.random.default_rng(seed)
-    utilities = rng.standard_normal((40, 3)) @ rng.standard_normal((3, 12)) + rng.standard_normal((40, 12))
+    utilities = tastes(rng, 12)
     utilities = scale * (np.sign(utilities.round()) if tied else utilities)
     keep = rng.permutation(12)[: min(kept, size)].tolist()
     best = max(value(utilities, each) for each in combinations(range(12), size) if set(keep) <= set(each))
-    found = choose(utilities, size, keep)
+    found = chosen(exhaustively, utilities, size, keep)
     assert found.exact
     assert len(set(found.members)) == size
     assert set(keep) <= set(found.members)
@@ -37,9 +52,55 @@ def test_the_search_equals_brute_force(seed, size, kept, tied, scale):
 
 def test_the_exact_search_finds_what_no_swap_leads_to(monkeypatch):
     utilities = np.array([[1, 0, 0.9, 0], [1, 0, 0, 0.9], [0, 1, 0.9, 0], [0, 1, 0, 0.9], [0, 0, 0.3, 0.3]])
-    assert sorted(choose(utilities, 2).members) == [0, 1]
-    monkeypatch.setattr(committee, "EXACT_BUDGET", 0)
-    assert sorted(choose(utilities, 2).members) == [2, 3]
+    assert sorted(chosen(False, utilities, 2).members) == [0, 1]
+    monkeypatch.setattr(search, "EXACT_EFFORT", 0)
+    assert sorted(chosen(False, utilities, 2).members) == [2, 3]
+
+
+def allowed_sets(cents, labels, purse, size, members, start=0):
+    """All that include `members`, in whole numbers and without `Constraint`."""
+    named = [labels[each] for each in members if labels[each] >= 0]
+    if (
+        sum(cents[each] for each in members) <= purse
+        and len(set(named)) == len(named)
+        and len(members) <= size
+    ):
+        yield members
+        for new in set(range(start, len(cents))) - set(members):
+            yield from allowed_sets(cents, labels, purse, size, [*members, new], new + 1)
+
+
+@given(seeds, st.integers(1, 20), st.sampled_from([1, 3, 20]), st.booleans(), st.booleans(), st.booleans())
+def test_a_budgeted_committee_equals_brute_force(seed, count, size, keeps, tied, exhaustively):
+    rng = np.random.default_rng(seed)
+    utilities = np.sign(tastes(rng, count).round()) if tied else tastes(rng, count)
+    cents, labels = (10 * rng.integers(9, size=count)).tolist(), rng.integers(-5, 3, count).clip(-1)
+    purse, keep = max(cents[0], 10 * int(rng.integers(200 // count))), [0] * keeps
+    sets = [set(each) for each in allowed_sets(cents, labels.tolist(), purse, size, keep) if each]
+    found = chosen(
+        exhaustively, utilities, size, keep, Constraint(np.divide(cents, 100), labels, purse / 100)
+    )
+    assert found.exact or not exhaustively
+    assert set(found.members) in sets
+    assert not any(set(found.members) < each for each in sets)
+    if found.exact:
+        best = max(value(utilities, each) for each in sets)
+        assert value(utilities, found.members) == pytest.approx(best, abs=1e-4)
+
+
+def test_where_the_proof_is_out_of_reach_a_budget_is_still_well_spent(monkeypatch):
+    monkeypatch.setattr(search, "EXACT_EFFORT", 0)
+    rng, shortfalls = np.random.default_rng(0), []
+    for part in np.linspace(0.1, 0.5, 12):
+        utilities, costs = tastes(rng, 20, 500), rng.lognormal(0, 0.7, 20)
+        constraint = Constraint(costs, rng.integers(-8, 4, 20).clip(-1), part * costs.sum())
+        best, found = (chosen(each, utilities, 20, [], constraint) for each in (True, False))
+        assert best.exact
+        assert not found.exact
+        assert constraint.allows(found.members)
+        shortfalls.append(1 - value(utilities, found.members) / value(utilities, best.members))
+    assert min(shortfalls) > -1e-6
+    assert np.mean(shortfalls) < 0.002
 
 
 def test_a_search_that_gives_up_says_so_and_no_swap_improves_it():

@@ -9,6 +9,7 @@ import numpy as np
 
 from hustings.designs.base import Scope
 from hustings.designs.population import CHUNK, Tastes
+from hustings.results.budget import check_costs, constraint_on, why_not_allowed
 from hustings.results.committee_bounds import own_welfare, read_top_choice
 from hustings.results.figures import guarantee, listed, promise_of, rounded
 from hustings.results.population import Fitted, fitted, why_no_spread
@@ -23,11 +24,13 @@ from hustings.results.support import (
     too_few_candidates,
 )
 from hustings.results.view import View
+from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.committee import Alternative, Committee, CommitteeQuery, Member
 from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.budget import Constraint, best_set, contenders
 from hustings.stats.population.committee import (
     ChosenMembers,
     choose,
@@ -61,6 +64,7 @@ class CandidatePool:
     scope: Scope
     welfare: Intervals
     fit: Fitted
+    constraint: Constraint
 
     @cached_property
     def scale(self) -> float:
@@ -100,25 +104,40 @@ class CandidatePool:
             means[unread] = np.concatenate([chunk.mean(axis=0) for chunk in self._tastes.chunks(unread)])
         return means
 
+    @cached_property
+    def _merits(self) -> Floats:
+        """How far each candidate's welfare is above the least possible, or NaN if it is not `known`."""
+        return np.where(self.known, np.maximum(self.means + self.scale, 0) + 1e-6 * (self.scale or 1), np.nan)
+
     def top(self, count: int) -> list[int]:
-        return list(np.argsort(np.where(self.known, -self.means, np.inf), kind="stable")[:count].tolist())
+        return best_set(self._merits, self.constraint, count)
 
     def select(self, size: int, keep: Sequence[int] = (), least: float | None = None) -> Selection:
         """The model's best, or the committee under audit if nothing clearly beats it."""
         eligible = self.known & (self.means >= (-np.inf if least is None else least))
+        eligible &= self.constraint.can_join(keep)
         eligible[list(keep)] = True
         allowed = np.flatnonzero(eligible)
-        if len(allowed) < size:
-            detail = f"Only {len(allowed)} candidates reach a welfare of {least:g}, too few for {size} seats."
-            raise Problem(409, "too_few_candidates", detail)
+        fewest = size if self.constraint.budget is None else 1
+        if (count := self.constraint.among(allowed).seats) < fewest:
+            raise self._too_few(count, size, least)
         best, audited = self._best(allowed, size, keep), self._under_audit()
-        suitable = len(audited) == size and set(keep) <= set(audited) and eligible[audited].all()
-        if suitable and set(audited) != set(best.members):
+        suitable = fewest <= len(audited) <= size and set(keep) <= set(audited) and eligible[audited].all()
+        if suitable and self.constraint.allows(audited) and set(audited) != set(best.members):
             errors = self.welfare.standard_error[audited + best.members]
             real = max(SMALLEST_GAIN * self.scale, float(np.median(np.nan_to_num(errors))))
             if self.value(best.members) - self.value(audited) <= real:
                 return Selection(audited, "under_audit", best.members)
         return Selection(best.members, "exact" if best.exact else "greedy_swaps")
+
+    def _too_few(self, count: int, size: int, least: float | None) -> Problem:
+        if self.constraint.budget is not None:
+            which = "that enough people were asked about" if least is None else f"with a welfare of {least:g}"
+            detail = f"No candidate {which} is within the `budget`."
+        else:
+            which = "" if least is None else f" reach a welfare of {least:g} and"
+            detail = f"Only {count} candidates{which} can be chosen together, too few for {size} seats."
+        return Problem(409, "too_few_candidates", detail)
 
     def _best(self, allowed: Ints, size: int, keep: Sequence[int]) -> ChosenMembers:
         pool = allowed
@@ -127,8 +146,11 @@ class CandidatePool:
         if len(allowed) > CHUNK:
             few = Tastes(self.view.design, self.scope, self._tastes.population.first(CHUNK // 4))
             leading = allowed[np.argsort(-self.means[allowed], kind="stable")[: CHUNK // 2]]
-            pool = np.unique(np.concatenate([leading, few.favourites(allowed), keep]).astype(int))
-        choice = choose(self.utilities(pool), size, np.searchsorted(pool, keep).tolist())
+            good_value = allowed[contenders(self._merits[allowed], self.constraint.among(allowed), size)]
+            parts = leading, good_value[:: 1 + 2 * len(good_value) // CHUNK], few.favourites(allowed), keep
+            pool = np.unique(np.concatenate(parts).astype(int))
+        kept = np.searchsorted(pool, keep).tolist()
+        choice = choose(self.utilities(pool), size, kept, self.constraint.among(pool))
         return ChosenMembers(pool[choice.members].tolist(), choice.exact and len(pool) == len(allowed))
 
     def _under_audit(self) -> list[int]:
@@ -142,7 +164,11 @@ class CandidatePool:
     def alternative(self, places: list[int], promise: Guarantee) -> Alternative:
         read = read_top_choice(self.view, self.scope, places, self.welfare, promise)
         estimate = self.number(read.possible(self.value(places)))
-        return Alternative(members=[self.scope.ids[each] for each in places], estimate=estimate)
+        members = [self.scope.ids[each] for each in places]
+        return Alternative(members=members, estimate=estimate, cost=self.cost(places))
+
+    def cost(self, places: list[int]) -> float | None:
+        return None if np.isnan(total := self.constraint.total(places)) else total
 
     def member(
         self, place: int, share: float | None, gain: float | None, picked: float | None, predicted: bool
@@ -158,6 +184,7 @@ class CandidatePool:
             welfare_upper=upper,
             welfare_promise=promise_of(predicted),
             picked=picked,
+            cost=self.cost([place]),
         )
 
     def number(self, value: float) -> float:
@@ -167,15 +194,16 @@ class CandidatePool:
 def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | None = None) -> Committee:
     scope, promise = view.scope(query.context, unseen), guarantee(query)
     given, keep = places_of(view, scope, query.members), places_of(view, scope, query.keep)
-    usual = max(view.study.settings.committee_size or min(DEFAULT_SIZE, len(scope.ids)), len(keep), 1)
-    size = len(given) or query.size or usual
-    if size > len(scope.ids):
-        raise invalid(f"A committee of {size} needs that many candidates, and there are {len(scope.ids)}.")
+    constraint = constraint_on(view.design.catalog, scope, query.budget, unseen)
+    size = len(given) or _size(view, query, constraint)
+    _check_choice(scope, constraint, size, given, keep)
 
-    pool = CandidatePool(view, scope, own_welfare(view, scope, promise, size), fit := fitted(view))
+    pool = CandidatePool(
+        view, scope, own_welfare(view, scope, promise, size), fit := fitted(view), constraint
+    )
     fields = fit.preamble(view, query)
     doubt = why_no_spread(view, scope, fit, refuse=not given) if size > 1 else None
-    doubt = doubt or pool.too_few_answers(size, given or keep)
+    doubt = doubt or pool.too_few_answers(size if query.budget is None else 1, given or keep)
     fields["too_few_answers"] = doubt is not None
     fields["warnings"] += [doubt] if doubt else left_out(pool.known)
     if doubt and not given:
@@ -184,6 +212,8 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
 
     selection = Selection(given, "given") if given else pool.select(size, keep, query.min_welfare)
     members = selection.members
+    if fault := why_not_allowed(constraint, scope.ids, given):
+        fields["warnings"].append(f"These members would not be chosen together. {fault}")
     if not doubt:
         parts = serve(pool.utilities(members), [members.index(each) for each in keep])
         members = [members[each] for each in parts.order]
@@ -191,7 +221,7 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
     fields["assumes"] += read.assumes
     fields["warnings"] += read.warnings
 
-    shares, gains, model_estimate = [None] * size, [None] * size, None
+    shares, gains, model_estimate = [None] * len(members), [None] * len(members), None
     if not doubt:
         model_estimate = pool.number(read.possible(parts.running_welfare[-1]))
         running = possible_steps(parts.running_welfare, pool.welfare.estimate[members], model_estimate)
@@ -200,7 +230,7 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
             fields["warnings"].append(few)
         else:
             shares = listed(rounded(in_whole_people(parts.shares, fit.annotators)))
-        fields["top_by_welfare"] = pool.alternative(pool.top(size), promise)
+        fields["top_by_welfare"] = pool.alternative(top, promise) if (top := pool.top(size)) else None
         fields["challenger"] = selection.challenger and pool.alternative(selection.challenger, promise)
     estimate, source = read.estimate(model_estimate)
     return Committee(
@@ -214,7 +244,36 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
         estimate_from=source,
         model_estimate=model_estimate,
         audited=read.audited,
+        cost=pool.cost(members),
     )
+
+
+def _size(view: View, query: CommitteeQuery, constraint: Constraint) -> int:
+    """How many to choose, or under a budget the most."""
+    if query.budget is not None:
+        return max(min(query.size or limits.COMMITTEE, constraint.seats), len(query.keep), 1)
+    usual = view.study.settings.committee_size or min(DEFAULT_SIZE, constraint.seats)
+    return query.size or max(usual, len(query.keep), 1)
+
+
+def _check_choice(scope: Scope, constraint: Constraint, size: int, given: list[int], keep: list[int]) -> None:
+    """Refuse what no answers could make possible."""
+    if size > len(scope.ids):
+        raise invalid(f"A committee of {size} needs that many candidates, and there are {len(scope.ids)}.")
+    if given:
+        check_costs(constraint.among(given), [scope.ids[each] for each in given])
+        return
+    check_costs(constraint, scope.ids)
+    if fault := why_not_allowed(constraint, scope.ids, keep):
+        raise invalid(f"The candidates in `keep` cannot be chosen. {fault}")
+    if not constraint.seats:
+        raise invalid(
+            f"The `budget` buys nothing: the cheapest candidate costs {constraint.costs.min():,.15g}."
+        )
+    if size > constraint.seats:
+        raise invalid(
+            f"A committee of {size} is impossible: `exclusive` labels allow only {constraint.seats}."
+        )
 
 
 def places_of(view: View, scope: Scope, names: Sequence[str]) -> list[int]:

@@ -19,7 +19,10 @@ class PopulationQuery(ResultQuery):
 
 class CommitteeQuery(PopulationQuery):
     size: int | None = Field(None, ge=1, le=limits.COMMITTEE)
-    """How many to choose. By default the study's `committee_size`, or else 3."""
+    """How many to choose. By default the study's `committee_size`, or else 3. Under a `budget` it is the
+    most to choose, and by default the limit."""
+    budget: float | None = Field(None, ge=0, le=limits.AMOUNT)
+    """The most that the members' `cost` may add up to."""
     members: list[Id] = Field([], max_length=limits.COMMITTEE)
     """Evaluate this committee instead of choosing one."""
     keep: list[Id] = Field([], max_length=limits.COMMITTEE)
@@ -56,12 +59,15 @@ class Member(Output):
     picked: float | None = None
     """From the audit: the share of those who picked a favourite who picked this one, once there are
     enough of them."""
+    cost: float | None = None
 
 
 class Alternative(Output):
     members: list[str]
     estimate: float
     """Its top-choice welfare in the model, kept to what is possible for these members."""
+    cost: float | None = None
+    """The members' together, if each has one."""
 
 
 class Committee(Result, Interval):
@@ -83,8 +89,11 @@ class Committee(Result, Interval):
     """Its top-choice welfare in the model, to set beside `top_by_welfare` and each `gain`."""
     audited: int
     """The annotators who were asked for their favourite among these members."""
+    cost: float | None = None
+    """The members' together, if each has one."""
     top_by_welfare: Alternative | None = None
-    """As many of the candidates with the highest welfare, for comparison."""
+    """For comparison, the candidates with the most welfare in all, under the same size, budget and
+    `exclusive` labels."""
     challenger: Alternative | None = None
     """The model's best, when `search` is `under_audit`."""
 

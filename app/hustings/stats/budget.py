@@ -45,6 +45,13 @@ class Constraint:
         """[N] the labels, with a negative one of its own for each candidate that has none."""
         return np.where(self.exclusive < 0, -1 - np.arange(len(self.exclusive)), self.exclusive)
 
+    @property
+    def seats(self) -> int:
+        """The size of the largest allowed set. A candidate of unknown cost is in none under a budget."""
+        order = np.argsort(self.charges)
+        cheapest = order[np.sort(np.unique(self.groups[order], return_index=True)[1])]
+        return int(np.count_nonzero(self.charges[cheapest].cumsum() <= self.limit))
+
     def total(self, members: Sequence[int]) -> float:
         """Their cost as it would be written, or NaN if one is unknown."""
         return float(f"{math.fsum(self.costs[list(members)]):.15g}")

@@ -1,8 +1,10 @@
 """Starting and ending audits, by hand or to follow the best committee."""
 
+import numpy as np
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
+from hustings.results.budget import constraint_on
 from hustings.results.committee import CandidatePool, places_of
 from hustings.results.committee_bounds import own_welfare
 from hustings.results.population import fitted, why_no_spread
@@ -107,13 +109,17 @@ async def _look(service: Service, study: StudyRecord) -> None:
 
 def _best(view: View, size: int) -> list[int]:
     scope = view.scope(None)
-    if scope.numbers is None or size > len(scope.ids):
+    if scope.numbers is None:
         return []
+    constraint = constraint_on(view.design.catalog, scope, budget=None)
     fit = fitted(view)
     if fit.population is None or why_no_spread(view, scope, fit, refuse=False):
         return []
-    pool = CandidatePool(view, scope, own_welfare(view, scope, Guarantee("fixed", 0.05), size), fit)
-    return [] if pool.too_few_answers(size) else list(scope.numbers[pool.select(size).members].tolist())
+    welfare = own_welfare(view, scope, Guarantee("fixed", 0.05), size)
+    pool = CandidatePool(view, scope, welfare, fit, constraint)
+    if pool.too_few_answers(size) or constraint.among(np.flatnonzero(pool.known)).seats < size:
+        return []
+    return list(scope.numbers[pool.select(size).members].tolist())
 
 
 keep_auditing = BackgroundJob(lambda settings: (settings.committee_size or 0) > 1, follow_best)

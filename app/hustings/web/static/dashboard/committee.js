@@ -7,6 +7,8 @@ import { candidateLabel } from "./listing.js";
 import { SLOW, panel } from "./panel.js";
 import { isPredicted, unitsOf } from "./units.js";
 
+const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 }).format;
+
 export function committeePanel(view) {
   let wanted = view.study.committee_size ?? 3;
   const sizes = [...new Set([2, 3, 4, 5, 6, 8, 10, wanted])].sort((one, other) => one - other);
@@ -19,19 +21,37 @@ export function committeePanel(view) {
     sizes.map((size) => [size, `Choose ${size}`]),
     wanted,
   );
+  let budget;
+  const budgetInput = h("input", {
+    type: "number",
+    min: 0,
+    step: "any",
+    placeholder: "None",
+    onchange({ target }) {
+      budget = target.value === "" ? undefined : target.valueAsNumber;
+      view.change({});
+    },
+  });
+  const budgetField = h("label", null, "Budget", budgetInput);
   return panel(view, {
     id: "committee",
     title: "Something for everyone",
     about:
       "The committee: the few options that serve people best, if each person gets their favourite of them.",
     modelled: "The members and their shares come from a model fitted to the answers. The ranges do not.",
-    controls: h("div", { class: "chooser" }, chooser),
+    controls: h("div", { class: "chooser stack" }, budgetField, chooser),
     path: "/committee",
     query() {
-      const count = view.candidateCount;
-      for (const option of chooser.options) option.disabled = option.value >= count;
-      chooser.value = Math.min(wanted, count - 1);
-      return count > 2 ? { ...view.scope, size: Math.min(wanted, count - 1) } : null;
+      const options = [...view.candidates.values()].filter(({ asked, retired }) => asked && !retired);
+      if (options.length <= 2) return null;
+      budgetField.hidden = options.every(({ cost }) => cost === null);
+      chooser.hidden = !budgetField.hidden && budget !== undefined;
+      if (chooser.hidden) return { ...view.scope, budget };
+      const seats = new Set(options.map((each) => each.exclusive ?? each)).size;
+      const most = Math.min(options.length - 1, seats);
+      for (const option of chooser.options) option.disabled = option.value > most;
+      chooser.value = Math.min(wanted, most);
+      return { ...view.scope, size: Math.min(wanted, most) };
     },
     seconds: SLOW,
     draw(committee) {
@@ -49,11 +69,12 @@ export function committeePanel(view) {
   });
 }
 
-function member(view, { id, share, welfare, picked }, units) {
+function member(view, { id, share, welfare, picked, cost }, units) {
   const facts = [
     share !== null && `Best for ${percent(share)} of people`,
     picked !== null && `${percent(picked)} said so`,
     welfare !== null && `support ${units.score(welfare)}`,
+    cost !== null && `costs ${amount(cost)}`,
   ];
   return h(
     "li",
@@ -72,12 +93,14 @@ function worth(committee, units) {
     top_by_welfare: top,
     audited,
     members,
+    cost,
   } = committee;
   const differs = top?.members.some((id) => !members.some((each) => each.id === id));
   return h(
     "div",
     { class: "worth" },
     h("p", null, h("b", null, units.score(estimate)), ` together, ${units.range(committee)}`),
+    cost !== null && h("p", null, `Total cost: ${amount(cost)}`),
     h(
       "p",
       { class: "hint" },
@@ -87,7 +110,7 @@ function worth(committee, units) {
         : !isPredicted(committee) && "The range does not rest on the model. ",
       isPredicted(committee) && "The range rests partly on the options' features, and holds only on average. ",
       differs &&
-        `In the model these score ${units.score(modelled)}, and the ${members.length} most popular options would score ${units.score(top.estimate)}.`,
+        `In the model these score ${units.score(modelled)}, and the ${top.members.length} most popular options${cost === null ? "" : " that could be chosen"} would score ${units.score(top.estimate)}.`,
     ),
   );
 }

@@ -1,0 +1,42 @@
+"""The costs and `exclusive` labels of a result's candidates, as a constraint on choosing among them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hustings.designs.base import Scope
+from hustings.designs.catalog import Catalog
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.common import normal_id
+from hustings.schemas.problem import invalid
+from hustings.stats.budget import Constraint
+
+
+def constraint_on(
+    catalog: Catalog, scope: Scope, budget: float | None, unseen: Sequence[Candidate] | None = None
+) -> Constraint:
+    """For the candidates of the scope, which are `unseen` if they were posted."""
+    if unseen is None:
+        return Constraint(catalog.cost[scope.numbers], catalog.exclusive[scope.numbers], budget)
+    numbers: dict[str, int] = {}
+    labels = [
+        numbers.setdefault(normal_id(each.exclusive), len(numbers)) if each.exclusive else -1
+        for each in unseen
+    ]
+    return Constraint(np.array([each.cost for each in unseen], float), np.array(labels), budget)
+
+
+def check_costs(constraint: Constraint, ids: Sequence[str]) -> None:
+    """Refuse a budget unless each of these candidates has a cost."""
+    if len(unknown := np.flatnonzero(np.isnan(constraint.charges))):
+        others = f", and nor have {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
+        raise invalid(f"A `budget` needs each candidate's `cost`. {ids[unknown[0]]!r} has none{others}.")
+
+
+def why_not_allowed(constraint: Constraint, ids: Sequence[str], members: Sequence[int]) -> str | None:
+    """A sentence, if these candidates could not be chosen together."""
+    if clash := constraint.clash(members):
+        return f"{ids[clash[0]]!r} and {ids[clash[1]]!r} share an `exclusive` label."
+    if constraint.left(members) < 0:
+        return f"They cost {constraint.total(members):,.15g}, and the `budget` is {constraint.budget:,.15g}."
+    return None
