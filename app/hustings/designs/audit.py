@@ -65,4 +65,5 @@ class AuditTally(Tally):
             least, most = betting_bounds(self._histogram, guarantee.error * _BETTING_SHARE)
             lower, upper = np.maximum(found.lower, 2 * least - 1), np.minimum(found.upper, 2 * most - 1)
             found = replace(found, lower=lower, upper=upper)
-        return found.times(np.array(self._largest)).leaving_out(skipped, -reach, reach).within(-reach, reach)
+        found = found.times(np.array(self._largest)).leaving_out(skipped, -reach, reach).within(-reach, reach)
+        return self.shortfall.widen(found, -reach, reach) if self.shortfall else found

@@ -24,6 +24,7 @@ from hustings.stats.leaderboard.tally import Records
 from hustings.stats.plan import Outlook
 from hustings.stats.population.evidence import Evidence
 from hustings.stats.population.fit import FittedPopulation
+from hustings.stats.raking import Shortfall
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Tally(ABC):
 
     annotators = 0
     answers = 0
+    shortfall = Shortfall()  # what its annotators' weights miss. `View` sets it for whoever reads the tally.
 
     def add(self, readings: Readings, design: "Design", sign: int = 1) -> None:
         """Add whole annotators, or with `sign` -1 take them out again."""

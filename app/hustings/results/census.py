@@ -1,6 +1,5 @@
 """Who has answered: how many with each combination of fields, and from how many addresses."""
 
-import json
 import zlib
 from collections import Counter
 
@@ -9,7 +8,7 @@ import numpy as np
 from hustings.designs.base import Design, Tally
 from hustings.questions.readings import SKIPPED, Readings
 from hustings.stats.disclosure import Cell
-from hustings.store.log import SEPARATOR
+from hustings.store.log import SEPARATOR, cell_of
 
 FEW_ADDRESSES = 20
 _BUCKETS = 4_096  # addresses are counted by their hashes, so that the tally does not grow with them
@@ -44,9 +43,7 @@ class Census(Tally):
         """The annotators by their categories of so many declared `fields`."""
         cells = Counter[Cell]()
         for (stored, has_opinion), count in self._people.items():
-            cells[tuple(json.loads(stored) or [None] * fields)] += count * (
-                has_opinion or not with_opinions_only
-            )
+            cells[cell_of(stored, fields)] += count * (has_opinion or not with_opinions_only)
         return +cells
 
     def address_warning(self) -> str | None:

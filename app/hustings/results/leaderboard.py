@@ -50,7 +50,7 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
             f"{model} needs {NEEDS[model]} of real candidates, and this study's ballots "
             "ask for none. Import some, or read its ranking."
         )
-    with view.tallies({"leaderboard": lambda: LiveTally(len(catalog))}) as found:
+    with view.tallies({"leaderboard": lambda: LiveTally(len(catalog))}, weighted=False) as found:
         live, surplus = found["leaderboard"].read(), int(found["leaderboard"].surplus[numbers].sum())
     ids = {texts.subject(number): catalog.ids[number] for number in numbers.tolist()}
     with view.service.database.read() as connection:

@@ -14,6 +14,7 @@ from hustings.store import log
 
 
 def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
+    view.weighted = False  # it is about the answers as they were given
     with view.tallies({"quality": QualityTally}) as tallies:
         tally = tallies["quality"]
         fields = view.preamble(query, tally.annotators, tally.answers)

@@ -42,8 +42,9 @@ async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Ef
     """The result of `compute`, shared with everyone who asks the same."""
     service, study = visit.service, visit.study
     query = query.in_study(study.settings)
-    # A subgroup's result may be made for the admin at a moment when viewers could not have it.
-    asked = compute, query.model_dump_json(exclude={"fresh"}), _is_guarded(visit, query)
+    # A subgroup's result, or a weighted one, may be made for the admin when viewers could not have it.
+    is_viewers = visit.role != Role.ADMIN and bool(query.where or study.settings.targets)
+    asked = compute, query.model_dump_json(exclude={"fresh"}), is_viewers
     key = study.key, study.version, asked
 
     def keep(made: Report) -> Report:
@@ -101,7 +102,8 @@ async def _make(
     with nullcontext() if visit.role == Role.ADMIN else await service.turns.acquire((study.key, pool)):
         if (latest := service.directory.known(study.id)) and latest.version == study.version:
             study = latest  # which answers those who have asked meanwhile too
-        return await pool.run(run, await View.of(service, study, query.where))
+        view = await View.of(service, study, query.where)
+        return await pool.run(run, replace(view, weighted=query.weighted, guarded=visit.role != Role.ADMIN))
 
 
 def _is_guarded(visit: Visit, query: ResultQuery) -> bool:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
+
+import numpy as np
 
 from hustings.designs import kinds
 from hustings.designs.base import Design, MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.questions.readings import Readings
 from hustings.results.census import Census
+from hustings.results.weighting import Weighting, Widened, counts_to_rake, targets_of
 from hustings.runtime.service import Service
 from hustings.runtime.tallies import Kept, Name
 from hustings.schemas.candidate import Candidate
@@ -18,8 +21,11 @@ from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.results import ResultQuery
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import Records
-from hustings.store import imports, log, studies
+from hustings.stats.raking import Counts
+from hustings.store import annotators, imports, log, studies
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
 
@@ -46,8 +52,11 @@ class View:
     study: StudyRecord
     design: Design
     group: Group = ()
+    weighted: bool = True  # to the study's targets, if it has any
+    guarded: bool = False  # it is a viewer's, so its weights may not single anyone out
     position: int | None = None  # in the log, at which it last read tallies
     _address_warning: str | None = None
+    _weightings: dict[int, Weighting] = field(default_factory=dict, init=False)  # by position
 
     @classmethod
     async def of(cls, service: Service, study: StudyRecord, where: Sequence[str] = ()) -> Self:
@@ -68,31 +77,83 @@ class View:
         return self.design.unseen(unseen)
 
     @contextmanager
-    def tallies(self, wanted: Mapping[Name, Callable[[], Kept]]) -> Iterator[dict[Name, Kept]]:
+    def tallies(
+        self, wanted: Mapping[Name, Callable[[], Kept]], weighted: bool = True
+    ) -> Iterator[dict[Name, Kept]]:
         """See `TallyKeeper.current`. Ask for all that you need at once: blocks may not nest."""
-        with self._with_census(wanted) as found:
+        with self._with_census(wanted, weighted) as found:
             yield {name: found[name] for name in wanted}
 
     @contextmanager
     def census(self) -> Iterator[Census]:
-        with self._with_census({}) as found:
+        with self._with_census({}, weighted=False) as found:
             yield found[_CENSUS]
 
     @contextmanager
-    def _with_census(self, wanted: Mapping[Any, Any]) -> Iterator[dict[Any, Any]]:
+    def _with_census(self, wanted: Mapping[Any, Any], weighted: bool) -> Iterator[dict[Any, Any]]:
         """Every result says who it rests on, so the census is brought up to date in the same reading."""
+
+        def weighting(position: int | None = None) -> Weighting:
+            return self.weighting(position) if weighted else Weighting()
+
         current = self.service.tallies.current(
-            self.study, self.design, self.group, {**wanted, _CENSUS: Census}
+            self.study,
+            self.design,
+            self.group,
+            {**wanted, _CENSUS: Census},
+            wanted if weighting().weights else (),
+            lambda position: weighting(position).weights,
         )
         with current as (found, self.position):
             self._address_warning = found[_CENSUS].address_warning()
+            for name in wanted:
+                found[name].shortfall = weighting(self.position).shortfall
             yield found
 
     @contextmanager
     def moments(self, estimators: Mapping[int, Estimator]) -> Iterator[dict[int, MomentTally]]:
         """The tallies of those orders, each by an estimator that the design has named."""
         with self.tallies({key: partial(self.design.tally, *key) for key in estimators.items()}) as tallies:
-            yield {order: tally for (order, _), tally in tallies.items()}
+            yield {
+                order: cast(MomentTally, Widened(tally, order)) if tally.shortfall else tally
+                for (order, _), tally in tallies.items()
+            }
+
+    def weighting(self, position: int | None = None) -> Weighting:
+        """At that position in the log, by default the study's. Whatever is made from it and kept should be
+        kept apart by `weighted` and `guarded`, and only while the study's `version` stays."""
+        position, targets = (
+            self.study.counted if position is None else position,
+            targets_of(self.study.settings),
+        )
+        if not (targets and self.weighted):
+            return Weighting()
+        if position not in self._weightings:
+            then, now = counts_to_rake(self._counts, targets, position), self._counts("now", position)
+            self._weightings[position] = Weighting.of(then, now, targets, self.group, self.guarded)
+        return self._weightings[position]
+
+    def _counts(self, series: str, position: int) -> Counts:
+        with self.service.tallies.as_of(self.study, self.design, series, Census, position) as census:
+            return census.cells(len(self.study.settings.annotator_fields))
+
+    def weights(self, readings: Readings) -> Floats:
+        """One for each annotator in the readings, about 1 on average. It is 0 where a target is."""
+        if weights := self.weighting().weights:
+            readings = log.weighted(readings, weights, len(self.study.settings.annotator_fields))
+        return readings.annotator_weights
+
+    def imported_weights(self, numbers: Ints) -> Floats:
+        """The same for these annotators of imported answers, who count as live ones with their fields do."""
+        weights = self.weighting().weights
+        return weights.of(self.imported_cells(numbers)) if weights else np.ones(len(numbers))
+
+    def imported_cells(self, numbers: Ints) -> list[Cell]:
+        """The categories of these annotators of imported answers. An anonymous one has none."""
+        with self.service.database.read() as connection:
+            fields = annotators.imported_members(connection, self.study, self.group)
+        blank = (None,) * len(self.study.settings.annotator_fields)
+        return [tuple(fields.get(each) or blank) for each in numbers.tolist()]
 
     def sample(self, share: float = 1) -> Readings:
         """All answers, up to the study's position, by about that share of the annotators."""
@@ -118,14 +179,15 @@ class View:
     ) -> Json:
         """The fields that every `Result` has, with what the `tallies` assume and warn of."""
         verified = self.study.settings.access == "invited"
-        speaks_for = query.in_study(self.study.settings).speaks_for
+        speaks_for, weighting = query.in_study(self.study.settings).speaks_for, self.weighting(self.position)
         assumes = [
             _ANNOTATORS[speaks_for == "panel", verified],
+            *weighting.assumes(),
             *self.design.assumes(),
             *(each for tally in tallies for each in tally.assumes()),
         ]
         warnings = [each for tally in tallies for each in tally.warnings()]
-        warnings += self.address_warnings()
+        warnings += weighting.warnings(self.study.settings) + self.address_warnings()
         if self.study.answers == self.study.uncounted and self.study.next_import > 1:
             with self.service.database.read() as connection:
                 if imports.exist(connection, self.study):
@@ -136,6 +198,7 @@ class View:
             "confidence": query.confidence,
             "bounds": query.bounds,
             "speaks_for": speaks_for,
+            **weighting.fields(self.study.settings),
             "verified": verified,
             "few_addresses": self._address_warning is not None,
             "assumes": list(dict.fromkeys(assumes)),

@@ -30,6 +30,8 @@ class ResultQuery(Input):
 
     By default the study's `speaks_for`.
     """
+    weighted: bool = True
+    """Weight the annotators to the study's `targets`, if it has any."""
     fresh: bool = False
     """Wait for a fit of every acknowledged answer. Results that need no fit always have them all."""
 
@@ -66,12 +68,27 @@ class Favourite(Output):
     """Model-based: the loss that is not exceeded, at the result's `confidence`."""
 
 
+class Unrepresented(Output):
+    """Something that weights cannot make up for, and that the bounds allow for."""
+
+    field: str
+    category: str | None
+    """One that nobody has answered in, or `null` for the annotators who did not give the field."""
+    share: float
+    """The most of the population that this can concern."""
+
+
 class Result(Output):
     annotators: int
     answers: int
     confidence: float
     bounds: Bounds
     speaks_for: SpeaksFor = "population"
+    weighted: bool = False
+    """The annotators are weighted to the study's `targets`."""
+    effective_annotators: float | None = None
+    """If they are: how many people of equal weight would measure as well."""
+    unrepresented: list[Unrepresented] = Field(default_factory=list)
     promise: Promise | None = "simultaneous"
     """The weakest that any of its ranges keeps, or `null` if it has none. `simultaneous` ranges hold for all
     candidates together. `on_average` ones are predicted from features, and hold on average over candidates.

@@ -70,6 +70,18 @@ def safe_groups(crowd: Crowd) -> set[Group] | None:
     return safe
 
 
+def singles_out(people: Floats, weights: Floats, smallest: int) -> bool:
+    """Whether a combination of the weighted and the plain sum over these cells rests on too few people.
+
+    Nearly equal weights nearly cancel, so counting who is left is not enough. Nobody may have a larger part
+    in any combination than in the mean of `smallest` people, and their largest part is their leverage.
+    """
+    if not len(weights) or np.ptp(weights) <= _ZERO**2 * weights.max():
+        return False
+    squares = (weights - np.average(weights, weights=people)) ** 2
+    return bool(1 / people.sum() + squares.max() / (people @ squares) > 1 / smallest + _ZERO)
+
+
 def _groups(populations: Sequence[Mapping[Cell, int]], smallest: int, most_fields: int) -> Iterator[Group]:
     """Those that are large enough in some population."""
     width = max((len(cell) for cells in populations for cell in cells), default=0)

@@ -1,13 +1,17 @@
 """Reading the log of answers, always by whole annotators."""
 
+import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sqlalchemy import BigInteger, Connection, Select, Text, and_, cast, func, select
 
 from hustings.questions.readings import ROW, Readings
+from hustings.stats.disclosure import Cell
 from hustings.stats.disclosure import Group as Group
+from hustings.stats.raking import Weights
 from hustings.store.rows import parts, stream
 from hustings.store.tables import annotators, ballots
 
@@ -31,6 +35,19 @@ _PERSON = (
     + func.coalesce(cast(annotators.c.fields, Text), "null")
 )
 """An entry of `Readings.people`: the annotator's client, and their fields as JSON."""
+
+
+def cell_of(person: str, fields: int) -> Cell:
+    """The categories of so many declared `fields`, from an entry of `Readings.people` or its end."""
+    return tuple(json.loads(person.rpartition(SEPARATOR)[2]) or [None] * fields)
+
+
+def weighted(readings: Readings, weights: Weights, fields: int) -> Readings:
+    """With each ballot's weight, by its annotator's categories."""
+    stored = [person.rpartition(SEPARATOR)[2] for person in readings.people]
+    kinds = list(set(stored))
+    by_kind = dict(zip(kinds, weights.of([cell_of(each, fields) for each in kinds]).tolist(), strict=True))
+    return replace(readings, weights=np.fromiter(map(by_kind.__getitem__, stored), float, len(stored)))
 
 
 def _counted(study: int, group: Group) -> list[Any]:

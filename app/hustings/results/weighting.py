@@ -1,0 +1,158 @@
+"""Weighting a study's results to its `targets`: when it is raked, and what the bounds then allow for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hustings.designs.base import MomentTally, Scope, checkpoint
+from hustings.questions.base import Json
+from hustings.schemas import limits
+from hustings.schemas.results import Unrepresented
+from hustings.schemas.study import Settings
+from hustings.stats.arrays import Floats
+from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.disclosure import Group, singles_out
+from hustings.stats.raking import FLAT, Counts, Shortfall, Targets, Weights, members, rake, shortfall
+
+ALWAYS_RAKED = 20_000
+"""Up to this position in the log, weights follow every answer. Rebuilding a tally then costs little."""
+_FINE = 400  # while weights drift, they are fixed anew whenever the log has grown by one part in this many
+_DRIFT = 0.3  # of a standard error in the shares. Chance alone seldom reaches it between two checkpoints.
+_SLIGHT = 0.002  # a share of the weight that is not worth a rebuild or a warning
+_NAMED = 8
+
+ASSUMES = (
+    "Annotators are weighted to the study's `targets`. Within those categories, they are like the people who"
+    " did not answer."
+)
+_WITHHELD = (
+    "Weights would single out the answers of a few annotators, so only the admin gets them for now. These"
+    " estimates are unweighted, and their bounds allow for what weights could change."
+)
+
+
+def targets_of(settings: Settings) -> Targets:
+    places = {name: place for place, name in enumerate(settings.annotator_fields)}
+    return {places[name]: shares for name, shares in settings.targets.items()}
+
+
+def counts_to_rake(counts_at: Callable[[str, int], Counts], targets: Targets, position: int) -> Counts:
+    """The counts to rake on at that position of the log. `counts_at` takes a name for a series of positions.
+
+    New weights mean new tallies, so a large study keeps those of its last checkpoint unless they have
+    drifted, as when one category comes late. They depend on the log alone, and so replicas agree.
+    """
+    now = counts_at("now", position)
+    if position <= ALWAYS_RAKED:
+        return now
+    then, exact = counts_at("checkpoint", coarse := checkpoint(position)), rake(now, targets)
+    stale, least = (shortfall(now, each, targets).off_target for each in (rake(then, targets), exact))
+    freedom = sum(len(shares) - 1 for shares in targets.values())
+    if stale - least <= max(_DRIFT * np.sqrt(freedom / max(exact.effective(now), 1)), _SLIGHT):
+        return then
+    return counts_at("recent", position - (position - coarse) % max(coarse // _FINE, 1))
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """How the annotators of one result count. Without weights, each counts once."""
+
+    weights: Weights | None = None
+    shortfall: Shortfall = field(default_factory=Shortfall)
+    effective: float | None = None
+    is_withheld: bool = False
+
+    @classmethod
+    def of(cls, then: Counts, now: Counts, targets: Targets, group: Group, guarded: bool) -> "Weighting":
+        """From everyone's counts to rake on, and the present ones. A `guarded` result is a viewer's."""
+        weights = rake(then, targets)
+        inside, own = members(now, group), weights.within(group, members(then, group))
+        if guarded and (is_revealing(weights, now) or is_revealing(own, inside)):
+            return cls(None, shortfall(now, FLAT, targets, group), is_withheld=True)
+        return cls(own, shortfall(now, weights, targets, group), own.effective(inside))
+
+    def fields(self, settings: Settings) -> Json:
+        """Those of a `Result`."""
+        names = list(settings.annotator_fields)
+        return {
+            "weighted": self.weights is not None,
+            "effective_annotators": self.effective and round(self.effective, 2),
+            "unrepresented": [
+                Unrepresented(field=names[gap.place], category=gap.category, share=round(gap.share, 6))
+                for gap in self.shortfall.gaps
+            ],
+        }
+
+    def assumes(self) -> list[str]:
+        return [ASSUMES] if self.weights else []
+
+    def warnings(self, settings: Settings) -> list[str]:
+        names, gaps = list(settings.annotator_fields), self.shortfall.gaps
+        found = [_WITHHELD] if self.is_withheld else []
+        if empty := [f"{names[gap.place]}:{gap.category}" for gap in gaps if gap.category is not None]:
+            more = f" and {len(empty) - _NAMED:,} more" if len(empty) > _NAMED else ""
+            found.append(
+                f"Nobody has answered in {', '.join(empty[:_NAMED])}{more}. The bounds allow for any view"
+                f" of theirs, as {_percent(self.shortfall.unseen)} of the population."
+            )
+        found += [
+            f"Some annotators did not give {names[gap.place]!r}. The bounds allow for them to be in any of"
+            f" its categories, which could move {_percent(gap.share)} of the weight."
+            for gap in gaps
+            if gap.category is None
+        ]
+        if self.shortfall.off_target > 10 * _SLIGHT and not self.is_withheld:
+            found.append(
+                f"The weights miss the targets by {_percent(min(self.shortfall.off_target, 1))}, which the"
+                " bounds allow for. Some combination of categories has nobody in it, or has only just come."
+            )
+        return found
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
+def is_revealing(weights: Weights, counts: Counts) -> bool:
+    """Whether a weighted result, beside the unweighted one, could rest on too few people."""
+    return singles_out(np.array(list(counts.values())), weights.of(counts), limits.SMALLEST_GROUP)
+
+
+class Widened:
+    """A `MomentTally` whose bounds allow for what its weights miss. All else is the tally's own."""
+
+    def __init__(self, tally: MomentTally, order: int) -> None:
+        self._tally, self._order = tally, order
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._tally, name)
+
+    def _widen(self, found: Intervals, scope: Scope) -> Intervals:
+        most = scope.reach**self._order
+        return self._tally.shortfall.widen(found, -(self._order % 2) * most, most)
+
+    def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
+        return self._widen(self._tally.moment(scope, guarantee), scope)
+
+    def unpredicted_moment(self, scope: Scope, guarantee: Guarantee) -> Intervals | None:
+        found = self._tally.unpredicted_moment(scope, guarantee)
+        return found and self._widen(found, scope)
+
+    def advantage(self, scope: Scope, leader: int, guarantee: Guarantee) -> Floats | None:
+        if (found := self._tally.advantage(scope, leader, guarantee)) is None:
+            return None
+        most = scope.reach + scope.reach[leader]
+        if scope.linear and scope.vectors is not None:
+            most = np.linalg.norm(scope.vectors - scope.vectors[leader], axis=1)
+        return self._tally.shortfall.raised(found, -most, most)
+
+    def joint(self, first: MomentTally, scope: Scope, guarantee: Guarantee) -> None:
+        """What the weights miss can move both moments in any direction, so only their box is known."""
+
+    def details(self, guarantee: Guarantee) -> Json:
+        found, missed = self._tally.details(guarantee), self._tally.shortfall
+        if "error_bound" in found:
+            found["error_bound"] += 2 * (missed.misplaced + missed.unseen)
+        return found
