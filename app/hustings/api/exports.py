@@ -2,9 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from itertools import islice
-from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
@@ -13,15 +11,15 @@ from starlette.types import Receive, Scope, Send
 from hustings.api import scopes
 from hustings.api.addresses import base_url
 from hustings.api.routing import CurrentCaller, CurrentVisit, Router
-from hustings.api.uploads import file_body, uploaded
-from hustings.formats.candidates import read_candidates
+from hustings.api.uploads import TABLES, file_body, uploaded
+from hustings.formats.options.reading import OptionFile
 from hustings.formats.tables import TableError
 from hustings.results.view import View
 from hustings.runtime.pool import Pool
 from hustings.schemas import limits
+from hustings.schemas.candidate import Context
 from hustings.schemas.export import ExportQuery
-from hustings.schemas.files import CandidateFile
-from hustings.schemas.problem import Problem
+from hustings.schemas.files import CandidateFile, CandidateFileQuery
 from hustings.schemas.study import CreatedStudy
 from hustings.studies import exporting, lifecycle, restoring
 
@@ -73,14 +71,24 @@ async def restore_study(admin: CurrentCaller, request: Request) -> CreatedStudy:
 @router.post(
     "/candidates/read",
     scopes.ADMIN,
-    openapi_extra=file_body("text/csv", _LINES),
+    openapi_extra=file_body(*TABLES),
     response_model_exclude_none=True,
 )
-async def read_candidate_file(admin: CurrentCaller, request: Request) -> CandidateFile:
-    """The candidates in a CSV or JSON Lines file, ready to be sent to a study. Nothing is stored."""
+async def read_candidate_file(
+    admin: CurrentCaller, request: Request, query: Annotated[CandidateFileQuery, Query()]
+) -> CandidateFile:
+    """The candidates in a file, ready to be sent to a study, and how it was read. Nothing is stored."""
     async with uploaded(request) as file:
-        found = islice(read_candidates(Path(file.name)), limits.CANDIDATES + 1)
-        try:
-            return CandidateFile(candidates=await admin.service.slow_pool.run(list, found))
-        except TableError as error:
-            raise Problem(422, "invalid_file", str(error)) from None
+        return await admin.service.slow_pool.run(_candidates_in, file, query)
+
+
+def _candidates_in(file: IO[bytes], query: CandidateFileQuery) -> CandidateFile:
+    found, candidates, contexts = OptionFile(file, query, most_bytes=limits.ADMIN_BODY), [], []
+    for entry in found.entries():
+        if isinstance(entry, Context):
+            contexts.append(entry)
+        else:
+            candidates.append(entry)
+        if len(candidates) > limits.CANDIDATES:
+            raise TableError(f"The file lists more than {limits.CANDIDATES:,} candidates.")
+    return CandidateFile(candidates=candidates, contexts=contexts, reading=found.reading)

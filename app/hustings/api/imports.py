@@ -6,7 +6,7 @@ from fastapi import Path, Query, Request
 
 from hustings.api import scopes
 from hustings.api.routing import CurrentVisit, Router
-from hustings.api.uploads import file_body, uploaded
+from hustings.api.uploads import TABLES, file_body, uploaded
 from hustings.schemas.imports import Imported, ImportQuery, Imports
 from hustings.studies import imports
 
@@ -16,7 +16,7 @@ router = Router("leaderboards", prefix="/v1")
 @router.post(
     "/studies/{study}/comparisons",
     scopes.ADMIN_UPLOAD,
-    openapi_extra=file_body("text/csv", "application/x-ndjson", "application/json"),
+    openapi_extra=file_body(*TABLES),
 )
 async def import_comparisons(
     visit: CurrentVisit, request: Request, query: Annotated[ImportQuery, Query()]

@@ -1,21 +1,21 @@
 """`hustings rank`: a leaderboard from a file, with no server."""
 
-import csv
 import io
 import sys
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, reading_with
 from hustings.cli.options import AsJson
 from hustings.cli.printing import label, placings, print_json, print_notes, print_table, say
-from hustings.cli.transfer import Column, Independent, named_columns
 
 if TYPE_CHECKING:
-    from hustings.schemas.leaderboard import Leaderboard
+    from hustings.formats.comparisons.reading import Comparisons
+    from hustings.schemas.leaderboard import Leaderboard, LeaderboardQuery
 
 CSV_FIELDS = (
     *("component", "rank", "id", "text", "estimate", "lower", "upper", "standard_error"),
@@ -24,16 +24,11 @@ CSV_FIELDS = (
 )
 
 
+@reading_with(COMPARISONS)
 def rank(
-    context: typer.Context,
     file: Annotated[
         Path,
-        typer.Argument(
-            exists=True,
-            dir_okay=False,
-            allow_dash=True,
-            help="CSV, JSON Lines or JSON; - for standard input.",
-        ),
+        typer.Argument(exists=True, dir_okay=False, allow_dash=True, help=TABLES),
     ],
     model: Annotated[
         Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"] | None,
@@ -50,47 +45,66 @@ def rank(
         ),
     ] = "anytime",
     top: Annotated[int, typer.Option(min=1, max=100, help="How many of the best chance_top is about.")] = 1,
-    independent: Independent = False,
-    left: Column = None,
-    right: Column = None,
-    winner: Column = None,
-    loser: Column = None,
-    value: Column = None,
-    candidate: Column = None,
-    rating: Column = None,
-    annotator: Column = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Rank the rows with each of its values apart.")
+    ] = None,
+    *,
+    named: dict[str, Any],
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
     from hustings.formats.comparisons.reading import read_comparisons
     from hustings.formats.naming import naming
-    from hustings.results.leaderboard_report import rank_file
-    from hustings.schemas.imports import Columns
+    from hustings.schemas.imports import Columns, RankedFile, SplitFile
     from hustings.schemas.leaderboard import LeaderboardQuery
 
     query = LeaderboardQuery(confidence=confidence, bounds=bounds, top=top)
     if model:
         query.model = model
-    named = Columns(**named_columns(context))
+    columns = Columns(**named)
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream, naming(file):
-        comparisons = read_comparisons(stream if stream.seekable() else io.BytesIO(stream.read()), named)
-    leaderboard = rank_file(comparisons, query)
+        seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+        comparisons = read_comparisons(seekable, columns, split=split)
+    reading = comparisons.reading
+    parts = dict(comparisons.split()) if split else {}
+    boards = {
+        name: _rank(each, query, columns.independent) for name, each in (parts or {"": comparisons}).items()
+    }
     if as_json or output == "json":
-        print_json(leaderboard)
-    else:
-        (_print_csv if output == "csv" else print_leaderboard)(leaderboard)
-        print_notes(leaderboard.warnings)
+        for board in boards.values():
+            board.warnings += reading.warnings
+        print_json(
+            SplitFile(groups=boards, reading=reading)
+            if split
+            else RankedFile(**dict(boards[""]), reading=reading)
+        )
+        return
+    if output == "csv":
+        _print_csv(boards, is_split=bool(split))
+    for place, (name, board) in enumerate(boards.items() if output == "table" else ()):
+        if split:
+            typer.echo("\n" * (place > 0), nl=False)
+            say(f"{split}: {name or '(blank)'}")
+        print_leaderboard(board)
+    print_reading(reading)
+    for name, board in boards.items():
+        print_notes(f"{name}: {each}" if split else each for each in board.warnings)
 
 
-def _print_csv(leaderboard: "Leaderboard") -> None:
-    from hustings.formats.tables import guard_cell
+def _rank(comparisons: "Comparisons", query: "LeaderboardQuery", independent: bool) -> "Leaderboard":
+    from hustings.results.leaderboard_report import rank_file
 
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(CSV_FIELDS)
-    for standing in leaderboard.candidates:
-        cells = (getattr(standing, field) for field in CSV_FIELDS)
-        writer.writerow(guard_cell(cell) if isinstance(cell, str) else cell for cell in cells)
-    typer.echo(text.getvalue().encode(), nl=False)
+    return rank_file(comparisons.each_by_another() if independent else comparisons, query)
+
+
+def _print_csv(boards: "dict[str, Leaderboard]", is_split: bool) -> None:
+    from hustings.formats.tables.cells import csv_line
+
+    lines = [csv_line(["group"] * is_split + list(CSV_FIELDS))]
+    for name, board in boards.items():
+        lines += (
+            csv_line([name] * is_split + list(attrgetter(*CSV_FIELDS)(each))) for each in board.candidates
+        )
+    typer.echo("".join(lines).encode("utf-8"), nl=False)
 
 
 def print_leaderboard(leaderboard: "Leaderboard") -> None:

@@ -1,26 +1,28 @@
 """Commands that create, fill, list and close studies."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from hustings.cli.file_options import OPTIONS, reading_with
 from hustings.cli.options import AsJson, Assignments, IdOnly, Key, StudyId, Url, assigned, connect, given
 from hustings.cli.printing import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from hustings.schemas.candidate import Candidate, Context
     from hustings.schemas.study import CreatedStudy, Keys, Study
 
-Entry = TypeVar("Entry")
 
 CandidateFile = Annotated[
-    Path | None, typer.Option(help="A table of candidates (CSV or JSON Lines), or a .txt with one to a line.")
+    Path | None,
+    typer.Option(
+        help="A table of candidates (CSV, JSON, a workbook or Parquet), or a .txt with one to a line."
+    ),
 ]
 ContextFile = Annotated[Path | None, typer.Option(help="A table of contexts, such as prompts.")]
 
 
+@reading_with(OPTIONS)
 def create(
     file: Annotated[
         Path | None, typer.Argument(help="A .json of the study's settings, or a file as for --candidates.")
@@ -40,10 +42,14 @@ def create(
     id_only: IdOnly = False,
     url: Url = None,
     key: Key = None,
+    *,
+    named: dict[str, Any],
 ) -> None:
     """Create a study, and print its links."""
+    from hustings.cli.option_files import option_files
     from hustings.formats.naming import naming
     from hustings.formats.settings import read_settings
+    from hustings.schemas.candidate import Candidate, Context
     from hustings.schemas.problem import invalid
     from hustings.schemas.study import NewStudy
 
@@ -55,7 +61,9 @@ def create(
         if candidates:
             raise invalid(f"Both {file} and --candidates list candidates. Give one of them.")
         candidates = file
-    fields: dict[str, Any] = given(kind="list", name=(named := file or candidates) and named.stem)
+    fields: dict[str, Any] = given(
+        kind="list", name=(source := file or candidates or contexts) and source.stem
+    )
     fields |= (
         (settings or {}) | given(name=name, question=question, kind=kind, ask=ask) | assigned(assignments)
     )
@@ -63,16 +71,24 @@ def create(
     if (candidates and new.candidates) or (contexts and new.contexts):
         raise invalid("Give candidates and contexts in the settings or in files of their own, not in both.")
 
-    with connect(url, key) as client, progress_bar("Adding", None) as progress:
+    with (
+        connect(url, key) as client,
+        option_files(candidates, contexts, named) as files,
+        progress_bar("Adding", None) as progress,
+    ):
+        if files.is_long and (new.candidates or new.contexts):
+            raise invalid("The file brings its own models and prompts, so the settings may list none.")
         study = client.create_study(
-            candidates=new.candidates or _candidates(candidates),
-            contexts=new.contexts or _contexts(contexts),
+            candidates=new.candidates or files.entries(Candidate),
+            contexts=new.contexts or files.entries(Context),
             progress=progress,
             **new.model_dump(exclude_unset=True, exclude={"candidates", "contexts"}),
         )
+    files.print_readings()
     print_created(study, as_json, id_only)
 
 
+@reading_with(OPTIONS)
 def add(
     study: StudyId,
     candidates: CandidateFile = None,
@@ -83,35 +99,33 @@ def add(
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
+    *,
+    named: dict[str, Any],
 ) -> None:
     """Add candidates and contexts from files of any size."""
+    from hustings.cli.option_files import option_files
     from hustings.schemas.common import normal_id
     from hustings.schemas.problem import Problem, invalid
 
     if not (candidates or contexts):
         raise invalid("Give a file as --candidates or --contexts.")
-    with connect(url, key) as client:
+    with connect(url, key) as client, option_files(candidates, contexts, named) as files:
         client.get_study(study)
         old_candidates, old_contexts = set[str](), set[str]()
-        if skip_existing:
+        if skip_existing or files.is_long:  # which repeats the models, or the prompts
             old_candidates = {normal_id(each.id) for each in client.list_candidates(study) if each.asked}
             old_contexts = {normal_id(each.id) for each in client.list_contexts(study)}
 
-        def new() -> "tuple[Iterator[Candidate], Iterator[Context]]":
-            return (
-                (each for each in _candidates(candidates) if normal_id(each.id) not in old_candidates),
-                (each for each in _contexts(contexts) if normal_id(each.id) not in old_contexts),
-            )
-
         with progress_bar("Checking", None):  # so that a fault in the last row stores nothing
-            total = sum(1 for entries in new() for _ in entries)
+            total = sum(1 for entries in files.beside(old_candidates, old_contexts) for _ in entries)
         try:
             with progress_bar("Adding", total) as progress:
-                grown = client.add_candidates(study, *new(), progress)
+                grown = client.add_candidates(study, *files.beside(old_candidates, old_contexts), progress)
         except Problem as problem:
             if stored := problem.extra["stored"]:
                 problem.detail += f" The first {stored:,} were stored: to go on, use --skip-existing."
             raise
+    files.print_readings()
     if as_json:
         print_json(grown)
     else:
@@ -203,30 +217,3 @@ def _print_field(name: str, value: str) -> None:
 def _contents(study: "Study") -> str:
     contexts = f" and {study.context_count:,} contexts" if study.context_count else ""
     return f"{study.candidate_count:,} candidates{contexts}"
-
-
-def _candidates(path: Path | None) -> "Iterator[Candidate]":
-    from hustings.formats.candidates import read_candidates
-    from hustings.formats.settings import read_options
-
-    return _entries(path, read_options if path and path.suffix.lower() == ".txt" else read_candidates)
-
-
-def _contexts(path: Path | None) -> "Iterator[Context]":
-    from hustings.formats.candidates import read_contexts
-
-    return _entries(path, read_contexts)
-
-
-def _entries(path: Path | None, read: Callable[[Path], Iterator[Entry]]) -> Iterator[Entry]:
-    from hustings.formats.naming import naming
-    from hustings.formats.tables import TableError
-
-    if path is None:
-        return
-    with naming(path):
-        entries = read(path)
-        if (first := next(entries, None)) is None:
-            raise TableError("The file lists nothing.")
-        yield first
-        yield from entries

@@ -11,35 +11,17 @@ from typing import IO, Annotated, Any, Literal
 
 import typer
 
+from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, reading_with
 from hustings.cli.options import AsJson, IdOnly, Key, StudyId, Url, connect
 from hustings.cli.output import Output, refuse_terminal, writing
 from hustings.cli.printing import print_json, print_notes, print_table, progress_bar, say
 from hustings.cli.studies import print_created
 
-Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="For a header that is not recognised.")]
-Independent = Annotated[bool, typer.Option("--independent", help="Count every row as a different person.")]
 
-
-def named_columns(context: typer.Context) -> dict[str, Any]:
-    """The command's options that say how to read a file of comparisons."""
-    from hustings.schemas.imports import Columns
-
-    return {name: context.params[name] for name in Columns.model_fields}
-
-
+@reading_with(COMPARISONS)
 def import_(
-    context: typer.Context,
     study: StudyId,
-    file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or JSON; - for standard input.")],
-    left: Column = None,
-    right: Column = None,
-    winner: Column = None,
-    loser: Column = None,
-    value: Column = None,
-    candidate: Column = None,
-    rating: Column = None,
-    annotator: Column = None,
-    independent: Independent = False,
+    file: Annotated[Path, typer.Argument(help=TABLES)],
     source: Annotated[str | None, typer.Option(help="A name for it. By default the file's.")] = None,
     again: Annotated[
         bool, typer.Option("--again", help="Take it though it repeats an earlier import.")
@@ -47,21 +29,21 @@ def import_(
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
+    *,
+    named: dict[str, Any],
 ) -> None:
     """Add a file of past comparisons to a study."""
     with connect(url, key) as client, _sending(file) as (stream, progress):
         client.get_study(study)  # refuse a wrong id or key before a long upload
         source = source or (None if str(file) == "-" else file.name)
-        done = client.import_comparisons(
-            study, stream, progress, source=source, again=again, **named_columns(context)
-        )
+        done = client.import_comparisons(study, stream, progress, source=source, again=again, **named)
     if as_json:
         print_json(done)
         return
     say(f"Imported {done.imported:,}, skipped {done.skipped:,}, new candidates {done.new_candidates:,}.")
     if not done.counted:
         say("The study is closed, so these answers count only once it is reopened.")
-    print_notes(f"Skipped {count:,}: {cause}" for cause, count in done.skipped_because.items())
+    print_reading(done.reading)
     print_notes([f"To undo it: hustings imports {study} --undo {done.id}"] if done.id else [])
 
 

@@ -4,7 +4,6 @@ from typing import IO, Any
 
 from hustings.client.connection import Connection, Progress, unwatched
 from hustings.client.paths import StudyOrId, study_path
-from hustings.schemas.candidate import Candidate
 from hustings.schemas.files import CandidateFile
 from hustings.schemas.imports import Import, Imported, Imports
 from hustings.schemas.study import CreatedStudy
@@ -14,7 +13,7 @@ class FileRoutes(Connection):
     def import_comparisons(
         self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **columns: Any
     ) -> Imported:
-        """CSV, JSON Lines or JSON, from a seekable file. `schemas.imports.ImportQuery`."""
+        """From a seekable file, in any known format. `schemas.imports.ImportQuery`."""
         return self._upload(Imported, study_path(study, "comparisons"), file, "text/csv", columns, progress)
 
     def list_imports(self, study: StudyOrId) -> list[Import]:
@@ -33,6 +32,6 @@ class FileRoutes(Connection):
         """Restore an export, from a seekable file, under a new id and new keys."""
         return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {}, progress)
 
-    def read_candidate_file(self, file: IO[bytes]) -> list[Candidate]:
-        """The candidates in a seekable CSV or JSON Lines file, as the service reads them."""
-        return self._upload(CandidateFile, "/v1/candidates/read", file, "text/csv", {}, unwatched).candidates
+    def read_candidate_file(self, file: IO[bytes], **columns: Any) -> CandidateFile:
+        """The candidates in a seekable file, and how it was read. `schemas.files.CandidateFileQuery`."""
+        return self._upload(CandidateFile, "/v1/candidates/read", file, "text/csv", columns, unwatched)

@@ -1,16 +1,12 @@
 """A study's answers for other tools: a CSV table, or preference pairs for training."""
 
-import csv
-import io
-import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic_core import to_json
 
 from hustings.formats.ballots import Display, subjects
-from hustings.formats.tables import guard_cell
+from hustings.formats.tables.cells import csv_line
 from hustings.questions.base import Json, Reading, label
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.fields import named_fields
@@ -30,22 +26,11 @@ _LATER_COLUMNS = (
 def csv_rows(snapshot: Snapshot) -> Iterator[bytes]:
     """One row per answer, in a layout that the importer reads. The byte-order mark is for spreadsheets."""
     declared = [f"field.{name}" for name in snapshot.study.settings.annotator_fields]
-    columns, text = [*_COLUMNS.split(), *declared, *_LATER_COLUMNS.split()], io.StringIO()
-    writer = csv.DictWriter(text, columns)
-    writer.writeheader()
-    yield text.getvalue().encode("utf-8-sig")
+    columns = [*_COLUMNS.split(), *declared, *_LATER_COLUMNS.split()]
+    yield csv_line(columns).encode("utf-8-sig")
     for entry in snapshot.entries():
         if entry.answer.reply or (entry.question.twins and entry.question.repeats < 0):
-            text.seek(0)
-            text.truncate()
-            writer.writerow({name: _cell(each) for name, each in _row(snapshot, entry).items()})
-            yield text.getvalue().encode()
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        return json.dumps(value, ensure_ascii=False)
-    return guard_cell(value) if isinstance(value, str) else value
+            yield csv_line(map(_row(snapshot, entry).get, columns)).encode()
 
 
 def _row(snapshot: Snapshot, entry: LogEntry) -> Json:

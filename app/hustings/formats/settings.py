@@ -1,17 +1,11 @@
-"""A new study from a file: its settings as a JSON object, or just its options, one to a line."""
+"""A new study from a file: its settings as a JSON object."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from hustings.formats.tables import TableError, quote
-from hustings.schemas import limits
-from hustings.schemas.candidate import Candidate
-from hustings.schemas.common import explain
 
 
 def read_settings(path: Path) -> dict[str, Any] | None:
@@ -31,20 +25,6 @@ def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
         if count > 1:
             raise ValueError(f"{quote(name)} is given twice. Remove one.")
     return dict(members)
-
-
-def read_options(path: Path) -> Iterator[Candidate]:
-    """A candidate for each line that is not blank. Its id is the start of its text. Raises `TableError`."""
-    lines: dict[str, int] = {}
-    for line, text in enumerate(_text(path).split("\n"), 1):
-        if text := " ".join(text.split()):
-            try:
-                candidate = Candidate(id=text[: limits.ID_LENGTH], text=text)
-            except ValidationError as error:
-                raise TableError(f"Line {line}: {explain(error.errors())}.") from None
-            if lines.setdefault(candidate.id, line) != line:
-                raise TableError(f"Line {line} repeats line {lines[candidate.id]}: {quote(text)}.")
-            yield candidate
 
 
 def _text(path: Path) -> str:

@@ -1,12 +1,17 @@
 """Imported comparisons: how to read a file, and what came of it."""
 
 from datetime import datetime
+from typing import Literal
 
-from hustings.schemas.common import Input, Name, Output
+from pydantic import Field
+
+from hustings.schemas.common import Name, Output
+from hustings.schemas.files import FileReading, TableQuery
+from hustings.schemas.leaderboard import Leaderboard
 
 
-class Columns(Input):
-    """The names of a file's columns, where they are not among those that are recognised."""
+class Columns(TableQuery):
+    """What a file's columns mean, where their names do not tell."""
 
     left: Name | None = None
     right: Name | None = None
@@ -17,9 +22,37 @@ class Columns(Input):
     """By how much `left` was better."""
     candidate: Name | None = None
     rating: Name | None = None
+    swapped: Name | None = None
+    """A second verdict, given with the sides swapped. Where the two differ it is a tie."""
+    left_score: Name | None = None
+    """With `right_score`: the side with the higher one wins."""
+    right_score: Name | None = None
+    left_wins: Name | None = None
+    """With `right_wins`: how often each side won."""
+    right_wins: Name | None = None
+    tie: Name | None = None
+    """True for a tie. Beside `left_wins`, how many there were."""
+    items: list[Name] = Field([], max_length=100)
+    """The candidates that were shown together, of which `best` and perhaps `worst` name one."""
+    best: Name | None = None
+    worst: Name | None = None
+    order: Name | None = None
+    """Candidates from the best down: `A > B = C`, or a JSON array."""
+    count: Name | None = None
+    """How many answers the row stands for."""
+    weight: Name | None = None
+    """How much the row's answer weighs."""
     annotator: Name | None = None
     independent: bool = False
     """Ignore who answered, and count every row as a person of its own."""
+    coding: Name | None = None
+    """What the verdicts mean, such as `left=1,right=2,tie=0`. Or `probability`, `difference` or `id`."""
+    swapped_sides: Literal["same", "shown"] | None = None
+    """Whether `left` in the `swapped` column is the `same` candidate as before, or the one `shown` first."""
+    weight_scale: float | None = Field(None, gt=0, le=10**9)
+    """Count a weight of 1 as this many answers, so that fractional weights and probabilities are kept."""
+    skip_blank: bool = False
+    """Leave out the rows that lack a verdict or a candidate, and count them."""
 
 
 class ImportQuery(Columns):
@@ -52,3 +85,18 @@ class Imported(Output):
     new_candidates: int
     counted: bool = True
     """False if the study is closed. The answers then count once it is reopened."""
+    reading: FileReading
+
+
+class RankedFile(Leaderboard):
+    """What `hustings rank` prints."""
+
+    reading: FileReading
+
+
+class SplitFile(Output):
+    """What `hustings rank --split` prints."""
+
+    groups: dict[str, Leaderboard]
+    """By the column's values."""
+    reading: FileReading

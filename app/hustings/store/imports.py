@@ -15,6 +15,8 @@ from hustings.store.studies import StudyRecord
 from hustings.store.tables import comparisons, imports
 
 CHUNK = 20_000
+BOTH_BAD = 2
+"""The stored `choice` of a tie that said so. Only `answers_of` gives it back: for all else it is a tie."""
 
 
 def begin(connection: Connection, study: StudyRecord, source: str | None) -> int:
@@ -76,8 +78,17 @@ def chunks(connection: Connection, study: StudyRecord, *conditions: Any) -> Iter
         yield chunk, np.frombuffer(data, RECORD)
 
 
-def chunks_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
+def answers_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
     return (records for _, records in chunks(connection, study, comparisons.c.import_number == number))
+
+
+def chunks_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
+    return (_as_ties(records.copy()) for records in answers_of(connection, study, number))
+
+
+def _as_ties(records: Records) -> Records:
+    records["choice"][records["choice"] == BOTH_BAD] = 0
+    return records
 
 
 def counted(connection: Connection, study: StudyRecord, group: Group) -> Records:
@@ -88,7 +99,7 @@ def counted(connection: Connection, study: StudyRecord, group: Group) -> Records
     if not len(records):
         return records
     people = [*annotators.imported_members(connection, study, group), *([] if group else [ANONYMOUS])]
-    return records[np.isin(records["annotator"], people)]
+    return _as_ties(records[np.isin(records["annotator"], people)])
 
 
 def erase(connection: Connection, study: StudyRecord, people: Collection[int]) -> None:

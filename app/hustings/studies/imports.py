@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from hustings.auth.access import Visit
 from hustings.designs.catalog import Catalog
 from hustings.designs.kinds import rules_of
-from hustings.formats.comparisons.reading import Comparisons, read_comparisons
+from hustings.formats.comparisons.reading import Comparisons, Destination, read_comparisons
 from hustings.formats.tables import TableError
 from hustings.questions.base import question_type
 from hustings.runtime.service import Service
@@ -26,7 +26,6 @@ from hustings.store.studies import Stale, StudyRecord
 from hustings.studies import candidates
 from hustings.studies.repeats import refuse_own_export, refuse_repeat
 
-MOST_ROWS = 5_000_000
 SLICE = 2_000
 """The most annotators that one transaction enrols or removes, since every study's ballots wait for it."""
 ATTEMPTS = 10
@@ -40,21 +39,22 @@ class _Added(NamedTuple):
 
 
 async def import_file(visit: Visit, file: IO[bytes], query: ImportQuery) -> Imported:
-    """Check the whole file, then store its answers and new candidates in one transaction."""
+    """Check the whole file, then store its answers and new candidates in one transaction.
+
+    A fault in it raises `TableError`.
+    """
     service, known = visit.service, None
     while known is None:
         with suppress(Stale):  # the route cannot start again, now that its body has been read
             study = await service.directory.fresh(visit.study.id)
             known = (await service.directory.design(study)).catalog
-    try:
-        found = await service.slow_pool.run(_read, file, query, study, known)
-    except TableError as error:
-        raise Problem(422, "invalid_file", str(error)) from None
+    found = await service.slow_pool.run(_read, file, query, study, known)
     receipt = Imported(
         imported=len(found.records),
         skipped=sum(found.skipped.values()),
         skipped_because=found.skipped,
         new_candidates=0,
+        reading=found.reading,
     )
     if len(found.records):
         with await _turn(service, study):
@@ -79,7 +79,9 @@ def _read(file: IO[bytes], query: ImportQuery, study: StudyRecord, known: Catalo
     needs_more_than_ids = study.context_count or rules.needs_features
     # Its own ratings are scored together with the file's, so both must be on one scale.
     scale = study.settings.ratings if "ratings" in question_type(study.settings.ask).own_settings else ()
-    found = read_comparisons(file, query, known.numbers if needs_more_than_ids else None, MOST_ROWS, scale)
+    found = read_comparisons(
+        file, query, Destination(known.numbers if needs_more_than_ids else None, known.ids, scale)
+    )
     numbers = list(map(known.find, found.candidates))
     if (total := study.candidate_count + numbers.count(None)) > rules.most_candidates:
         raise TableError(
@@ -163,7 +165,9 @@ def _store(
     before, study = study.candidate_count, candidates.add_imported(connection, study, named)
     first = annotators.enrol(connection, study, found.annotators[:SLICE], imported=True)
     people: list[int | None] = [*(each.number for each in first), *enrolled]
-    imports.add_records(connection, study, number, _renumbered(connection, study, found, people))
+    records = _renumbered(connection, study, found, people)
+    records["choice"][found.both_bad] = imports.BOTH_BAD
+    imports.add_records(connection, study, number, records)
     studies.change(connection, study, position=study.position + 1)
     return study.candidate_count - before
 

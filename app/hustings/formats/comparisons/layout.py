@@ -1,97 +1,210 @@
-"""Which of a file's columns say what, in the layouts that other tools write."""
+"""Which of a file's columns say who was compared and who won, in the layouts that other tools write."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from hustings.formats.tables import Table, TableError, column_key, quote
+from hustings.formats.tables import TableError
+from hustings.formats.tables.roles import Roles
 from hustings.schemas.imports import Columns
 
+THINGS = [
+    "model",
+    "generator",
+    "system",
+    "candidate",
+    "item",
+    "option",
+    "alternative",
+    "alt",
+    "condition",
+    "stimulus",
+    "player",
+    "team",
+    "product",
+    "design",
+    "variant",
+    "method",
+    "agent",
+    "image",
+    "choice",
+]
+"""What files call the things that are compared, most trusted first."""
+_THING = f"(?:{'|'.join(THINGS)})"
+
 NAMES = {
-    "left": ("left", "model_a"),
-    "right": ("right", "model_b"),
-    "winner": ("winner", "winner_id", "label"),
-    "loser": ("loser", "loser_id"),
-    "left_won": ("winner_model_a",),
-    "right_won": ("winner_model_b",),
-    "tied": ("winner_tie", "tie", "draw"),
-    "value": ("value",),
-    "candidate": ("candidate",),
-    "rating": ("rating",),
-    "winner_text": ("winner_text",),
-    "loser_text": ("loser_text",),
-    "annotator": (
-        "annotator",
-        "annotator_id",
-        "worker",
-        "worker_id",
-        "judge",
-        "rater",
-        "session_id",
-        "user_id",
+    "winner": (
+        *("winner", "winner_id", "winner_name", f"(winner|winning|chosen|preferred|selected)_{_THING}(_id)?"),
+        *(
+            "label",
+            "g1_winner",
+            "(winner|verdict)_ab",
+            "verdict",
+            "preference",
+            "preferred",
+            "choice",
+            "chosen",
+        ),
+        *("selected", "selection", "better", "best", "vote", "outcome", "result", "decision", "judge?ment"),
+        *("answer", "(left|a|first)_(won|wins?)"),
     ),
-    "valid": ("valid",),
+    "loser": ("loser", "loser_id", "loser_name", f"(loser|losing|rejected)_{_THING}(_id)?"),
+    "swapped": ("g2_winner", "(winner|verdict)_(ba|swapped|reversed)", "(swapped|reversed)_(winner|verdict)"),
+    "tie": ("winner_tie", "(is_|was_)?(a_)?(tie|tied|draw|drawn|equal)(_flag)?", "(n_|num_)?(ties|draws)"),
+    "both_bad": ("(is_|winner_)?(tie_)?both_bad",),
+    "outcome": ("outcome", "result"),
+    "value": ("value",),
+    "best": (f"(best|most)(_{_THING})?", "winner", "chosen", "choice", "selected"),
+    "worst": (f"(worst|least)(_{_THING})?", "loser"),
+    "order": ("ranking", "order"),
+    "candidate": ("candidate", *(f"{thing}(_id)?" for thing in THINGS)),
+    "rating": ("rating",),
+    "winner_text": ("winner_text", "winner_name"),
+    "loser_text": ("loser_text", "loser_name"),
     "type": ("type",),
-    "ballot": ("ballot",),
-    "import_stamp": ("import_stamp",),
     "comparisons": ("comparisons",),
 }
-"""The column names recognised for each role, most trusted first."""
+"""The patterns of the names for each role, most trusted first. Those of the sides depend on each other."""
 
-LAYOUTS: tuple[tuple[set[str], set[str]], ...] = (
-    ({"winner", "loser"}, {"tied", "winner_text", "loser_text"}),
-    ({"left", "right", "left_won", "right_won"}, {"tied"}),
-    ({"left", "right", "winner"}, {"value", "candidate", "rating", "type", "comparisons"}),
-    ({"left", "right", "value"}, set()),
-    ({"candidate", "rating"}, set()),
+_SIDES = (
+    *(
+        form.replace("@", f"(?:{thing})")
+        for thing in THINGS
+        for form in (r"@_(#)", r"@_(#)_name", r"@_(#)_id", r"(#)_@", r"(#)_@_(?:name|id)")
+    ),
+    r"(#)(?:_name|_id)?",
 )
-"""The roles that a layout needs, and those that it may have besides `annotator`, `valid` and `ORIGINS`."""
+_LABEL = r"left|right|first|second|home|away|white|black|[a-hxy]|\d{1,3}"
+_PAIRS = [
+    pair.split()
+    for pair in ["left right", "a b", "1 2", "0 1", "x y", "first second", "home away", "white black"]
+]
+_BY_SIDE = {
+    "won": "winner_{0}|{0}_won",
+    "wins": "(wins?|votes|count|n)_{0}|{0}_(wins?|votes|count)",
+    "score": "(score|points|goals|rating)_{0}|{0}_(score|points|goals|rating)",
+}
+_RANK = r"(?:rank|place)_(\d+)|(\d+)(?:st|nd|rd|th)(?:_(?:choice|place))?"
 
-ORIGINS = "ballot", "import_stamp"
-"""The roles that say where a row of Hustings' own export comes from."""
+
+class Kind(NamedTuple):
+    name: str
+    needs: set[str]
+    may_have: set[str]
+
+
+_TIES = {"tie", "both_bad"}
+WINNERS = Kind("winners and losers", {"winner", "loser"}, {*_TIES, "outcome", "winner_text", "loser_text"})
+CHOICES = Kind("choices from sets", {"items", "best"}, {"worst"})
+ONE_HOT = Kind("pairs with a column for each outcome", {"left", "right", "left_won", "right_won"}, _TIES)
+VERDICTS = Kind(
+    "pairs with a verdict",
+    {"left", "right", "winner"},
+    {*_TIES, "swapped", "value", "candidate", "rating", "type", "comparisons"},
+)
+TALLIES = Kind("pairs with their wins", {"left", "right", "left_wins", "right_wins"}, {"tie"})
+DIFFERENCES = Kind("pairs with a difference", {"left", "right", "value"}, set())
+SCORES = Kind("pairs with scores", {"left", "right", "left_score", "right_score"}, set())
+RANKS = Kind("orders", {"ranks"}, set())
+RATINGS = Kind("ratings", {"candidate", "rating"}, set())
+ORDERS = Kind("orders", {"order"}, set())
+MATRIX = Kind("a matrix of wins", {"names", "wins"}, set())
+KINDS = WINNERS, CHOICES, ONE_HOT, VERDICTS, TALLIES, DIFFERENCES, SCORES, RANKS, RATINGS, ORDERS
+"""The first that fits is taken. A matrix is told by its rows, and not by its header."""
+
+_SEVERAL = "items", "ranks", "wins"
+_NAMEABLE = [
+    role for role in Columns.model_fields if any(role in each.needs | each.may_have for each in KINDS)
+]
+
+
+class Layout(NamedTuple):
+    kind: Kind
+    places: dict[str, list[int]]
+    """By role. All but `items`, `ranks` and `wins` have one."""
 
 
 def is_header(keys: Sequence[str], named: Columns) -> bool:
-    present = [role for role, names in _names(named).items() if any(name in keys for name in names)]
-    return _layout(present, named) is not None
+    try:
+        return find_layout(Roles(keys), named) is not None
+    except TableError:
+        return False
 
 
-def find_columns(table: Table, named: Columns) -> dict[str, int]:
-    """The position of the column for each role that the table's layout uses."""
-    header = ", ".join(map(quote, table.header[:30]))
-    for role, name in _given(named).items():
-        if table.find(name) is None:
-            raise TableError(f"There is no column {quote(name)} to use as {role}. The header has {header}.")
-    names, keys = _names(named), set(map(column_key, table.header))
-    roles = _layout([role for role in names if keys.intersection(names[role])], named)
-    if roles is None:
-        raise TableError(
-            f"The header has {header}, which is not a known layout. Say which columns are left, right and "
-            "winner (or value); or winner and loser; or candidate and rating. For example, give "
-            "`left=COLUMN` as a parameter, or `--left COLUMN` on the command line."
-        )
-    return {
-        role: place for role in names if role in roles and (place := table.find(*names[role])) is not None
+def find_layout(roles: Roles, named: Columns) -> Layout | None:
+    """Its columns are taken. A column that was named for one role is not recognised as another."""
+    given = {
+        role: [roles.take_named(name, role) for name in (names if isinstance(names, list) else [names])]
+        for role in _NAMEABLE
+        if (names := getattr(named, role))
     }
-
-
-def _given(named: Columns) -> dict[str, str]:
-    return named.model_dump(include=Columns.model_fields.keys() - {"independent"}, exclude_none=True)
-
-
-def _names(named: Columns) -> dict[str, list[str]]:
-    """A column that was named for one role is not recognised as another."""
-    given = {role: column_key(name) for role, name in _given(named).items()}
-    if len(set(given.values())) < len(given):
-        raise TableError("One column is named for two roles.")
-    names = {role: [name for name in known if name not in given.values()] for role, known in NAMES.items()}
-    names |= {role: [name] for role, name in given.items()}
-    if named.independent:
-        del names["annotator"]
-    return names
-
-
-def _layout(present: Collection[str], named: Columns) -> set[str] | None:
-    for needed, optional in LAYOUTS:
-        roles = needed | optional | {"annotator", "valid", *ORIGINS}
-        if needed.issubset(present) and roles.issuperset(_given(named)):
-            return roles
+    if "value" in given and "winner" not in given and named.coding not in (None, "difference"):
+        given["winner"] = given.pop("value")  # numbers with a coding are verdicts
+        roles.taken[given["winner"][0]] = "winner"
+    found = {role: roles.likeliest(patterns) for role, patterns in NAMES.items()}
+    found |= _sides(roles, given) | {"ranks": _ranks(roles)} | given
+    if "swapped" not in given and not _is_first_verdict(roles, found["winner"], found["swapped"]):
+        del found["swapped"]
+    for kind in KINDS:
+        if all(map(found.get, kind.needs)) and given.keys() <= kind.needs | kind.may_have:
+            places: dict[str, list[int]] = {}
+            for role in [*sorted(kind.needs), *sorted(kind.may_have)]:
+                own = [at for at in found.get(role, ()) if role in given or at not in roles.taken]
+                if own:
+                    places[role] = own if role in _SEVERAL else [roles.only(own)]
+                    roles.taken |= dict.fromkeys(own, role)
+            return Layout(kind, places) if kind.needs <= places.keys() else None
     return None
+
+
+def _is_first_verdict(roles: Roles, winner: list[int], swapped: list[int]) -> bool:
+    """Beside `g1_winner` and `g2_winner`, a plain `winner` has weighed both already."""
+    if not winner or not swapped:
+        return False
+    is_one_of_two = [
+        bool(re.fullmatch(r"g\d_?winner|.*_(ab|ba)", roles.words[at[0]])) for at in (winner, swapped)
+    ]
+    return is_one_of_two[0] or not is_one_of_two[1]
+
+
+def _sides(roles: Roles, given: dict[str, list[int]]) -> dict[str, list[int]]:
+    """`left` and `right` with the columns that belong to each, or the `items` of a longer series."""
+    labels, found = (
+        {"left": "left", "right": "right"},
+        {
+            side: roles.likeliest([side, f"model_{letter}"] if given.keys() & {"left", "right"} else [side])
+            for side, letter in (("left", "a"), ("right", "b"))
+        },
+    )
+    if not all(found.values()) and not given.keys() & labels.keys():
+        for series in (_series(roles, form) for form in _SIDES):
+            pair = next((pair for pair in _PAIRS if series.keys() >= set(pair)), None)
+            if pair and len(series) > 2 and all(len(label) <= 3 for label in series):
+                return {"items": [at for places in series.values() for at in places]}
+            if pair:
+                labels = dict(zip(labels, pair, strict=True))
+                found = {side: series[label] for side, label in labels.items()}
+                break
+    for side, label in labels.items():
+        if places := given.get(side) or found[side]:
+            own = f"({label}|{roles.words[places[0]] or label})"
+            found |= {
+                f"{side}_{role}": roles.likeliest([form.format(own)]) for role, form in _BY_SIDE.items()
+            }
+    if not (found.get("left_wins") and found.get("right_wins")):
+        found |= {"left_wins": roles.likeliest(["wins"]), "right_wins": roles.likeliest(["losses"])}
+    return found
+
+
+def _series(roles: Roles, form: str) -> dict[str, list[int]]:
+    """The columns of this form, by their labels."""
+    series: dict[str, list[int]] = {}
+    for place, match in roles.matches(form.replace("#", _LABEL)).items():
+        series.setdefault(match[1], []).append(place)
+    return series
+
+
+def _ranks(roles: Roles) -> list[int]:
+    """Columns for the first, the second and so on."""
+    found = {place: int(match[1] or match[2]) for place, match in roles.matches(_RANK).items()}
+    return sorted(found, key=found.__getitem__) if len(set(found.values())) == len(found) > 1 else []

@@ -1,31 +1,62 @@
 """Files of past comparisons and ratings."""
 
+import hashlib
 import math
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
-from typing import IO
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import IO, Self
 
 import numpy as np
 
-from hustings.formats.comparisons.columns import Column, read_columns
-from hustings.formats.comparisons.layout import ORIGINS, find_columns, is_header
+from hustings.formats.comparisons import counting, layout, orders, pairs, people
+from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet
 from hustings.formats.comparisons.unpacking import unpacked
-from hustings.formats.tables import TableError, column_key, read_table
+from hustings.formats.lookalikes import lookalikes
+from hustings.formats.tables import Table, TableError, quote, read_table
+from hustings.formats.tables.account import Account, first_row_of, offering_columns
+from hustings.formats.tables.column import Column, Names
+from hustings.formats.tables.filters import ANSWER_FLAGS, Filters
+from hustings.formats.tables.limits import ROWS
+from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
-from hustings.schemas.common import normal_id
+from hustings.schemas.files import FileReading
 from hustings.schemas.imports import Columns
-from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.tally import RECORD, ZERO, Records
+from hustings.stats.arrays import Bools, Ints
+from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO, Records
 
-SKIP = 2.0
-OUTCOMES = {
-    **dict.fromkeys(["left", "model_a"], 1.0),
-    **dict.fromkeys(["right", "model_b"], -1.0),
-    **dict.fromkeys(["tie", "tie_(bothbad)", "both_bad", "draw"], 0.0),
-    "skip": SKIP,
-}
-LETTERS = {"a": 1.0, "b": -1.0}
-"""These name a side only in a file where no candidate is called so."""
+_READERS: list[tuple[layout.Kind, Callable[[Sheet], Games]]] = [
+    (layout.WINNERS, pairs.winners),
+    (layout.ONE_HOT, pairs.one_hot),
+    (layout.VERDICTS, pairs.verdicts),
+    (layout.TALLIES, pairs.tallies),
+    (layout.DIFFERENCES, pairs.differences),
+    (layout.SCORES, pairs.scores),
+    (layout.RATINGS, pairs.ratings),
+    (layout.CHOICES, orders.choices),
+    (layout.RANKS, orders.ranks),
+    (layout.ORDERS, orders.orders),
+    (layout.MATRIX, orders.matrix),
+]
+_JOINT = layout.CHOICES, layout.RANKS, layout.ORDERS
+"""A row is one person's answer about several candidates."""
+_SIDED = layout.ONE_HOT, layout.VERDICTS, layout.DIFFERENCES, layout.SCORES
+"""A row tells which candidate was shown first."""
+_ORIGINS = "ballot", "import_stamp"
+"""The columns that say where a row of Hustings' own export comes from."""
+ONE_SIDED, FEWEST_TO_TELL = 0.85, 10
+MOST_GROUPS = 1_000
+
+
+@dataclass(frozen=True)
+class Destination:
+    """What a study asks of a file that is to join its answers."""
+
+    known: Container[str] | None = None
+    """If given, any other candidate is a fault."""
+    ids: Sequence[str] = ()
+    """Its candidates, which the file's should not merely resemble."""
+    scale: Sequence[str] = ()
+    """The labels of its ratings."""
 
 
 @dataclass(frozen=True)
@@ -36,161 +67,160 @@ class Comparisons:
     texts: dict[str, str]
     annotators: list[str]
     records: Records
-    skipped: dict[str, int]
-    """How many rows were left out, by reason."""
+    both_bad: Bools
+    """Which of the records' ties said that."""
+    reading: FileReading
     origins: list[str]
     """In Hustings' own export, the ids of the ballots and the stamps of the imports."""
+    groups: tuple[list[str], Ints] | None = None
+    """The values of the column to split by, and each record's place among them."""
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        """How many rows were left out, by reason."""
+        return {each.reason: each.count for each in self.reading.left_out}
+
+    def each_by_another(self) -> Self:
+        """With a person of its own for each answer that has none, where the user says that this is so."""
+        records = self.records.copy()
+        unnamed = records["annotator"] == ANONYMOUS
+        records["annotator"][unnamed] = len(self.annotators) + np.arange(unnamed.sum())
+        return replace(self, records=records)
+
+    def split(self) -> Iterator[tuple[str, Self]]:
+        assert self.groups
+        names, group = self.groups
+        for number in np.unique(group):
+            records, both_bad = self.records[group == number], self.both_bad[group == number]
+            candidates = _renumber(records, self.candidates)
+            yield (
+                names[number],
+                replace(self, candidates=candidates, records=records, both_bad=both_bad, groups=None),
+            )
 
 
 def read_comparisons(
-    file: IO[bytes],
-    named: Columns,
-    known: Container[str] | None = None,
-    most_rows: float = math.inf,
-    scale: Sequence[str] = (),
+    file: IO[bytes], named: Columns, study: Destination | None = None, split: str | None = None
 ) -> Comparisons:
-    """Read a file in any known layout, or raise `TableError` with the row, column and value at fault.
-
-    If there are `known` candidates, any other is a fault. So is a rating off the labels of any `scale`.
-    """
-    table = read_table(file, lambda keys: is_header(keys, named))
-    return interpret(read_columns(table, find_columns(table, named), most_rows), known, scale)
+    """Read a file in any known layout, or raise `TableError` with the row, column and value at fault."""
+    table = read_table(file, lambda keys: layout.is_header(keys, named), named.sheet)
+    with offering_columns(table):
+        return interpret(table, named, study, split)
 
 
 def interpret(
-    columns: dict[str, Column], known: Container[str] | None = None, scale: Sequence[str] = ()
+    table: Table, named: Columns, study: Destination | None = None, split: str | None = None
 ) -> Comparisons:
-    """The answers in some columns, given by their roles in one of the layouts."""
-    columns = unpacked(columns)
-    size = len(next(iter(columns.values())).codes)
-    keep, skipped = np.ones(size, bool), dict[str, int]()
+    roles = Roles(table.header, named.ignore)
+    for role in ("count", "weight", *(() if named.independent else ["annotator"])):
+        if name := getattr(named, role):  # before any of them is recognised as something else
+            roles.take_named(name, role)
+    found = _find_layout(table, roles, named)
+    found.places.update(counting.take_columns(roles, named))
+    annotators = people.possible_columns(roles, named)
+    filters = Filters(roles, named.where, ANSWER_FLAGS)
+    by = [roles.place_of(split, "split by")] if split else []
+    origins = [roles.take(place, "origin") for name in _ORIGINS for place in roles.matches(name)]
+    wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
+    columns = table.columns(sorted({at for places in wanted for at in places}), ROWS if study else math.inf)
+    most = max(ROWS, len(next(iter(columns.values())).rows))
+    columns = unpacked(columns, found, most)
+    account = Account(table, roles, next(iter(columns.values())).rows)
+    sheet = Sheet(found, columns, named, account, Names(study.known if study else None), most)
 
-    def skip(rows: Bools, reason: str) -> None:
-        if number := int((rows & keep).sum()):
-            skipped[reason] = skipped.get(reason, 0) + number
-            keep[rows] = False
-
-    if "valid" in columns:
-        skip(~columns["valid"].truths(keep), "marked invalid")
-    if "type" in columns:
-        skip(columns["type"].among(["pick", "direction"]), "not a pair")
-        if "winner" in columns:
-            skip(columns["winner"].among(["skip"]), "answered with skip")
-
-    names: dict[str, int] = {}
-    records = np.zeros(size, RECORD)
-    records["value"] = np.nan
-    sides = [columns.get(role) for role in (("winner", "loser") if "loser" in columns else ("left", "right"))]
-    left, right = sides
-    paired = keep & (left is not None)
-    if left and right:
-        if "candidate" in columns and "rating" in columns:
-            paired &= left.filled() | right.filled()
-        first, second = left.ids(names, paired, known), right.ids(names, paired, known)
-        if "value" in columns:
-            required = "winner" not in columns
-            records["value"] = columns["value"].numbers(paired & (required | columns["value"].filled()))
-        choice = _choices(columns, names, first, second, records["value"], paired)
-        records["left"], records["right"], records["choice"] = first, second, choice
-        skip(choice == SKIP, "answered with skip")
-        skip(paired & (first == second), "a candidate against itself")
-    if (rated := keep & ~paired).any():
-        records["left"][rated], records["right"][rated] = (
-            columns["candidate"].ids(names, rated, known)[rated],
-            ZERO,
-        )
-        records["value"][rated] = _ratings(columns["rating"], rated, scale)[rated]
-    if len(names) > limits.CANDIDATES:
+    filters.apply(columns, account)
+    games = next(read for kind, read in _READERS if kind == found.kind)(sheet)
+    pairs.check_scale(sheet, games, study.scale if study else ())
+    if len(names := list(sheet.candidates.numbers)) > limits.CANDIDATES:
         raise TableError(f"The file names {len(names):,} candidates; the limit is {limits.CANDIDATES:,}.")
+    texts = _texts(sheet, names, games)
+    if found.kind in _SIDED:
+        account.warnings += _one_sided(games.outcome[account.keep])
+    games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
+    ids, annotator = people.read_people(annotators, columns, account)
 
-    annotators: dict[str, int] = {}
-    who = columns.get("annotator")
-    records["annotator"] = who.ids(annotators, keep & who.filled()) if who else -1
-    texts = _texts(columns, list(names), records, keep)
-    records = records if keep.all() else records[keep]
-    origins = [
-        columns[role].table.text(each) for role in ORIGINS if role in columns for each in columns[role].cells
-    ]
-    return Comparisons(
-        _renumber(records, list(names)),
-        texts,
-        list(annotators),
-        records,
-        skipped,
-        list(filter(_storable, origins)),
+    records = _records(games, annotator)
+    candidates = _renumber(records, names)
+    if person is not None:
+        ids += _name_people(records, person, candidates, len(ids), account)
+    if named.independent:
+        account.notes.append("As asked, every answer counts as from a different person.")
+    account.warnings += lookalikes("ids", candidates, study.ids if study else ())
+    groups = _groups(columns[by[0]], games, account) if by else None
+    stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]
+    reading = account.reading(found.kind.name)
+    return Comparisons(candidates, texts, ids, records, games.outcome == BOTH_BAD, reading, stamps, groups)
+
+
+def _find_layout(table: Table, roles: Roles, named: Columns) -> layout.Layout:
+    if found := layout.find_layout(roles, named) or (not roles.taken and orders.find_matrix(table, roles)):
+        return found
+    raise TableError(
+        f"No layout is known for this file. {first_row_of(table)}. Name its columns, for example with"
+        " `--left COLUMN`, `--right COLUMN` and `--winner COLUMN`; with `--winner COLUMN` and"
+        " `--loser COLUMN`; or with `--candidate COLUMN` and `--rating COLUMN`."
+        + " If that row is an answer, put a row of names above it."
+        * table.is_spreadsheet
     )
 
 
-def _ratings(column: Column, where: Bools, scale: Sequence[str]) -> Floats:
-    ratings, top = column.numbers(where), len(scale) - 1
-    if scale:
-        cause = (
-            f"is off the study's scale, which starts at 0 ({scale[0]!r}) and ends at {top} ({scale[-1]!r})"
-        )
-        column.refuse(where & ((ratings < 0) | (ratings > top)), cause)
-    return ratings
+def _records(games: Games, annotator: Ints) -> Records:
+    records = np.empty(len(games.source), RECORD)
+    records["annotator"], records["left"], records["right"] = annotator[games.source], games.left, games.right
+    records["choice"] = np.where(games.outcome == BOTH_BAD, TIE, games.outcome)
+    records["value"] = np.nan if games.value is None else games.value
+    return records
 
 
-def _choices(
-    columns: dict[str, Column], names: dict[str, int], left: Ints, right: Ints, value: Floats, where: Bools
-) -> Floats:
-    """1, -1, 0 or `SKIP` for each row, and 0 outside `where`."""
-    tied = columns["tied"].truths(where) if "tied" in columns else np.zeros_like(where)
-    if "loser" in columns:
-        return (where & ~tied).astype(float)
-    if "left_won" in columns:
-        left_won, right_won = (
-            columns[role].truths(where).astype(float) for role in ("left_won", "right_won")
-        )
-        cause = "leaves no single outcome: exactly one of the row's winner columns must be 1"
-        columns["left_won"].refuse(where & (left_won + right_won + tied != 1), cause)
-        return np.asarray(left_won - right_won)
-    choice, implied = np.zeros(len(where)), ~np.isnan(value)
-    if winner := columns.get("winner"):
-        implied &= ~winner.filled()
-        words = OUTCOMES | {columns["left"].key: 1.0, columns["right"].key: -1.0}
-        choice = _winners(winner, words, names, left, right, where & ~implied)
-    choice[implied] = np.sign(value[implied])
-    return choice
+def _name_people(
+    records: Records, person: Ints, candidates: list[str], first: int, account: Account
+) -> list[str]:
+    """Make annotators, numbered from `first`, of the unnamed people who gave several of the records.
 
-
-def _winners(
-    winner: Column, words: dict[str, float], names: dict[str, int], left: Ints, right: Ints, where: Bools
-) -> Floats:
-    """A column that names sides or candidates. Candidates may be called `left` or `tie`.
-
-    So it names sides if it holds nothing else, unless it is Crowd-Kit's `label`. Otherwise a word means
-    a candidate whenever there is one of that name.
+    Their ids come from the file's content, so that another file's people are others, and a repeat is noticed.
     """
-    only_words = winner.key != "label" and winner.among(words.keys() - LETTERS)[where].all()
-    if only_words:
-        return winner.read(lambda cell: words[column_key(cell)], where, 0.0)
-    named = winner.read(lambda cell: names.get(normal_id(winner.table.text(cell)), -1), where, -1)
-    words = words | ({} if any(name.lower() in LETTERS for name in names) else LETTERS)
-    choice = winner.read(lambda cell: words.get(column_key(cell), np.nan), where & (named < 0), np.nan)
-    choice = np.select([~where, named == left, named == right], [0, 1, -1], choice)
-    cause = "is not an outcome. Use left, right, tie, both_bad, skip or one of the row's two candidates"
-    winner.refuse(np.isnan(choice), cause)
-    return choice
+    if not (unnamed := records["annotator"] == ANONYMOUS).any():
+        return []
+    numbers, own = np.unique(person[unnamed], return_inverse=True)
+    records["annotator"][unnamed] = first + own
+    stamp = hashlib.sha256(repr(candidates).encode() + records.tobytes()).hexdigest()[:8]
+    account.notes.append(f"Answers that name no annotator count as from {len(numbers):,} different people.")
+    return [f"unnamed-{stamp}-{number + 1}" for number in range(len(numbers))]
 
 
-def _texts(columns: dict[str, Column], names: list[str], records: Records, where: Bools) -> dict[str, str]:
+def _one_sided(outcomes: Ints) -> list[str]:
+    wins = {"first": int((outcomes == LEFT).sum()), "second": int((outcomes == RIGHT).sum())}
+    decided = sum(wins.values())
+    return [
+        f"The {side} side won {own:,} of {decided:,} decided comparisons. Unless the better candidate was"
+        " always put there, the judges favour a position, or the outcomes are coded otherwise."
+        for side, own in wins.items()
+        if decided >= FEWEST_TO_TELL and own >= ONE_SIDED * decided
+    ]
+
+
+def _groups(column: Column, games: Games, account: Account) -> tuple[list[str], Ints]:
+    names: dict[str, int] = {}
+    group = column.ids(lambda text: names.setdefault(" ".join(text.split()), len(names)), account.keep)
+    if len(names) > MOST_GROUPS:
+        raise TableError(f"The column {quote(column.name)} has more than {MOST_GROUPS:,} values to split by.")
+    account.roles.taken.setdefault(column.place, "split")
+    account.warnings += lookalikes("groups", names)
+    return list(names), group[games.source]
+
+
+def _texts(sheet: Sheet, names: list[str], games: Games) -> dict[str, str]:
     """All Our Ideas gives each candidate's text beside its id."""
-    texts = {}
-    for role, side in (("winner_text", "left"), ("loser_text", "right")):
-        if column := columns.get(role):
-            unfit = np.array(
-                [len(cell) > limits.TEXT_LENGTH or not _storable(cell) for cell in column.cells], bool
-            )
-            column.refuse(where & unfit[column.codes], "is too long, or is not text")
-            candidates, rows = np.unique(records[side][where], return_index=True)
+    texts, where = {}, sheet.keep
+    for role, side in (("winner_text", games.left), ("loser_text", games.right)):
+        if role in sheet:
+            column = sheet[role]
+            unfit = column.test(lambda cell: len(cell) > limits.TEXT_LENGTH or "\0" in cell)
+            column.refuse(where & unfit, "is too long, or is not text")
+            candidates, rows = np.unique(side[where], return_index=True)
             for candidate, code in zip(candidates, column.codes[where][rows], strict=True):
                 texts[names[candidate]] = column.table.text(column.cells[code])
     return texts
-
-
-def _storable(text: str) -> bool:
-    return "\0" not in text and text.encode(errors="ignore").decode() == text
 
 
 def _renumber(records: Records, names: list[str]) -> list[str]:

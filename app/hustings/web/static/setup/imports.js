@@ -1,8 +1,9 @@
 // Importing past comparisons, and undoing an import.
 
-import { fill, h } from "../shared/dom.js";
+import { field, fill, h } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { actions, button, card, fileButton } from "./controls.js";
+import { fileReader, readingNotes } from "./reading.js";
 
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -21,6 +22,7 @@ export function importsCard(api, study, imports) {
       if (!confirm(`Undo “${name}”, and remove its ${size}?`)) return null;
       await api.call("DELETE", `/imports/${id}`);
       show(await listImports(api));
+      fill(notes);
       return `Removed ${size}.`;
     });
     const facts = [
@@ -43,20 +45,28 @@ export function importsCard(api, study, imports) {
     );
   }
 
-  const add = fileButton("Import comparisons", act, async (body) => {
-    const { imported, skipped } = await api.call("POST", "/comparisons", {
+  const notes = h("div", { class: "stack tight" });
+  const where = h("input", { placeholder: "criterion=clearer" });
+  const reader = fileReader(act, async (body, query) => {
+    fill(notes);
+    const { imported, skipped, reading } = await api.call("POST", "/comparisons", {
       body,
-      query: { source: body.name },
+      query: { where: where.value || undefined, ...query, source: body.name },
     });
     show(await listImports(api));
+    fill(notes, readingNotes(reading));
     return `Imported ${counted(imported, "answer")}${skipped ? `, and skipped ${counted(skipped, "row")}` : ""}.`;
   });
+  const add = fileButton("Import comparisons", act, reader.read);
+  const filter = h("details", null, h("summary", null, "Only some rows"), field("Column and value", where));
   show(imports);
   return card(
     "Imports",
     "Past comparisons or ratings from a file feed the leaderboard. They never change what is asked.",
     list,
-    canImport && h("div", null, add),
+    canImport && [h("div", null, add), filter],
     outcome,
+    reader.element,
+    notes,
   );
 }

@@ -3,9 +3,11 @@
 import { field, fill, h } from "../shared/dom.js";
 import { clipped, counted } from "../shared/format.js";
 import { actions, button, fileButton, lines } from "./controls.js";
+import { fileReader, readingNotes } from "./reading.js";
 
 const IMAGE = /^https?:\/\/\S+\.(avif|gif|jpe?g|png|svg|webp)(\?\S*)?$/i;
 const ID_LENGTH = 200;
+const CHOICES = ["text", "description", "id_column", "image", "cost", "exclusive", "ignore", "where"];
 
 /** A line is its own id where it can be, which keeps exports readable. */
 function candidate(line, place) {
@@ -35,8 +37,10 @@ export function optionsInput(api) {
   const loaded = h("div", { class: "loaded", hidden: true });
   const { outcome, act } = actions();
 
-  function use(candidates, name) {
-    fromFile = candidates;
+  function use(found, name) {
+    fromFile = found;
+    const candidates = found?.candidates;
+    reader.element.hidden = true;
     pasted.hidden = area.disabled = Boolean(candidates);
     loaded.hidden = !candidates;
     if (candidates) {
@@ -44,28 +48,39 @@ export function optionsInput(api) {
         .slice(0, 3)
         .map(({ id, text }) => h("li", { dir: "auto" }, clipped(text || id, 100)));
       const title = `${counted(candidates.length, "option")} from ${name}`;
+      const columns = [...Object.keys(found.reading.columns), ...found.reading.unused_columns];
       fill(
         loaded,
         h("h3", null, title),
         h("ul", { class: "hint" }, first),
-        button("Remove", () => use(null)),
+        readingNotes(found.reading),
+        h(
+          "div",
+          { class: "cluster" },
+          button("Remove", () => use(null)),
+          columns.length > 0 && button("Choose columns", () => reader.offer(CHOICES, columns)),
+        ),
       );
     }
     element.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
+  const reader = fileReader(act, async (body, query) => {
+    const found = await api.call("POST", "candidates/read", { body, query });
+    if (found.contexts.length) throw new Error("Create a study of prompts and responses with `hustings create`.");
+    use(found, body.name);
+  });
   const chooser = fileButton("Choose a file", act, async (file) => {
-    if (/\.txt$/i.test(file.name)) {
-      area.value = await readText(file);
-      use(null);
-    } else {
-      use((await api.call("POST", "candidates/read", { body: file })).candidates, file.name);
-    }
+    const text = /\.txt$/i.test(file.name) ? await readText(file) : null;
+    // Spreadsheets save tables as .txt too, with tabs.
+    if (text === null || /^.*\S\t+\S/.test(text)) return reader.read(file);
+    area.value = text;
+    use(null);
   });
   const formats = h(
     "span",
     { class: "hint" },
-    "Plain text, or CSV or JSON Lines with the columns id, text and image_url.",
+    "Plain text, or a table (CSV, Excel, JSON or Parquet) with columns such as text, image and cost.",
   );
   const element = h(
     "div",
@@ -74,6 +89,7 @@ export function optionsInput(api) {
     loaded,
     h("div", { class: "cluster" }, chooser, formats),
     outcome,
+    reader.element,
   );
-  return { element, candidates: () => fromFile ?? lines(area.value).map(candidate) };
+  return { element, candidates: () => fromFile?.candidates ?? lines(area.value).map(candidate) };
 }

@@ -1,0 +1,76 @@
+"""The files of candidates and contexts that `create` and `add` are given."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from hustings.cli.file_options import print_reading
+from hustings.formats.naming import naming
+from hustings.formats.options.reading import OptionFile
+from hustings.formats.tables import TableError
+from hustings.schemas.candidate import Candidate, Context
+from hustings.schemas.common import normal_id
+from hustings.schemas.files import CandidateFileQuery
+
+Entry = TypeVar("Entry", Candidate, Context)
+
+
+class OptionFiles:
+    def __init__(self, files: list[tuple[Path, type[Candidate | Context], OptionFile]]) -> None:
+        self._files = files
+
+    @property
+    def is_long(self) -> bool:
+        return any(file.is_long for _, _, file in self._files)
+
+    def entries(self, kind: type[Entry]) -> Iterator[Entry]:
+        for path, own, file in self._files:
+            if own is kind or file.is_long:
+                with naming(path):
+                    yield from (each for each in file.entries() if isinstance(each, kind))
+                    if not file.reading.rows:
+                        raise TableError(" ".join(["The file lists nothing.", *file.reading.notes[1:]]))
+
+    def beside(
+        self, candidates: set[str], contexts: set[str]
+    ) -> tuple[Iterator[Candidate], Iterator[Context]]:
+        """Those that a study with these ids lacks. A new model brings its responses to the old prompts."""
+        responses: dict[str, dict[str, str]] = {}
+        for context in self.entries(Context) if self.is_long else ():
+            for model, text in (context.responses or {}).items() if normal_id(context.id) in contexts else ():
+                responses.setdefault(model, {})[context.id] = text
+        return (
+            (
+                each.model_copy(update={"responses": responses[each.id]}) if each.id in responses else each
+                for each in self.entries(Candidate)
+                if normal_id(each.id) not in candidates
+            ),
+            (each for each in self.entries(Context) if normal_id(each.id) not in contexts),
+        )
+
+    def print_readings(self) -> None:
+        for _, _, file in self._files:
+            print_reading(file.reading)
+
+
+@contextmanager
+def option_files(
+    candidates: Path | None, contexts: Path | None, named: dict[str, Any]
+) -> Iterator[OptionFiles]:
+    """The `named` options are about the first of the two that is given."""
+    files: list[tuple[Path, type[Candidate | Context], OptionFile]] = []
+    with ExitStack() as stack:
+        for path, kind in (candidates, Candidate), (contexts, Context):
+            if path:
+                query, file = (
+                    CandidateFileQuery(**({} if files else named)),
+                    stack.enter_context(path.open("rb")),
+                )
+                if path.suffix.lower() == ".txt" and query == CandidateFileQuery():
+                    query.lines = (
+                        b"\t" not in file.readline(2**16).strip()
+                    )  # spreadsheets save tables as .txt too
+                with naming(path):
+                    files.append((path, kind, OptionFile(file, query, kind)))
+        yield OptionFiles(files)

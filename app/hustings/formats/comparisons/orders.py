@@ -1,0 +1,177 @@
+"""The layouts whose rows hold several comparisons: orders, bests and worsts, and the rows of a matrix."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from hustings.formats.comparisons.counting import whole_counts
+from hustings.formats.comparisons.layout import MATRIX, Layout
+from hustings.formats.comparisons.sheet import LEFT, TIE, Games, Sheet
+from hustings.formats.tables import Table
+from hustings.formats.tables.cells import MISSING, column_key
+from hustings.formats.tables.column import Column
+from hustings.formats.tables.roles import Roles, words
+from hustings.schemas.common import normal_id
+from hustings.stats.arrays import Bools, Ints
+
+Tiered = tuple[Ints, Ints, Ints]
+"""[R] places of rows, [R, K] their candidates or -1, and [R, K] the tier of each, from 0 for the best."""
+
+_TOTALS = frozenset(["total", "totals", "sum", "all", "wins", "losses", "total_wins", "total_losses"])
+
+
+def ranks(sheet: Sheet) -> Games:
+    columns = sheet.several("ranks")
+    if all(cell.strip().isdigit() for each in columns for cell in each.values(sheet.keep) if cell):
+        sheet.account.warnings.append(
+            "The numbers were read as the ids of the candidates in first place, second place and so on."
+            " If they are the places that each candidate was given, the result is wrong."
+        )
+    items = _items(sheet, columns)
+    tiers = np.broadcast_to(np.arange(items.shape[1]), items.shape)
+    return _pairs(sheet, [(np.flatnonzero(sheet.keep), items[sheet.keep], tiers[sheet.keep])], has_ties=True)
+
+
+def choices(sheet: Sheet) -> Games:
+    """As in a study's own questions, the best beats the others, and they beat the worst."""
+    ends = {role: tier for role, tier in (("best", 0), ("worst", 2)) if role in sheet}
+    for role in ends:
+        sheet.blank(sheet[role], ~sheet[role].filled())
+    items = _items(sheet, sheet.several("items"))
+    tiers = np.ones_like(items)
+    for role, tier in ends.items():
+        chosen = _chosen(sheet, sheet[role], items)
+        sheet[role].refuse(sheet.keep & (chosen & (tiers == 0)).any(axis=1), "is the row's best too")
+        tiers[chosen] = tier
+    return _pairs(sheet, [(np.flatnonzero(sheet.keep), items[sheet.keep], tiers[sheet.keep])], has_ties=False)
+
+
+def _items(sheet: Sheet, columns: list[Column]) -> Ints:
+    items = np.column_stack(
+        [each.ids(sheet.candidates.number, sheet.keep & each.filled()) for each in columns]
+    )
+    ordered = np.sort(items, axis=1)
+    twice = ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1)
+    columns[0].refuse(twice, "starts a row that has a candidate twice")
+    return items
+
+
+def _chosen(sheet: Sheet, column: Column, items: Ints) -> Bools:
+    """[R, K] which item the column names: by its id, or else throughout by its column, as `Item3` or `3`."""
+    keep = sheet.keep
+    by_id = (items == column.ids(sheet.candidates.find, keep)[:, None]) & (items >= 0)
+    places = {
+        name: place
+        for place, each in enumerate(sheet.several("items"))
+        for name in (words(each.name), *re.findall(r"\d+$|(?<=_)[a-z]$", words(each.name)))
+    }
+    place = column.read(lambda cell: places.get(words(cell.removesuffix(".0")), -1), keep, -1)
+    by_place = (np.arange(items.shape[1]) == place[:, None]) & (items >= 0)
+    if not by_id.any(axis=1)[keep].all() and by_place.any(axis=1)[keep].all():
+        return np.asarray(by_place)
+    column.refuse(keep & ~by_id.any(axis=1), "is not one of the row's items")
+    return np.asarray(by_id)
+
+
+def orders(sheet: Sheet) -> Games:
+    column = sheet["order"]
+    sheet.blank(column, ~column.filled())
+    parsed: list[list[tuple[int, int]]] = []
+
+    def parse(cell: str) -> int:
+        tiers = _tiers(column.table.text(cell))
+        parsed.append(
+            [(sheet.candidates.number(name), tier) for tier, names in enumerate(tiers) for name in names]
+        )
+        if len(dict(parsed[-1])) < len(parsed[-1]):
+            raise ValueError("has a candidate twice")
+        return len(parsed) - 1
+
+    which = column.read(parse, sheet.keep, -1)
+    lengths = np.array([*map(len, parsed), 0])
+    sheet.check_size(float((lengths * (lengths - 1.0) / 2)[which].sum()))
+    if len(set(lengths[:-1].tolist()) | {len(sheet.candidates.numbers)}) > 1:
+        sheet.account.notes.append("An order says nothing of the candidates that it leaves out.")
+
+    def by_length() -> Iterator[Tiered]:
+        for length in np.unique(lengths[lengths > 0]):
+            own, rows = np.flatnonzero(lengths == length), np.flatnonzero(lengths[which] == length)
+            entries = np.array([parsed[each] for each in own])[np.searchsorted(own, which[rows])]
+            yield rows, entries[..., 0], entries[..., 1]
+
+    return _pairs(sheet, list(by_length()), has_ties=True)
+
+
+def _tiers(text: str) -> list[list[str]]:
+    if not text.startswith("["):
+        if ">" not in text and "=" not in text:
+            raise ValueError('is not an order like A > B = C or ["A", ["B", "C"]]')
+        return [tier.split("=") for tier in text.split(">")]
+    try:
+        tiers = [each if isinstance(each, list) else [each] for each in json.loads(text, parse_int=str)]
+    except (ValueError, RecursionError):
+        tiers = [[None]]
+    if not all(isinstance(name, str) for tier in tiers for name in tier):
+        raise ValueError('is not JSON like ["A", ["B", "C"]]')
+    return tiers
+
+
+def _pairs(sheet: Sheet, groups: list[Tiered], has_ties: bool) -> Games:
+    """Every two candidates of a row. Two in one tier tie, or else are not compared."""
+    sheet.check_size(sum(items.size * (items.shape[1] - 1) / 2 for _, items, _ in groups))
+    parts = [np.zeros((4, 0), np.int64)]
+    for rows, items, tiers in groups:
+        first, second = np.triu_indices(items.shape[1], 1)
+        left, right, outcome = items[:, first], items[:, second], np.sign(tiers[:, second] - tiers[:, first])
+        says = (left >= 0) & (right >= 0) & (has_ties | (outcome != TIE))
+        parts.append(np.array([rows[says.nonzero()[0]], left[says], right[says], outcome[says]]))
+    source, left, right, outcome = np.hstack(parts)
+    sheet.account.leave_out(np.bincount(source, minlength=len(sheet.keep)) == 0, "fewer than two candidates")
+    return Games(source, left, right, outcome).take(np.argsort(source, kind="stable"))
+
+
+def find_matrix(table: Table, roles: Roles) -> Layout | None:
+    """If the first column holds the names of the other columns."""
+    columns = {
+        place: normal_id(name)
+        for place, name in enumerate(table.header)
+        if place and name and place not in roles.ignored and column_key(name) not in _TOTALS
+    }
+    rows = set()
+    for number, (_, (cell,)) in enumerate(table.rows_of([0])):
+        if number > len(table.header) + 2:
+            return None
+        if cell.strip() and column_key(cell) not in _TOTALS:
+            rows.add(normal_id(table.text(cell)))
+    if len(columns) < 2 or len(set(columns.values())) < len(columns) or rows != set(columns.values()):
+        return None
+    roles.taken |= {0: "names"} | dict.fromkeys(columns, "wins")
+    return Layout(MATRIX, {"names": [0], "wins": list(columns)})
+
+
+def matrix(sheet: Sheet) -> Games:
+    """Each cell is how often its row beat its column."""
+    names, columns = sheet["names"], sheet.several("wins")
+    sheet.account.leave_out(names.among(_TOTALS) | ~names.filled(), "totals")
+    winner, rows = names.ids(sheet.candidates.number, sheet.keep), np.flatnonzero(sheet.keep)
+    names.refuse(sheet.keep & (np.bincount(winner + 1)[winner + 1] > 1), "has two rows")
+    loser = np.array([sheet.candidates.find(each.name) for each in columns])
+    size = len(sheet.candidates.numbers)
+    wins = np.zeros((size + 1, size + 1))  # the last are for rows that were left out, and their columns
+    for column, own in zip(columns, loser, strict=True):
+        is_count = sheet.keep & (winner != own) & (own >= 0) & ~column.among(MISSING | {"\u2013", "\u2014"})
+        wins[winner, own] = column.amounts(is_count)
+    halves = (wins % 1 == 0.5) & (wins.T % 1 == 0.5)  # a tie that was counted as half a win each
+    wins -= halves / 2
+    for column, own in zip(columns, loser, strict=True):
+        whole_counts(column, wins[winner, own])
+    sheet.account.notes.append("Each cell was read as how often its row beat its column.")
+    if set(np.unique((wins + wins.T + halves)[:size, :size]).tolist()) == {0, 100}:
+        sheet.account.warnings.append(
+            "Every pair adds up to 100. If these are percentages and not counts, the intervals are wrong."
+        )
+    times = np.stack([wins, np.triu(halves)], axis=-1)[winner[rows]]
+    row, right, is_tie = times.nonzero()
+    return Games(rows[row], winner[rows[row]], right, np.where(is_tie, TIE, LEFT), times=times[times > 0])

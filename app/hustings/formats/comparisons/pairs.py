@@ -1,0 +1,218 @@
+"""The layouts with one pair to a row, and ratings."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+
+from hustings.formats.comparisons.counting import whole_counts
+from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet
+from hustings.formats.comparisons.verdicts import BLANK, RARER, SKIP, USUAL, Verdicts, read_verdicts
+from hustings.formats.tables.cells import MISSING, TableError, counted, quote
+from hustings.formats.tables.column import Column
+from hustings.formats.tables.roles import words
+from hustings.schemas.study import AskType
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.tally import ZERO
+
+_EXPORTED_TYPES = {*get_args(AskType), "pick", "direction", "imported", "identical"}
+
+
+def winners(sheet: Sheet) -> Games:
+    left, right = _sides(sheet, sheet.keep, "winner", "loser")
+    outcome = _flagged_ties(sheet, sheet.keep)
+    if "outcome" in sheet:
+        if (
+            tied := sheet["outcome"].among({word for word, each in (USUAL | RARER).items() if each == TIE})
+        ).any():
+            outcome[tied] = TIE
+        else:
+            sheet.release("outcome")
+    return Games.of_rows(left, right, np.where(outcome == BLANK, LEFT, outcome))
+
+
+def one_hot(sheet: Sheet) -> Games:
+    left, right = _sides(sheet, sheet.keep)
+    won, lost = (sheet[role].truths(sheet.keep, blank=False) for role in ("left_won", "right_won"))
+    tied = _flagged_ties(sheet, sheet.keep)
+    marks = won.astype(int) + lost + (tied != BLANK)
+    cause = "leaves no single outcome: exactly one of the row's winner columns must be 1"
+    sheet["left_won"].refuse(sheet.keep & (marks > 1), cause)
+    sheet.blank(sheet["left_won"], marks == 0)
+    return Games.of_rows(left, right, np.select([won, lost], [LEFT, RIGHT], tied))
+
+
+def tallies(sheet: Sheet) -> Games:
+    left, right = _sides(sheet, sheet.keep)
+    outcomes = {
+        role: each
+        for role, each in (("left_wins", LEFT), ("right_wins", RIGHT), ("tie", TIE))
+        if role in sheet
+    }
+    times = np.array([sheet[role].amounts(sheet.keep & ~sheet[role].among(MISSING)) for role in outcomes])
+    halves = (times[0] % 1 == 0.5) & (times[1] % 1 == 0.5)  # a tie that was counted as half a win each
+    times = np.vstack([times[:2] - halves / 2, times[2:].sum(axis=0) + halves])
+    for role, counts in zip(outcomes, times, strict=False):
+        whole_counts(sheet[role], counts)
+    sheet.account.leave_out(times.sum(axis=0) == 0, "a count of 0")
+    source = np.repeat(np.arange(len(left)), 3)
+    return Games(
+        source, left[source], right[source], np.tile([LEFT, RIGHT, TIE], len(left)), times=times.T.ravel()
+    )
+
+
+def differences(sheet: Sheet) -> Games:
+    left, right = _sides(sheet, sheet.keep)
+    value = _numbers(sheet, sheet["value"], sheet.keep)
+    if sheet.named.coding != "difference" and (value > 0).any() and not (value < 0).any():
+        raise TableError(
+            f"The column {quote(sheet['value'].name)} is never negative, so it hardly says by how much left"
+            " was better. Say what its numbers mean, such as `--coding left=1,right=2,tie=0` or"
+            " `--coding probability`. If left really never lost, give `--coding difference`."
+        )
+    return Games.of_rows(left, right, _signs(value), value=value)
+
+
+def scores(sheet: Sheet) -> Games:
+    left, right = _sides(sheet, sheet.keep)
+    first, second = (_numbers(sheet, sheet[role], sheet.keep) for role in ("left_score", "right_score"))
+    sheet.account.notes.append("The side with the higher score wins, by however much.")
+    return Games.of_rows(left, right, _signs(first - second))
+
+
+def ratings(sheet: Sheet) -> Games:
+    rated, value = _rated(sheet, sheet.keep)
+    return Games.of_rows(rated, np.full_like(rated, ZERO), np.zeros_like(rated), value=value)
+
+
+def verdicts(sheet: Sheet) -> Games:
+    """Hustings' own export has this layout, with differences and ratings among the pairs."""
+    if "type" in sheet and sheet["type"].among(_EXPORTED_TYPES).all():
+        sheet.account.leave_out(sheet["type"].among(["pick", "direction"]), "not a pair")
+        sheet.account.leave_out(sheet["winner"].among(["skip"]), "answered with skip")
+    else:
+        sheet.release("type", "comparisons")
+    is_rating = np.zeros_like(sheet.keep)
+    if "candidate" in sheet and "rating" in sheet:
+        is_rating = (
+            sheet.keep & ~sheet["left"].filled() & ~sheet["right"].filled() & sheet["candidate"].filled()
+        )
+    left, right = _sides(sheet, ~is_rating)
+    paired, winner = sheet.keep & ~is_rating, sheet["winner"]
+    outcome = _flagged_ties(sheet, paired)
+    is_open = paired & (outcome == BLANK)
+    said = read_verdicts(sheet, winner, left, right, is_open)
+    if "swapped" in sheet:
+        said = _both_orders(
+            sheet, said, read_verdicts(sheet, sheet["swapped"], left, right, is_open), is_open
+        )
+    outcome = np.where(is_open | ~paired, said.outcome, outcome)
+    value = _differences_beside(sheet, outcome, paired)
+    sheet.account.leave_out(outcome == SKIP, "answered with skip")
+    sheet.blank(winner, outcome == BLANK)
+    if is_rating.any():
+        rated, rating = _rated(sheet, is_rating)
+        left, right = np.where(is_rating, rated, left), np.where(is_rating, ZERO, right)
+        value = np.where(is_rating, rating, np.nan if value is None else value)
+    else:
+        sheet.release("candidate", "rating")
+    return Games.of_rows(left, right, outcome, value=value, chance=said.chance)
+
+
+def _sides(sheet: Sheet, where: Bools, *roles: str) -> tuple[Ints, Ints]:
+    columns = [sheet[role] for role in roles or ("left", "right")]
+    for column in columns:
+        sheet.blank(column, where & ~column.filled(), "candidate")
+    left, right = (column.ids(sheet.candidates.number, where & sheet.keep) for column in columns)
+    sheet.account.leave_out(where & (left == right), "a candidate against itself")
+    return left, right
+
+
+def _flagged_ties(sheet: Sheet, where: Bools) -> Ints:
+    """`TIE` or `BOTH_BAD` where a column says so, and otherwise `BLANK`."""
+    outcome = np.full(len(where), BLANK)
+    for role, flagged in ("tie", TIE), ("both_bad", BOTH_BAD):
+        if role in sheet:
+            outcome[sheet[role].truths(where, False, ". If it marks no ties, give `--ignore COLUMN`")] = (
+                flagged
+            )
+    return outcome
+
+
+def _both_orders(sheet: Sheet, first: Verdicts, second: Verdicts, where: Bools) -> Verdicts:
+    column, sides = sheet["swapped"], sheet.named.swapped_sides
+    is_sided = second.by_side & (np.abs(second.outcome) == 1)
+    # FastChat's `g2_winner` names the columns, whichever was shown first.
+    if (
+        sides is None
+        and not words(column.name).startswith("g2")
+        and (is_sided.any() or second.chance is not None)
+    ):
+        raise TableError(
+            f"In {quote(column.name)}, left may be the same candidate as in {quote(sheet['winner'].name)}, or"
+            " the other, which was then shown first. Give `--swapped-sides same` or `--swapped-sides shown`."
+        )
+    flipped = -1 if sides == "shown" else 1
+    one, other = _leaning(first, 1), _leaning(second, flipped)
+    other = np.where(is_sided, flipped * other, other)
+    sheet.blank(column, where & (other == BLANK) & (one != BLANK))
+    lacks = np.maximum(one, other) >= SKIP
+    differ = where & ~lacks & (one != other)
+    sheet.account.notes.append(
+        f"The two orders disagree in {int(differ.sum()):,} of {counted(int((where & ~lacks).sum()), 'row')},"
+        " which count as ties."
+    )
+    return Verdicts(np.select([lacks, differ], [np.maximum(one, other), TIE], one), None, first.by_side)
+
+
+def _leaning(said: Verdicts, sign: int) -> Ints:
+    """With each chance as the likelier side."""
+    if said.chance is None:
+        return said.outcome
+    return np.where(np.isnan(said.chance), said.outcome, sign * _signs(said.chance - 0.5))
+
+
+def _differences_beside(sheet: Sheet, outcome: Ints, where: Bools) -> Floats | None:
+    """A `value` beside the verdicts, if its signs agree with them. It fills in those that are blank."""
+    if "value" not in sheet:
+        return None
+    column = sheet["value"]
+    try:
+        value = column.numbers(where & ~column.among(MISSING))
+        given = ~np.isnan(value)
+        wrong = given & (outcome < SKIP) & (np.where(outcome == BOTH_BAD, TIE, outcome) != _signs(value))
+        column.refuse(wrong, f"is not a difference in favour of the row's {quote(sheet['winner'].name)}")
+    except TableError as error:
+        if sheet.named.value:
+            raise
+        sheet.release("value")
+        sheet.account.notes.append(f"The column {quote(column.name)} holds no differences. {error}")
+        return None
+    implied = given & (outcome == BLANK)
+    outcome[implied] = _signs(value[implied])
+    return value
+
+
+def _rated(sheet: Sheet, where: Bools) -> tuple[Ints, Floats]:
+    sheet.blank(sheet["candidate"], where & ~sheet["candidate"].filled(), "candidate")
+    value = _numbers(sheet, sheet["rating"], where)
+    return sheet["candidate"].ids(sheet.candidates.number, where & sheet.keep), value
+
+
+def check_scale(sheet: Sheet, games: Games, scale: Sequence[str]) -> None:
+    """A study's own ratings are scored together with a file's, so both must be on its scale."""
+    if scale and "rating" in sheet and games.value is not None:
+        top = len(scale) - 1
+        sheet["rating"].refuse(
+            sheet.keep & (games.right == ZERO) & ((games.value < 0) | (games.value > top)),
+            f"is off the study's scale, which starts at 0 ({scale[0]!r}) and ends at {top} ({scale[-1]!r})",
+        )
+
+
+def _numbers(sheet: Sheet, column: Column, where: Bools) -> Floats:
+    sheet.blank(column, where & column.among(MISSING), "number")
+    return column.numbers(where & sheet.keep)
+
+
+def _signs(values: Floats) -> Ints:
+    return np.asarray((values > 0).astype(np.int64) - (values < 0))

@@ -1,0 +1,90 @@
+"""Who answered. Intervals rest on the number of people, so a wrong column makes them far too narrow."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hustings.formats.lookalikes import lookalikes
+from hustings.formats.tables.account import Account
+from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
+from hustings.formats.tables.column import Column, Names
+from hustings.formats.tables.roles import Roles
+from hustings.schemas.imports import Columns
+from hustings.stats.arrays import Bools, Ints
+
+PERSON = (
+    "(annotator|worker|judge|rater|user|participant|respondent|observer|voter|reviewer|assessor|evaluator"
+    "|labell?er|grader|contributor|coder|person|listener|turker|performer|panell?ist|taster|juror)"
+)
+_ID = "(id|ids|name|code|hash|key|number|no|nr|num|uuid|uid|email|idx|index|identifier)"
+_WHOSE = "(hashed|anon|anonymous|anonymi[sz]ed|mturk|amt|prolific|crowd|human|unique|external)"
+_PERHAPS = (
+    "(subject|subj|sub|author|expert|student|member|customer|account|visitor|viewer|tester|teacher|examiner"
+    "|marker|reader|patient|client|consumer|employee|volunteer|interviewee|referee|critic|human|device|cookie"
+    "|teilnehmer|bewerter|nutzer|benutzer|proband|utilisateur|juge|usuario|evaluador|participante)"
+)
+TIERS = {
+    "person": f"({_WHOSE}_)?{PERSON}(_{_ID}){{0,2}}|prolific_p?id|mturk_id|(subject|subj)_{_ID}|judge_model",
+    "perhaps": f".*{PERSON}(_{_ID})?|({_WHOSE}_)?{_PERHAPS}(_{_ID})?|.*ed_by|{_ID}_{PERSON}"
+    "|who|by|[pus]id|(full_|your_)?name|initials|login|e_mail(_address)?",
+    "session": f"session(_{_ID})?",
+    "address": "(hashed_)?ip(_addr(ess)?)?(_hash)?",
+}
+"""The columns that may say who answered, most trusted first."""
+
+
+def possible_columns(roles: Roles, named: Columns) -> dict[str, list[int]]:
+    """The places to read, by tier."""
+    if named.independent:
+        return {}
+    if named.annotator:
+        return {"named": [roles.take_named(named.annotator, "annotator")]}
+    return {tier: list(roles.matches(pattern)) for tier, pattern in TIERS.items()}
+
+
+def read_people(
+    possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account
+) -> tuple[list[str], Ints]:
+    """The annotators' ids, and each row's as its place among them, or -1."""
+    names, keep = Names(), account.keep
+    if (column := _choose(possible, columns, account)) is None:
+        return [], np.full(len(keep), -1)
+    account.roles.taken[column.place] = "annotator"
+    people = column.ids(lambda text: names.number(text) if text else -1, keep)
+    account.warnings += lookalikes("annotators", names.numbers)
+    return list(names.numbers), people
+
+
+def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account) -> Column | None:
+    keep = account.keep
+    for tier, places in possible.items():
+        found = [columns[at] for at in places if tier == "named" or _has_values(columns[at], keep)]
+        if tier in ("perhaps", "address"):  # one that never repeats would change nothing
+            found = [each for each in found if len(each.in_use(keep)) < keep.sum()]
+        if not found:
+            continue
+        if tier in ("perhaps", "address") or not all(
+            _group_alike(found[0], each, keep) for each in found[1:]
+        ):
+            raise TableError(
+                f"{'The column' if len(found) == 1 else 'Any of'} {quote_all([each.name for each in found])}"
+                " may say who answered, which decides how wide the intervals are. Name the column with"
+                " `--annotator COLUMN`, or give `--independent` if every row is from a different person."
+            )
+        if tier == "session":
+            account.notes.append(
+                f"Each {quote(found[0].name)} counts as a person. If people came back in several sessions,"
+                " the intervals are too narrow."
+            )
+        return found[0]
+    return None
+
+
+def _has_values(column: Column, where: Bools) -> bool:
+    return any(column.cells[code].strip().casefold() not in MISSING for code in column.in_use(where))
+
+
+def _group_alike(one: Column, other: Column, where: Bools) -> bool:
+    """Such as a worker's id and their name."""
+    pairs = one.codes[where].astype(np.int64) * len(other.cells) + other.codes[where]
+    return len(np.unique(pairs)) == len(one.in_use(where)) == len(other.in_use(where))

@@ -1,0 +1,39 @@
+"""Names that a person would take for the same, and a program does not."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from hustings.formats.tables.cells import quote
+
+GROUPS_SHOWN = 20
+_SAME_SHAPE = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u03bf", "aeopcyxio")
+_UNNOTICED = re.compile(
+    r"[\u0300-\u036f\xad\u200b-\u200f\u2060\ufeff'\"\u2018-\u201f]"  # accents, invisible marks and quotes
+    r"|(?<=\D)[\s_\-\u2010-\u2015]+|[\s_\-\u2010-\u2015]+(?=\D)"  # what parts words, but not numbers
+    r"|^0+(?=\d+$)|(?<=\d)\.0$|[.!]+$"
+)
+
+
+def lookalikes(thing: str, names: Iterable[str], beside: Iterable[str] = ()) -> list[str]:
+    """A warning, if any of the `names` differ only in case, accents, spacing, hyphens or a final dot.
+
+    They are also held against those `beside` them.
+    """
+    groups: dict[str, dict[str, None]] = {}
+    for name in names:
+        groups.setdefault(_shape(name), {})[name] = None
+    for name in beside:
+        groups.get(_shape(name), {})[name] = None
+    alike = [" and ".join(map(quote, list(group)[:10])) for group in groups.values() if len(group) > 1]
+    more = f"; and {len(alike) - GROUPS_SHOWN:,} more" * (len(alike) > GROUPS_SHOWN)
+    return [f"These {thing} look alike, but count apart: {'; '.join(alike[:GROUPS_SHOWN])}{more}."] * bool(
+        alike
+    )
+
+
+def _shape(name: str) -> str:
+    name = name.casefold()
+    return _UNNOTICED.sub(
+        "", name if name.isascii() else unicodedata.normalize("NFKD", name).translate(_SAME_SHAPE)
+    )

@@ -1,0 +1,1 @@
+"""Files of candidates and contexts: lists of options, and prompts with their responses."""

@@ -1,0 +1,81 @@
+"""Finding the table in a grid of cells, as CSV and workbooks hold it: under titles, among blank rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import polars as pl
+
+from hustings.formats.tables import limits
+from hustings.formats.tables.cells import TableError, column_key, counted, unguard_cell
+from hustings.formats.tables.opening import HeaderTest
+from hustings.formats.tables.table import Batch, Row, Table
+from hustings.schemas.files import FileFormat
+
+SAMPLE_ROWS = 200
+TITLE_ROWS = 8
+
+
+def reach(cells: Sequence[str]) -> int:
+    """How many cells there are up to the last that holds something."""
+    return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def known_header(sample: list[Row], is_header: HeaderTest | None) -> Row | None:
+    """The row that looks most like the header, of the first that does at all and those just after it."""
+    is_wide = 2 * sum(_filled(cells) > 1 for _, cells in sample) > len(sample)
+    best, best_score = None, 0
+    for place, (row, cells) in enumerate(sample):
+        if best and row > best[0] + TITLE_ROWS:
+            break
+        score = is_header([column_key(cell[:200]) for cell in cells]) if is_header else 0
+        if _filled(cells) == 1:
+            # One word above wider rows is a title, and one in the midst of a list is an entry.
+            opens = place == 0 or sample[place - 1][0] < row - 1
+            score *= not is_wide and place < TITLE_ROWS and (opens or score > 1)
+        if score > best_score:
+            best, best_score = (row, cells), score
+    return best
+
+
+def likely_header(sample: list[Row]) -> Row:
+    """The first row as wide as most."""
+    usual = sorted(reach(cells) for _, cells in sample)[len(sample) // 2]
+    return next(row for row in sample if reach(row[1]) >= usual)
+
+
+def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[], Iterator[Batch]]) -> Table:
+    """`grid` reads every row, as wide as the `header`. The `sample` is its first rows that are not blank."""
+    first_row, cells = header
+    if len(cells) > limits.COLUMNS:
+        raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
+    above = sum(row < first_row for row, _ in sample)
+    notes = [f"Passed over {counted(above, 'row')} above the header, which is row {first_row}."] * (above > 0)
+    # Files that were joined end to end repeat their header. One of numbers alone may as well be a row.
+    repeatable = any(map(str.isalpha, "".join(cells)))
+
+    def is_row_of(frame: pl.DataFrame, wanted: Sequence[str]) -> pl.Series:
+        same = pl.repeat(True, len(frame), eager=True)
+        for series, cell in zip(frame, wanted, strict=True):
+            if not (same := same & (series.str.strip_chars() == cell.strip())).any():
+                break
+        return same
+
+    def batches(places: Sequence[int]) -> Iterator[Batch]:
+        for numbers, frame in grid():
+            keep = (numbers > first_row) & ~is_row_of(frame, [""] * len(cells)).to_numpy()
+            if repeatable and (again := keep & is_row_of(frame, cells).to_numpy()).any():
+                keep &= ~again
+                if (note := "Passed over the rows that repeat the header.") not in notes:
+                    notes.append(note)
+            frame = frame[:, list(places)]
+            yield (numbers, frame) if keep.all() else (numbers[keep], frame.filter(keep))
+
+    used = {
+        place for row, own in sample if row >= first_row for place, cell in enumerate(own) if cell.strip()
+    }
+    names = tuple(unguard_cell(name.strip()) for name in cells)
+    spare = frozenset(range(len(cells))) - used
+    return Table(form, names, batches, first_row=first_row, spare=spare, notes=notes)

@@ -1,0 +1,119 @@
+"""A table, whatever file it came from."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hustings.formats.tables import limits
+from hustings.formats.tables.cells import TableError, column_key, quote, unguard_cell
+from hustings.formats.tables.column import Column
+from hustings.schemas.files import FileFormat
+from hustings.stats.arrays import Ints
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Row = tuple[int, list[str]]
+Batch = tuple[Ints, "pl.DataFrame"]
+"""Some rows: their numbers, and a column of text without nulls for each column that was asked for."""
+
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header, and the rows under it, which are read from the file whenever they are asked for.
+
+    A row's number is the spreadsheet's in CSV and workbooks, the line in JSON Lines and PrefLib, and
+    otherwise its place from 1. Blank rows are left out. Every cell is text: a null is empty, a whole number
+    has no decimals, and a list or an object is its JSON.
+    """
+
+    format: FileFormat
+    header: tuple[str, ...]
+    batches: Callable[[Sequence[int]], Iterator[Batch]]
+    """Reads the columns at these places, of which there is at least one."""
+    delimiter: str | None = None
+    sheet: str | None = None
+    first_row: int = 1
+    """Where the header is, or would be."""
+    spare: frozenset[int] = frozenset()
+    """Columns with neither a name nor, in the first rows, anything under it."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader should know of how the file was opened."""
+
+    @property
+    def is_spreadsheet(self) -> bool:
+        return self.format in ("csv", "workbook")
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return self.rows_of(range(len(self.header)))
+
+    def rows_of(self, places: Sequence[int]) -> Iterator[Row]:
+        """A row at a time, for files whose texts are too long to hold."""
+        for numbers, frame in self.batches(places):
+            yield from zip(numbers.tolist(), map(list, frame.iter_rows()), strict=True)
+
+    def columns(self, places: Sequence[int], most_rows: float = math.inf) -> dict[int, Column]:
+        """Whole columns, by their places, in four bytes for each cell."""
+        import polars as pl
+
+        distinct: list[dict[str, int]] = [defaultdict(count().__next__) for _ in places]
+        codes = [[np.zeros(0, np.int32)] for _ in places]
+        rows, size, length = [np.zeros(0, np.int64)], 0, 0
+        for numbers, frame in self.batches(places):
+            if (size := size + len(numbers)) > most_rows:
+                raise TableError(f"The file has more than {most_rows:,} rows. Import it in parts.")
+            rows.append(numbers)
+            for series, known, chunks in zip(frame, distinct, codes, strict=True):
+                cells, before = series.unique(maintain_order=True), len(known)
+                code_of = np.fromiter(map(known.__getitem__, cells.to_list()), np.int32, len(cells))
+                chunks.append(code_of[series.cast(pl.Enum(cells)).to_physical().to_numpy()])
+                length += int(cells.str.len_chars().to_numpy()[code_of >= before].sum())
+            if length > limits.DISTINCT_TEXT:
+                raise TableError(f"The columns in use hold more than {limits.DISTINCT_TEXT:,} characters.")
+        numbers = np.concatenate(rows)
+        return {
+            place: Column(self, place, numbers, list(known), np.concatenate(chunks))
+            for place, known, chunks in zip(places, distinct, codes, strict=True)
+        }
+
+    def name(self, place: int) -> str:
+        """A column's name, or if it has none its number."""
+        return self.header[place] or f"column {place + 1}"
+
+    def find(self, name: str) -> int | None:
+        """The place of the column with this name, whatever its case or spacing."""
+        key = column_key(name)
+        places = [place for place in range(len(self.header)) if column_key(self.name(place)) == key]
+        if len(places) > 1:
+            raise TableError(f"Two columns are called {quote(key)}. Rename or remove one.")
+        return places[0] if places else None
+
+    def text(self, cell: str) -> str:
+        """A cell without the space around it or its guard against formulas."""
+        return unguard_cell(cell.strip()) if self.is_spreadsheet else cell.strip()
+
+    def number(self, cell: str) -> float:
+        """A cell as a finite number, or a ValueError whose message suits `error`."""
+        text = self.text(cell).replace("\N{MINUS SIGN}", "-")
+        if self.delimiter != ";" and _THOUSANDS.fullmatch(text):
+            raise ValueError("may have a decimal or a thousands comma. Write it without the comma")
+        try:
+            number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            raise ValueError("is not a number") from None
+        if not math.isfinite(number):
+            raise ValueError("is not a finite number")
+        return number
+
+    def error(self, row: int, column: int, cell: str, cause: object) -> TableError:
+        """The error for one cell. `cause` continues the sentence: "is not a number"."""
+        return TableError(f"Row {row}, column {quote(self.name(column))}: {quote(cell)} {cause}.")
