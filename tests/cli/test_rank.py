@@ -95,7 +95,7 @@ def test_one_judge_is_one_person_unless_told_otherwise():
 
 def test_names_that_nearly_match_are_pointed_out():
     result, _ = leaderboard(games(("Alpha", "B", 1, 1), ("ALPHA.", "B", 1, 1)))
-    assert result["warnings"][-1].endswith("scored apart: 'Alpha'.")
+    assert result["warnings"][-1].endswith("count apart: 'ALPHA.' and 'Alpha'.")
 
 
 def test_a_candidate_against_itself_is_skipped_and_counted():

@@ -1,8 +1,12 @@
+import io
+
 import pytest
 
-from hustings.formats.candidates import read_candidates, read_contexts
+from hustings.formats.candidates import read_candidates
+from hustings.formats.options.reading import OptionFile
 from hustings.formats.tables import TableError
 from hustings.schemas.candidate import Candidate, Context
+from hustings.schemas.files import CandidateFileQuery
 
 
 @pytest.fixture
@@ -38,8 +42,8 @@ def test_candidates_read_alike_in_every_form(saved, content):
         '{"id": "p", "text": "Why?", "responses": {"meta/Llama 3.1": "So.\\nThere.", "b": "No"}}\n',
     ],
 )
-def test_contexts_bring_their_responses(saved, content):
-    assert list(read_contexts(saved(content))) == [
+def test_contexts_bring_their_responses(content):
+    assert list(OptionFile(io.BytesIO(content.encode()), CandidateFileQuery(), Context).entries()) == [
         Context(id="p", text="Why?", responses={"meta/Llama 3.1": "So.\nThere.", "b": "No"})
     ]
 
@@ -57,7 +61,7 @@ def test_a_response_keeps_its_indentation(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("name,words\na,b\n", "needs a column called 'id'"),
+        ("sort,words\na,b\n", "needs a column called 'id'"),
         ("id,txet\na,b\n", "'txet' is not a field of a candidate"),
         ("id,text,context id\na,b,p\n", "'context id' is not a field"),
         ("id,text\na,x\nTotal,\n", "Row 3 has no text or image, though row 2 has"),

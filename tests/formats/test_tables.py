@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,9 @@ from hustings.formats.tables import TableError, guard_cell, read_table, unguard_
 
 def read(content, is_header=None):
     table = read_table(io.BytesIO(content.encode() if isinstance(content, str) else content), is_header)
-    return table.header, [[table.text(cell) for cell in cells] for _, cells in table.rows]
+    places = [place for place in range(len(table.header)) if place not in table.spare]
+    header = tuple(table.header[place] for place in places)
+    return header, [[table.text(cell) for cell in cells] for _, cells in table.rows_of(places)]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_a_broken_file_is_refused_with_its_cause(content, message):
 
 def test_a_column_is_found_in_any_case_unless_there_are_two():
     table = read_table(io.BytesIO(b"Model A,x,X\n"))
-    assert (table.find("left", "model_a"), table.find("right")) == (0, None)
+    assert (table.find("model_a"), table.find("right")) == (0, None)
     with pytest.raises(TableError, match="Two columns"):
         table.find("x")
 
@@ -92,7 +95,7 @@ def test_numbers_may_have_a_decimal_comma_where_that_is_certain():
 
 
 @settings(derandomize=True, max_examples=200)
-@given(st.text("'=+-@ \t\r\na,\"", max_size=5))
+@given(st.text("'=+-@ \t\r\na,;(|\"", max_size=7))
 def test_guarded_text_is_no_formula_and_comes_back(text):
     guarded = guard_cell(text)
     assert not guarded.lstrip().startswith(tuple("=+-@"))
@@ -100,4 +103,4 @@ def test_guarded_text_is_no_formula_and_comes_back(text):
 
     file = io.StringIO()
     csv.writer(file).writerows([["id", "text"], ["a", guard_cell(text.strip())]])
-    assert read(file.getvalue())[1] == [["a", text.strip()]]
+    assert read(file.getvalue())[1] == [["a", re.sub("\r\n?", "\n", text.strip())]]

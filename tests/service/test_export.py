@@ -191,5 +191,5 @@ def test_preferences_put_the_winning_response_first_and_leave_out_ties(sqlite_st
 
 def test_a_file_of_candidates_is_read_for_the_set_up_page(api):
     text = "id;text\r\n" + "".join(f"{each['id']};{each['text']}\r\n" for each in options(2))
-    assert ok(api.post("/candidates/read", content=text.encode("utf-8-sig"))) == {"candidates": options(2)}
-    assert "'id'" in refused(api.post("/candidates/read", content="name\nx"), 422, "invalid_file")
+    assert ok(api.post("/candidates/read", content=text.encode("utf-8-sig")))["candidates"] == options(2)
+    assert "'id'" in refused(api.post("/candidates/read", content="sort,size\nx,1"), 422, "invalid_file")

@@ -31,7 +31,9 @@ def record(standing):
 def test_an_empty_list_gains_a_files_candidates_and_can_then_be_asked(new_study):
     study = new_study(candidates=[])
     assert board(study)[0]["candidates"] == []
-    assert ok(upload(study, PAST + "bob,c1,c1,tie\n")) == {
+    receipt = ok(upload(study, PAST + "bob,c1,c1,tie\n"))
+    assert receipt.pop("reading")["rows"] == 4
+    assert receipt == {
         "id": 1,
         "imported": 4,
         "skipped": 1,

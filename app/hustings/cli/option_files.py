@@ -14,10 +14,11 @@ from hustings.schemas.common import normal_id
 from hustings.schemas.files import CandidateFileQuery
 
 Entry = TypeVar("Entry", Candidate, Context)
+Opened = tuple[Path, type[Candidate | Context], OptionFile]
 
 
 class OptionFiles:
-    def __init__(self, files: list[tuple[Path, type[Candidate | Context], OptionFile]]) -> None:
+    def __init__(self, files: list[Opened]) -> None:
         self._files = files
 
     @property
@@ -26,9 +27,11 @@ class OptionFiles:
 
     def entries(self, kind: type[Entry]) -> Iterator[Entry]:
         for path, own, file in self._files:
-            if own is kind or file.is_long:
+            if file.is_long or own is kind:
                 with naming(path):
-                    yield from (each for each in file.entries() if isinstance(each, kind))
+                    for each in file.entries():
+                        if isinstance(each, kind):
+                            yield each
                     if not file.reading.rows:
                         raise TableError(" ".join(["The file lists nothing.", *file.reading.notes[1:]]))
 
@@ -59,7 +62,7 @@ def option_files(
     candidates: Path | None, contexts: Path | None, named: dict[str, Any]
 ) -> Iterator[OptionFiles]:
     """The `named` options are about the first of the two that is given."""
-    files: list[tuple[Path, type[Candidate | Context], OptionFile]] = []
+    files: list[Opened] = []
     with ExitStack() as stack:
         for path, kind in (candidates, Candidate), (contexts, Context):
             if path:

@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from hustings.client.connection import Connection, Progress, unwatched
 from hustings.client.paths import StudyOrId, study_path
+from hustings.schemas.candidate import Candidate
 from hustings.schemas.files import CandidateFile
 from hustings.schemas.imports import Import, Imported, Imports
 from hustings.schemas.study import CreatedStudy
@@ -32,6 +33,10 @@ class FileRoutes(Connection):
         """Restore an export, from a seekable file, under a new id and new keys."""
         return self._upload(CreatedStudy, "/v1/studies/import", file, "application/x-ndjson", {}, progress)
 
-    def read_candidate_file(self, file: IO[bytes], **columns: Any) -> CandidateFile:
-        """The candidates in a seekable file, and how it was read. `schemas.files.CandidateFileQuery`."""
+    def read_candidate_file(self, file: IO[bytes], **columns: Any) -> list[Candidate]:
+        """Just the candidates of `inspect_candidate_file`."""
+        return self.inspect_candidate_file(file, **columns).candidates
+
+    def inspect_candidate_file(self, file: IO[bytes], **columns: Any) -> CandidateFile:
+        """A seekable file's candidates and prompts, and its reading. `schemas.files.CandidateFileQuery`."""
         return self._upload(CandidateFile, "/v1/candidates/read", file, "text/csv", columns, unwatched)

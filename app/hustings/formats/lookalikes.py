@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from hustings.formats.tables.cells import quote
 
@@ -15,25 +15,26 @@ _UNNOTICED = re.compile(
 )
 
 
-def lookalikes(thing: str, names: Iterable[str], beside: Iterable[str] = ()) -> list[str]:
-    """A warning, if any of the `names` differ only in case, accents, spacing, hyphens or a final dot.
+def _shape(name: str) -> str:
+    """Without regard to case, accents, spacing, hyphens or a final dot."""
+    name = name.casefold()
+    plain = name if name.isascii() else unicodedata.normalize("NFKD", name).translate(_SAME_SHAPE)
+    return _UNNOTICED.sub("", plain)
 
-    They are also held against those `beside` them.
-    """
+
+def lookalikes(
+    thing: str, names: Collection[str], beside: Iterable[str] = (), shape: Callable[[str], str] = _shape
+) -> list[str]:
+    """A warning, if any of the `names` has the `shape` of another, or of one `beside` them."""
+    if not beside and len(set(map(shape, names))) == len(names):
+        return []
     groups: dict[str, dict[str, None]] = {}
     for name in names:
-        groups.setdefault(_shape(name), {})[name] = None
+        groups.setdefault(shape(name), {})[name] = None
     for name in beside:
-        groups.get(_shape(name), {})[name] = None
+        groups.get(shape(name), {})[name] = None
     alike = [" and ".join(map(quote, list(group)[:10])) for group in groups.values() if len(group) > 1]
     more = f"; and {len(alike) - GROUPS_SHOWN:,} more" * (len(alike) > GROUPS_SHOWN)
     return [f"These {thing} look alike, but count apart: {'; '.join(alike[:GROUPS_SHOWN])}{more}."] * bool(
         alike
-    )
-
-
-def _shape(name: str) -> str:
-    name = name.casefold()
-    return _UNNOTICED.sub(
-        "", name if name.isascii() else unicodedata.normalize("NFKD", name).translate(_SAME_SHAPE)
     )

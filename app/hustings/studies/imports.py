@@ -14,6 +14,7 @@ from hustings.designs.catalog import Catalog
 from hustings.designs.kinds import rules_of
 from hustings.formats.comparisons.reading import Comparisons, Destination, read_comparisons
 from hustings.formats.tables import TableError
+from hustings.formats.tables.limits import ROWS
 from hustings.questions.base import question_type
 from hustings.runtime.service import Service
 from hustings.schemas.candidate import Candidate
@@ -26,6 +27,7 @@ from hustings.store.studies import Stale, StudyRecord
 from hustings.studies import candidates
 from hustings.studies.repeats import refuse_own_export, refuse_repeat
 
+MOST_ROWS = ROWS
 SLICE = 2_000
 """The most annotators that one transaction enrols or removes, since every study's ballots wait for it."""
 ATTEMPTS = 10
@@ -80,7 +82,7 @@ def _read(file: IO[bytes], query: ImportQuery, study: StudyRecord, known: Catalo
     # Its own ratings are scored together with the file's, so both must be on one scale.
     scale = study.settings.ratings if "ratings" in question_type(study.settings.ask).own_settings else ()
     found = read_comparisons(
-        file, query, Destination(known.numbers if needs_more_than_ids else None, known.ids, scale)
+        file, query, Destination(known.numbers if needs_more_than_ids else None, known.ids, scale, MOST_ROWS)
     )
     numbers = list(map(known.find, found.candidates))
     if (total := study.candidate_count + numbers.count(None)) > rules.most_candidates:

@@ -128,9 +128,9 @@ def _weights(sheet: Sheet, games: Floats, may_scale: bool) -> Floats:
             scale = _scale(weights[sheet.keep], games[sheet.keep], sheet.most_answers)
             if scale != 1 and not may_scale:
                 raise TableError(
-                    f"A study counts whole answers, and the weights in {quote(column.name)} need scaling for"
-                    f" that. With `--weight-scale {scale:g}`, a weight of 1 counts as {scale:g} of the study's"
-                    " other answers. Or give `--ignore COLUMN`."
+                    f"A study counts whole answers, and the weights in {quote(column.name)} need scaling"
+                    f" for that. With `--weight-scale {scale:g}`, a weight of 1 counts as {scale:g} of the"
+                    " study's other answers. Or give `--ignore COLUMN`."
                 )
     if scale not in (None, 1):
         sheet.account.notes.append(f"A weight of 1 counts as {scale:g} answers, in the wins and losses too.")

@@ -51,7 +51,7 @@ def read_people(
         return [], np.full(len(keep), -1)
     account.roles.taken[column.place] = "annotator"
     people = column.ids(lambda text: names.number(text) if text else -1, keep)
-    account.warnings += lookalikes("annotators", names.numbers)
+    account.warnings += lookalikes("annotators", names.numbers, shape=str.casefold)
     return list(names.numbers), people
 
 

@@ -57,6 +57,7 @@ class Destination:
     """Its candidates, which the file's should not merely resemble."""
     scale: Sequence[str] = ()
     """The labels of its ratings."""
+    most_rows: int = ROWS
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,9 @@ def interpret(
     by = [roles.place_of(split, "split by")] if split else []
     origins = [roles.take(place, "origin") for name in _ORIGINS for place in roles.matches(name)]
     wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
-    columns = table.columns(sorted({at for places in wanted for at in places}), ROWS if study else math.inf)
+    columns = table.columns(
+        sorted({at for places in wanted for at in places}), study.most_rows if study else math.inf
+    )
     most = max(ROWS, len(next(iter(columns.values())).rows))
     columns = unpacked(columns, found, most)
     account = Account(table, roles, next(iter(columns.values())).rows)

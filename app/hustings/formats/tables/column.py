@@ -18,7 +18,7 @@ from hustings.stats.arrays import Bools, Floats, Ints
 if TYPE_CHECKING:
     from hustings.formats.tables.table import Table
 
-_ID = TypeAdapter[str](Id)
+_check_id = TypeAdapter[str](Id).validator.validate_python
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -124,7 +124,7 @@ class Names:
             if self._known is not None and name not in self._known:
                 raise ValueError("is not one of the study's candidates. Add it to the study first")
             try:
-                self.numbers[_ID.validate_python(name)] = len(self.numbers)
+                self.numbers[_check_id(name)] = len(self.numbers)
             except ValidationError as error:
                 raise ValueError(f"cannot be an id. {explain(error.errors())}") from None
         return self.numbers[name]

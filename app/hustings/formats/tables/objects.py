@@ -29,7 +29,7 @@ _PIECE = BLOCK // 8  # decoding a piece stops every other thread
 
 def read_json(file: IO[bytes]) -> Table:
     keys: dict[str, None] = {}
-    for first, lines in _lines(file):
+    for first, lines in _lines(file, _PIECE):
         keys |= dict.fromkeys(chain.from_iterable(_objects(first, lines)))
         if len(keys) > limits.COLUMNS:
             raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
@@ -38,7 +38,7 @@ def read_json(file: IO[bytes]) -> Table:
 
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         schema = {names[place]: pl.String for place in places}
-        for first, lines in _lines(file):
+        for first, lines in _lines(file, BLOCK):
             is_row = (~pl.Series(lines, dtype=pl.String).str.contains(r"^\s*(\{\s*\}\s*)?$")).to_numpy()
             if not is_row.all():
                 lines = [line if wanted else "" for line, wanted in zip(lines, is_row, strict=True)]
@@ -87,11 +87,11 @@ def _object(content: str, position: int, row: int) -> tuple[dict[str, Any], int]
     return item, end
 
 
-def _lines(file: IO[bytes]) -> Iterator[Lines]:
+def _lines(file: IO[bytes], size: int) -> Iterator[Lines]:
     with as_text(file) as text:
         start = text.read(2**14).lstrip()
         if start.startswith("["):
-            yield from _array(text, start[1:].lstrip())
+            yield from _array(text, start[1:].lstrip(), size)
             return
         text.seek(0)
         if (rows := _document(text)) is not None:
@@ -99,12 +99,12 @@ def _lines(file: IO[bytes]) -> Iterator[Lines]:
             return
         text.seek(0)
         first = 1
-        while content := block(text, _PIECE):
+        while content := block(text, size):
             yield first, content.split("\n")
             first += content.count("\n")
 
 
-def _array(text: IO[str], content: str) -> Iterator[Lines]:
+def _array(text: IO[str], content: str, size: int) -> Iterator[Lines]:
     """`content` is what has been read after the opening bracket."""
     first, items, position = 1, list[str](), 0
     for row in count(1) if not content.startswith("]") else ():
@@ -118,7 +118,7 @@ def _array(text: IO[str], content: str) -> Iterator[Lines]:
                 break
             except TableError:  # unless the rest of the item has yet to be read
                 length = len(content) - position
-                if length > limits.ROW_LENGTH or not (more := text.read(max(_PIECE, length))):
+                if length > limits.ROW_LENGTH or not (more := text.read(max(size, length))):
                     raise
                 yield first, items
                 first, items, content, position = row, [], (content[position:] + more).lstrip(), 0
@@ -126,7 +126,7 @@ def _array(text: IO[str], content: str) -> Iterator[Lines]:
         position = after.end()
         if after[1] == "]":
             break
-    if items and (content[position:] + text.read(_PIECE)).strip():
+    if items and (content[position:] + text.read(size)).strip():
         raise TableError("The file goes on after the end of its JSON array.")
     yield first, items
 

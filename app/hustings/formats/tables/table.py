@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -65,25 +63,29 @@ class Table:
         """Whole columns, by their places, in four bytes for each cell."""
         import polars as pl
 
-        distinct: list[dict[str, int]] = [defaultdict(count().__next__) for _ in places]
-        codes = [[np.zeros(0, np.int32)] for _ in places]
-        rows, size, length = [np.zeros(0, np.int64)], 0, 0
+        kinds = [pl.Categorical(pl.Categories.random()) for _ in places]
+        parts = [[pl.Series([], dtype=kind)] for kind in kinds]
+        rows, size, length = [np.zeros(0, np.int64)], 0, 0.0
         for numbers, frame in self.batches(places):
             if (size := size + len(numbers)) > most_rows:
                 raise TableError(f"The file has more than {most_rows:,} rows. Import it in parts.")
             rows.append(numbers)
-            for series, known, chunks in zip(frame, distinct, codes, strict=True):
-                cells, before = series.unique(maintain_order=True), len(known)
-                code_of = np.fromiter(map(known.__getitem__, cells.to_list()), np.int32, len(cells))
-                chunks.append(code_of[series.cast(pl.Enum(cells)).to_physical().to_numpy()])
-                length += int(cells.str.len_chars().to_numpy()[code_of >= before].sum())
-            if length > limits.DISTINCT_TEXT:
-                raise TableError(f"The columns in use hold more than {limits.DISTINCT_TEXT:,} characters.")
-        numbers = np.concatenate(rows)
-        return {
-            place: Column(self, place, numbers, list(known), np.concatenate(chunks))
-            for place, known, chunks in zip(places, distinct, codes, strict=True)
-        }
+            for series, kind, own in zip(frame, kinds, parts, strict=True):
+                own.append(series.cast(kind))
+            if (length := length + frame.estimated_size()) > limits.DISTINCT_TEXT:  # if all cells were new
+                length = sum(kind.categories.to_series().estimated_size() for kind in kinds)
+                if length > limits.DISTINCT_TEXT:
+                    raise TableError(f"The columns in use hold over {limits.DISTINCT_TEXT:,} bytes of text.")
+        numbers, columns = np.concatenate(rows), {}
+        for place in places:
+            # Polars numbers the cells in any order. In that of the file, every reading is the same.
+            cells = (series := pl.concat(parts.pop(0))).unique(maintain_order=True)
+            theirs = cells.to_physical().to_numpy()
+            code_of = np.zeros(theirs.max(initial=0) + 1, np.int32)
+            code_of[theirs] = np.arange(len(theirs))
+            codes = code_of.take(series.to_physical().to_numpy())
+            columns[place] = Column(self, place, numbers, cells.cast(pl.String).to_list(), codes)
+        return columns
 
     def name(self, place: int) -> str:
         """A column's name, or if it has none its number."""
