@@ -27,13 +27,8 @@ class OptionFiles:
 
     def entries(self, kind: type[Entry]) -> Iterator[Entry]:
         for path, own, file in self._files:
-            if file.is_long or own is kind:
-                with naming(path):
-                    for each in file.entries():
-                        if isinstance(each, kind):
-                            yield each
-                    if not file.reading.rows:
-                        raise TableError(" ".join(["The file lists nothing.", *file.reading.notes[1:]]))
+            entries = _entries(path, file) if file.is_long or own is kind else ()
+            yield from (each for each in entries if isinstance(each, kind))
 
     def beside(
         self, candidates: set[str], contexts: set[str]
@@ -55,6 +50,13 @@ class OptionFiles:
     def print_readings(self) -> None:
         for _, _, file in self._files:
             print_reading(file.reading)
+
+
+def _entries(path: Path, file: OptionFile) -> Iterator[Candidate | Context]:
+    with naming(path):
+        yield from file.entries()
+        if not file.reading.rows:
+            raise TableError(" ".join(["The file lists nothing.", *file.reading.notes[1:]]))
 
 
 @contextmanager
