@@ -11,7 +11,7 @@ from hustings.stats.arrays import Floats
 _STAKES = np.array([0.2, 0.45, 0.7, 0.95])[:, None]
 
 
-def lower_bound(mean: Floats, variance: Floats, count: int, noise: float, error: float) -> Floats:
+def lower_bound(mean: Floats, variance: Floats, count: float, noise: float, error: float) -> Floats:
     """A lower bound [N] on the mean of utilities in [-1, 1], valid at all times but with chance `error`.
 
     `mean` and `variance` are those of `count` unbiased estimates, whose standard errors average at most

@@ -41,17 +41,18 @@ class PowerTally(DirectionsTally):
 
     def add_block(self, block: Block, sign: int) -> None:
         if len(block.signs) > (most := _MOST_NUMBERS // self.width):
-            block = Block(block.directions[:most], block.signs[:most], block.strong[:most])
+            block = Block(block.directions[:most], block.signs[:most], block.strong[:most], block.weight)
         super().add_block(block, sign)
 
     def _add_block(self, block: Block, sign: int) -> None:
         for total, term in zip(self.sums, self.estimator.terms(self.forms, block), strict=True):
-            total += sign * term
+            total += sign * block.weight * term
         if self.second:
             self.second.add_block(block, sign)
         else:
             signs, directions = block.signs.ravel(), block.directions.reshape(-1, self.space.dimension)
-            self.types += signs @ directions * (sign * self.estimator.responses.length / len(block.signs))
+            factor = sign * block.weight * self.estimator.responses.length / len(block.signs)
+            self.types += signs @ directions * factor
 
     def _choose(self, guarantee: Guarantee) -> Choice | None:
         return Choice(self.estimator, [self.estimator], guarantee)
@@ -69,7 +70,7 @@ class PowerTally(DirectionsTally):
         sums = zip(self.sums, self.estimator.degrees, strict=True)
         return (
             np.array([self.forms.at(total, degree, vectors, numbers) for total, degree in sums])
-            / self.sample.count
+            / self.sample.weight
         )
 
     def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
@@ -89,8 +90,8 @@ class PowerTally(DirectionsTally):
 
         moment = np.clip(estimate, self.lowest, 1)
         square = np.fmax(np.abs(moment) ** (2 / estimator.order), second.estimate if second else 0)
-        variance = self.sample.noise_of(estimator).square(square) - moment**2
-        error = np.sqrt(np.maximum(variance, 0) / self.sample.count)
+        variance = self.sample.noise_of(estimator, guarantee.panel).variance(square, moment)
+        error = np.sqrt(variance / self.sample.count)
         return Intervals(estimate, np.minimum(lower, estimate), np.maximum(upper, estimate), error)
 
     def _ends(
@@ -100,7 +101,7 @@ class PowerTally(DirectionsTally):
         if guarantee.kind == "worst_case":
             bound = self.sample.error_bound(estimator, guarantee)
             return [mean - bound, mean + bound]
-        noise, each = self.sample.noise_of(estimator), guarantee.split(len(mean))
+        noise, each = self.sample.noise_of(estimator, guarantee.panel), guarantee.split(len(mean))
         return noise.bounds(estimator.order, mean, self.sample.count, second, each)
 
     def _tensor(self, estimator: Estimator) -> Floats:
@@ -109,12 +110,12 @@ class PowerTally(DirectionsTally):
         form = sum(
             self.forms.raised(weight * total, degree, estimator.order) for weight, total, degree in terms
         )
-        return self.forms.symmetric(np.asarray(form) / self.sample.count, estimator.order)
+        return self.forms.symmetric(np.asarray(form) / self.sample.weight, estimator.order)
 
     def _denoised(self, estimator: Estimator) -> Floats:
         square = self.sample.noise_of(estimator).square(1 / self.space.dimension)
         entry_error = float(np.sqrt(square / (2 * self.sample.count)))
-        return spectral.denoised(self.types / self.sample.count, self._tensor(estimator), entry_error)
+        return spectral.denoised(self.types / self.sample.weight, self._tensor(estimator), entry_error)
 
     def details(self, guarantee: Guarantee) -> Json:
         left_out, guarantee = self.sample.most_left_out(guarantee)

@@ -19,6 +19,7 @@ from hustings.stats.directions import spectral
 from hustings.stats.directions.estimators import Block, Estimator
 from hustings.stats.directions.forms import BLOCK
 from hustings.stats.directions.noise import Noise
+from hustings.stats.tally import Means
 
 SHOWN_ENTRIES = 1_000_000
 
@@ -39,35 +40,58 @@ def vectors_of(scope: Scope) -> Floats:
 
 @dataclass(frozen=True)
 class Sample:
-    """The annotators who gave enough answers for an estimate, grouped by how many they gave."""
+    """The annotators who gave enough answers for an estimate, grouped by how many and by their weight."""
 
     answers: Ints
+    weights: Floats
     annotators: Ints
-    left_out: int  # how many more gave too few
+    left_out: float  # the weight of those who gave too few
     estimator: Estimator
 
+    def total(self, power: int = 1, answers: int = 0) -> float:
+        """The sum over annotators of that power of their weight, over that power of their `answers`."""
+        return float(self.annotators @ (self.weights**power / self.answers.astype(float) ** answers))
+
     @cached_property
-    def count(self) -> int:
-        return int(self.annotators.sum())
+    def weight(self) -> float:
+        return self.total()
+
+    @cached_property
+    def count(self) -> float:
+        """Their weighted mean errs no more than a plain mean of so many would, whoever is the noisier."""
+        return self.weight / self.weights.max() if len(self.weights) else 0
 
     @property
     def shares(self) -> Floats:
-        return self.annotators / self.count
+        return self.annotators * self.weights / self.weight
 
     @cached_property
     def noise(self) -> Noise:
         return self.estimator.noise(self.answers, self.shares)
 
-    def noise_of(self, estimator: Estimator) -> Noise:
-        return self.noise if estimator is self.estimator else estimator.noise(self.answers, self.shares)
+    def noise_of(self, estimator: Estimator, panel: bool = False) -> Noise:
+        is_usual = estimator is self.estimator and not panel
+        return self.noise if is_usual else estimator.noise(self.answers, self.shares, panel)
+
+    def means(self, mean: Floats, crossed: Floats, squares: Floats, most: Floats | float) -> Means:
+        """From the sums of the estimates and of their squares, each times the square of its weight.
+
+        `most` is the largest variance of one estimate.
+        """
+        weight, effective = self.weight, self.weight**2 / self.total(2)
+        variance = np.maximum(squares - 2 * mean * crossed + mean**2 * self.total(2), 0) / weight**2
+        return Means(mean, variance, np.asarray(most * self.total(3) / weight**3), np.asarray(effective))
 
     def most_left_out(self, guarantee: Guarantee) -> tuple[float, Guarantee]:
         """A bound on the population's share of those left out, and the guarantee that remains."""
-        side, rest = apart(guarantee) if self.left_out else (guarantee, guarantee)
-        return most_share(self.left_out, self.left_out + self.count, side), rest
+        if guarantee.panel or not self.left_out:
+            return self.left_out and self.left_out / (self.left_out + self.weight), guarantee
+        (side, rest), heaviest = apart(guarantee), self.weights.max(initial=1)
+        return most_share(self.left_out / heaviest, (self.left_out + self.weight) / heaviest, side), rest
 
     def error_bound(self, estimator: Estimator, guarantee: Guarantee) -> float:
-        return spectral.error_bound(estimator, self.answers, self.annotators, guarantee)
+        counts = self.annotators * self.weights / self.weights.max()
+        return spectral.error_bound(estimator, self.answers, counts, guarantee)
 
 
 class DirectionsTally(MomentTally):
@@ -77,7 +101,7 @@ class DirectionsTally(MomentTally):
         """`width` is how many numbers the work takes for each answer."""
         self.space, self.estimator, self.checks = space, estimator, checks
         self.width = max(width, space.width)
-        self.lengths: Counter[int] = Counter()  # annotators by their number of answers
+        self.lengths = Counter[tuple[int, float]]()  # annotators by their number of answers and their weight
         self.lowest = -(estimator.order % 2)
 
     def _add(self, readings: Readings, design: Design, sign: int) -> None:
@@ -88,7 +112,7 @@ class DirectionsTally(MomentTally):
 
     def add_block(self, block: Block, sign: int) -> None:
         k, annotators, _ = block.signs.shape
-        self.lengths[k] += sign * annotators
+        self.lengths[k, block.weight] += sign * annotators
         vars(self).pop("sample", None)
         if k >= self.estimator.size:
             self._add_block(block, sign)
@@ -98,9 +122,16 @@ class DirectionsTally(MomentTally):
 
     @cached_property
     def sample(self) -> Sample:
-        enough = sorted(each for each in self.lengths.items() if each[0] >= self.estimator.size and each[1])
-        answers, annotators = np.array(enough, np.int64).reshape(-1, 2).T
-        return Sample(answers, annotators, self.lengths.total() - int(annotators.sum()), self.estimator)
+        groups = sorted((*kind, count) for kind, count in self.lengths.items() if count)
+        answers, weights, annotators = np.array(groups, float).reshape(-1, 3).T
+        enough = answers >= self.estimator.size
+        return Sample(
+            answers[enough].astype(np.int64),
+            weights[enough],
+            annotators[enough].astype(np.int64),
+            float(annotators @ (weights * ~enough)),
+            self.estimator,
+        )
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         found = self.at_units(units(vectors_of(scope), scope.reach), scope.numbers, guarantee)
@@ -126,7 +157,10 @@ class DirectionsTally(MomentTally):
         return bool(self.findings())
 
     def warnings(self) -> list[str]:
-        size, left_out = self.estimator.size, self.sample.left_out / max(self.annotators, 1)
+        size, left_out = (
+            self.estimator.size,
+            self.sample.left_out / (self.sample.left_out + self.sample.weight or 1),
+        )
         short = (
             f"{left_out:.0%} of annotators have given fewer than the {size} answers that order "
             f"{self.estimator.order} takes. The estimate leaves them out, and the bounds allow for any "
@@ -136,7 +170,7 @@ class DirectionsTally(MomentTally):
 
 
 def _blocks(space: Space, answers: Readings, width: int) -> Iterator[tuple[Block, Floats]]:
-    """The annotators in small blocks with equal numbers of answers, each with its stored rows."""
+    """The annotators in small blocks with equal weights and numbers of answers, each with its stored rows."""
     if not len(answers):
         return
     edges = np.flatnonzero(np.diff(answers.number, prepend=-1, append=-1))
@@ -147,7 +181,9 @@ def _blocks(space: Space, answers: Readings, width: int) -> Iterator[tuple[Block
         rows, signs = space.rows(answers, start, stop), answers.outcome[start:stop]
         strong = answers.rows["strong"][start:stop].astype(np.float64)
         starts, lengths = edges[first:last] - start, np.diff(edges[first : last + 1])
-        for k in np.unique(lengths):
-            places = np.arange(k)[:, None] + starts[lengths == k]
+        weights = answers.annotator_weights[first:last]
+        for k, weight in sorted(set(zip(lengths.tolist(), weights.tolist(), strict=True))):
+            places = np.arange(k)[:, None] + starts[(lengths == k) & (weights == weight)]
             chosen = rows.take(places, axis=0)
-            yield Block(chosen[..., : space.dimension], signs[places, None], strong[places, None]), chosen
+            directions = chosen[..., : space.dimension]
+            yield Block(directions, signs[places, None], strong[places, None], weight), chosen

@@ -29,32 +29,47 @@ class WelfareTally(DirectionsTally):
         super().__init__(space, KWise(responses, 1), checks, space.dimension)
         self.betting = _BETTING_SHARE if answers >= _MANY_ANSWERS else 0
         self.total = np.zeros(space.dimension)
-        self.squares = np.zeros((space.dimension, space.dimension))
+        # By the squares of the weights: annotators' mean readings, their products, and their own covariances.
+        self.crossed = np.zeros(space.dimension)
+        self.squares, self.within = np.zeros((2, space.dimension, space.dimension))
 
     def _add_block(self, block: Block, sign: int) -> None:
-        types = block.signed.mean(axis=0) * self.estimator.responses.length
-        self.total += sign * types.sum(axis=0)
-        self.squares += sign * (types.T @ types)
+        k, length, squared = len(block.signed), self.estimator.responses.length, sign * block.weight**2
+        types, signed = block.signed.mean(axis=0) * length, block.signed.reshape(-1, self.space.dimension)
+        total, squares = types.sum(axis=0), types.T @ types
+        self.total += sign * block.weight * total
+        self.crossed += squared * total
+        self.squares += squared * squares
+        # A single answer shows no variance, so its square stands in.
+        within = (signed.T @ signed * (length**2 / k) - squares) / (k - 1) if k > 1 else squares
+        self.within += squared * within
 
     def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals:
         return self._intervals(vectors, guarantee, len(vectors))
 
-    def means(self, vectors: Floats) -> Means:
-        count = self.sample.count
-        mean = vectors @ self.total / count
-        variance = np.maximum(np.vecdot(vectors @ self.squares, vectors) / count - mean**2, 0) / count
-        return Means(mean, variance, np.asarray(self.sample.noise.most / count**2), np.asarray(count))
+    def means(self, vectors: Floats, panel: bool = False) -> Means:
+        sample = self.sample
+        mean = vectors @ self.total / sample.weight
+        if not panel:
+            squares = np.vecdot(vectors @ self.squares, vectors)
+            return sample.means(mean, vectors @ self.crossed, squares, sample.noise.most)
+        variance = np.maximum(np.vecdot(vectors @ self.within, vectors), 0) / sample.weight**2
+        unit = self.estimator.responses.square * sample.total(3, answers=2) / sample.weight**3
+        return Means(
+            mean, variance, np.asarray(unit), np.asarray(sample.weight**2 / sample.total(2, answers=1))
+        )
 
     def _intervals(self, vectors: Floats, guarantee: Guarantee, ways: float) -> Intervals:
-        means, each = self.means(vectors), guarantee.split(ways)
-        found = means.intervals(each.split(1 / (1 - self.betting)))
+        means, each = self.means(vectors, guarantee.panel), guarantee.split(ways)
+        betting = 0 if guarantee.panel or np.ptp(self.sample.weights) else self.betting
+        found = means.intervals(each.split(1 / (1 - betting)))
         if guarantee.kind == "worst_case":
             bound = self.sample.error_bound(self.estimator, guarantee)
             return Intervals.around(found.estimate, np.asarray(bound), found.standard_error)
-        if not (self.betting and guarantee.may_bet):
+        if not (betting and guarantee.may_bet):
             return found
         noise = float(self.sample.shares @ np.sqrt(self.estimator.responses.square / self.sample.answers))
-        variance, error = means.variance * self.sample.count, each.error * self.betting / 2
+        variance, error = means.variance * self.sample.count, each.error * betting / 2
         lower, mirrored = (
             small_teams.lower_bound(side * found.estimate, variance, self.sample.count, noise, error)
             for side in (1, -1)
@@ -70,15 +85,16 @@ class WelfareTally(DirectionsTally):
         return np.asarray(np.clip(found.upper, -1, 1) * lengths)
 
     def correlation(self, scope: Scope, places: Ints) -> Floats:
-        count, vectors = self.sample.count, units(vectors_of(scope)[places], scope.reach[places])
-        padding = self.sample.noise.most * np.eye(len(self.total))
-        covariance = vectors @ (self.squares - np.outer(self.total, self.total) / count + padding) @ vectors.T
+        sample, vectors = self.sample, units(vectors_of(scope)[places], scope.reach[places])
+        mean, padding = self.total / sample.weight, sample.noise.most * np.eye(len(self.total))
+        crossed = np.outer(mean, self.crossed - mean * sample.total(2) / 2)
+        covariance = vectors @ (self.squares - crossed - crossed.T + padding) @ vectors.T
         errors = np.sqrt(np.maximum(covariance.diagonal(), np.finfo(float).tiny))
         return np.asarray(covariance / errors / errors[:, None])
 
     def details(self, guarantee: Guarantee) -> Json:
         if not self.sample.count:
             return {}
-        mean = self.total / self.sample.count
+        mean = self.total / self.sample.weight
         bound = self.sample.error_bound(self.estimator, guarantee)
         return {"tensor": mean, "error_bound": min(bound, 1 + float(np.linalg.norm(mean)))}

@@ -6,7 +6,7 @@ every candidate. They follow Ge et al. (2026), but use both signs and every subs
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ class Block:
     directions: Floats  # [k, A, d]
     signs: Floats  # [k, A, 1]
     strong: Floats  # [k, A, 1]
+    weight: float = 1  # of each of them
 
     @cached_property
     def signed(self) -> Floats:
@@ -72,11 +73,16 @@ class Estimator(ABC):
     def kurtosis(self) -> float:
         """Of one estimate, about 0, when the answers say nothing about the vector."""
 
-    def noise(self, answers: Ints, shares: Floats) -> Noise:
+    def noise(self, answers: Ints, shares: Floats, panel: bool = False) -> Noise:
         """For annotators of whom each of `shares` gave the matching number of `answers`."""
         common, k = np.arange(self.size + 1), answers[:, None]
         ways = special.binom(self.size, common) * special.binom(k - self.size, self.size - common)
-        return Noise.of((ways / special.binom(k, self.size)) @ self.products, shares, self.kurtosis)
+        squares = (ways / special.binom(k, self.size)) @ self.products
+        if not panel:
+            return Noise.of(squares, shares, self.kurtosis)
+        # Estimates that share no answer have the product of their means, so what is left is a variance.
+        own, pieces = Noise.of(squares - self.products[0], shares, self.kurtosis), answers // self.size
+        return replace(own, centred=True, pieces=float(shares @ (1 / pieces) / (shares @ pieces**-2.0)))
 
 
 class KWise(Estimator):

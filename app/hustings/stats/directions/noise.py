@@ -22,6 +22,8 @@ class Noise:
     slope: float
     most: float
     padding: float  # how many times the usual: heavy tails take longer to look normal
+    centred: bool = False  # the squares are taken about each annotator's own moment, as in a panel
+    pieces: float = 1  # how many independent estimates the error of an annotator's is then the mean of
 
     @classmethod
     def of(cls, squares: Floats, shares: Floats, kurtosis: float) -> Self:
@@ -37,13 +39,19 @@ class Noise:
     def square(self, second: Floats | float) -> Floats:
         return np.asarray(np.minimum(self.floor + self.slope * second, self.most))
 
+    def variance(self, second: Floats | float, moment: Floats | float) -> Floats:
+        """Of the estimates of a moment that has this value."""
+        return np.asarray(np.maximum(self.square(second) - (not self.centred) * moment**2, 0))
+
     def largest_variance(self, low: Floats | float, high: Floats | float) -> Floats:
         """Of estimates of m2, where that is from low to high."""
+        if self.centred:
+            return np.asarray(np.maximum(self.square(low), self.square(high)))
         moment = np.clip(self.slope / 2, low, high)
         return np.asarray(np.maximum(self.floor + self.slope * moment - moment**2, 0))
 
     def bounds(
-        self, order: int, mean: Floats, count: int, second: Intervals | None, each: Guarantee
+        self, order: int, mean: Floats, count: float, second: Intervals | None, each: Guarantee
     ) -> list[Floats]:
         """Lower and upper bounds around the `mean` of `count` annotators' estimates, not clipped.
 
@@ -57,14 +65,16 @@ class Noise:
             low, high = np.minimum(one, other), np.maximum(one, other)
             if second is None:
                 return self.largest_variance(low, high)
-            square = np.maximum(self.square(second.lower), self.square(second.upper))
-            return np.asarray(np.maximum(square - np.clip(0, low, high) ** 2, 0))
+            least = np.clip(0, low, high)
+            return np.asarray(
+                np.maximum(self.variance(second.lower, least), self.variance(second.upper, least))
+            )
 
-        unit, ends = self.padding * variance(lowest, 1) / count**2, []
+        unit, ends = self.padding * variance(lowest, 1) / count**2 / self.pieces, []
         for side, edge in (-1, lowest), (1, 1):
             end = np.full_like(mean, edge)
             for _ in range(3):
                 total = variance(near, end.clip(lowest, 1))
-                end = mean + side * radius(total / count, unit, np.asarray(count), each)
+                end = mean + side * radius(total / count, unit, np.asarray(count * self.pieces), each)
             ends.append(end)
         return ends

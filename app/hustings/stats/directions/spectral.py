@@ -11,14 +11,14 @@ from hustings.stats.directions.estimators import Estimator, KWise
 _EPOCH = 1.25
 
 
-def error_bound(estimator: Estimator, answers: Ints, annotators: Ints, guarantee: Guarantee) -> float:
+def error_bound(estimator: Estimator, answers: Ints, annotators: Floats, guarantee: Guarantee) -> float:
     """A bound on the error at every unit vector at once, which is the tensor's error in spectral norm.
 
     Each of `annotators` counts those who gave the matching number of `answers`. The inequalities are
     maximal ones, so `anytime` shares the error between epochs and applies them at each epoch's end.
     """
-    count = int(annotators.sum())
-    shares, horizon, error = annotators / count, float(count), guarantee.error
+    count = float(annotators.sum())
+    shares, horizon, error = annotators / count, count, guarantee.error
     if guarantee.kind == "anytime":
         epoch = 1 + math.ceil(math.log(count, _EPOCH))
         horizon, error = _EPOCH ** (epoch - 1), error / (epoch * (epoch + 1))
