@@ -1,4 +1,4 @@
-"""Questions, answers and readings apart; texts in every wording; places; imports that can be undone
+"""Questions, answers and readings apart; texts in every wording; places; imports to undo; consultations
 
 Ballots are read in pages, so memory does not grow with the database. Their readings are derived by the
 application's own code, and so are always in its current layout.
@@ -46,6 +46,7 @@ def upgrade() -> None:
         for index in (f"pk_{name}", unique) if is_postgres else ():  # their names are the whole schema's
             op.execute(f"ALTER INDEX {index} RENAME TO old_{index}")
     _create_tables()
+    _create_consultation_tables()
     _extend_studies()
 
     (tables := sa.MetaData()).reflect(op.get_bind())
@@ -87,6 +88,45 @@ def _create(name: str, key: list[str], *columns: sa.Column[Any]) -> None:
     )
 
 
+def _of_annotator(table: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint(
+        ["study", "annotator"],
+        ["annotators.study", "annotators.number"],
+        name=op.f(f"fk_{table}_annotators"),
+        ondelete="CASCADE",
+    )
+
+
+def _create_consultation_tables() -> None:
+    _create(
+        "translations",
+        ["language", "digest", "since"],
+        _required("language", sa.Text),
+        _required("digest", sa.Text),
+        _required("since", sa.Integer),
+        _required("original", sa.Text),
+        sa.Column("text", sa.Text),
+    )
+    op.create_table(
+        "proposals",
+        _required("study", sa.Integer),
+        _required("number", sa.Integer),
+        _required("id", sa.Text),
+        _required("annotator", sa.Integer),
+        sa.Column("client", sa.Text),
+        sa.Column("language", sa.Text),
+        _required("created_at", sa.Double),
+        _required("status", sa.Text),
+        sa.Column("candidate", sa.Integer),
+        _required("submitted", sa.Text),
+        _required("text", sa.Text),
+        _of_annotator("proposals"),
+        sa.PrimaryKeyConstraint("study", "number", name=op.f("pk_proposals")),
+        sa.UniqueConstraint("id", "study", name=op.f("uq_proposals_id_study")),
+    )
+    op.create_index("ix_proposals_study_annotator", "proposals", ["study", "annotator"])
+
+
 def _create_tables() -> None:
     def named() -> list[sa.Column[Any]]:
         return [_required("number", sa.Integer), _required("id", sa.Text), _required("normal_id", sa.Text)]
@@ -101,6 +141,7 @@ def _create_tables() -> None:
         sa.Column("features", sa.LargeBinary),
         sa.Column("cost", sa.Double),
         sa.Column("exclusive", sa.Text),
+        _required("withdrawn", sa.Boolean),
     )
     _create(
         "texts",
@@ -123,6 +164,7 @@ def _create_tables() -> None:
         _required("created_at", sa.Double),
         sa.Column("arrived_at", sa.Double),
         _required("place_until", sa.Double),
+        sa.Column("consent", sa.JSON(none_as_null=True)),
     )
     _create(
         "imports",
@@ -140,16 +182,12 @@ def _create_tables() -> None:
         _required("position", sa.BigInteger),
         _required("issued_at", sa.Double),
         _required("wording", sa.Integer),
+        sa.Column("languages", sa.JSON(none_as_null=True)),
         _required("is_final", sa.Boolean),
         sa.Column("secret", sa.Text),
         _required("reissued", sa.Boolean),
         *(_required(name, sa.LargeBinary) for name in ("readings", "draw", "questions", "answers")),
-        sa.ForeignKeyConstraint(
-            ["study", "annotator"],
-            ["annotators.study", "annotators.number"],
-            name=op.f("fk_ballots_annotators"),
-            ondelete="CASCADE",
-        ),
+        _of_annotator("ballots"),
         sa.PrimaryKeyConstraint("id", "study", name=op.f("pk_ballots")),
         sa.UniqueConstraint("study", "annotator", "number", name=op.f("uq_ballots_study_annotator_number")),
     )
@@ -165,6 +203,7 @@ def _extend_studies() -> None:
     op.add_column("studies", _required("next_candidate", sa.Integer, server_default="0"))
     op.add_column("studies", _required("next_import", sa.Integer, server_default="2"))
     op.add_column("studies", _required("exclusions", sa.JSON, server_default="[]"))
+    op.add_column("studies", _required("languages", sa.JSON, server_default="[]"))
     op.execute("UPDATE studies SET next_candidate = candidate_count")
     op.execute("UPDATE studies SET cutoff = position WHERE status = 'closed'")
 
@@ -199,14 +238,14 @@ def _copy_named_rows(tables: sa.MetaData) -> None:
     op.execute("INSERT INTO contexts SELECT study, number, id, id FROM old_contexts")
     op.execute(
         "INSERT INTO candidates SELECT study, number, id, id, context, late, retired, true, false, features,"
-        " NULL, NULL FROM old_candidates"
+        " NULL, NULL, false FROM old_candidates"
     )
     # Whoever has a ballot holds a place for good, unless `_copy_ballots` finds that they gave no opinion.
     op.execute(f"""
         INSERT INTO annotators
         SELECT a.study, a.number, a.id, a.id, a.fields, a.client, a.invitation, a.excluded, false,
             a.created_at, b.issued_at,
-            CASE WHEN b.id IS NULL THEN 0 ELSE {FOR_GOOD} END
+            CASE WHEN b.id IS NULL THEN 0 ELSE {FOR_GOOD} END, NULL
         FROM old_annotators a
         LEFT JOIN old_ballots b ON b.study = a.study AND b.annotator = a.number AND b.number = 0
     """)

@@ -104,6 +104,15 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     call("delete_study", study)
     assert study.id not in {each.id for each in call("list_studies")}
 
+    town = client.create_study(name="Town", kind="list", proposals=True, language="en", consent="Yes")
+    assert call("translate", town, {"es": {"Yes": "Sí", "Town": None}}).languages == ["es"]
+    assert [each.translations for each in call("list_translations", town)] == [{}, {"es": "Sí"}, {}]
+    proposal = call("propose", town, "ann", "A bridge", language="es", consent=True)
+    assert [call("moderate_proposal", town, proposal.id, status="approved")] == call("list_proposals", town)
+    assert [each.text for each in call("list_consents", town)] == ["Sí"]
+    client.retire_candidate(town, f"proposal-{proposal.id}", withdraw=True)
+    assert [each.withdrawn for each in client.list_candidates(town)] == [True]
+
     empty = client.create_study(name="Imports", kind="list")
     assert call(
         "import_comparisons", empty, io.BytesIO(b"up,down\na,b\n"), winner="up", loser="down"

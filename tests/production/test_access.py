@@ -21,7 +21,7 @@ LEFT = [{"choice": "left"}]
 # An operation that is not named here must be the admin's alone.
 OPEN_TO = {
     "anyone": {"health", "readiness"},
-    "annotator": {"take_ballot", "answer_ballot"},
+    "annotator": {"take_ballot", "answer_ballot", "propose"},
     "viewer": {
         *("get_study", "list_candidates", "list_contexts", "get_quality"),
         *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard"),

@@ -30,8 +30,10 @@ def test_deleting_a_study_empties_every_table(new_database):
                     each.name: connection.scalar(select(func.count()).select_from(each)) for each in counted
                 }
 
-        study = Study.create(client)
+        study = Study.create(client, proposals=True, language="en")
         study.play({"ann": ANSWER})
+        ok(study.request("POST", "/proposals", {"annotator": "ann", "text": "A bridge"}))
+        ok(study.request("PATCH", "/translations", {"translations": {"fr": {"Option 0": "Choix 0"}}}))
         ok(study.request("POST", "/audits", {"members": ["c0", "c1"]}))
         past, csv = "left,right,winner\nc0,c1,left\n", {"Content-Type": "text/csv"}
         ok(client.post(f"/studies/{study.id}/comparisons", content=past, headers=csv))

@@ -1,11 +1,13 @@
-"""Places under `max_annotators`, and the link that gets people paid."""
+"""Places under `max_annotators` and `quotas`, and the link that gets people paid."""
 
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.driving import ok, refused
+from tests.support.driving import Study, ok, refused
+from tests.support.servers import admin_client, serving
 
 LEFT, SKIP = [{"choice": "left"}], [{"choice": "skip"}]
 PAID = "https://crowd.example/done"
@@ -97,3 +99,69 @@ def test_everyone_who_finished_a_ballot_can_be_paid_after_it_closes(new_study):
     receipt = ok(study.answer(second, LEFT * 2))
     assert (receipt["done"], receipt["completion_url"]) == (True, f"{PAID}?id=a%26b%2F%C3%A9")
     assert not any(PAID in study.take(name).text for name in ("idle", "stranger"))
+
+
+AGES = {"annotator_fields": {"town": ["x"], "age": ["young", "old", "other"]}, "questions_per_ballot": 1}
+YOUNG, OLD = {"age": "young"}, {"age": "old"}
+
+
+def test_a_rush_on_two_replicas_fills_each_quota_exactly(new_database):
+    address = new_database()
+    with (
+        serving(address) as one,
+        serving(address) as other,
+        admin_client(one) as first,
+        admin_client(other) as second,
+        ThreadPoolExecutor(8) as pool,
+    ):
+        study = Study.create(first, **AGES, quotas={"age": {"young": 7, "old": 3}})
+        replicas, ages = [study, study.on(second)], ["young", "old", "other"] * 20
+
+        def take(number):
+            return replicas[number % 2].take(f"p{number}", study.annotator_key, fields={"age": ages[number]})
+
+        replies = list(pool.map(take, range(60)))
+        outcomes = Counter((age, reply.json().get("code")) for age, reply in zip(ages, replies, strict=True))
+        assert outcomes == {
+            ("young", None): 7,
+            ("old", None): 3,
+            ("other", None): 20,
+            ("young", "quota_full"): 13,
+            ("old", "quota_full"): 17,
+        }
+        assert len(study.get("/annotators")["annotators"]) == 30
+
+
+def test_a_quota_needs_its_field_and_frees_places_as_the_study_does(new_study, later):
+    study = new_study(**AGES, quotas={"age": {"young": 1}})
+    refused(reply := study.take("ann", study.annotator_key), 422, "fields_required")
+    assert (reply.json()["required_fields"], list(reply.json()["missing_fields"])) == (
+        ["age"],
+        ["town", "age"],
+    )
+    ok(study.take("idle", fields=YOUNG))
+    assert "whose age is young" in refused(study.take("ann", fields=YOUNG), 409, "quota_full")
+    later(1_900)
+    ok(study.answer(skipped := ok(study.take("skipper", fields=YOUNG)), SKIP))
+    ok(study.answer(ok(study.take("ann", fields=YOUNG)), LEFT))
+    revision = {"answers": LEFT, "revise": True}
+    refused(study.request("PUT", f"/ballots/{skipped['id']}/answers", revision), 409, "quota_full")
+    # A stranger who knows an id does not learn that person's category.
+    refused(reply := study.take("idle", study.annotator_key), 409, "quota_full")
+    assert "young" not in reply.text
+    ok(study.request("PATCH", json={"quotas": {"age": {"young": 2}}}))
+    ok(study.take("idle", study.annotator_key))
+
+
+def test_a_batch_and_a_field_given_late_keep_to_the_quotas(new_study):
+    study = new_study(**AGES)
+    ok(study.take("early"))
+    ok(study.request("PATCH", json={"quotas": {"age": {"young": 2, "old": 0}}}))
+    three = {"annotators": [{"fields": YOUNG}] * 3}
+    refused(study.request("POST", "/ballots/batch", three), 409, "quota_full")
+    ok(study.request("POST", "/ballots/batch", {"annotators": three["annotators"][:2]}))
+    for fields in YOUNG, OLD:
+        refused(study.take("early", study.annotator_key, fields=fields), 409, "quota_full")
+    ok(study.take("early", study.annotator_key))
+    assert ok(study.request("PATCH", json={"quotas": None}))["quotas"] == {}
+    ok(study.take("anyone"))

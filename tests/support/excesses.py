@@ -68,6 +68,15 @@ def tenfold(study, name):
         wide = Study.create(study.client, kind="directions", dimension=1_000, questions_per_ballot=100)
         return "POST", f"/{wide.id}/ballots/batch", json.dumps({"annotators": [{}] * (n // 100_000)})
 
+    def translate(translations, path=here):
+        return "PATCH", f"{path}/translations", b'{"translations":%s}' % translations
+
+    def long_translations():
+        names = list(map(str, range(n // 40_000)))
+        listed = Study.create(study.client, language="en", candidates=[{"id": name} for name in names])
+        long = {"fr": {name: name + "x" * 40_000 for name in names}}
+        return translate(json.dumps(long).encode(), f"/{listed.id}")
+
     def declared(path, key):
         return "POST", path, b"{", key, {"Content-Length": n}
 
@@ -99,6 +108,9 @@ def tenfold(study, name):
         "RATINGS": lambda: _new(ask="rating", ratings=list(map(str, range(n)))),
         "FIELDS": lambda: _new(annotator_fields={str(k): ["x"] for k in range(n)}),
         "CATEGORIES": lambda: _new(annotator_fields={"x": list(map(str, range(n)))}),
+        "PROPOSAL_LENGTH": lambda: post("/proposals", b"text", b'"%s"' % (b"x" * n), study.annotator_key),
+        "LANGUAGES": lambda: translate(b"{%s}" % _numbered(b'"en-%d":{}', n)),
+        "TRANSLATED_LENGTH": long_translations,
         "PAGE": lambda: ("GET", f"?limit={n}"),
         "HEADERS": lambda: ("GET", "", b"", "x" * n),
         "PUBLIC_BODY": lambda: unmeasured(f"{here}/ballots", study.annotator_key),
@@ -114,6 +126,7 @@ def tenfold(study, name):
 # No one request can exceed these.
 _NOT_OF_A_REQUEST = {
     "LASTING_EXCLUSIONS",
+    "PENDING_PROPOSALS",
     "QUESTIONS_PER_ANNOTATOR",
     "REVISIONS",
     "REVISION_SECONDS",

@@ -90,4 +90,15 @@ def every_kind(client):
     ok(study.request("DELETE", "/candidates/c4"))
     ok(study.request("POST", "/exclusions", {"annotators": ["p11"]}))
     ok(study.request("PATCH", "/candidates/c0", {"text": "Option nought", "cost": 5, "exclusive": "park"}))
+    _consult(study)
     return studies
+
+
+def _consult(study):
+    """Consent, translations and proposals, none of which changes a result."""
+    change = {"language": "en", "introduction": "Hello.", "proposals": True, "quotas": {"side": {"a": 50}}}
+    ok(study.request("PATCH", json=change | {"consent": "I agree."}))
+    ok(study.request("PATCH", "/translations", {"translations": {"fr": {"I agree.": "J'accepte."}}}))
+    proposal = {"annotator": "p0", "text": "A bridge", "language": "fr", "consent": True}
+    ok(study.request("POST", "/proposals", proposal))
+    ok(study.request("PATCH", json={"consent": None, "quotas": None}))

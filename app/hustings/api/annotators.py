@@ -10,13 +10,15 @@ from hustings.api.routing import CurrentVisit, Router
 from hustings.results.annotators import page as annotator_page
 from hustings.schemas.annotator import (
     AnnotatorPage,
+    ConsentPage,
+    Erasure,
     Exclusion,
     ExclusionReceipt,
     InvitationRequest,
     Invitations,
 )
 from hustings.schemas.common import Id, PageQuery
-from hustings.studies import annotators
+from hustings.studies import annotators, consents
 
 router = Router("annotators")
 
@@ -27,9 +29,18 @@ async def list_annotators(visit: CurrentVisit, query: Annotated[PageQuery, Query
 
 
 @router.delete("/annotators/{annotator:path}", scopes.ADMIN, status_code=204)
-async def erase_annotator(visit: CurrentVisit, annotator: Id) -> None:
-    """Erase a person's answers from storage and from every result, for good."""
-    await annotators.erase(visit, annotator)
+async def erase_annotator(visit: CurrentVisit, annotator: Id, query: Annotated[Erasure, Query()]) -> None:
+    """Erase a person's answers and proposals from storage and from every result, for good.
+
+    A candidate that they proposed is withdrawn.
+    """
+    await annotators.erase(visit, annotator, query.keep_reworded)
+
+
+@router.get("/consents", scopes.ADMIN)
+async def list_consents(visit: CurrentVisit, query: Annotated[PageQuery, Query()]) -> ConsentPage:
+    """Who has agreed to the study's `consent`, when, and in which words."""
+    return await visit.service.read(lambda connection: consents.page(connection, visit.study, query))
 
 
 @router.post("/exclusions", scopes.ADMIN)
@@ -41,4 +52,4 @@ async def exclude_annotators(visit: CurrentVisit, body: Exclusion) -> ExclusionR
 @router.post("/invitations", scopes.ADMIN, status_code=201)
 async def invite_annotators(visit: CurrentVisit, request: Request, body: InvitationRequest) -> Invitations:
     """Personal links, each of which answers as one annotator. They are shown only now."""
-    return await annotators.invite(visit, body.arrivals(), base_url(request))
+    return await annotators.invite(visit, body.people(), base_url(request))

@@ -18,9 +18,11 @@ from hustings.api import (
     leaderboard,
     pages,
     plan,
+    proposals,
     quality,
     results,
     studies,
+    translations,
 )
 from hustings.api.cors import AllowAnyOrigin
 from hustings.api.fast_path import FastPath
@@ -41,6 +43,8 @@ _ROUTES = (
     quality,
     studies,
     annotators,
+    proposals,
+    translations,
     exports,
     plan,
     health,

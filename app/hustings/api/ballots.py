@@ -27,11 +27,12 @@ router = Router("ballots")
 async def take_ballot(visit: CurrentVisit, request: Request, body: BallotRequest | None = None) -> Response:
     """An annotator's open ballot, or their next.
 
-    409 `annotator_done`, `study_full` or `study_closed` means that there is none.
+    409 `annotator_done`, `study_full`, `quota_full` or `study_closed` means that there is none.
+    403 `consent_required` and 422 `fields_required` say what to ask them first.
     """
     body = body or BallotRequest()
     if body.preview:
-        return send_json(await issuing.preview(visit))
+        return send_json(await issuing.preview(visit, body))
     return send_json(await issuing.take(visit, body, client_address(request)))
 
 

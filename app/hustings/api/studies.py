@@ -14,10 +14,11 @@ from hustings.schemas.candidate import (
     CandidateWording,
     ContextPage,
     ContextWording,
+    Retirement,
 )
 from hustings.schemas.common import Id, PageQuery
 from hustings.schemas.study import CreatedStudy, Keys, NewStudy, Rotation, Study, StudyChanges, StudyPage
-from hustings.studies import candidates, lifecycle, listing, wording
+from hustings.studies import candidates, lifecycle, listing, withdrawal, wording
 
 router = Router("studies", prefix="/v1/studies")
 
@@ -79,9 +80,9 @@ async def correct_candidate(visit: CurrentVisit, candidate: Id, body: CandidateW
 
 
 @router.delete("/{study}/candidates/{candidate:path}", scopes.ADMIN, status_code=204)
-async def retire_candidate(visit: CurrentVisit, candidate: Id) -> None:
+async def retire_candidate(visit: CurrentVisit, candidate: Id, query: Annotated[Retirement, Query()]) -> None:
     """Stop showing and recommending a candidate. Its history is kept."""
-    await candidates.retire(visit, candidate)
+    await (withdrawal.withdraw_candidate if query.withdraw else candidates.retire)(visit, candidate)
 
 
 @router.get("/{study}/contexts", scopes.VIEWER_BULK)

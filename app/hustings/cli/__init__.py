@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from hustings.cli.backup import backup, restore_backup
+from hustings.cli.consultations import change, consents, proposals, translate, translations
 from hustings.cli.demo import demo
 from hustings.cli.plan import plan
 from hustings.cli.printing import clean
@@ -66,7 +67,8 @@ app = typer.Typer(
 )
 for _command in (
     *(demo, serve, reset_key, backup, restore_backup, plan),
-    *(create, add, correct, studies, links, simulate, results, close),
+    *(create, add, correct, change, studies, links, simulate, results, close),
+    *(proposals, translations, translate, consents),
     *(import_, imports, export, restore, rank),
 ):
     app.command(_command.__name__.strip("_").replace("_", "-"))(_command)

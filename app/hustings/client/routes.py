@@ -7,13 +7,13 @@ Whatever a schema describes may be given as that model or as a dictionary.
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec
 
 from hustings.client.additions import Batch, Candidates, Contexts, batches
 from hustings.client.connection import Document, Progress, unwatched
+from hustings.client.consultations import ConsultationRoutes
 from hustings.client.files import FileRoutes
 from hustings.client.paths import StudyOrId, study_path
-from hustings.schemas import limits
 from hustings.schemas.annotator import Annotator, AnnotatorPage, ExclusionReceipt, Invitation, Invitations
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
 from hustings.schemas.candidate import (
@@ -23,7 +23,7 @@ from hustings.schemas.candidate import (
     ListedContext,
 )
 from hustings.schemas.committee import Audit, Audits, Committee, Segments
-from hustings.schemas.common import Output, Page
+from hustings.schemas.common import Output
 from hustings.schemas.leaderboard import ComparisonPlan, Leaderboard
 from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem
@@ -34,10 +34,9 @@ from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 Answers = Iterable[Answer | Mapping[str, Any]]
 Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
-Paged = TypeVar("Paged", bound=Page)
 
 
-class Client(FileRoutes):
+class Client(ConsultationRoutes, FileRoutes):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies
@@ -130,8 +129,9 @@ class Client(FileRoutes):
             Study, "PATCH", study_path(study, "contexts", context), {"text": text}, repeatable=True
         )
 
-    def retire_candidate(self, study: StudyOrId, candidate: str) -> None:
-        self._delete(study_path(study, "candidates", candidate))
+    def retire_candidate(self, study: StudyOrId, candidate: str, *, withdraw: bool = False) -> None:
+        """With `withdraw`, for abuse, its words are destroyed and it leaves open ballots too."""
+        self._delete_with(study_path(study, "candidates", candidate), withdraw=withdraw)
 
     # Ballots
 
@@ -191,8 +191,9 @@ class Client(FileRoutes):
         pages = self._pages(AnnotatorPage, study_path(study, "annotators"))
         return (annotator for page in pages for annotator in page.annotators)
 
-    def erase_annotator(self, study: StudyOrId, annotator: str) -> None:
-        self._delete(study_path(study, "annotators", annotator))
+    def erase_annotator(self, study: StudyOrId, annotator: str, *, keep_reworded: bool = False) -> None:
+        """`schemas.annotator.Erasure`."""
+        self._delete_with(study_path(study, "annotators", annotator), keep_reworded=keep_reworded)
 
     def exclude_annotators(self, study: StudyOrId, **exclusion: Any) -> ExclusionReceipt:
         """`schemas.annotator.Exclusion`."""
@@ -296,8 +297,5 @@ class Client(FileRoutes):
     ) -> Document:
         return self._call(kind, "POST", path, {"candidates": list(candidates)}, query, repeatable=True)
 
-    def _pages(self, kind: type[Paged], path: str, **query: Any) -> Iterator[Paged]:
-        after: int | None = -1
-        while after is not None:
-            yield (page := self._get(kind, path, {"limit": limits.PAGE, "after": after, **query}))
-            after = page.next
+    def _delete_with(self, path: str, **query: Any) -> None:
+        self._send(self._request("DELETE", path, query), repeatable=False)

@@ -25,6 +25,7 @@ class Catalog:
     """By context, or -1: the candidates that read like another there, each with the first that does."""
     costs: dict[int, float] = field(default_factory=dict)  # of the candidates that have one
     labels: dict[int, str] = field(default_factory=dict)  # their `exclusive` labels, likewise
+    withdrawn: frozenset[int] = frozenset()  # `retired`, and off the open ballots too
 
     def __len__(self) -> int:
         return len(self.ids)

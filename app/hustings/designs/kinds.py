@@ -75,6 +75,8 @@ def check_settings(settings: Settings, contexts: int) -> None:
         raise invalid(
             f"`committee_size` starts audits, and a study of {settings.ask} questions cannot be audited."
         )
+    if settings.proposals and contexts:
+        raise invalid("`proposals` are not for a study with contexts, whose candidates respond to those.")
     rules_of(settings).check(settings, contexts)
 
 

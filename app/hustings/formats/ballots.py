@@ -1,6 +1,6 @@
 """A ballot's questions and answers as people see them: with ids, and in the ballot's own wording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +9,7 @@ from hustings.questions.base import Json, Question
 from hustings.questions.paper import Paper
 from hustings.schemas.common import normal_id
 from hustings.store import texts
-from hustings.store.texts import Words
+from hustings.store.texts import Script
 
 
 def subjects(design: Design, questions: list[Question]) -> set[int]:
@@ -25,6 +25,13 @@ def subjects(design: Design, questions: list[Question]) -> set[int]:
 
 def shown_questions(paper: Paper) -> list[Question]:
     return [paper.questions[place] for place in paper.shown]
+
+
+def count_withdrawn(design: Design, paper: Paper) -> int:
+    """How many of the options that it shows have been withdrawn."""
+    if not (withdrawn := design.catalog.withdrawn):
+        return 0
+    return sum(each.options[place] in withdrawn for each in shown_questions(paper) for place in each.visible)
 
 
 def _first_subject(design: Design, question: Question) -> int:
@@ -63,21 +70,21 @@ def blind_prefix(ballot: str) -> str:
 @dataclass(slots=True)
 class Display:
     design: Design
-    words: Mapping[int, Words]  # of all the `subjects`
+    script: Script  # of all the `subjects`
     blind_for: str | None = None  # the id of a ballot that must not say who wrote a response
 
     @property
     def title(self) -> str:
-        return self.words[texts.QUESTION].text or ""
+        return self.script.text(texts.QUESTION) or ""
 
     def prompt(self, question: Question) -> str | None:
-        return self.words[texts.subject(context=question.context)].text if question.context >= 0 else None
+        return self.script.text(texts.subject(context=question.context)) if question.context >= 0 else None
 
     def ids(self, question: Question) -> list[str]:
         """Of all its options. One with neither text nor image has nothing but its id to show."""
         if self.blind_for and self.design.blinds:
             first = _first_subject(self.design, question)
-            if all(self.words[first + each] != (None, None) for each in question.options):
+            if all(self.script.words[first + each] != (None, None) for each in question.options):
                 return question.blind_ids(blind_prefix(self.blind_for))
         return [self.design.catalog.ids[each] for each in question.options]
 
@@ -86,14 +93,29 @@ class Display:
         ids, first, options = self.ids(question), _first_subject(self.design, question), []
         for place in question.visible:
             number = question.options[place]
-            text, image_url = self.words[first + number]
+            text, image_url = self.script.words[first + number]
             option = {"id": ids[place], **self.design.describe_option(number)}
             if text is not None:
                 option["text"] = text
             if image_url is not None:
                 option["image_url"] = image_url
-            options.append(option)
+            if number in self.design.catalog.withdrawn:
+                option["withdrawn"] = True
+            options.append(self._translated(option) if self.script.translations else option)
         return options
+
+    def _translated(self, option: Json) -> Json:
+        say = self.script.say
+        if "profile" in option:
+            levels = [
+                each | {"name": say(each["name"]), "unit": say(each["unit"])} for each in option["profile"]
+            ]
+            option = option | {"profile": levels}
+        if text := option.get("text"):
+            return option | {"text": say(text)}
+        if "image_url" not in option and option["id"] in self.script.translations:  # it is shown by its id
+            return option | {"text": say(option["id"])}
+        return option
 
     def question(self, paper: Paper, place: int) -> Json:
         """As in `schemas.ballot`."""
@@ -103,6 +125,8 @@ class Display:
             **question.show(self.options(question)),
             **self.design.describe_draw(paper.draw, place),
         }
+        if self.script.translations and not question.options:  # the profiles of a direction
+            shown |= {side: self._translated(shown[side]) for side in ("left", "right") if side in shown}
         if question.context >= 0:
             shown["context"] = {
                 "id": self.design.catalog.context_ids[question.context],

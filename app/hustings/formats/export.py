@@ -11,11 +11,13 @@ from hustings.designs.base import Design
 from hustings.questions.base import Json, Question
 from hustings.schemas.export import FORMAT
 from hustings.schemas.fields import named_fields
-from hustings.store import audits, catalog, imports, texts
+from hustings.store import audits, catalog, imports, proposals, texts, translations
+from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.snapshot import LogEntry, Snapshot
 
 _DRAWN = {each.name: each.default for each in fields(Question) if each.name not in ("options", "context")}
+_PASSAGES = {subject: name for name, subject in texts.SETTINGS.items() if subject != texts.QUESTION}
 
 
 def study_lines(snapshot: Snapshot) -> Iterator[bytes]:
@@ -33,18 +35,24 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
     yield {
         "type": "study",
         "format": FORMAT,
-        **_some(study, "settings status created_at position cutoff at_closing wording exclusions"),
+        **_some(study, "settings status created_at position cutoff at_closing wording exclusions languages"),
         "frozen": catalog.frozen_data(connection, study) if study.started else None,
     }
     yield from _catalog_lines(snapshot)
     yield from _text_lines(snapshot)
+    for each in translations.every(connection, study.key):
+        yield {"type": "translation", **_some(each, "language original since text")}
     for audit in audits.every(connection, study.key):
         members = [design.catalog.ids[each] for each in audit.members]
         yield {"type": "audit", "members": members, **_some(audit, "number automatic started_at ended_at")}
     for person, ballots in snapshot.annotators():
         about = _some(person, "number id client excluded created_at arrived_at place_until")
+        about["consent"] = person.consent and Consent(*person.consent)._asdict()
         yield {"type": "annotator", **about, "fields": named_fields(study.settings, person.fields)}
         yield from (_ballot_line(design, person.id, each) for each in ballots)
+    for each in proposals.every(connection, study):
+        about = _some(each, "id client language created_at status submitted text")
+        yield {"type": "proposal", "annotator": each.author, "candidate": each.candidate_id, **about}
     for source in imports.finished(connection, study):
         yield {"type": "import", **_some(source, "number source created_at position wording")}
         yield from (_comparison_line(design, each) for each in snapshot.imported(source))
@@ -74,7 +82,7 @@ def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
             texts.subject(row.number),
             {
                 "type": "candidate",
-                **_some(row, "number id late retired asked imported cost exclusive"),
+                **_some(row, "number id late retired withdrawn asked imported cost exclusive"),
                 "context": context_ids[row.context] if row.context >= 0 else None,
                 "features": catalog.unpack_features(row.features),
             },
@@ -84,7 +92,7 @@ def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
 
 
 def _text_lines(snapshot: Snapshot) -> Iterator[Json]:
-    """Responses, and every wording that has since been corrected."""
+    """Responses, the settings' texts, and every wording that has since been corrected."""
     listed = snapshot.design.catalog
     for subject, group in groupby(
         texts.every(snapshot.connection, snapshot.study.key), attrgetter("subject")
@@ -96,6 +104,7 @@ def _text_lines(snapshot: Snapshot) -> Iterator[Json]:
                 "type": "text",
                 "candidate": listed.ids[candidate] if candidate >= 0 else None,
                 "context": listed.context_ids[context] if context >= 0 else None,
+                "setting": _PASSAGES.get(subject),
                 **_some(row, "since text image_url"),
             }
 
@@ -117,7 +126,7 @@ def _ballot_line(design: Design, annotator: str, ballot: BallotRecord) -> Json:
         # Fields are sorted, so that a study's export is the same however it came to be stored.
         given = paper.questions[each.place].restate(dict(sorted(each.reply.items())), ids[each.place])
         answers.append({"question": each.place, "answer": given, **_some(each, "position at seconds")})
-    about = _some(ballot, "id issued_at wording reissued") | _some(paper, "is_final draw")
+    about = _some(ballot, "id issued_at wording languages reissued") | _some(paper, "is_final draw")
     return {"type": "ballot", "annotator": annotator, **about, "questions": questions, "answers": answers}
 
 

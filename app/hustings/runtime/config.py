@@ -33,6 +33,7 @@ class Config(BaseSettings):
     embedding_models: CommaSeparated = list(DEFAULT_MODELS)
     trusted_proxies: CommaSeparated = []
     new_annotators_per_hour: int = Field(2_000, ge=1)
+    proposals_per_hour: int = Field(200, ge=1)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     @field_validator("database_url")

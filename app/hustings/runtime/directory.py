@@ -15,20 +15,29 @@ from hustings.runtime.cache import Cache, Cached, array_bytes
 from hustings.runtime.pool import Pool
 from hustings.runtime.tasks import SharedTasks
 from hustings.schemas.problem import not_found
-from hustings.store import catalog, studies, texts
+from hustings.store import catalog, studies, texts, translations
 from hustings.store.database import OUTAGES, Database
 from hustings.store.studies import StudyRecord
-from hustings.store.texts import Words
+from hustings.store.texts import Script, Wording, Words
 
 _DESIGN = Cached[Design](("edition",), "designs")
-_WORDS = Cached[Words]((), "texts")  # by subject and wording, which together never change
+# A wording changes only with the past, when words are withdrawn or erased.
+_WORDS = Cached[Words](("revision",), "texts")  # by subject and wording
+_TRANSLATIONS = Cached[dict[str, str]](("revision",), "texts")  # by `Wording`
+
+
+def _size(study: StudyRecord) -> int:
+    """Roughly its bytes. It is asked at every reading of a study, so it must be quick."""
+    settings = study.settings
+    passages = sum(len(getattr(settings, name) or "") for name in texts.SETTINGS)
+    return 4_000 + 2 * passages + 300 * sum(map(len, settings.annotator_fields.values()))
 
 
 class Directory:
     def __init__(self, database: Database, cache: Cache, read_pool: Pool, slow_pool: Pool) -> None:
         self._database, self._cache = database, cache
         self._read_pool, self._slow_pool = read_pool, slow_pool
-        self._studies = LRUCache[str, StudyRecord](2**25, lambda study: 4_000 + len(study.settings.question))
+        self._studies = LRUCache[str, StudyRecord](2**25, _size)
         self._lock = Lock()
         self._reads: SharedTasks[tuple[int, StudyRecord]] = SharedTasks()
         self._loads: SharedTasks[Design] = SharedTasks()
@@ -79,13 +88,22 @@ class Directory:
             (study.key, study.edition, as_closed), lambda: pool.run(self._load, study, as_closed)
         )
 
-    async def words(self, study: StudyRecord, subjects: Collection[int], wording: int) -> dict[int, Words]:
+    async def script(self, study: StudyRecord, subjects: Collection[int], wording: Wording) -> Script:
         """See `store.texts`."""
-        cached = self._cache.get_many(_WORDS, study, [(each, wording) for each in subjects])
+        number, language = wording
+        cached = self._cache.get_many(_WORDS, study, [(each, number) for each in subjects])
         found = {subject: words for (subject, _), words in cached.items()}
         if len(found) < len(subjects):
-            found |= await self._read_pool.run(self._load_words, study, set(subjects) - found.keys(), wording)
-        return found
+            found |= await self._read_pool.run(self._load_words, study, set(subjects) - found.keys(), number)
+        translated = self._cache.get(_TRANSLATIONS, study, wording) if language else {}
+        if translated is None:
+            translated = await self._read_pool.run(self._load_translations, study, wording)
+        return Script(found, translated)
+
+    def _load_translations(self, study: StudyRecord, wording: Wording) -> dict[str, str]:
+        with self._database.read() as connection:
+            found = translations.load(connection, study.key, *wording)
+        return self._cache.put(_TRANSLATIONS, study, wording, found, translations.size(found))
 
     def _load_words(self, study: StudyRecord, subjects: set[int], wording: int) -> dict[int, Words]:
         with self._database.read() as connection:

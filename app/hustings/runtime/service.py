@@ -58,14 +58,14 @@ class Service:
         self._jobs = jobs
         self._due: set[tuple[str, BackgroundJob]] = set()
 
-    async def read(self, query: Callable[[Connection], Outcome]) -> Outcome:
-        """Run a short query on one snapshot."""
+    async def read(self, query: Callable[[Connection], Outcome], slow: bool = False) -> Outcome:
+        """Run a query on one snapshot. Unless it is `slow` it must be short, since ballots wait for it."""
 
         def run() -> Outcome:
             with self.database.read() as connection:
                 return query(connection)
 
-        return await self.read_pool.run(run)
+        return await (self.slow_pool if slow else self.read_pool).run(run)
 
     async def steer_ballots(self, study: StudyRecord, work: Callable[[], Awaitable[None]]) -> None:
         """Do a background job's `work` now, for a batch that is about to be drawn, unless it would wait.

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import AwareDatetime, Field
 
 from hustings.schemas import limits
-from hustings.schemas.ballot import BallotBatchRequest
+from hustings.schemas.ballot import Person
 from hustings.schemas.common import Id, Input, Output, Page
 
 
@@ -31,6 +31,23 @@ class AnnotatorPage(Page):
     annotators: list[Annotator]
 
 
+class ConsentRecord(Output):
+    annotator: str
+    at: datetime
+    language: str | None
+    text: str
+    """The words that they agreed to."""
+
+
+class ConsentPage(Page):
+    consents: list[ConsentRecord]
+
+
+class Erasure(Input):
+    keep_reworded: bool = False
+    """Keep a candidate that they proposed if the admin has put it in other words. Only those words remain."""
+
+
 class Exclusion(Input):
     """Annotators to leave out of every result, or to bring back. Whoever meets all the given conditions.
 
@@ -51,8 +68,13 @@ class ExclusionReceipt(Output):
     changed: int
 
 
-class InvitationRequest(BallotBatchRequest):
+class InvitationRequest(Input):
     """Inviting someone again replaces their link."""
+
+    annotators: list[Id | Person] = Field(min_length=1, max_length=limits.BATCH, fail_fast=True)
+
+    def people(self) -> list[Person]:
+        return [Person(annotator=each) if isinstance(each, str) else each for each in self.annotators]
 
 
 class Invitation(Output):

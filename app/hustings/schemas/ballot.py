@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, StringConstraints
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Number, Output
+from hustings.schemas.common import Id, Input, Language, Number, Output
 from hustings.schemas.study import Scale
 
 Choice = Literal["left", "right", "tie", "both_bad", "skip"]
@@ -26,6 +26,8 @@ class Option(Output):
     text: str | None = None
     image_url: str | None = None
     profile: list[Level] | None = None
+    withdrawn: bool | None = None
+    """True if it was withdrawn after the ballot was issued. Skip its question, or in an order put it last."""
 
 
 class Prompt(Output):
@@ -121,13 +123,41 @@ class Progress(Output):
     """How many they are asked for. `null` if there is no limit."""
 
 
-class Ballot(Output):
+class Terms(Output):
+    id: str
+    """Send it as `consent` to say that the annotator has agreed to this `text`."""
+    text: str
+
+
+class Welcome(Output):
+    """What comes before the questions. A refusal to give a ballot has those of these fields that apply."""
+
+    name: str
+    language: str | None = None
+    """The one that was chosen for the study's texts. A text that lacks a translation is in the original."""
+    languages: list[str] | None = None
+    """All that there are to choose from, the study's own first."""
+    proposals: bool | None = None
+    """True while the study takes proposals."""
+    introduction: str | None = None
+    """Until the annotator's first answer."""
+    consent: Terms | None = None
+    """In a preview, and with the refusal `consent_required`."""
+    missing_fields: dict[str, list[str]] | None = None
+    """Declared fields that the annotator has not given. To give them, ask again before the first answer."""
+    required_fields: list[str] | None = None
+    """Those of them that have `quotas`, without which there is no ballot."""
+    labels: dict[str, str] | None = None
+    """Translations of those fields' names and categories. Send the originals."""
+
+
+class Ballot(Welcome):
     """All that a front end needs to draw a ballot. Fields that do not apply are left out."""
 
     id: str
     annotator: str
-    name: str
     question: str
+    instructions: str | None = None
     scale: Scale
     max_difference: float | None = None
     ratings: list[str] | None = None
@@ -141,14 +171,23 @@ class Ballot(Output):
     secret: str | None = None
     """Given once, to whoever first takes the ballot with the shared key. It shows and revises its answers."""
     progress: Progress
-    missing_fields: dict[str, list[str]] | None = None
-    """Declared fields that the annotator has not given. To give them, ask again before the first answer."""
+    withdrawn: int | None = None
+    """How many of its questions' options are `withdrawn`."""
 
 
-class Arrival(Input):
+class Person(Input):
     annotator: Id | None = None
     """Without it, the service makes one up."""
     fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS, fail_fast=True)
+
+
+class Arrival(Person):
+    language: (
+        Language | Annotated[list[Language], Field(max_length=limits.LANGUAGES, fail_fast=True)] | None
+    ) = None
+    """The language that they want, or several in order. Without it, an open ballot keeps its own."""
+    consent: Id | Literal[True] | None = None
+    """The `id` of the `consent` that they have agreed to. The admin may give `true` for the current one."""
 
 
 class BallotRequest(Arrival):
@@ -187,6 +226,8 @@ class Receipt(Output):
     counted: bool = True
     """False if some of the answers came after the study closed, and so are in none of its results."""
     completion_url: str | None
+    withdrawn: int = 0
+    """The ballot's `withdrawn`. If it has risen, take the ballot again before showing any more of it."""
 
 
 class BallotBatchRequest(Input):

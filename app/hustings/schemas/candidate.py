@@ -56,6 +56,11 @@ class ContextWording(Input):
     text: Text
 
 
+class Retirement(Input):
+    withdraw: bool = False
+    """For abuse: also destroy its words and take it off open ballots, however few candidates are left."""
+
+
 class Unseen(Input):
     """Candidates to judge without asking anyone about them. They are not stored."""
 
@@ -70,6 +75,8 @@ class ListedCandidate(Output):
     late: bool
     """Added after the first ballot, so it is compared with the reference candidates but is not one."""
     retired: bool
+    withdrawn: bool = False
+    """Retired, and its words are gone."""
     asked: bool = True
     """False for a name that only an import brought. It is on leaderboards, and on no ballot."""
     features: list[float] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
-from hustings.schemas.common import normal_id
+from hustings.schemas.common import spelling
 
 Value = TypeVar("Value")
 
@@ -22,10 +22,9 @@ def by_category(
 def _as_declared(
     given: Mapping[str, Value], declared: Collection[str], it: str, among: str
 ) -> dict[str, Value]:
-    spellings = {normal_id(name): name for name in declared} | {name: name for name in declared}
     found: dict[str, Value] = {}
     for name, value in given.items():
-        if (spelled := spellings.get(name, spellings.get(normal_id(name)))) is None:
+        if (spelled := spelling(name, declared)) is None:
             raise ValueError(f"{it} {name!r}, which is not among {among}: {', '.join(declared) or 'none'}")
         if spelled in found:
             raise ValueError(f"{it} {spelled!r} twice")

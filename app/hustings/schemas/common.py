@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.problem import invalid
@@ -14,12 +14,22 @@ from hustings.schemas.problem import invalid
 _ID = r"^[^\x00-\x1f]*[^\x00-\x1f. ][^\x00-\x1f]*$"
 _TEXT = r"^[^\x00]*$"
 _URL = r"^[Hh][Tt][Tt][Pp][Ss]?://[^\x00-\x20/?#][^\x00-\x20]*$"
+_LANGUAGE = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4}$"
 _RULES = {
+    _LANGUAGE: "A language is a tag such as en, ar or pt-BR",
     _ID: "An id needs more than dots and spaces, and may hold no control characters",
     _TEXT: "Text may not hold the NUL character",
     _URL: "A link must start with http:// or https:// and hold no spaces",
 }
 
+
+def _usual_case(tag: str) -> str:
+    """A language tag as BCP 47 writes it, such as `zh-Hant-TW`."""
+    language, *rest = tag.lower().split("-")
+    return "-".join([language, *({2: each.upper(), 4: each.title()}.get(len(each), each) for each in rest)])
+
+
+Language = Annotated[str, StringConstraints(pattern=_LANGUAGE), AfterValidator(_usual_case)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.ID_LENGTH, pattern=_ID)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LENGTH, pattern=_TEXT)]
 Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH, pattern=_TEXT)]

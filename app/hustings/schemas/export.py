@@ -10,7 +10,8 @@ from pydantic import ConfigDict, Field
 from hustings.schemas import limits
 from hustings.schemas.ballot import Answer, Choice
 from hustings.schemas.candidate import Candidate
-from hustings.schemas.common import Id, Input, Name, Number, Text, Url
+from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url
+from hustings.schemas.proposal import ProposalStatus, ProposalText
 from hustings.schemas.study import AskType, Settings, Status
 
 FORMAT = 2
@@ -48,6 +49,8 @@ class StudyLine(_Line):
         [], max_length=limits.LASTING_EXCLUSIONS
     )
     """Those that last, each a client and two times."""
+    languages: list[Language] = Field([], max_length=limits.LANGUAGES, fail_fast=True)
+    """Those that it has translations into."""
     frozen: bytes | None = None
 
 
@@ -67,19 +70,30 @@ class CandidateLine(Candidate):
     since: Serial = 0
     late: bool = False
     retired: bool = False
+    withdrawn: bool = False
     asked: bool = True
     imported: bool = False
 
 
 class TextLine(_Line):
-    """A candidate's response to a context, an earlier wording of either, or else the study's question."""
+    """A candidate's response to a context, an earlier wording of either, or else one of a `setting`."""
 
     type: Literal["text"]
     candidate: Id | None = None
     context: Id | None = None
+    setting: Literal["question", "introduction", "instructions", "consent"] = "question"
     since: Serial
     text: Text | None = None
     image_url: Url | None = None
+
+
+class TranslationLine(_Line):
+    type: Literal["translation"]
+    language: Language
+    original: Text
+    since: Serial
+    text: Text | None = None
+    """Without it, the translation is removed."""
 
 
 class AuditLine(_Line):
@@ -118,6 +132,14 @@ class SlotBallot(_Line):
     slots: list[SlotFields] = Field(min_length=1, max_length=2 * limits.QUESTIONS_PER_BALLOT + 1)
 
 
+class ExportedConsent(_Line):
+    """They agreed to the study's `consent` as it read in that wording and translation."""
+
+    wording: Serial
+    language: Language | None = None
+    at: Time
+
+
 class AnnotatorLine(_Line):
     type: Literal["annotator"]
     number: Serial
@@ -128,6 +150,7 @@ class AnnotatorLine(_Line):
     created_at: Time
     arrived_at: Time | None = None
     place_until: float = Field(0, ge=0)
+    consent: ExportedConsent | None = None
     ballots: list[SlotBallot] = Field([], fail_fast=True)
     """Format 1."""
 
@@ -164,6 +187,10 @@ class BallotLine(_Line):
     annotator: Id
     issued_at: Time
     wording: Serial = 0
+    languages: list[tuple[Position, Language | None]] | None = Field(
+        None, max_length=limits.QUESTIONS_PER_BALLOT + limits.REVISIONS + 2, fail_fast=True
+    )
+    """Each translation that it was shown in, for the answers after that position. `null`: the original."""
     is_final: bool = False
     reissued: bool = False
     draw: bytes = b""
@@ -172,6 +199,19 @@ class BallotLine(_Line):
         max_length=limits.QUESTIONS_PER_BALLOT + 1 + limits.REVISIONS, fail_fast=True
     )
     """In the order given. A later answer to a question supersedes an earlier one."""
+
+
+class ProposalLine(_Line):
+    type: Literal["proposal"]
+    id: Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
+    annotator: Id
+    client: Id | None = None
+    language: Language | None = None
+    created_at: Time
+    status: ProposalStatus
+    candidate: Id | None = None
+    submitted: ProposalText
+    text: ProposalText
 
 
 class ImportLine(_Line):
@@ -208,9 +248,11 @@ Line = Annotated[
     | ContextLine
     | CandidateLine
     | TextLine
+    | TranslationLine
     | AuditLine
     | AnnotatorLine
     | BallotLine
+    | ProposalLine
     | ImportLine
     | ComparisonLine
     | EndLine,

@@ -38,3 +38,9 @@ def merge_fields(annotator: str, stored: Fields, given: Fields, refuse_conflicts
 
 def named_fields(settings: Settings, fields: Fields) -> dict[str, str]:
     return {name: each for name, each in zip(settings.annotator_fields, fields or (), strict=False) if each}
+
+
+def missing_fields(settings: Settings, fields: Fields) -> dict[str, list[str]]:
+    """The categories of each field that is not known."""
+    given = named_fields(settings, fields)
+    return {name: each for name, each in settings.annotator_fields.items() if name not in given}

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.candidate import Additions, Vector
 from hustings.schemas.categories import by_category, check_shares
-from hustings.schemas.common import Amount, Count, Id, Input, Name, Number, Output, Page, Text, Url
+from hustings.schemas.common import Amount, Count, Id, Input, Language, Name, Number, Output, Page, Text, Url
 
 Kind = Literal["directions", "list", "features"]
 AskType = Literal["pair", "rank", "best_worst", "rating"]
@@ -21,6 +21,12 @@ CommitteeSize = Annotated[int, Field(strict=True, ge=1, le=limits.COMMITTEE)]
 Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES, fail_fast=True)]
 Shares = Annotated[dict[Id, Amount], Field(max_length=limits.CATEGORIES, fail_fast=True)]
 Targets = Annotated[dict[Id, Shares], Field(max_length=limits.FIELDS, fail_fast=True)]
+Places = Annotated[
+    dict[Id, Annotated[int, Field(strict=True, ge=0, le=10**9)]],
+    Field(max_length=limits.CATEGORIES, fail_fast=True),
+]
+Quotas = Annotated[dict[Id, Places], Field(max_length=limits.FIELDS, fail_fast=True)]
+Passage = Annotated[Text | None, AfterValidator(lambda text: (text or "").strip() or None)]
 
 
 class Attribute(Input):
@@ -47,6 +53,14 @@ class Settings(Input):
     name: Name
     kind: Kind
     question: Text = "Which do you prefer?"
+    introduction: Passage = None
+    """Shown before someone's first question."""
+    instructions: Passage = None
+    """Shown with the questions."""
+    consent: Passage = None
+    """What people must agree to before they get a ballot. Each agreement is recorded with its wording."""
+    language: Language | None = None
+    """That of the study's own words. It is needed before they can be translated."""
     dimension: int | None = Field(None, strict=True, ge=1, le=limits.DIMENSION)
     """`directions`: the dimension of a question. `features`: how many principal components to keep."""
     attributes: list[Attribute] | None = Field(
@@ -96,15 +110,22 @@ class Settings(Input):
     """
     max_annotators: Count | None = None
     """How many places there are. Whoever has given an opinion has one, and an open ballot holds one."""
+    quotas: Quotas = Field({})
+    """The same for categories of fields, which people must then give. A category left out has no limit."""
     hold_seconds: Count = 1_800
     """How long an open ballot holds a place without an answer."""
     completion_url: Url | None = None
     """Where finishers are sent. `{annotator}` in it is filled in with their id."""
+    proposals: bool = False
+    """Annotators may suggest candidates, for the admin to approve."""
+    proposals_per_annotator: Count = 5
 
     @model_validator(mode="after")
     def _names_declared_categories(self) -> Self:
         self.targets = by_category("targets", self.targets, self.annotator_fields)
         check_shares(self.targets, self.annotator_fields)
+        quotas = by_category("quotas", self.quotas, self.annotator_fields)
+        self.quotas = {field: places for field, places in quotas.items() if places}
         return self
 
 
@@ -132,6 +153,11 @@ class StudyChanges(Input):
 
     name: Name | None = None
     question: Text | None = None
+    introduction: Passage = None
+    instructions: Passage = None
+    consent: Passage = None
+    """Those who have agreed to earlier words are not asked again."""
+    language: Language | None = None
     status: Status | None = None
     max_annotators: Count | None = None
     hold_seconds: Count | None = None
@@ -143,8 +169,12 @@ class StudyChanges(Input):
     speaks_for: SpeaksFor | None = None
     targets: Targets | None = None
     """These replace all the targets. `null` clears them."""
+    quotas: Quotas | None = None
+    """Likewise. Nobody loses a place that they hold."""
+    proposals: bool | None = None
+    proposals_per_annotator: Count | None = None
 
-    @field_validator("targets")
+    @field_validator("targets", "quotas")
     @classmethod
     def _null_is_empty(cls, value: object) -> object:
         return value or {}
@@ -165,6 +195,8 @@ class Study(Settings):
     answers: int
     uncounted_answers: int = 0
     """Those of the answers that came after it closed. They count in its results if it is reopened."""
+    languages: list[str] = Field([])
+    """Those that it has translations into."""
     embedded: int | None = None
     """While texts are being embedded for it on this replica: how many are done."""
 

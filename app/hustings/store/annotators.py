@@ -1,11 +1,12 @@
 """A study's annotators: who they are, whether they count, and whether they hold a place."""
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select, update
 
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.schemas.fields import Fields
@@ -13,12 +14,20 @@ from hustings.store import log, rows, studies
 from hustings.store.log import Group
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
-from hustings.store.tables import annotators
+from hustings.store.tables import annotators, proposals
 
 FOR_GOOD = 1e18
 """The `place_until` of someone who has given an opinion."""
 
 _INSTANT = 5e-7  # seconds. Times are shown to the microsecond, and a shown one must select its annotator.
+
+
+class Consent(NamedTuple):
+    """An agreement to the study's `consent`, as it read in that wording and translation."""
+
+    wording: int
+    language: str | None
+    at: float
 
 
 @dataclass
@@ -34,6 +43,7 @@ class AnnotatorRecord:
     arrived_at: float | None = None
     place_until: float = 0
     invitation: str | None = None
+    consent: Sequence[Any] | None = None  # a `Consent`
 
 
 COLUMNS = tuple(AnnotatorRecord.__dataclass_fields__)
@@ -80,6 +90,13 @@ def page(
 ) -> tuple[Sequence[AnyRow], int | None]:
     """Everyone, or with a `group` only those who count in its results."""
     listed = select(annotators).where(*([] if group is None else log.members(group)))
+    return rows.page(connection, study.key, annotators, listed, query)
+
+
+def consent_page(
+    connection: Connection, study: StudyRecord, query: PageQuery
+) -> tuple[Sequence[AnyRow], int | None]:
+    listed = select(*annotators.c["number", "id", "consent"]).where(annotators.c.consent.is_not(None))
     return rows.page(connection, study.key, annotators, listed, query)
 
 
@@ -144,10 +161,17 @@ def hold_places(connection: Connection, study: StudyRecord, until: dict[int, flo
             connection.execute(_HOLD, {"key": study.key, "numbers": part, "place_until": moment})
 
 
-def places_taken(connection: Connection, study: StudyRecord, now: float, but: Sequence[int] = ()) -> int:
+def places_taken(
+    connection: Connection, study: StudyRecord, now: float, field: str | None, but: Sequence[int] = ()
+) -> Counter[str | None]:
+    """By category of that field. With no field, they are all under None."""
     query = select(func.count()).where(annotators.c.study == study.key, annotators.c.excluded == False)  # noqa: E712
-    query = query.where(annotators.c.number.not_in(but)) if but else query
-    return connection.execute(query.where(annotators.c.place_until > now)).scalar_one()
+    query = query.where(annotators.c.place_until > now, *([annotators.c.number.not_in(but)] if but else []))
+    if field is None:
+        return Counter({None: connection.execute(query).scalar_one()})
+    category = annotators.c.fields[list(study.settings.annotator_fields).index(field)].as_string()
+    by_category = query.add_columns(category.label("category")).group_by("category")
+    return Counter({name: count for count, name in connection.execute(by_category)})
 
 
 def set_excluded(
@@ -175,10 +199,13 @@ def brought_by_imports(
     connection: Connection, study: StudyRecord, among: Collection[int] | None = None
 ) -> set[int]:
     """Those of whom nothing is known but that an import named them. An exclusion is worth knowing."""
-    unknown = (annotators.c[name].is_(None) for name in ("arrived_at", "invitation", "fields"))
+    unknown = [annotators.c[name].is_(None) for name in ("arrived_at", "invitation", "fields")]
+    has_proposed = exists().where(
+        proposals.c.study == study.key, proposals.c.annotator == annotators.c.number
+    )
     query = select(annotators.c.number).filter_by(study=study.key, imported=True, excluded=False)
     chosen = [] if among is None else [annotators.c.number.in_(among)]
-    return set(connection.scalars(query.where(*unknown, *chosen)))
+    return set(connection.scalars(query.where(*unknown, ~has_proposed, *chosen)))
 
 
 def all_exist(connection: Connection, study: StudyRecord, numbers: Collection[int]) -> bool:
@@ -190,6 +217,6 @@ def all_exist(connection: Connection, study: StudyRecord, numbers: Collection[in
 
 
 def remove(connection: Connection, study: StudyRecord, numbers: Collection[int]) -> None:
-    """With their ballots."""
+    """With their ballots and proposals."""
     for part in rows.parts(numbers):
         connection.execute(delete(annotators).filter_by(study=study.key).where(annotators.c.number.in_(part)))

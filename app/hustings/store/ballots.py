@@ -1,5 +1,6 @@
 """Loading and saving the ballots that one commit deals with, a few statements for all of them."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,13 +25,26 @@ class BallotRecord:
     secret: str | None
     reissued: bool
     paper: Paper
+    languages: Sequence[tuple[int, str | None]] | None = None
+    """Each translation that it was handed out in, after the position that the study's log had reached."""
+
+    def language(self, position: float = math.inf) -> str | None:
+        """The translation that was on show for the answer at that position, or is now. None: the original."""
+        return next((name for since, name in reversed(self.languages or ()) if since < position), None)
+
+    def switch_language(self, language: str | None, position: int) -> None:
+        """From that position of the log on. An earlier language in which nothing was answered is dropped."""
+        latest = self.paper.answers[-1].position if self.paper.answers else 0
+        self.languages = [each for each in self.languages or () if each[0] < latest]
+        if language != self.language():
+            self.languages.append((position, language))
 
     @property
     def touched_at(self) -> float:
         return self.paper.answers[-1].at if self.paper.answers else self.issued_at
 
 
-_OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued"
+_OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages"
 _ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindparam("study"))
 _BY_ID = _ALL.where(ballots.c.id.in_(bindparam("ids", expanding=True)))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
@@ -40,8 +54,8 @@ _ADD = insert(ballots)
 
 
 def _record(row: Any) -> BallotRecord:
-    name, annotator, issued_at, wording, secret, reissued, *paper = row
-    return BallotRecord(name, annotator, issued_at, wording, secret, reissued, papers.read(*paper))
+    name, annotator, issued_at, wording, secret, reissued, languages, *paper = row
+    return BallotRecord(name, annotator, issued_at, wording, secret, reissued, papers.read(*paper), languages)
 
 
 def find(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, BallotRecord]:
@@ -106,6 +120,10 @@ def save_answers(connection: Connection, study: StudyRecord, changed: Collection
         )
 
 
-def mark_reissued(connection: Connection, study: StudyRecord, ids: Collection[str]) -> None:
-    if ids:
-        connection.execute(_ONE, [{"key": study.key, "ballot": each, "reissued": True} for each in ids])
+def save_reissues(connection: Connection, study: StudyRecord, changed: Collection[BallotRecord]) -> None:
+    """What can change when an open ballot is handed out again."""
+    if changed:
+        values = [
+            {"ballot": each.id, "reissued": each.reissued, "languages": each.languages} for each in changed
+        ]
+        connection.execute(_ONE, [{"key": study.key, **each} for each in values])

@@ -23,30 +23,36 @@ def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | No
     """All of it, or that `part`."""
     size, context_count, unasked = part or CatalogAtClosing(study.next_candidate, study.context_count)
     ids, context, late, retired = [""] * size, np.full(size, -1), np.zeros(size, bool), np.ones(size, bool)
-    query = select(*candidates.c["number", "id", "context", "late", "retired", "asked", "cost", "exclusive"])
+    query = select(*candidates.c["number", "id", "context", "late", "retired", "asked", "withdrawn", *TERMS])
     query = query.filter_by(study=study.key).where(candidates.c.number < size)
-    imported, asked_since, costs, labels = [], set(unasked), {}, {}
-    for number, name, place, is_late, is_retired, is_asked, cost, label in connection.execute(query):
+    imported, asked_since, costs, labels, withdrawn = [], set(unasked), {}, {}, set()
+    for number, name, place, is_late, is_retired, is_asked, is_withdrawn, cost, label in connection.execute(
+        query
+    ):
         is_named_only = not is_asked or number in asked_since
         ids[number], context[number] = name, place
         late[number], retired[number] = is_late and not is_named_only, is_retired or is_named_only
         if is_named_only and not is_retired:
             imported.append(number)
+        if is_withdrawn:
+            withdrawn.add(number)
         if cost is not None:
             costs[number] = cost
         if label is not None:
             labels[number] = label
-    twins = _twins(texts.digests(connection, study.key), context)
+    twins = _twins(texts.digests(connection, study.key), context, withdrawn)
     names = context_ids(connection, study)[:context_count]
-    return Catalog(ids, context, late, retired, names, sorted(imported), twins, costs, labels)
+    return Catalog(
+        ids, context, late, retired, names, sorted(imported), twins, costs, labels, frozenset(withdrawn)
+    )
 
 
-def _twins(digests: dict[int, int], contexts: Ints) -> dict[int, dict[int, int]]:
+def _twins(digests: dict[int, int], contexts: Ints, withdrawn: set[int]) -> dict[int, dict[int, int]]:
     firsts: dict[tuple[int, int], int] = {}
     twins, own = defaultdict[int, dict[int, int]](dict), contexts.tolist()
     for subject, digest in digests.items():
         candidate, context = texts.split(subject)
-        if 0 <= candidate < len(own):
+        if 0 <= candidate < len(own) and candidate not in withdrawn:
             context = own[candidate] if context < 0 else context
             if (first := firsts.setdefault((context, digest), candidate)) != candidate:
                 twins[context] |= {first: first, candidate: first}
@@ -67,7 +73,9 @@ def candidate_ids(connection: Connection, study: StudyRecord, *, live: bool = Fa
 
 
 def find_candidates(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, AnyRow]:
-    return rows.find(connection, study.key, candidates, ids, "asked", "retired", "context", *TERMS)
+    return rows.find(
+        connection, study.key, candidates, ids, "asked", "retired", "withdrawn", "context", *TERMS
+    )
 
 
 def context_numbers(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, int]:
@@ -84,7 +92,7 @@ def candidate_page(
     connection: Connection, study: StudyRecord, query: PageQuery, context: int | None, with_features: bool
 ) -> tuple[Sequence[AnyRow], int | None]:
     """Each row has its context's id as `context`."""
-    shown = candidates.c["number", "id", "late", "retired", "asked", "cost", "exclusive"]
+    shown = candidates.c["number", "id", "late", "retired", "withdrawn", "asked", *TERMS]
     listed = select(
         *shown, contexts.c.id.label("context"), *([candidates.c.features] if with_features else [])
     )
@@ -156,6 +164,10 @@ def add_candidates(connection: Connection, study: StudyRecord, new: list[dict[st
 
 def change_candidate(connection: Connection, study: StudyRecord, number: int, **values: Any) -> None:
     connection.execute(update(candidates).filter_by(study=study.key, number=number).values(**values))
+
+
+def clear_features(connection: Connection, study: StudyRecord, number: int) -> None:
+    change_candidate(connection, study, number, features=np.zeros(study.width or 0, "<f8").tobytes())
 
 
 def asked(connection: Connection, study: StudyRecord, most: int) -> Sequence[AnyRow]:

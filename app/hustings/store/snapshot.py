@@ -17,11 +17,11 @@ from hustings.questions.paper import AnswerEvent
 from hustings.questions.rating import Rating
 from hustings.questions.readings import STANDING
 from hustings.stats.leaderboard.tally import ZERO
-from hustings.store import annotators, ballots, imports, texts
+from hustings.store import annotators, ballots, imports, texts, translations
 from hustings.store.ballots import BallotRecord
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
-from hustings.store.texts import Words
+from hustings.store.texts import Script, Wording, Words
 
 CHOICE_OF_SIGN = {1: "left", -1: "right", 0: "tie"}
 
@@ -32,7 +32,7 @@ class LogEntry(NamedTuple):
     person: AnyRow | None
     question: Question
     answer: AnswerEvent
-    wording: int
+    wording: Wording
     counts: bool  # it stood at the position where the study's results stop
     ballot: BallotRecord | None = None
     source: AnyRow | None = None
@@ -47,7 +47,17 @@ class Snapshot:
         default_factory=lambda: LRUCache(2**25, lambda words: 300 + len(words.text or ""))
     )
 
-    def words(self, subjects: Collection[int], wording: int) -> dict[int, Words]:
+    _translations: LRUCache[Wording, dict[str, str]] = field(
+        default_factory=lambda: LRUCache(2**25, translations.size)
+    )
+
+    def words(self, subjects: Collection[int], wording: Wording) -> Script:
+        if (translated := self._translations.get(wording)) is None:
+            translated = translations.load(self.connection, self.study.key, *wording)
+            self._translations[wording] = translated
+        return Script(self._originals(subjects, wording.number), translated)
+
+    def _originals(self, subjects: Collection[int], wording: int) -> dict[int, Words]:
         found = {each: self._words[each, wording] for each in subjects if (each, wording) in self._words}
         if missing := [each for each in subjects if each not in found]:
             for subject, words in texts.load(self.connection, self.study.key, missing, wording).items():
@@ -74,7 +84,7 @@ class Snapshot:
                             person,
                             ballot.paper.questions[answer.place],
                             answer,
-                            ballot.wording,
+                            Wording(ballot.wording, ballot.language(answer.position)),
                             counts,
                             ballot,
                         )
@@ -93,4 +103,6 @@ class Snapshot:
                 if right == ZERO:
                     question, reply = Rating((left,), contexts[left]), {"rating": value}
                 answer = AnswerEvent(0, reply, source.position, source.created_at, 0)
-                yield LogEntry(people.get(number), question, answer, source.wording, counts, source=source)
+                yield LogEntry(
+                    people.get(number), question, answer, Wording(source.wording), counts, source=source
+                )

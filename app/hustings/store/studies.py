@@ -89,6 +89,7 @@ class StudyRecord:
     next_candidate: int
     next_import: int
     exclusions: list[LastingExclusion]
+    languages: list[str]
     audit: AuditRecord | None
     admin_digest: str | None
 
@@ -96,6 +97,10 @@ class StudyRecord:
     def counted(self) -> int:
         """The position in the log up to which answers count in its results."""
         return self.position if self.cutoff is None else self.cutoff
+
+    def shuts_out(self, client: str | None, now: float) -> bool:
+        """Whether a lasting exclusion leaves out someone who arrives from that client now."""
+        return any(each.covers(client, now, now) for each in self.exclusions)
 
 
 _COUNTERS = select(*(studies.c[name] for name in Counters.__dataclass_fields__))

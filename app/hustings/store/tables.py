@@ -79,6 +79,7 @@ studies = Table(
     _required("next_candidate", Integer, default=0),
     _required("next_import", Integer, default=1),
     _required("exclusions", JSON, default=[]),  # those that also leave out whoever arrives later
+    _required("languages", JSON, default=[]),  # those that it has translations into
     sqlite_autoincrement=True,  # caches are keyed by `key`, so it is never reused
 )
 
@@ -100,6 +101,7 @@ candidates = Table(
     Column("features", LargeBinary),  # little-endian doubles
     Column("cost", Double),
     Column("exclusive", Text),
+    _required("withdrawn", Boolean, default=False),  # retired, and its words are gone
     Index(None, "study", "context"),
 )
 
@@ -113,6 +115,18 @@ texts = Table(
     _required("digest", BigInteger),  # the same for texts that read alike
     Column("image_url", Text),
     Column("text", Text),
+)
+
+# See `store.translations`.
+translations = Table(
+    "translations",
+    metadata,
+    _study(),
+    Column("language", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),  # of the original
+    _number("since"),  # as for `texts`
+    _required("original", Text),
+    Column("text", Text),  # null once it is removed
 )
 
 annotators = Table(
@@ -129,6 +143,7 @@ annotators = Table(
     _required("created_at", Double),
     Column("arrived_at", Double),  # when they took their first ballot
     _required("place_until", Double, default=0),  # they hold one of `max_annotators` places until then
+    Column("consent", JSON(none_as_null=True)),  # see `annotators.Consent`
     Index(None, "study", "excluded", "place_until"),
 )
 
@@ -142,6 +157,7 @@ ballots = Table(
     _required("position", BigInteger, default=0),  # of its latest answer
     _required("issued_at", Double),
     _required("wording", Integer),  # the study's, when it was issued
+    Column("languages", JSON(none_as_null=True)),  # see `ballots.BallotRecord`
     _required("is_final", Boolean),
     Column("secret", Text),  # the digest of what shows and revises its answers under the shared key
     _required("reissued", Boolean, default=False),  # it was handed out again to someone without that
@@ -154,6 +170,27 @@ ballots = Table(
     ),
     UniqueConstraint("study", "annotator", "number"),
     Index(None, "study", "position"),
+)
+
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("study", Integer, primary_key=True, autoincrement=False),
+    _number(),  # its place in the queue
+    _required("id", Text),  # random, since a number may be used again after an erasure
+    _required("annotator", Integer),
+    Column("client", Text),  # as for `annotators`
+    Column("language", Text),  # the translation that its author was reading
+    _required("created_at", Double),
+    _required("status", Text),
+    Column("candidate", Integer),  # the one that it became
+    _required("submitted", Text),
+    _required("text", Text),  # as the admin has edited it
+    ForeignKeyConstraint(
+        ["study", "annotator"], ["annotators.study", "annotators.number"], ondelete="CASCADE"
+    ),
+    UniqueConstraint("id", "study"),
+    Index(None, "study", "annotator"),
 )
 
 audits = Table(

@@ -1,15 +1,17 @@
 """All that annotators read: the study's question, options, prompts and responses, in every wording.
 
 A correction adds a row under the study's next `wording`, and a ballot keeps the one that it was issued in.
+Only a withdrawal or an erasure changes a row.
 """
 
 import hashlib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, select, update
 
+from hustings.schemas.study import Settings
 from hustings.store import rows
 from hustings.store.tables import texts
 
@@ -23,11 +25,25 @@ def subject(candidate: int = -1, context: int = -1) -> int:
 
 def split(subject: int) -> tuple[int, int]:
     """Its candidate and its context."""
-    context, candidate = divmod(subject, _CANDIDATES)
+    context, candidate = divmod(max(subject, 0), _CANDIDATES)
     return candidate - 1, context - 1
 
 
+def subjects_of(candidate: int, contexts: int) -> list[int]:
+    """Of a candidate and of any responses that it has, in a study of so many contexts."""
+    return [subject(candidate, context) for context in range(-1, contexts)]
+
+
 QUESTION = subject()
+INTRODUCTION, INSTRUCTIONS, CONSENT = -1, -2, -3
+"""A study may do without these, which are blank until they have a row."""
+SETTINGS = {
+    "question": QUESTION,
+    "introduction": INTRODUCTION,
+    "instructions": INSTRUCTIONS,
+    "consent": CONSENT,
+}
+"""The subjects of the settings whose wordings are kept."""
 
 
 class Words(NamedTuple):
@@ -41,8 +57,37 @@ class Words(NamedTuple):
         return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
 
 
+class Wording(NamedTuple):
+    """The texts as someone saw them: in which version, and in which translation if any."""
+
+    number: int
+    language: str | None = None
+
+
+class Script(NamedTuple):
+    """Some of a study's texts in one `Wording`."""
+
+    words: Mapping[int, Words]  # the originals, by subject
+    translations: Mapping[str, str]  # by original
+
+    def say(self, original: str) -> str:
+        return self.translations.get(original, original)
+
+    def text(self, subject: int) -> str | None:
+        return (original := self.words[subject].text) and self.say(original)
+
+
 def row(subject: int, words: Words, since: int = 0, otherwise: str = "") -> dict[str, Any]:
     return {"subject": subject, "since": since, "digest": words.digest(otherwise), **words._asdict()}
+
+
+def of_settings(settings: Settings) -> dict[int, Words]:
+    return {subject: Words(getattr(settings, name)) for name, subject in SETTINGS.items()}
+
+
+def first_rows(settings: Settings) -> list[dict[str, Any]]:
+    """Those of a new study."""
+    return [row(subject, words) for subject, words in of_settings(settings).items() if words.text is not None]
 
 
 def add(connection: Connection, study: int, new: list[dict[str, Any]]) -> None:
@@ -55,6 +100,16 @@ def remove(connection: Connection, study: int, subjects: Collection[int]) -> Non
         connection.execute(delete(texts).filter_by(study=study).where(texts.c.subject.in_(part)))
 
 
+def overwrite(connection: Connection, study: int, subjects: Collection[int], words: Words) -> set[str]:
+    """Give the subjects these words in every wording. Returns the texts that they had."""
+    before = set[str]()
+    for part in rows.parts(subjects):
+        theirs = texts.c.study == study, texts.c.subject.in_(part)
+        before.update(connection.scalars(select(texts.c.text).where(*theirs, texts.c.text.is_not(None))))
+        connection.execute(update(texts).where(*theirs).values(digest=words.digest(), **words._asdict()))
+    return before
+
+
 def load(
     connection: Connection, study: int, subjects: Collection[int], wording: int, most: int | None = None
 ) -> dict[int, Words]:
@@ -65,7 +120,7 @@ def load(
     query = query.where(texts.c.study == study, texts.c.since <= wording).order_by(
         texts.c.subject, texts.c.since
     )
-    return {
+    return {each: Words(None) for each in subjects if each < QUESTION} | {
         subject: Words(text, image_url)
         for part in rows.parts(subjects)
         for subject, text, image_url in connection.execute(query.where(texts.c.subject.in_(part)))
@@ -77,10 +132,10 @@ def latest(connection: Connection, study: int, subjects: Collection[int]) -> dic
     return {row.subject: row for row in connection.execute(query)}
 
 
-def every(connection: Connection, study: int) -> Iterator[rows.AnyRow]:
-    return rows.stream(
-        connection, select(texts).filter_by(study=study).order_by(texts.c.subject, texts.c.since)
-    )
+def every(connection: Connection, study: int, after: int | None = None) -> Iterator[rows.AnyRow]:
+    """In the order of their subjects, from the first or `after` that one."""
+    query = select(texts).filter_by(study=study).where(*([] if after is None else [texts.c.subject > after]))
+    return rows.stream(connection, query.order_by(texts.c.subject, texts.c.since))
 
 
 def digests(connection: Connection, study: int, options_only: bool = False) -> dict[int, int]:

@@ -10,16 +10,16 @@ from hustings.auth import keys
 from hustings.auth.access import Visit
 from hustings.schemas import annotator as schemas
 from hustings.schemas import limits
-from hustings.schemas.ballot import Arrival
+from hustings.schemas.ballot import Person
 from hustings.schemas.common import refuse_blank, refuse_repeats
 from hustings.schemas.fields import check_fields, merge_fields
 from hustings.schemas.problem import invalid, not_found
 from hustings.store import annotators, ballots, imports, studies
 from hustings.store.studies import LastingExclusion, StudyRecord
-from hustings.studies import lifecycle
+from hustings.studies import lifecycle, withdrawal
 
 
-async def invite(visit: Visit, arrivals: Sequence[Arrival], base_url: str) -> schemas.Invitations:
+async def invite(visit: Visit, arrivals: Sequence[Person], base_url: str) -> schemas.Invitations:
     names = [each.annotator or secrets.token_urlsafe(15) for each in arrivals]
     refuse_blank("annotators", names)
     refuse_repeats("annotator", names)
@@ -76,8 +76,8 @@ def _lasting(before: list[LastingExclusion], new: LastingExclusion, excluded: bo
     return [*kept, new] if excluded else kept
 
 
-async def erase(visit: Visit, name: str) -> None:
-    """Remove a person and their answers from storage, and so from every result."""
+async def erase(visit: Visit, name: str, keep_reworded: bool) -> None:
+    """Remove a person, their answers and their proposals from storage, and so from every result."""
 
     def remove(connection: Connection, study: StudyRecord) -> None:
         if not (numbers := annotators.spellings(connection, study, name)):
@@ -87,6 +87,7 @@ async def erase(visit: Visit, name: str) -> None:
             for theirs in ballots.of_annotators(connection, study, numbers).values()
             for each in theirs
         ]
+        study = withdrawal.forget_authors(connection, study, numbers, keep_reworded)
         imports.erase(connection, study, numbers)
         annotators.remove(connection, study, numbers)
         visit.service.database.request_scrub(connection)

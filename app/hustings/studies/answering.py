@@ -1,6 +1,7 @@
 """Taking in answers. A ballot, once issued, stays answerable whatever has closed, filled or retired since."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,7 @@ from sqlalchemy import Connection
 from hustings.auth.access import Visit
 from hustings.auth.keys import digest
 from hustings.designs.base import Design
-from hustings.formats.ballots import option_places
+from hustings.formats.ballots import count_withdrawn, option_places
 from hustings.questions.base import Json
 from hustings.schemas.ballot import Answer
 from hustings.schemas.common import refuse_repeats
@@ -20,7 +21,8 @@ from hustings.store import annotators, ballots
 from hustings.store.annotators import FOR_GOOD
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
-from hustings.studies.desk import completion_url, most_ballots, study_full
+from hustings.studies.desk import completion_url, most_ballots
+from hustings.studies.places import Cap, Places, caps_on
 
 
 class BallotAnswers(NamedTuple):
@@ -84,7 +86,7 @@ def _record(
                     places[ballot.annotator] = FOR_GOOD if paper.has_opinion else waiting
         outcomes.append(
             [
-                _receipt(study, each, ids.get(each.annotator, ""), count)
+                _receipt(study, delivery.design, each, ids.get(each.annotator, ""), count)
                 for each, count in zip(filled, ignored, strict=True)
             ]
         )
@@ -130,7 +132,14 @@ def _with_answers(
         return ballot
     secret = None if ballot.reissued and not has_secret else ballot.secret
     return BallotRecord(
-        ballot.id, ballot.annotator, ballot.issued_at, ballot.wording, secret, ballot.reissued, after
+        ballot.id,
+        ballot.annotator,
+        ballot.issued_at,
+        ballot.wording,
+        secret,
+        ballot.reissued,
+        after,
+        ballot.languages,
     )
 
 
@@ -154,7 +163,7 @@ def _check_room(
     now: float,
 ) -> None:
     """Whoever skipped a whole ballot gave their place up, so revising it to an opinion takes a free one."""
-    if (most := study.settings.max_annotators) is None:
+    if study.settings.max_annotators is None and not study.settings.quotas:
         return
     returning = [
         each.annotator
@@ -163,11 +172,14 @@ def _check_room(
     ]
     if returning:
         annotators.hold_places(connection, study, places)  # those of this commit so far
-        if annotators.places_taken(connection, study, now, but=returning) + len(returning) > most:
-            raise study_full(most)
+        held, wanted = Places(connection, study, now, but=returning), Counter[Cap]()
+        for person in annotators.by_number(connection, study, returning).values():
+            if full := held.first_full(caps := caps_on(study.settings, person.fields), wanted):
+                raise full.refusal(tells_category=False)
+            wanted.update(caps)
 
 
-def _receipt(study: StudyRecord, ballot: BallotRecord, annotator: str, ignored: int) -> Json:
+def _receipt(study: StudyRecord, design: Design, ballot: BallotRecord, annotator: str, ignored: int) -> Json:
     settings, paper = study.settings, ballot.paper
     answered, is_closed = paper.answered, study.cutoff is not None
     complete = answered == len(paper.shown)
@@ -181,4 +193,5 @@ def _receipt(study: StudyRecord, ballot: BallotRecord, annotator: str, ignored: 
         "ignored": ignored,
         "counted": not (is_closed and answered and paper.answers[-1].position > study.counted),
         "completion_url": completion_url(settings, annotator) if finished else None,
+        "withdrawn": count_withdrawn(design, paper),
     }

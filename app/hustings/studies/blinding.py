@@ -14,6 +14,7 @@ from hustings.questions.base import Question, question_type
 from hustings.questions.pick import Pick
 from hustings.schemas.ballot import Answer
 from hustings.store import ballots
+from hustings.store.texts import Wording
 
 
 async def refuse_hidden_ids(visit: Visit, ballot_id: str, answers: Sequence[Answer]) -> None:
@@ -33,10 +34,10 @@ async def refuse_hidden_ids(visit: Visit, ballot_id: str, answers: Sequence[Answ
     )
     if ballot is None or (visit.invited and visit.invited[0] != ballot.annotator):
         return  # answering it is refused anyway
-    words = await service.directory.words(
-        study, subjects(design, shown_questions(ballot.paper)), ballot.wording
+    script = await service.directory.script(
+        study, subjects(design, shown_questions(ballot.paper)), Wording(ballot.wording)
     )
-    display, has_secret = Display(design, words, ballot_id), ballot.secret is not None
+    display, has_secret = Display(design, script, ballot_id), ballot.secret is not None
 
     def places(question: Question) -> Places:
         # A ballot without a secret may be from a batch, or from the first release. Those show an audit's

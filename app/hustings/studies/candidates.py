@@ -281,10 +281,14 @@ async def retire(visit: Visit, name: str) -> None:
     def mark(connection: Connection, study: StudyRecord) -> None:
         if study.edition != visit.study.edition:
             raise Stale
-        catalog.change_candidate(connection, study, number, retired=True)
-        if study.audit and number in study.audit.members:
-            audits.end(connection, study.key)
-        studies.change(connection, study, past=True, catalog=True)
+        mark_retired(connection, study, number)
 
     await visit.service.writer.change(visit.study, mark)
     visit.service.schedule_jobs(visit.study)
+
+
+def mark_retired(connection: Connection, study: StudyRecord, number: int, **columns: Any) -> StudyRecord:
+    catalog.change_candidate(connection, study, number, retired=True, **columns)
+    if study.audit and number in study.audit.members:
+        audits.end(connection, study.key)
+    return studies.change(connection, study, past=True, catalog=True)

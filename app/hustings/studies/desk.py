@@ -3,6 +3,7 @@
 import math
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,23 +16,35 @@ from hustings.designs.base import Design
 from hustings.questions.paper import Paper
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
-from hustings.schemas.fields import Fields, merge_fields
+from hustings.schemas.fields import Fields, merge_fields, missing_fields
 from hustings.schemas.problem import Problem
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
 from hustings.store import annotators, ballots, studies
-from hustings.store.annotators import AnnotatorRecord
+from hustings.store.annotators import AnnotatorRecord, Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
+from hustings.studies.places import Cap, Places, caps_on
+from hustings.studies.welcome import consent_required
 
 _rng = np.random.default_rng()
+_ENDINGS = "annotator_done", "study_closed", "study_full", "quota_full"
+
+
+class Entrant(NamedTuple):
+    """What a request says about one annotator."""
+
+    fields: Fields
+    language: str | None  # the translation that suits them
+    names_language: bool  # otherwise an open ballot keeps its own
+    consent: Consent | None
 
 
 @dataclass(slots=True)
 class Take:
     """A request for the ballots of some annotators, all or nothing."""
 
-    arrivals: dict[str, Fields]
+    arrivals: dict[str, Entrant]
     design: Design
     focus: Floats | None
     client: str | None
@@ -75,39 +88,42 @@ class _Desk:
         self._joined: dict[str, AnnotatorRecord] = {}
         self._drawn: list[BallotRecord] = []
         self._tokens = _tokens()
-        self._reissued: set[str] = set()
-        self._places_before: int | None = None
-        self._places_since = 0
+        self._reissued: dict[str, BallotRecord] = {}
+        self._places = Places(connection, study, self._now)
         self._changes_the_past = False
 
     def serve(self, take: Take) -> dict[str, Issued]:
         """Everything is decided for everyone in the request before anything is changed."""
-        plans, places = [], 0
-        for name, given in take.arrivals.items():
+        plans, wanted = [], Counter[Cap]()
+        for name, entrant in take.arrivals.items():
             person = self._person(name, take)
-            history = self._ballots.get(person.number, [])
+            history = [each.paper for each in self._ballots.get(person.number, ())]
+            has_answered = bool(history and history[0].answers)
             try:
-                paper = self._next_paper(person, [each.paper for each in history], take, places)
+                self._check_due(person, history)
+                # Under the shared key the caller may be a stranger, whom a refusal would tell the fields.
+                fields, is_blank = person.fields, not (has_answered or person.imported or person.invitation)
+                if entrant.fields and (take.is_trusted or is_blank):
+                    fields = merge_fields(person.id, fields, entrant.fields, refuse_conflicts=take.is_trusted)
+                caps = self._new_caps(person, fields)
+                if full := self._places.first_full(caps, wanted, self._counters.arrivals):
+                    raise full.refusal(tells_category=take.is_trusted or person.number < 0)
+                self._check_entry(person, fields, entrant)
+                paper = self._next_paper(person, history, take)
             except Problem as problem:
-                if history and history[0].paper.complete:
+                if history and history[0].complete and problem.code in _ENDINGS:
                     problem.extra["completion_url"] = completion_url(self._study.settings, person.id)
                 raise
-            places += self._needs_place(person) and not person.excluded
-            has_answered = bool(history and history[0].paper.answers)
-            # Under the shared key the caller may be a stranger, whom a refusal would tell the fields.
-            is_blank = not (has_answered or person.imported or person.invitation)
-            if given and (take.is_trusted or is_blank):
-                given = merge_fields(person.id, person.fields, given, refuse_conflicts=take.is_trusted)
-            else:
-                given = person.fields
-            plans.append((name, person, paper, given, has_answered))
+            if caps and not person.excluded:
+                wanted.update(caps)
+            plans.append((name, person, paper, fields, has_answered))
 
-        self._places_since += places
+        self._places.give(wanted)
         issued = {}
         for name, person, paper, fields, has_answered in plans:
             self._changes_the_past |= fields != person.fields and (has_answered or person.imported)
-            person.fields = fields
-            issued[name] = self._issue(person, paper, take)
+            person.fields, person.consent = fields, person.consent or take.arrivals[name].consent
+            issued[name] = self._issue(person, paper, take, take.arrivals[name])
         return issued
 
     def _person(self, name: str, take: Take) -> AnnotatorRecord:
@@ -122,43 +138,55 @@ class _Desk:
         return person
 
     def _is_shut_out(self, client: str | None) -> bool:
-        return any(each.covers(client, self._now, self._now) for each in self._study.exclusions)
+        return self._study.shuts_out(client, self._now)
 
     def _needs_place(self, person: AnnotatorRecord) -> bool:
         return person.place_until <= self._now
 
-    def _next_paper(
-        self, person: AnnotatorRecord, history: list[Paper], take: Take, places: int
-    ) -> Paper | None:
-        """A new paper for the annotator, or None if they have one open. Others before them took `places`."""
-        study = self._study
-        if history and not history[-1].complete:
-            if not history[-1].answers:
-                check_open(study)
-            self._check_room(person, places)
-            return None
-        if len(history) < most_ballots(study.settings):
-            check_open(study)
-            self._check_room(person, places)
-            if person.number < 0 and take.wait > 0:
-                detail = "Too many new annotators have come from this address. Try again later."
-                raise Problem(429, "too_many_annotators", detail, retry_after=math.ceil(take.wait))
-            if paper := draw(study, take.design, history, take.focus):
-                return paper
-        if not history:
-            raise Problem(409, "too_few_candidates", "The study has no candidates left to compare.")
-        raise Problem(409, "annotator_done", f"Annotator {person.id!r} has nothing left to answer.")
+    def _new_caps(self, person: AnnotatorRecord, fields: Fields) -> list[Cap]:
+        """Those under which the annotator holds no place yet, and will with these fields."""
+        caps = caps_on(self._study.settings, fields)
+        if caps and not self._needs_place(person):
+            held = caps_on(self._study.settings, person.fields)
+            return [each for each in caps if each not in held]
+        return caps
 
-    def _check_room(self, person: AnnotatorRecord, places: int) -> None:
-        most = self._study.settings.max_annotators
-        if most is None or not self._needs_place(person) or self._counters.arrivals + places < most:
+    def _check_due(self, person: AnnotatorRecord, history: list[Paper]) -> None:
+        """Raise unless the study has a ballot for them. One that they have begun outlasts its closing."""
+        has_open_ballot = history and not history[-1].complete
+        if not has_open_ballot and len(history) >= most_ballots(self._study.settings):
+            raise _done(person)
+        if not (has_open_ballot and history[-1].answers):
+            check_open(self._study)
+
+    def _check_entry(self, person: AnnotatorRecord, fields: Fields, entrant: Entrant) -> None:
+        """Raise unless they have given their consent, and the fields by which places are counted."""
+        settings = self._study.settings
+        lacks_consent = settings.consent and not (person.consent or entrant.consent)
+        if not (lacks_consent or (settings.quotas and self._needs_place(person))):
             return
-        if self._places_before is None:
-            self._places_before = annotators.places_taken(self._connection, self._study, self._now)
-        if self._places_before + self._places_since + places >= most:
-            raise study_full(most)
+        missing = missing_fields(settings, fields)
+        if lacks_consent:
+            problem = consent_required(person.id)
+        elif required := [name for name in missing if name in settings.quotas]:
+            detail = f"Annotator {person.id!r} needs `fields` for the study's quotas: {', '.join(required)}."
+            problem = Problem(422, "fields_required", detail)
+        else:
+            return
+        problem.extra["missing_fields"] = missing
+        raise problem
 
-    def _issue(self, person: AnnotatorRecord, paper: Paper | None, take: Take) -> Issued:
+    def _next_paper(self, person: AnnotatorRecord, history: list[Paper], take: Take) -> Paper | None:
+        """A new paper for the annotator, or None if they have one open."""
+        if history and not history[-1].complete:
+            return None
+        if person.number < 0:
+            check_newcomer(take.wait)
+        if paper := draw(self._study, take.design, history, take.focus):
+            return paper
+        raise _done(person) if history else too_few_candidates()
+
+    def _issue(self, person: AnnotatorRecord, paper: Paper | None, take: Take, entrant: Entrant) -> Issued:
         if person.number < 0:
             person.number, self._joined[normal_id(person.id)] = self._counters.arrivals, person
             self._counters.arrivals += 1
@@ -178,6 +206,8 @@ class _Desk:
             history.append(
                 BallotRecord(name, person.number, self._now, self._study.wording, take.secret, False, paper)
             )
+            if entrant.language:
+                history[-1].switch_language(entrant.language, self._counters.position)
             self._drawn.append(history[-1])
             return Issued(person, history[-1])
         ballot = history[-1]
@@ -185,7 +215,10 @@ class _Desk:
         # Two callers now know the ballot's id, and one of them may be a stranger.
         if not (has_secret or ballot.reissued):
             ballot.reissued = True
-            self._reissued.add(ballot.id)
+            self._reissued[ballot.id] = ballot
+        if entrant.names_language and entrant.language != ballot.language():
+            ballot.switch_language(entrant.language, self._counters.position)
+            self._reissued[ballot.id] = ballot
         return Issued(person, ballot, shows_answers=has_secret or take.is_trusted)
 
     def save(self) -> None:
@@ -195,7 +228,7 @@ class _Desk:
             connection, study, [each for each in self._people.values() if each != self._stored[each.number]]
         )
         ballots.add(connection, study, self._drawn)
-        ballots.mark_reissued(connection, study, self._reissued)
+        ballots.save_reissues(connection, study, self._reissued.values())
         if self._changes_the_past:
             studies.change_past(connection, self._counters)
 
@@ -218,8 +251,19 @@ def completion_url(settings: Settings, annotator: str) -> str | None:
     )
 
 
-def study_full(most: int) -> Problem:
-    return Problem(409, "study_full", f"The study has the {most} people that it needs.")
+def _done(person: AnnotatorRecord) -> Problem:
+    return Problem(409, "annotator_done", f"Annotator {person.id!r} has nothing left to answer.")
+
+
+def too_few_candidates() -> Problem:
+    return Problem(409, "too_few_candidates", "The study has no candidates left to compare.")
+
+
+def check_newcomer(wait: float) -> None:
+    """`wait` is how many seconds their address must wait before it may bring another."""
+    if wait > 0:
+        detail = "Too many new annotators have come from this address. Try again later."
+        raise Problem(429, "too_many_annotators", detail, retry_after=math.ceil(wait))
 
 
 def check_open(study: StudyRecord) -> None:
@@ -229,6 +273,8 @@ def check_open(study: StudyRecord) -> None:
 
 def draw(study: StudyRecord, design: Design, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
     """The design's next paper, which ends with the question of any audit."""
+    if design.catalog.withdrawn:  # unlike retiring, withdrawing may have left too few
+        design.check_ready()
     paper = design.draw(_rng, history, focus)
     if paper is None or study.audit is None:
         return paper

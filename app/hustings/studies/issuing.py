@@ -3,43 +3,40 @@
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role, digest
 from hustings.designs.base import Design
-from hustings.formats.ballots import Display, shown_questions, subjects
+from hustings.formats.ballots import Display, count_withdrawn, shown_questions, subjects
 from hustings.questions.base import Json
 from hustings.runtime.service import Service
 from hustings.schemas import limits
 from hustings.schemas.ballot import Arrival, BallotRequest
 from hustings.schemas.common import normal_id, refuse_blank
-from hustings.schemas.fields import Fields, check_fields, named_fields
+from hustings.schemas.fields import check_fields, missing_fields
 from hustings.schemas.problem import Problem, invalid
-from hustings.schemas.study import Settings
-from hustings.store import studies
+from hustings.store import studies, texts
 from hustings.store.annotators import AnnotatorRecord
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Stale, StudyRecord
-from hustings.studies import audits, desk, steering
-from hustings.studies.desk import Issued, Take
+from hustings.store.texts import Wording
+from hustings.studies import audits, desk, steering, welcome
+from hustings.studies.desk import Entrant, Issued, Take
 
 
 async def take(visit: Visit, request: BallotRequest, address: str) -> Json:
     """One annotator's open ballot, or their next."""
-    arrival, secret = (
-        Arrival.model_construct(annotator=request.annotator, fields=request.fields),
-        request.secret,
-    )
-    if visit.invited:
-        if normal_id(request.annotator or visit.invited[1]) != normal_id(visit.invited[1]):
-            raise Problem(403, "forbidden", "This personal link belongs to another annotator.")
-        arrival.annotator = visit.invited[1]
+    request.annotator, secret = welcome.annotator_of(visit, request.annotator), request.secret
     if not visit.is_trusted:
         secret = secret or secrets.token_urlsafe(18)
-    client = None if visit.role == Role.ADMIN else digest(visit.study.salt + address)[:16]
-    design, [issued] = await _issue(visit, [arrival], client, proof := secret and digest(secret))
+    client, proof = welcome.client_of(visit, address), secret and digest(secret)
+    try:
+        design, [issued] = await _issue(visit, [request], client, proof)
+    except Problem as refusal:
+        raise await welcome.explained(refusal, visit, request.language) from None
     [shown] = await _show(visit.service, visit.study, design, [issued], blind=True)
     if secret and issued.ballot.secret == proof:
         shown["secret"] = secret
@@ -58,18 +55,22 @@ async def take_batch(visit: Visit, arrivals: Sequence[Arrival]) -> list[Json]:
     return await _show(visit.service, visit.study, design, issued, blind=False)
 
 
-async def preview(visit: Visit) -> Json:
+async def preview(visit: Visit, request: BallotRequest) -> Json:
     if visit.role != Role.ADMIN:
         raise Problem(403, "forbidden", "Only the admin may preview a ballot.")
     study = await visit.service.directory.fresh(visit.study.id)
     design = await visit.service.directory.design(study)
     design.check_ready()
-    paper = desk.draw(study, design, [], None)
-    assert paper is not None
-    issued = Issued(
-        AnnotatorRecord("preview"), BallotRecord("preview", 0, 0, study.wording, None, False, paper)
+    if (paper := desk.draw(study, design, [], None)) is None:
+        raise desk.too_few_candidates()
+    language = welcome.choose_language(study, request.language)
+    ballot = BallotRecord("preview", 0, 0, study.wording, None, False, paper, [(0, language)])
+    [shown] = await _show(
+        visit.service, study, design, [Issued(AnnotatorRecord("preview"), ballot)], blind=True
     )
-    return (await _show(visit.service, study, design, [issued], blind=True))[0]
+    if study.settings.consent:
+        shown["consent"] = await welcome.terms(replace(visit, study=study), language)
+    return shown
 
 
 async def _issue(
@@ -77,11 +78,16 @@ async def _issue(
 ) -> tuple[Design, list[Issued]]:
     service, study = visit.service, visit.study
     spellings: dict[str, str] = {}
-    names, fields = list[str](), dict[str, Fields]()
+    names, entrants = list[str](), dict[str, Entrant]()
     for each in arrivals:
         name = each.annotator or secrets.token_urlsafe(15)
         names.append(spellings.setdefault(normal_id(name), name))
-        fields[names[-1]] = check_fields(study.settings, each.fields)
+        fields, language = (
+            check_fields(study.settings, each.fields),
+            welcome.choose_language(study, each.language),
+        )
+        consent = await welcome.consent(visit, each.consent, language) if each.consent else None
+        entrants[names[-1]] = Entrant(fields, language, bool(each.language), consent)
     refuse_blank("annotator", spellings)
     design = await service.directory.design(study)
     if not study.started:
@@ -89,7 +95,7 @@ async def _issue(
         raise Stale
     focus = await steering.focus(service, study, renew=len(names) > 1)
     wait = service.newcomers.wait(client) if client else 0
-    request = Take(fields, design, focus, client, wait, secret, visit.is_trusted)
+    request = Take(entrants, design, focus, client, wait, secret, visit.is_trusted)
     issued, joined = await service.writer.together(study, desk.hand_out, request, len(names))
     if client and joined:
         service.newcomers.charge(client)
@@ -117,34 +123,37 @@ async def _start(visit: Visit) -> None:
 async def _show(
     service: Service, study: StudyRecord, design: Design, issued: list[Issued], blind: bool
 ) -> list[Json]:
-    needed: dict[int, set[int]] = {}
-    for each in issued:
-        needed.setdefault(each.ballot.wording, set()).update(
-            subjects(design, shown_questions(each.ballot.paper))
-        )
-    words = {wording: await service.directory.words(study, some, wording) for wording, some in needed.items()}
+    settings, needed = study.settings, dict[Wording, set[int]]()
+    wordings = [Wording(each.ballot.wording, each.ballot.language()) for each in issued]
+    for each, wording in zip(issued, wordings, strict=True):
+        needed.setdefault(wording, set()).update(subjects(design, shown_questions(each.ballot.paper)))
+    passages = (
+        {texts.INTRODUCTION, texts.INSTRUCTIONS} if settings.introduction or settings.instructions else set()
+    )
+    scripts = {
+        wording: await service.directory.script(study, some | passages, wording)
+        for wording, some in needed.items()
+    }
 
     def show() -> list[Json]:
         return [
             _ballot(
-                study.settings,
-                each,
-                Display(design, words[each.ballot.wording], each.ballot.id if blind else None),
+                study, each, Display(design, scripts[wording], each.ballot.id if blind else None), wording
             )
-            for each in issued
+            for each, wording in zip(issued, wordings, strict=True)
         ]
 
     return show() if len(issued) == 1 else await service.tally_pool.run(show)
 
 
-def _ballot(settings: Settings, issued: Issued, display: Display) -> Json:
+def _ballot(study: StudyRecord, issued: Issued, display: Display, wording: Wording) -> Json:
     """A `schemas.ballot.Ballot`, as plain data since every annotator waits for it."""
-    person, paper = issued.person, issued.ballot.paper
+    settings, script, person, paper = study.settings, display.script, issued.person, issued.ballot.paper
     answers = display.answers(paper) if issued.shows_answers else [{}] * paper.answered
     shown: Json = {
         "id": issued.ballot.id,
         "annotator": person.id,
-        "name": settings.name,
+        **welcome.heading(study, script, wording.language),
         "question": display.title,
         "scale": settings.scale,
         "questions": [display.question(paper, place) for place in paper.shown],
@@ -156,11 +165,14 @@ def _ballot(settings: Settings, issued: Issued, display: Display) -> Json:
         },
         **paper.questions[paper.shown[0]].ballot_fields(settings),
     }
+    if "ratings" in shown:
+        shown["ratings"] = list(map(script.say, shown["ratings"]))
     if settings.scale == "difference":
         shown["max_difference"] = settings.max_difference
-    if settings.annotator_fields and not (paper.number or paper.answers):
-        given = named_fields(settings, person.fields)
-        shown["missing_fields"] = {
-            name: each for name, each in settings.annotator_fields.items() if name not in given
-        }
+    if settings.instructions and (instructions := script.text(texts.INSTRUCTIONS)):
+        shown["instructions"] = instructions
+    if withdrawn := count_withdrawn(display.design, paper):
+        shown["withdrawn"] = withdrawn
+    if (settings.introduction or settings.annotator_fields) and not (paper.number or paper.answers):
+        shown |= welcome.for_newcomer(study, script, missing_fields(settings, person.fields))
     return shown

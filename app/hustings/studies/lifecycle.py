@@ -19,7 +19,7 @@ from hustings.schemas.common import PageQuery, explain, refuse_blank
 from hustings.schemas.problem import invalid
 from hustings.store import audits, ballots, studies, texts
 from hustings.store.studies import StudyRecord
-from hustings.studies import candidates, wording
+from hustings.studies import candidates, translating, wording
 
 _PAGES = {Role.ANNOTATOR: "answer", Role.VIEWER: "dashboard"}
 
@@ -34,7 +34,7 @@ async def create(admin: Caller, new: schemas.NewStudy) -> StudyRecord:
 
     def store(connection: Connection) -> StudyRecord:
         study = studies.create(connection, **new_row(admin, settings))
-        texts.add(connection, study.key, [texts.row(texts.QUESTION, texts.Words(settings.question))])
+        texts.add(connection, study.key, texts.first_rows(settings))
         return candidates.store(connection, study, additions)
 
     return await admin.service.writer.run(store)
@@ -55,7 +55,10 @@ def new_row(admin: Caller, settings: schemas.Settings) -> dict[str, Any]:
 def show(caller: Caller, study: StudyRecord) -> schemas.Study:
     shown = schemas.Study(
         **dict(study.settings),
-        **{name: getattr(study, name) for name in ("id", "status", "candidate_count", "context_count")},
+        **{
+            name: getattr(study, name)
+            for name in ("id", "status", "candidate_count", "context_count", "languages")
+        },
         created_at=datetime.fromtimestamp(study.created_at, UTC),
         annotators=study.annotators,
         answers=study.answers,
@@ -103,9 +106,10 @@ async def change(visit: Visit, changes: schemas.StudyChanges) -> StudyRecord:
         except ValidationError as error:
             raise invalid(explain(error.errors())) from None
         kinds.check_settings(settings, study.context_count)
+        translating.check_languages(settings, study.languages)
         if study.audit and study.audit.automatic and settings.committee_size != study.settings.committee_size:
             audits.end(connection, study.key)
-        study = wording.correct(connection, study, {texts.QUESTION: texts.Words(settings.question)})
+        study = wording.correct(connection, study, texts.of_settings(settings))
         if changes.status == "closed" and study.status == "open":
             close(connection, study, study.position)
         elif changes.status == "open":

@@ -13,12 +13,13 @@ from hustings.formats.restore.catalog import CatalogReader
 from hustings.formats.restore.lines import Rows, Run, damaged, read_runs
 from hustings.formats.restore.log import LogReader
 from hustings.runtime.service import Service
-from hustings.schemas.export import CandidateLine, ContextLine, StudyLine, TextLine
+from hustings.schemas.export import CandidateLine, ContextLine, StudyLine, TextLine, TranslationLine
 from hustings.schemas.study import NewStudy
 from hustings.store import annotators, rows, slots, studies
 from hustings.store.studies import STAGED, StudyRecord
-from hustings.studies import lifecycle
+from hustings.studies import lifecycle, translating
 
+_CatalogLine = ContextLine | CandidateLine | TextLine | TranslationLine
 _ABANDONED = 24 * 3_600  # seconds after which a staged study must have lost its process
 
 
@@ -28,6 +29,7 @@ async def restore(admin: Caller, file: IO[bytes]) -> StudyRecord:
     if head.format == 1:
         head.settings = slots.upgraded_settings(head.settings)
     kinds.rules_of(head.settings).complete(head.settings, NewStudy(**dict(head.settings)))
+    translating.check_languages(head.settings, head.languages)
 
     def stage(connection: Connection) -> StudyRecord:
         if studies.remove_staged(connection, created_before=time.time() - _ABANDONED):
@@ -40,7 +42,7 @@ async def restore(admin: Caller, file: IO[bytes]) -> StudyRecord:
     except Exception as error:
         await lifecycle.remove(service, study)
         if isinstance(error, rows.Repeated):
-            raise damaged("Two ballots in the export have the same id, or a text is there twice.") from None
+            raise damaged("Two ballots or proposals have the same id, or a text is there twice.") from None
         raise
 
 
@@ -49,7 +51,7 @@ async def _fill(service: Service, study: StudyRecord, head: StudyLine, runs: Ite
         await service.writer.change(study, lambda connection, _: rows.add_all(connection, study.key, found))
 
     following, catalog = partial(service.slow_pool.run, lambda: next(runs, [])), CatalogReader(head)
-    while (run := await following()) and isinstance(run[0][1], ContextLine | CandidateLine | TextLine):
+    while (run := await following()) and isinstance(run[0][1], _CatalogLine):
         await add(await service.slow_pool.run(catalog.rows, run))
     due, columns = catalog.finish()
     await add(due)

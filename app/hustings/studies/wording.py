@@ -1,11 +1,13 @@
 """Correcting what annotators read. Answers are kept, and a ballot keeps the words that it was issued in."""
 
+from functools import partial
+
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
 from hustings.designs.kinds import rules_of
 from hustings.schemas.candidate import CandidateWording, ContextWording
-from hustings.schemas.problem import invalid, not_found
+from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.store import catalog, studies, texts
 from hustings.store.studies import StudyRecord
 from hustings.store.texts import Words
@@ -13,30 +15,37 @@ from hustings.studies.candidates import refuse_twins
 
 
 async def correct_candidate(visit: Visit, name: str, wording: CandidateWording) -> StudyRecord:
-    def store(connection: Connection, study: StudyRecord) -> StudyRecord:
-        if (row := catalog.find_candidates(connection, study, [name]).get(name)) is None:
-            raise not_found("candidate", name)
-        responses = wording.responses or {}
-        if responses and not rules_of(study.settings).needs_responses:
-            raise invalid("`responses` are only for list studies.")
-        contexts = catalog.context_numbers(connection, study, responses)
-        if unknown := responses.keys() - contexts.keys():
-            raise not_found("context", min(unknown))
+    return await visit.service.writer.change(
+        visit.study, partial(reword_candidate, name=name, wording=wording)
+    )
 
-        own = texts.subject(row.number)
-        before = texts.load(connection, study.key, [own], study.wording)[own]
-        words = before._replace(**wording.model_dump(exclude_unset=True, include=set(Words._fields)))
-        if words != before and row.asked and not row.retired:
-            refuse_twins(connection, study, study.context_count, {row.number: (row.id, words)})
-        new = {texts.subject(row.number, contexts[each]): Words(text) for each, text in responses.items()}
-        terms = wording.model_dump(exclude_unset=True, include=set(catalog.TERMS))
-        if any(value != getattr(row, term) for term, value in terms.items()):
-            catalog.change_candidate(connection, study, row.number, **terms)
-            study = studies.change(connection, study, catalog=True)
-        study = correct(connection, study, {own: words}, otherwise=row.id)
-        return correct(connection, study, new)
 
-    return await visit.service.writer.change(visit.study, store)
+def reword_candidate(
+    connection: Connection, study: StudyRecord, name: str, wording: CandidateWording
+) -> StudyRecord:
+    if (row := catalog.find_candidates(connection, study, [name]).get(name)) is None:
+        raise not_found("candidate", name)
+    if row.withdrawn:
+        raise Problem(409, "withdrawn", f"The candidate {row.id!r} was withdrawn for good.")
+    responses = wording.responses or {}
+    if responses and not rules_of(study.settings).needs_responses:
+        raise invalid("`responses` are only for list studies.")
+    contexts = catalog.context_numbers(connection, study, responses)
+    if unknown := responses.keys() - contexts.keys():
+        raise not_found("context", min(unknown))
+
+    own = texts.subject(row.number)
+    before = texts.load(connection, study.key, [own], study.wording)[own]
+    words = before._replace(**wording.model_dump(exclude_unset=True, include=set(Words._fields)))
+    if words != before and row.asked and not row.retired:
+        refuse_twins(connection, study, study.context_count, {row.number: (row.id, words)})
+    new = {texts.subject(row.number, contexts[each]): Words(text) for each, text in responses.items()}
+    terms = wording.model_dump(exclude_unset=True, include=set(catalog.TERMS))
+    if any(value != getattr(row, term) for term, value in terms.items()):
+        catalog.change_candidate(connection, study, row.number, **terms)
+        study = studies.change(connection, study, catalog=True)
+    study = correct(connection, study, {own: words}, otherwise=row.id)
+    return correct(connection, study, new)
 
 
 async def correct_context(visit: Visit, name: str, wording: ContextWording) -> StudyRecord:

@@ -7,7 +7,7 @@ from hustings.schemas.study import Settings
 
 
 class ListRules(Rules):
-    own_settings = ("ask", "sampling")
+    own_settings = ("ask", "sampling", "proposals")
     own_fields = ("responses",)
     most_candidates = limits.LIST_CANDIDATES
     needs_features = False

@@ -1,4 +1,4 @@
-"""An export's contexts, candidates and texts, as rows of the tables."""
+"""An export's contexts, candidates, texts and translations, as rows of the tables."""
 
 from dataclasses import dataclass, field
 
@@ -6,8 +6,8 @@ from hustings.designs import kinds
 from hustings.formats.restore.lines import Rows, Run, damaged, naming_line
 from hustings.questions.base import Json
 from hustings.schemas import limits
-from hustings.schemas.export import CandidateLine, ContextLine, StudyLine, TextLine
-from hustings.store import catalog, rows, texts
+from hustings.schemas.export import CandidateLine, ContextLine, StudyLine, TextLine, TranslationLine
+from hustings.store import catalog, rows, texts, translations
 from hustings.store.texts import Words
 
 
@@ -21,19 +21,25 @@ class CatalogReader:
     _next_candidate: int = 0
     _width: int | None = None
     _first_wordings: int = 0
-    _has_question: bool = False
+    _settings: dict[int, tuple[int, str | None]] = field(default_factory=dict)  # each one's latest wording
 
     def rows(self, run: Run) -> Rows:
-        found: Rows = {"contexts": [], "candidates": [], "texts": []}
+        found: Rows = {"contexts": [], "candidates": [], "texts": [], "translations": []}
         for number, line in run:
             with naming_line(number):
                 if isinstance(line, ContextLine):
                     self._context(line, found)
                 elif isinstance(line, CandidateLine):
                     self._candidate(line, found)
+                elif isinstance(line, TranslationLine):
+                    found["translations"].append(
+                        translations.row(line.language, line.original, line.text, line.since)
+                    )
                 else:
                     found["texts"].append(self._text(line))
-        self._first_wordings += sum(each["since"] == 0 for each in found["texts"])
+        self._first_wordings += sum(
+            each["since"] == 0 and each["subject"] >= texts.QUESTION for each in found["texts"]
+        )
         return found
 
     def _context(self, line: ContextLine, found: Rows) -> None:
@@ -56,7 +62,7 @@ class CatalogReader:
             raise ValueError(f"the candidate {line.id!r} needs `context`, since the study has contexts.")
         self._width = kinds.check_candidate_fields(settings, [line], self._width)
         self._candidates[line.id], self._next_candidate = number, number + 1
-        stored = "id", "late", "retired", "asked", "imported", "features", *catalog.TERMS
+        stored = "id", "late", "retired", "withdrawn", "asked", "imported", "features", *catalog.TERMS
         columns = {name: getattr(line, name) for name in stored}
         context = -1 if line.context is None else self._contexts[line.context]
         found["candidates"].append(catalog.candidate_row(columns | {"number": number, "context": context}))
@@ -73,17 +79,24 @@ class CatalogReader:
         context = -1 if line.context is None else self._contexts[line.context]
         if min(candidate, context) >= 0 and not kinds.rules_of(self.head.settings).needs_responses:
             raise ValueError("only a list has responses.")
-        self._has_question |= max(candidate, context) < 0
+        subject = texts.subject(candidate, context) or texts.SETTINGS[line.setting]
+        if subject <= texts.QUESTION and line.since >= self._settings.get(subject, (0,))[0]:
+            self._settings[subject] = line.since, line.text
         otherwise = line.candidate if line.candidate and context < 0 else ""
-        return texts.row(
-            texts.subject(candidate, context), Words(line.text, line.image_url), line.since, otherwise
-        )
+        return texts.row(subject, Words(line.text, line.image_url), line.since, otherwise)
 
     def finish(self) -> tuple[Rows, Json]:
         """Any rows that are still due, and the study's own columns."""
         settings, candidates, contexts = self.head.settings, len(self._candidates), len(self._contexts)
         kinds.check_settings(settings, contexts)
-        due = [] if self._has_question else [texts.row(texts.QUESTION, Words(settings.question))]
+        due = (
+            [] if texts.QUESTION in self._settings else [texts.row(texts.QUESTION, Words(settings.question))]
+        )
+        for name, subject in texts.SETTINGS.items():
+            if subject != texts.QUESTION and self._settings.get(subject, (0, None))[1] != getattr(
+                settings, name
+            ):
+                raise damaged(f"The setting `{name}` is not the same as its latest `text` line.")
         responses = candidates * contexts * kinds.rules_of(settings).needs_responses
         if self._first_wordings + len(due) != 1 + candidates + contexts + responses:
             raise damaged("A response, or the first wording of a text, is missing.")
@@ -100,4 +113,7 @@ class CatalogReader:
                 min(then[1], contexts),
                 [each for each in then[2] if each < limit],
             )
-        return {"texts": due}, counts | {"width": self._width, "wording": self.head.wording}
+        return {"texts": due}, counts | {
+            "width": self._width,
+            **self.head.model_dump(include={"wording", "languages"}),
+        }

@@ -14,7 +14,10 @@ from hustings.schemas.export import CandidateLine, EndLine, Line
 from hustings.schemas.problem import Problem
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Line)
-_ORDER = "study", "context", "candidate", "text", "audit", "annotator ballot", "import comparison", "end"
+_ORDER = (
+    "study", "context", "candidate", "text", "translation", "audit", "annotator ballot", "proposal",
+    "import comparison", "end",
+)  # fmt: skip
 _STAGES = {name: stage for stage, names in enumerate(_ORDER) for name in names.split()}
 _RUN_BYTES = 2**20
 _PIECE_BYTES = 2**20  # holds a candidate without its responses, or one response, with every character escaped

@@ -17,10 +17,12 @@ from hustings.schemas import export
 from hustings.schemas.fields import check_fields
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO
 from hustings.store import ballots, rows, slots
+from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.snapshot import CHOICE_OF_SIGN
 
 _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
+_TABLES = "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
 
 
 @dataclass
@@ -35,13 +37,14 @@ class LogReader:
     _people: dict[str, int] = field(default_factory=dict)
     _audits: dict[int, Json] = field(default_factory=dict)
     _latest: BallotRecord | None = None
+    _proposals: int = 0
     _import: int = 0
     _import_counts: bool = True
     _chunks: int = 0
     imported_people: set[int] = field(default_factory=set)
 
     def rows(self, run: Run) -> Rows:
-        found: Rows = {name: [] for name in ("audits", "annotators", "ballots", "imports", "comparisons")}
+        found: Rows = {name: [] for name in _TABLES}
         papers, records = list[BallotRecord](), dict[int, list[tuple[int, int, int, int, float]]]()
         for number, line in run:
             with naming_line(number):
@@ -53,6 +56,8 @@ class LogReader:
                     papers += theirs
                 elif isinstance(line, export.BallotLine):
                     papers.append(self._ballot(line))
+                elif isinstance(line, export.ProposalLine):
+                    found["proposals"].append(self._proposal(line))
                 elif isinstance(line, export.ImportLine):
                     found["imports"].append(self._begin_import(line))
                 else:
@@ -98,6 +103,7 @@ class LogReader:
             raise ValueError(f"annotator {line.id!r} repeats an id, or has a number out of order.")
         self._people[line.id], self._totals["arrivals"], self._latest = line.number, line.number + 1, None
         row = line.model_dump(exclude={"type", "ballots"}) | rows.named(line.id) | {"imported": False}
+        row["consent"] = line.consent and Consent(**dict(line.consent))
         translator = slots.SlotTranslator(self.design.settings)
         if theirs := [self._slot_ballot(line.number, each, translator) for each in line.ballots]:
             row |= {"arrived_at": theirs[0].issued_at, "place_until": translator.place_until}
@@ -148,7 +154,9 @@ class LogReader:
             answers.append(AnswerEvent(each.question, reply, each.position, each.at, each.seconds))
         paper.answers = answers
         return self._counted(
-            BallotRecord(line.id, annotator, line.issued_at, line.wording, None, line.reissued, paper)
+            BallotRecord(
+                line.id, annotator, line.issued_at, line.wording, None, line.reissued, paper, line.languages
+            )
         )
 
     def _question(self, line: export.ExportedQuestion) -> Question:
@@ -198,6 +206,16 @@ class LogReader:
             totals["uncounted"] += paper.answered_after(self.head.cutoff)
         self._latest = ballot
         return ballot
+
+    def _proposal(self, line: export.ProposalLine) -> Json:
+        if line.status != "rejected" and (line.status == "approved") != (line.candidate is not None):
+            raise ValueError("an approved proposal names its `candidate`, and a pending one does not.")
+        self._proposals += 1
+        return line.model_dump(exclude={"type"}) | {
+            "number": self._proposals - 1,
+            "annotator": self._people[line.annotator],
+            "candidate": line.candidate and self._number(line.candidate),
+        }
 
     def _begin_import(self, line: export.ImportLine) -> Json:
         if line.number <= self._import:
