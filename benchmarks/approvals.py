@@ -39,7 +39,7 @@ def large_study(client, database_url, answers, proposals):
 
 
 async def ballots_during_approvals(url, study, paths, annotators):
-    """By whether the moderator was at work: each ballot's seconds, and the seconds in all. And all statuses."""
+    """Each ballot's seconds and the seconds in all, by whether the moderator was at work. Then statuses."""
     waits, lasted, statuses = {False: [], True: []}, Counter(), Counter()
     approving, is_over, streams = False, False, []
 
