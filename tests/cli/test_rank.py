@@ -87,7 +87,7 @@ def test_repeating_an_answer_adds_no_certainty(for_a):
 def test_one_judge_is_one_person_unless_told_otherwise():
     content = "judge,winner,loser\n" + "bot,A,B\n" * 300 + "bot,B,A\n" * 100
     result, of = leaderboard(content)
-    assert of["A"]["lower"] < 0 and "independent" in result["warnings"][0]
+    assert of["A"]["lower"] < 0 and "`speaks_for` to `panel`" in result["warnings"][0]
     assert leaderboard(content, "--independent")[1]["A"]["standard_error"] == pytest.approx(
         75**-0.5 / 2, rel=0.01
     )

@@ -8,10 +8,27 @@ from hustings.schemas.results import Promise, ResultQuery
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee
 
+_SMALL_TEAM = 20  # annotators at most
+_MANY_ANSWERS = 10  # each
+
 
 def guarantee(query: ResultQuery) -> Guarantee:
     """For a study's result, the query must be as `ResultQuery.in_study` gives it."""
     return Guarantee(query.bounds, 1 - query.confidence, panel=query.speaks_for == "panel")
+
+
+def small_team_warning(query: ResultQuery, annotators: int, answers: int) -> list[str]:
+    """The remedy, where bounds are wide for want of people rather than of answers."""
+    if (
+        query.speaks_for == "panel"
+        or not 0 < annotators <= _SMALL_TEAM
+        or answers < _MANY_ANSWERS * annotators
+    ):
+        return []
+    return [
+        f"The bounds are wide because they speak for a population, of which only {annotators} answered."
+        " For a result about exactly those who did, such as a team of experts, set `speaks_for` to `panel`."
+    ]
 
 
 def promise_of(is_predicted: bool | np.bool_, guarantee: Guarantee | None = None) -> Promise:

@@ -1,16 +1,26 @@
 """A study's leaderboard, from its live answers and its imported comparisons."""
 
+import math
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from hustings.designs.base import Design, Tally
 from hustings.questions.base import question_type
 from hustings.questions.readings import Readings
+from hustings.results.figures import guarantee
 from hustings.results.leaderboard_report import NEEDS, TEXT_SHOWN, build_leaderboard
 from hustings.results.view import View
+from hustings.results.weighting import Weighting, targets_of
 from hustings.runtime.cache import Cached, array_bytes
 from hustings.schemas.leaderboard import Leaderboard, LeaderboardQuery, Model
 from hustings.schemas.problem import not_identifiable
-from hustings.stats.leaderboard.tally import RECORD, Records, Tallies
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.disclosure import Cell
+from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, PairTally, Records, Tallies
 from hustings.store import texts
 
 _IMPORTED = Cached[Tallies](("version",))
@@ -43,32 +53,106 @@ class LiveTally(Tally):
 
 def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     study, catalog, ask = view.study, view.design.catalog, question_type(view.study.settings.ask)
-    numbers = np.union1d(np.asarray(view.scope(query.context).numbers), catalog.imported).astype(np.int64)
-    tallies, model = _imported(view), query.model or ask.leaderboard_model
-    if not _is_asked(view, model) and not tallies.read_by(model).answers:
+    asked = np.asarray(view.scope(query.context).numbers)
+    numbers = np.union1d(asked, catalog.imported).astype(np.int64)
+    model = query.model or ask.leaderboard_model
+    if not _is_asked(view, model) and not _imported(view).read_by(model).answers:
         raise not_identifiable(
             f"{model} needs {NEEDS[model]} of real candidates, and this study's ballots "
             "ask for none. Import some, or read its ranking."
         )
-    with view.tallies({"leaderboard": lambda: LiveTally(len(catalog))}, weighted=False) as found:
-        live, surplus = found["leaderboard"].read(), int(found["leaderboard"].surplus[numbers].sum())
+    query = query.model_copy(update={"top": query.top or study.settings.top})
+    answers = _Answers.of(view, numbers, asked, model, guarantee(query).panel)
+    tally, weighting = answers.tally, Weighting()
+    if view.weighted and study.settings.targets:
+        everyone = answers
+        if view.group:
+            everyone = _Answers.of(replace(view, group=()), numbers, asked, model, guarantee(query).panel)
+        tally, weighting = _raked(view, tally, everyone.tally)
+
     ids = {texts.subject(number): catalog.ids[number] for number in numbers.tolist()}
     with view.service.database.read() as connection:
         words = texts.load(connection, study.key, ids, study.wording, TEXT_SHOWN)
     starts = {ids[subject]: text for subject, (text, _) in words.items() if text}
-    query = query.model_copy(update={"top": query.top or study.settings.top})
-    result = build_leaderboard((tallies + live).among(numbers), list(ids.values()), starts, query, model)
+    result = build_leaderboard(
+        answers.all, tally, list(ids.values()), starts, query, model, weighting.shortfall
+    )
 
-    shared = view.preamble(query, result.annotators, result.answers)
+    shared = view.preamble(query, result.annotators, result.answers, weighting=weighting)
     # The design's own assumptions are about its readings, which a leaderboard does not use.
     assumes = [each for each in shared["assumes"] if each not in view.design.assumes()] + result.assumes
-    if live.read_by(model) is live.choices:
-        result.answers -= surplus
+    if answers.all.read_by(model) is answers.all.choices:
+        result.answers -= answers.surplus
         assumes += ask.leaderboard_assumes
+    warnings = result.warnings + weighting.warnings(study.settings) + view.address_warnings()
     return result.model_copy(
-        update={name: shared[name] for name in ("speaks_for", "verified", "few_addresses")}
-        | {"assumes": assumes, "warnings": result.warnings + view.address_warnings()}
+        update={name: shared[name] for name in ("verified", "few_addresses")}
+        | weighting.fields(study.settings)
+        | {"assumes": assumes, "warnings": warnings}
     )
+
+
+class _Answers(NamedTuple):
+    """Live and imported ones together, about some candidates, who are numbered by their places."""
+
+    all: Tallies
+    tally: PairTally  # that the model reads
+    surplus: int
+
+    @classmethod
+    def of(cls, view: View, numbers: Ints, asked: Ints, model: Model, panel: bool) -> Self:
+        """Ballots are about those of the `numbers` that are `asked`."""
+        empty = partial(LiveTally, len(view.design.catalog))
+        with view.tallies({"leaderboard": empty}, weighted=False) as found:
+            live, surplus = found["leaderboard"].read(), int(found["leaderboard"].surplus[numbers].sum())
+        tallies = (_imported(view) + live).among(numbers)
+        tally = tallies.read_by(model)
+        if panel:
+            tally = tally.as_panel(_dependence(view, tally, live.read_by(model).among(asked), asked))
+        return cls(tallies, tally, surplus)
+
+
+def _dependence(view: View, tally: PairTally, live: PairTally, asked: Ints) -> Floats:
+    """[C] a bound on the variance of a panel member's answers, beside that of independent ones.
+
+    Comparisons from one question, or from neighbours in a chain, may err together. But nobody is asked a
+    question twice, so the more of them a member has answered, the less is left to chance.
+    """
+    settings, catalog = view.study.settings, view.design.catalog
+    ask, size, place = question_type(settings.ask), len(asked), tally.annotator - ANONYMOUS
+    options = min(ask.size(settings), size)
+    contexts = max(len(catalog.context_ids), 1) if settings.kind == "list" else 1
+
+    def by_member(values: Floats | Bools) -> Floats:
+        return np.asarray(
+            np.bincount(live.annotator - ANONYMOUS, values, place.max(initial=0) + 1)[place], float
+        )
+
+    given, overlap = by_member(live.counts), max(options - 1, 1) + np.zeros(len(place))
+    if ask.chained and contexts == 1:  # a chain meets all candidates alike, but for its last lap
+        overlap += np.minimum(size / np.maximum(given, 1), 1)
+    if options > 2:
+        return np.where(given > 0, overlap, 1)
+    cells = max(math.comb(size, options), 1)
+    unasked = 1.0 - (by_member(live.counts == contexts) == cells)
+    if settings.sampling == "uniform" and not catalog.late[asked].any():
+        unasked = np.maximum(1 - given / (cells * contexts), 0)
+    return np.where(given > 0, overlap * np.where(given == tally.per_annotator(tally.counts), unasked, 1), 1)
+
+
+def _raked(view: View, tally: PairTally, everyone: PairTally) -> tuple[PairTally, Weighting]:
+    """A leaderboard has people that a ranking has not, and weighs answers, so it rakes those by itself."""
+    numbers, person = np.unique(everyone.annotator, return_inverse=True)
+    cells, weight, people = view.cells(numbers), defaultdict[Cell, float](float), Counter[Cell]()
+    heads = np.where(numbers == ANONYMOUS, everyone.anonymous_answers, 1)
+    for cell, own, count in zip(cells, np.bincount(person, everyone.sums[0]), heads.tolist(), strict=True):
+        weight[cell] += own
+        people[cell] += count
+    targets = targets_of(view.study.settings)
+    weighting = Weighting.of(weight, weight, people, targets, view.group, view.guarded)
+    if weighting.weights:
+        tally = tally.weighted(weighting.weights.of(cells)[np.searchsorted(numbers, tally.annotator)])
+    return tally, weighting
 
 
 def _is_asked(view: View, model: Model) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hustings.formats.comparisons.reading import Comparisons
-from hustings.results.figures import guarantee, listed, promise_of, rounded
+from hustings.results.figures import guarantee, listed, promise_of, rounded, small_team_warning
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.schemas.leaderboard import (
     ComparisonGraph,
@@ -24,10 +24,10 @@ from hustings.stats.chances import Chances, chances, rank_ranges
 from hustings.stats.leaderboard import topology
 from hustings.stats.leaderboard.scores import Scores, TooLarge, fit_leaderboard
 from hustings.stats.leaderboard.tally import PairTally, Tallies
+from hustings.stats.raking import Shortfall
 
 SUGGESTIONS = 10
 TEXT_SHOWN = 200
-FEW_PEOPLE = 10
 
 MODELS: dict[Model, str] = {
     "bradley_terry": "The log odds of a win are the gap between two scores. A tie is half a win each.",
@@ -42,34 +42,47 @@ NEEDS: dict[Model, str] = {
     "cardinal": "ratings",
 }
 CLUSTERS = (
-    "Every answer weighs the same in a score. Annotators are independent of each other, "
+    "A score counts answers, so busy annotators count for more. Annotators are independent of each other, "
     "but each one's answers may err together."
+)
+PANEL = (
+    "Each annotator counts once, however much they answered. Their answers are to questions drawn at random,"
+    " and the scores are those that all of the questions would give."
 )
 
 
 def build_leaderboard(
-    tallies: Tallies, ids: Sequence[str], texts: Mapping[str, str], query: LeaderboardQuery, model: Model
+    tallies: Tallies,
+    tally: PairTally,
+    ids: Sequence[str],
+    texts: Mapping[str, str],
+    query: LeaderboardQuery,
+    model: Model,
+    missed: Shortfall | None = None,
 ) -> Leaderboard:
-    """Score the candidates `ids`, which the tallies number by their places."""
-    tally = tallies.read_by(model)
+    """Score the candidates `ids`, which the tallies number by their places.
+
+    `tally` is the one of them that the model reads, as it is to be weighted. Its weights have `missed` that.
+    """
     try:
-        scores = fit_leaderboard(tally, len(ids), model)
+        scores = fit_leaderboard(tally, len(ids), model, missed)
     except TooLarge as error:
         raise Problem(409, "too_many_candidates", str(error)) from None
     intervals, unit = scores.intervals(guarantee(query)), scores.noise**0.5
     intervals = Intervals(*(rounded(each, unit) for each in vars(intervals).values()))
     odds = _chances(scores, intervals, query.top or 1)
-    standings = _standings(scores, intervals, odds, tallies, ids, texts)
+    standings = _standings(scores, intervals, odds, tallies, tally, ids, texts)
     standings.sort(key=lambda one: (one.component, one.rank or 0, one.id))
     return Leaderboard(
         annotators=tally.annotators,
         answers=tally.answers,
         confidence=query.confidence,
         bounds=query.bounds,
+        speaks_for=query.speaks_for or "population",
         promise=promise_of(False, guarantee(query)),
         verified=False,
-        assumes=[MODELS[model], CLUSTERS, *([MODEL] if odds else [])],
-        warnings=_warnings(scores, tally, ids),
+        assumes=[MODELS[model], PANEL if guarantee(query).panel else CLUSTERS, *([MODEL] if odds else [])],
+        warnings=_warnings(scores, tally, ids) + small_team_warning(query, tally.annotators, tally.answers),
         model=model,
         candidates=standings,
         winner=odds and Favourite(id=ids[odds.leader], **regret_fields(odds, query.confidence)),
@@ -88,7 +101,8 @@ def rank_file(comparisons: Comparisons, query: LeaderboardQuery) -> Leaderboard:
     skipped = [f"Skipped {rows:,} row(s): {reason}." for reason, rows in comparisons.skipped.items()]
     if not tallies.read_by(model).answers:
         raise not_identifiable(" ".join([f"There are no {NEEDS[model]} for {model} to score.", *skipped]))
-    result = build_leaderboard(tallies, comparisons.candidates, comparisons.texts, query, model)
+    tally = tallies.read_by(model).as_panel() if guarantee(query).panel else tallies.read_by(model)
+    result = build_leaderboard(tallies, tally, comparisons.candidates, comparisons.texts, query, model)
     result.warnings += skipped
     return result
 
@@ -115,14 +129,17 @@ def _standings(
     intervals: Intervals,
     odds: Chances | None,
     tallies: Tallies,
+    tally: PairTally,
     ids: Sequence[str],
     texts: Mapping[str, str],
 ) -> list[Standing]:
     size, choices, read = len(ids), tallies.choices.pairs, tallies.read_by(scores.model).pairs
     ties = choices.count - choices.squares
     answers = read.per_candidate(read.count, read.count, size)
-    rated = (answers > 0) & (scores.model == "cardinal")
-    means = np.where(rated, read.per_candidate(read.total, read.total, size) / np.maximum(answers, 1), np.nan)
+    weight, total = (
+        tally.pairs.per_candidate(each, each, size) for each in (tally.pairs.count, tally.pairs.total)
+    )
+    means = total / np.where((weight > 0) & (scores.model == "cardinal"), weight, np.nan)
     ranks = zip(
         ("rank", "best_rank", "worst_rank"), (_ranks(scores), *_rank_ranges(scores, intervals)), strict=True
     )
@@ -199,15 +216,10 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
             f"The answers put no finite score on {some(np.flatnonzero(scores.unbounded))}: every comparison "
             "with the rest went one way. Their scores and bounds rest on a weak prior, one annotator's tie."
         )
-    if tally.anonymous_answers:
+    if tally.anonymous_answers and tally.dependence is None:
         warnings.append(
             f"Answers without an annotator ({tally.anonymous_answers:,}) each count as a different person. "
             "If few people gave them, the intervals are too narrow."
-        )
-    if tally.annotators < FEW_PEOPLE <= tally.answers / tally.annotators:
-        warnings.append(
-            f"The intervals are wide because the answers come from only {tally.annotators} annotator(s). "
-            "To describe these annotators alone, such as one automatic judge, read the file as `independent`."
         )
     first: dict[str, int] = {}
     plain = (unicodedata.normalize("NFKC", name).casefold().rstrip(". ") for name in ids)

@@ -5,11 +5,13 @@ from collections import Counter
 import numpy as np
 
 from hustings.results.view import View
+from hustings.results.weighting import targets_of
 from hustings.runtime.cache import Cached
 from hustings.schemas import limits
 from hustings.schemas.problem import Problem
 from hustings.stats.disclosure import Cell, Crowd, Group, safe_groups
 from hustings.stats.leaderboard.tally import ANONYMOUS, kinds_of_answer
+from hustings.stats.raking import unrelated
 from hustings.store import annotators
 
 _IMPORTED_CELLS = Cached[list[Counter[Cell]]](("version",))
@@ -38,12 +40,20 @@ def _safe_groups(everyone: View, depth: int) -> set[Group] | None:
     # answers, which subtracting a ranking would leave alone.
     imported = [each for each in _imported_cells(everyone) if each]
     populations = [live, opinions, *imported, *(opinions + each for each in imported)]
-    crowd = Crowd.of(populations, limits.SMALLEST_GROUP, depth)
+    crowd = Crowd.of(populations, limits.SMALLEST_GROUP, depth, _weights(everyone, populations))
     solved = cache.get(_LAST_SOLVED, study, depth)
     if solved is None or solved[0] != crowd:
         size = 200 * (len(crowd.groups) + sum(map(len, crowd.populations)))
         solved = cache.put(_LAST_SOLVED, study, depth, (crowd, safe_groups(crowd)), size)
     return solved[1]
+
+
+def _weights(everyone: View, populations: list[Counter[Cell]]) -> dict[Cell, float] | None:
+    """Each result has weights of its own, such as by answers. These stand for all that fields can give."""
+    if not (targets := targets_of(everyone.study.settings)):
+        return None
+    cells = list(set().union(*populations))
+    return dict(zip(cells, unrelated(targets).of(cells).tolist(), strict=True))
 
 
 class _SafeGroups:

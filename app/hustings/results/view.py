@@ -13,6 +13,7 @@ from hustings.designs.base import Design, MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.questions.readings import Readings
 from hustings.results.census import Census
+from hustings.results.figures import small_team_warning
 from hustings.results.weighting import Weighting, Widened, counts_to_rake, targets_of
 from hustings.runtime.service import Service
 from hustings.runtime.tallies import Kept, Name
@@ -25,7 +26,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import Records
 from hustings.stats.raking import Counts
-from hustings.store import annotators, imports, log, studies
+from hustings.store import imports, log, studies
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
 
@@ -130,7 +131,7 @@ class View:
             return Weighting()
         if position not in self._weightings:
             then, now = counts_to_rake(self._counts, targets, position), self._counts("now", position)
-            self._weightings[position] = Weighting.of(then, now, targets, self.group, self.guarded)
+            self._weightings[position] = Weighting.of(then, now, now, targets, self.group, self.guarded)
         return self._weightings[position]
 
     def _counts(self, series: str, position: int) -> Counts:
@@ -146,14 +147,14 @@ class View:
     def imported_weights(self, numbers: Ints) -> Floats:
         """The same for these annotators of imported answers, who count as live ones with their fields do."""
         weights = self.weighting().weights
-        return weights.of(self.imported_cells(numbers)) if weights else np.ones(len(numbers))
+        return weights.of(self.cells(numbers)) if weights else np.ones(len(numbers))
 
-    def imported_cells(self, numbers: Ints) -> list[Cell]:
-        """The categories of these annotators of imported answers. An anonymous one has none."""
+    def cells(self, numbers: Ints) -> list[Cell]:
+        """The categories of these annotators. An anonymous one has none."""
         with self.service.database.read() as connection:
-            fields = annotators.imported_members(connection, self.study, self.group)
+            fields = log.fields_by_number(connection, self.study.key)
         blank = (None,) * len(self.study.settings.annotator_fields)
-        return [tuple(fields.get(each) or blank) for each in numbers.tolist()]
+        return [fields.get(each, blank) for each in numbers.tolist()]
 
     def sample(self, share: float = 1) -> Readings:
         """All answers, up to the study's position, by about that share of the annotators."""
@@ -175,19 +176,28 @@ class View:
         return [self._address_warning] if self._address_warning else []
 
     def preamble(
-        self, query: ResultQuery, annotators: int, answers: int, tallies: Sequence[MomentTally] = ()
+        self,
+        query: ResultQuery,
+        annotators: int,
+        answers: int,
+        tallies: Sequence[MomentTally] = (),
+        weighting: Weighting | None = None,
     ) -> Json:
-        """The fields that every `Result` has, with what the `tallies` assume and warn of."""
+        """The fields that every `Result` has, with what the `tallies` assume and warn of.
+
+        `weighting` is for a result that weights its annotators by itself.
+        """
         verified = self.study.settings.access == "invited"
-        speaks_for, weighting = query.in_study(self.study.settings).speaks_for, self.weighting(self.position)
+        query, weighting = query.in_study(self.study.settings), weighting or self.weighting(self.position)
         assumes = [
-            _ANNOTATORS[speaks_for == "panel", verified],
+            _ANNOTATORS[query.speaks_for == "panel", verified],
             *weighting.assumes(),
             *self.design.assumes(),
             *(each for tally in tallies for each in tally.assumes()),
         ]
         warnings = [each for tally in tallies for each in tally.warnings()]
         warnings += weighting.warnings(self.study.settings) + self.address_warnings()
+        warnings += small_team_warning(query, annotators, answers)
         if self.study.answers == self.study.uncounted and self.study.next_import > 1:
             with self.service.database.read() as connection:
                 if imports.exist(connection, self.study):
@@ -197,7 +207,7 @@ class View:
             "answers": answers,
             "confidence": query.confidence,
             "bounds": query.bounds,
-            "speaks_for": speaks_for,
+            "speaks_for": query.speaks_for,
             **weighting.fields(self.study.settings),
             "verified": verified,
             "few_addresses": self._address_warning is not None,

@@ -65,11 +65,16 @@ class Weighting:
     is_withheld: bool = False
 
     @classmethod
-    def of(cls, then: Counts, now: Counts, targets: Targets, group: Group, guarded: bool) -> "Weighting":
-        """From everyone's counts to rake on, and the present ones. A `guarded` result is a viewer's."""
-        weights = rake(then, targets)
-        inside, own = members(now, group), weights.within(group, members(then, group))
-        if guarded and (is_revealing(weights, now) or is_revealing(own, inside)):
+    def of(
+        cls, then: Counts, now: Counts, people: Counts, targets: Targets, group: Group, guarded: bool
+    ) -> "Weighting":
+        """From everyone's counts to rake on, the present ones, and the `people` behind those.
+
+        A `guarded` result is a viewer's.
+        """
+        weights, inside = rake(then, targets), members(people, group)
+        own = weights.within(group, members(then, group))
+        if guarded and (is_revealing(weights, people) or is_revealing(own, inside)):
             return cls(None, shortfall(now, FLAT, targets, group), is_withheld=True)
         return cls(own, shortfall(now, weights, targets, group), own.effective(inside))
 

@@ -35,9 +35,16 @@ class Crowd:
     populations: list[dict[Cell, int]]  # each cell counted up to `smallest`
     groups: list[Group]  # in the order in which they are admitted, or none if no cell is small
     smallest: int
+    weights: Mapping[Cell, float] | None = None  # if each group has a weighted result beside its plain one
 
     @classmethod
-    def of(cls, populations: Sequence[Mapping[Cell, int]], smallest: int, fields: int) -> Self:
+    def of(
+        cls,
+        populations: Sequence[Mapping[Cell, int]],
+        smallest: int,
+        fields: int,
+        weights: Mapping[Cell, float] | None = None,
+    ) -> Self:
         """For groups of up to so many `fields`. Each population counts the people behind a kind of result.
 
         The order is fixed, fewer fields and larger groups first, so every reader is given the same ones.
@@ -47,27 +54,41 @@ class Crowd:
         capped = [
             {cell: min(count, smallest) for cell, count in cells.items()} for cells in populations if cells
         ]
-        return cls(capped, [(), *islice(_groups(populations, smallest, fields), MOST_GROUPS)], smallest)
+        return cls(
+            capped, [(), *islice(_groups(populations, smallest, fields), MOST_GROUPS)], smallest, weights
+        )
 
 
 def safe_groups(crowd: Crowd) -> set[Group] | None:
     """The groups that may be reported, or None if all may."""
     if not (groups := crowd.groups):
         return None
-    # [population, 1 + hand, G, G]
-    grams = np.array([_grams(cells, groups, crowd.smallest) for cells in crowd.populations])
-    safe = set()
+    # [population, 1 + hand, R, R], with each group's results next to each other
+    grams = np.array([_grams(cells, crowd) for cells in crowd.populations])
+    safe, each = set(), grams.shape[-1] // len(groups)
     for place, group in enumerate(groups):
+        start, stop = place * each, (place + 1) * each
+        if not group or _eliminate(grams[:, :, start:stop, start:stop].copy(), each):
+            safe.add(group)
+            _eliminate(grams[:, :, start:, start:], each)
+    return safe
+
+
+def _eliminate(grams: Floats, results: int) -> bool:
+    """Gaussian elimination, which leaves what the later results add to so many first ones.
+
+    Returns whether each of those is new in every hand, if it is new at all.
+    """
+    is_safe = True
+    for place in range(results):
         pivots = grams[:, :, place, place].copy()
         is_new = pivots > _ZERO
-        if not group or (is_new.all(axis=1) | ~is_new[:, 0]).all():
-            safe.add(group)
-            # The whole is shown even if it is a handful, and then no group may say more of who they are.
-            is_new &= is_new.all(axis=1, keepdims=True)
-            # Gaussian elimination leaves what the remaining groups add to those that have been admitted.
-            column = grams[:, :, place:, place] * (is_new / np.sqrt(np.where(is_new, pivots, 1)))[..., None]
-            grams[:, :, place:, place:] -= column[..., :, None] * column[..., None, :]
-    return safe
+        is_safe &= bool((is_new.all(axis=1) | ~is_new[:, 0]).all())
+        # The whole is shown even if it is a handful, and then no group may say more of who they are.
+        is_new &= is_new.all(axis=1, keepdims=True)
+        column = grams[:, :, place:, place] * (is_new / np.sqrt(np.where(is_new, pivots, 1)))[..., None]
+        grams[:, :, place:, place:] -= column[..., :, None] * column[..., None, :]
+    return is_safe
 
 
 def singles_out(people: Floats, weights: Floats, smallest: int) -> bool:
@@ -98,13 +119,19 @@ def _groups(populations: Sequence[Mapping[Cell, int]], smallest: int, most_field
         )
 
 
-def _grams(counts: Mapping[Cell, int], groups: Sequence[Group], hands: int) -> Floats:
-    """[1 + hands, G, G] how many cells each two groups share, among everyone and in each hand."""
+def _grams(counts: Mapping[Cell, int], crowd: Crowd) -> Floats:
+    """[1 + hands, R, R] how far each two results share their cells, among everyone and in each hand."""
+    groups, hands = crowd.groups, crowd.smallest
     cells = sorted(counts, key=lambda cell: (-counts[cell], repr(cell)))
     table, inside = np.array(cells, object), np.ones((len(cells), len(groups)), np.float32)
     for column, group in enumerate(groups if cells else ()):
         for place, category in group:
             inside[:, column] *= table[:, place] == category
+    if crowd.weights:
+        # Only how the weights differ adds anything to the plain results, however little they do.
+        weights = np.array([crowd.weights[cell] for cell in cells])
+        weights = (weights - weights.min()) / (np.ptp(weights) if np.ptp(weights) > _ZERO**2 else np.inf)
+        inside = np.stack([inside, inside * weights[:, None]], axis=2).reshape(len(cells), -1)
     dealt = inside[:_MOST_DEALT]
     held = _deal(cells[:_MOST_DEALT], counts, hands)
     return np.array([inside.T @ inside, *(dealt[each].T @ dealt[each] for each in held)], float)

@@ -118,6 +118,15 @@ def rake(counts: Counts, targets: Targets) -> Weights:
     )
 
 
+def unrelated(targets: Targets) -> Weights:
+    """Weights with no coincidences between their factors, which tell apart all that any weights could."""
+    rng = np.random.default_rng(0)
+    factors = ((place, name, share) for place, shares in targets.items() for name, share in shares.items())
+    return Weights(
+        {(place, name): rng.uniform(-1, 1) if share else -np.inf for place, name, share in factors}
+    )
+
+
 class Gap(NamedTuple):
     """A category with nobody in it, or with None, the people who left the field out."""
 

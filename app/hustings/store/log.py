@@ -42,6 +42,12 @@ def cell_of(person: str, fields: int) -> Cell:
     return tuple(json.loads(person.rpartition(SEPARATOR)[2]) or [None] * fields)
 
 
+def fields_by_number(connection: Connection, study: int) -> dict[int, Cell]:
+    """The categories of those annotators who have any."""
+    query = select(*annotators.c["number", "fields"]).filter_by(study=study)
+    return {number: tuple(fields) for number, fields in connection.execute(query) if fields}
+
+
 def weighted(readings: Readings, weights: Weights, fields: int) -> Readings:
     """With each ballot's weight, by its annotator's categories."""
     stored = [person.rpartition(SEPARATOR)[2] for person in readings.people]

@@ -1,13 +1,14 @@
 """The uncertainty of leaderboard scores, with each annotator as one cluster of answers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
 from hustings.stats import bounds
-from hustings.stats.arrays import Floats
+from hustings.stats.arrays import Bools, Floats
 from hustings.stats.leaderboard.fit import Fit
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
@@ -20,6 +21,7 @@ FAR_REACHING = 1.2
 """A score whose variance is this many times what its own pairs would leave depends on distant pairs."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
+_CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,43 @@ class Errors:
         return np.asarray(np.minimum(needed, ceiling))
 
 
+@dataclass(frozen=True)
+class _Clusters:
+    """Which answers may err together: each annotator's, or in a panel none. Every field is [C]."""
+
+    tally: PairTally
+    is_single: Bools  # each of the cell's answers is a cluster of its own
+    scale: Floats  # of one answer's error
+
+    @classmethod
+    def of(cls, tally: PairTally) -> "_Clusters":
+        scale = np.ones(len(tally.keys)) if tally.weights is None else tally.weights
+        if tally.dependence is None:
+            return cls(tally, tally.annotator == ANONYMOUS, scale)
+        return cls(tally, np.ones(len(scale), bool), scale * np.sqrt(np.maximum(tally.dependence, _CERTAIN)))
+
+    def mean(self, values: Floats) -> Floats:
+        """[P] the sum of one value per answer, for each unit of the pair's weight."""
+        return self.tally.per_pair(self.tally.counts * values) / self.tally.pairs.count
+
+    def singles(self, values: Floats) -> Floats:
+        """[P] the sum of one value per cell, over those of single answers."""
+        return self.tally.per_pair(values * self.is_single)
+
+    def by_annotator(self, values: Floats) -> sparse.csr_array:
+        """One value per cell as a [pairs, annotators] matrix, without the cells of single answers."""
+        tally, named = self.tally, np.flatnonzero(~self.is_single)
+        rows = np.append(0, np.bincount(tally.pair[named], minlength=len(tally.starts)).cumsum())
+        shape = len(tally.starts), int(tally.annotator.max(initial=0)) + 1
+        return sparse.csr_array((values[named], tally.annotator[named], rows), shape)
+
+    @cached_property
+    def repeats(self) -> Floats:
+        """[P] how much of one cluster a pair typically has."""
+        each = np.where(self.is_single, 1, self.tally.counts)
+        return self.mean(self.scale**2 * each) / self.mean(self.scale)
+
+
 def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, noise: float) -> Errors:
     """The sandwich variance of Liang and Zeger (1986), made safe for few annotators.
 
@@ -66,38 +105,36 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
     def sandwich(meat: Floats) -> Floats:
         return np.asarray(np.einsum("ij,ij->i", inverse @ meat, inverse))
 
-    pairs, likelihood = tally.pairs, fit.likelihood
-    count, total, squares = tally.sums
+    pairs, likelihood, clusters = tally.pairs, fit.likelihood, _Clusters.of(tally)
+    weights = 1 if tally.weights is None else tally.weights
+    count, total, squares = tally.sums if tally.weights is None else tally.sums / weights
     information = likelihood.curvature / pairs.count
     leverage = information * graph.resistance(inverse)
-    model = noise * inverse.diagonal()
-    pair_repeats = tally.per_pair(count**2 / tally.people) / pairs.count
+    unevenness = clusters.mean(clusters.scale**2)  # 1 without weights
+    model = noise * (
+        inverse.diagonal()
+        if tally.weights is None
+        else sandwich(graph.laplacian(likelihood.curvature * unevenness))
+    )
     prior = noise * likelihood.curvature * fit.one_sided
 
     slope, offset = likelihood.slope[tally.pair], likelihood.offset[tally.pair]
-    residuals = _by_annotator(tally, slope * total + offset * count)
-    squared = np.maximum(slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0)
-    singles = tally.per_pair(squared * (tally.annotator == ANONYMOUS))
-    clustered = sandwich(_gram(graph.sides @ residuals) + graph.laplacian(singles + prior * pair_repeats))
-
-    padding = 2 * noise * likelihood.curvature * leverage
-    independent = np.minimum(sandwich(graph.laplacian(tally.per_pair(squared) + prior + padding)), model)
-
-    inflation, unit, people, fewest = _concentration(
-        graph, tally, information, leverage, pair_repeats, inverse
+    residuals = clusters.by_annotator(clusters.scale * (slope * total + offset * count))
+    squared = clusters.scale**2 * np.maximum(
+        slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0
     )
+    singles = clusters.singles(squared) + prior * clusters.repeats * clusters.mean(clusters.scale)
+    clustered = sandwich(_gram(graph.sides @ residuals) + graph.laplacian(singles))
+
+    padding = 2 * noise * likelihood.curvature * leverage * clusters.mean(np.square(weights))
+    independent = sandwich(graph.laplacian(tally.per_pair(squared) + (prior + padding) * unevenness))
+    independent = np.minimum(independent, model)
+
+    inflation, unit, people, fewest = _concentration(graph, clusters, information, leverage, inverse)
     worst = model * inflation
     scaled = clustered + (clustered + independent / people) / np.maximum(people - 1, 1e-9)
     variance = np.maximum(np.maximum(clustered, independent), np.minimum(scaled, worst))
     return Errors(variance, worst, model * unit, people, fewest)
-
-
-def _by_annotator(tally: PairTally, values: Floats) -> sparse.csr_array:
-    """One value per cell as a [pairs, annotators] matrix, without the anonymous cells."""
-    named = np.flatnonzero(tally.annotator != ANONYMOUS)
-    rows = np.append(0, np.bincount(tally.pair[named], minlength=len(tally.starts)).cumsum())
-    shape = len(tally.starts), int(tally.annotator.max(initial=0)) + 1
-    return sparse.csr_array((values[named], tally.annotator[named], rows), shape)
 
 
 def _gram(matrix: sparse.csr_array) -> Floats:
@@ -115,12 +152,7 @@ def _gram(matrix: sparse.csr_array) -> Floats:
 
 
 def _concentration(
-    graph: Graph,
-    tally: PairTally,
-    information: Floats,
-    leverage: Floats,
-    pair_repeats: Floats,
-    inverse: Floats,
+    graph: Graph, clusters: _Clusters, information: Floats, leverage: Floats, inverse: Floats
 ) -> Floats:
     """How each score's evidence is spread over annotators, [4, size].
 
@@ -131,28 +163,31 @@ def _concentration(
     In a large graph most scores are taken to rest on the candidate's own pairs. Where there is a
     bottleneck, whoever bridges it is counted properly.
     """
-    count, counts = tally.pairs.count, _by_annotator(tally, tally.sums[0])
-    singles = count - counts.sum(axis=1)
+    tally, count = clusters.tally, clusters.tally.pairs.count
+    sizes, variances = clusters.scale * tally.counts, clusters.scale**2 * tally.counts
+    counts, squares = clusters.by_annotator(sizes), clusters.by_annotator(variances)
+    singles, fourths = clusters.singles(variances), clusters.singles(variances * clusters.scale**2)
+    unit = tally.per_pair(variances) * clusters.repeats**2
     deviation = np.sqrt(information)
 
     def measure(influence: Any) -> Floats:
         """From the standard deviation that one answer to each pair adds to each score, [scores, pairs]."""
         added = _square(influence)
-        twice, unit = _square(added), count * pair_repeats**2
+        twice = _square(added)
 
         def spread(by_annotator: Any) -> tuple[Floats, Floats]:
             total = by_annotator.sum(axis=1) + added @ singles
-            return total, total**2 / (_square(by_annotator).sum(axis=1) + twice @ singles)
+            return total, total**2 / (_square(by_annotator).sum(axis=1) + twice @ fourths)
 
-        (apart, many), (together, few) = spread(added @ counts), spread(_square(influence @ counts))
+        (apart, many), (together, few) = spread(added @ squares), spread(_square(influence @ counts))
         return np.stack([together / apart, twice @ unit / apart**2, np.sqrt(many * few), few])
 
     sides = graph.sides
     own = sparse.csr_array((deviation[sides.indices], sides.indices, sides.indptr), sides.shape)
-    result = measure(own)
-    if (leverage @ counts).max() > SLIGHT_LEVERAGE:
+    result, is_small = measure(own), graph.size * len(tally.keys) < CHEAP
+    if (leverage @ counts).max() > SLIGHT_LEVERAGE or (tally.dependence is not None and is_small):
         reach = inverse.diagonal() * np.asarray(own @ (deviation * count))
-        every = graph.size * len(tally.keys) < CHEAP and not graph.anchored  # ratings have no bottleneck
+        every = is_small and not graph.anchored  # ratings have no bottleneck
         distant = np.flatnonzero((reach > FAR_REACHING) | every)
         step = max(BLOCK // max(counts.shape), 1)
         for start in range(0, len(distant), step):

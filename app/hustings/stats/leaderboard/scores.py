@@ -1,7 +1,7 @@
 """Scores with intervals from a tally of comparisons or ratings (Shah et al., 2015)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from hustings.stats.leaderboard.errors import Errors, clustered_errors
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import LINKS, Model, linear
+from hustings.stats.leaderboard.shortfall import allowance
 from hustings.stats.leaderboard.tally import ZERO, PairTally
+from hustings.stats.raking import Shortfall
 
 LARGEST_COMPONENT = 5000
 """Time grows with the cube of a component's size and memory with its square."""
@@ -50,15 +52,18 @@ class Scores:
     freedom: float
     """The degrees of freedom behind `noise`."""
     parts: list[Part]
+    allowance: Floats
+    """[2, N] below and above, for what the weights of the answers miss."""
 
     def intervals(self, guarantee: Guarantee) -> Intervals:
         """Intervals that hold for all candidates together."""
         each = guarantee.split(int(np.isfinite(self.estimate).sum()))
         radius = self.errors.radius(each, self.freedom)
-        return Intervals.around(self.estimate, radius, np.sqrt(self.errors.variance))
+        found = Intervals.around(self.estimate, radius, np.sqrt(self.errors.variance))
+        return replace(found, lower=found.lower - self.allowance[0], upper=found.upper + self.allowance[1])
 
 
-def fit_leaderboard(tally: PairTally, size: int, model: Model) -> Scores:
+def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall | None = None) -> Scores:
     """Score the `size` candidates of a tally, centred in each component.
 
     The tally holds choices for `bradley_terry` and `thurstone`, differences for `paired_linear`, and ratings
@@ -76,12 +81,15 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model) -> Scores:
         )
 
     noise, freedom = _noise(tally, fitted, anchored) if LINKS[model] is linear and fitted else (1.0, np.inf)
-    errors = np.full((len(fields(Errors)), size), np.nan)
+    errors, allowed = np.full((len(fields(Errors)), size), np.nan), np.zeros((2, size))
     for part, cells, fit in fitted:
         found = clustered_errors(part.graph, cells, fit, part.inverse, noise)
         errors[:, part.members] = np.stack(list(vars(found).values()))[:, : len(part.members)]
+        if missed:
+            moves = allowance(part.graph, cells, fit, part.inverse, model, missed)
+            allowed[:, part.members] = moves[:, : len(part.members)]
     parts = [part for part, _, _ in fitted]
-    return Scores(model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts)
+    return Scores(model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts, allowed)
 
 
 def _components(tally: PairTally, size: int, anchored: bool) -> Ints:

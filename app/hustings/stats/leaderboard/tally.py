@@ -1,7 +1,7 @@
 """What a leaderboard remembers of the answers: three sums for each pair and annotator."""
 
 import operator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -55,10 +55,14 @@ class PairTally:
     A value is positive when it favours the pair's first candidate; a choice is 1, -1, or 0 for a tie.
     Scores need only the sums per pair. Annotators are kept apart because their errors are clustered.
     `keys` [C] is sorted, so a pair's cells lie together, and `sums` is [3, C].
+
+    Weights are given last, when nothing more is to be added. The sums then include them.
     """
 
     keys: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     sums: Floats = field(default_factory=lambda: np.zeros((3, 0)))
+    weights: Floats | None = None  # [C] of each answer in the cell
+    dependence: Floats | None = None  # [C] in a panel: an answer's variance beside an independent one's
 
     @classmethod
     def of(cls, annotator: Ints, left: Ints, right: Ints, value: Floats) -> Self:
@@ -97,7 +101,38 @@ class PairTally:
         return type(self)(keys, self.sums).select((first >= 0) & (second >= 0))
 
     def select(self, cells: Bools) -> Self:
-        return self if cells.all() else type(self)(self.keys[cells], self.sums.compress(cells, axis=1))
+        if cells.all():
+            return self
+        weights, dependence = (
+            None if each is None else each[cells] for each in (self.weights, self.dependence)
+        )
+        return type(self)(self.keys[cells], self.sums.compress(cells, axis=1), weights, dependence)
+
+    def weighted(self, factors: Floats) -> Self:
+        """With each cell's weight multiplied, and the mean weight of an answer 1. Those of 0 are left out."""
+        kept, factors = self.select(factors > 0), factors[factors > 0]
+        factors = factors * (kept.answers / (factors @ kept.sums[0] or 1))
+        weights = factors if kept.weights is None else factors * kept.weights
+        return replace(kept, sums=kept.sums * factors, weights=weights)
+
+    def as_panel(self, dependence: Floats | float = 1) -> Self:
+        """Each annotator counts once, and errs only in which questions they were asked.
+
+        The named ones share the weight of their answers equally. Anonymous answers keep theirs.
+        """
+        is_named, answers = self.annotator != ANONYMOUS, self.per_annotator(self.counts)
+        mean = (self.answers - self.anonymous_answers) / max(self.annotators - self.anonymous_answers, 1)
+        panel = replace(self, dependence=np.zeros(len(self.keys)) + dependence)
+        return panel.weighted(np.where(is_named, mean / answers, 1))
+
+    def per_annotator(self, values: Floats) -> Floats:
+        """For each cell, the sum of one value per cell over its annotator, [C]."""
+        return np.asarray(np.bincount(self.annotator - ANONYMOUS, values)[self.annotator - ANONYMOUS], float)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """Each cell's number of answers, [C]."""
+        return np.asarray(self.sums[0] if self.weights is None else np.rint(self.sums[0] / self.weights))
 
     @cached_property
     def annotator(self) -> Ints:
@@ -126,15 +161,15 @@ class PairTally:
     @cached_property
     def people(self) -> Floats:
         """How many people each cell stands for, [C]."""
-        return np.where(self.annotator == ANONYMOUS, self.sums[0], 1.0)
+        return np.where(self.annotator == ANONYMOUS, self.counts, 1.0)
 
     @property
     def answers(self) -> int:
-        return int(self.sums[0].sum())
+        return int(self.counts.sum())
 
     @cached_property
     def anonymous_answers(self) -> int:
-        return int(self.sums[0, self.annotator == ANONYMOUS].sum())
+        return int(self.counts[self.annotator == ANONYMOUS].sum())
 
     @cached_property
     def annotators(self) -> int:
