@@ -1,11 +1,13 @@
 """The test at the margin: does any candidate left out beat a chosen one by more than some amount?
 
 Intervals pay to hold for every candidate and at every size of gap. A choice needs less: it is wrong by an
-amount only if a rival's lead of that amount has been hidden by noise. So the test adds up, over the rivals,
-the normal chance of such noise, and the regret bound is the smallest amount at which that sum is small.
+amount only if a rival's lead of that amount has been hidden by noise. So the test adds up the doubt that each
+rival leaves, and the regret bound is the smallest amount at which that sum is within the error rate.
 
-The three constants make it hold at every poll at once. They were set on normal errors, so that the hardest
-cases err just less often than allowed; docs/deciding.md has the error rates that simulated studies then show.
+A rival's doubt is the smaller of two. The first is the likelihood of its being ahead by the amount, over that
+of its being as far behind: the sequential probability ratio, which spends the whole error rate however often
+it is polled. That never settles a dead heat, so the second is the normal chance of so much noise, at a price.
+The constants were set on normal errors, and docs/deciding.md has the error rates that simulated studies show.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +19,8 @@ from scipy import optimize, special
 from hustings.stats.arrays import Bools, Floats
 from hustings.stats.bounds import Guarantee
 
-_LEVEL = 0.22  # the sum's limit, as a part of the error rate: the rest pays for looking again and again
+_PROBE = 0.2  # standard errors are read off bounds with this part of the error rate
+_NOISE = 0.1  # the part of the error rate that the chance of noise gets
 _LOOKS = 0.15  # an amount that is small beside the noise can stay hidden for more looks, so asks for more
 _CLOSE = 0.25  # how fast a rival stops counting as close, as it falls behind
 
@@ -27,7 +30,7 @@ _GROWTH = np.geomspace(1, 1_000, 61)
 
 def probe(guarantee: Guarantee) -> Guarantee:
     """The bounds from which a test with that guarantee reads its standard errors."""
-    return replace(guarantee, kind="pointwise", error=_LEVEL * guarantee.error)
+    return replace(guarantee, kind="pointwise", error=_PROBE * guarantee.error)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class MarginTest:
 
     leads: Floats  # of each chosen candidate over each rival, as estimated
     errors: Floats  # their standard errors
-    level: float
+    level: float  # the error rate of the `probe`
     stands_for: tuple[float, float] = 1, 1  # how many candidates each chosen one, and each rival, stands for
 
     @classmethod
@@ -70,8 +73,10 @@ class MarginTest:
 
     def _doubt(self, amount: float) -> Floats:
         """[...] at most 1 where that amount of regret is ruled out."""
-        total = self.chances(amount).sum(axis=(-1, -2)) * np.prod(self.stands_for)
-        return np.asarray(total * self._close() / self.level)
+        ratio = np.exp(np.minimum(-2 * amount * self.leads / np.maximum(self.errors, 1e-100) ** 2, 50))
+        noise = self.chances(amount) * self._close()[..., None, None] / _NOISE
+        total = np.minimum(ratio, noise).sum(axis=(-1, -2)) * np.prod(self.stands_for)
+        return np.asarray(total * _PROBE / self.level)
 
     def rules_out(self, amount: float) -> Bools:
         return self._doubt(amount) <= 1 if amount > 0 else np.zeros(self.leads.shape[:-2], bool)
