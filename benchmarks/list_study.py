@@ -7,8 +7,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.packing import answered, by_scores, by_sign, manner_of
+from hustings.designs.base import checkpoint
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists import ListDesign
+from hustings.designs.lists.showings import Showings
 from hustings.questions.readings import Readings
 from hustings.results.verdict import welfare_standing
 from hustings.schemas.study import Settings
@@ -78,27 +80,44 @@ class ListStudy:
     """Annotators are drawn with replacement from a crowd: `Scorers`, or a table of `verdicts`."""
 
     def __init__(self, crowd, rng, orders=(1, 2), absent=(), **settings):
-        """`absent` candidates are not in the study until `change` adds them as late ones."""
+        """`absent` candidates are not in the study until `change` adds them as late ones, in their order."""
         self.crowd = crowd if isinstance(crowd, Scorers) else Verdicts(crowd)
         self.rng, self.orders = rng, orders
         self.settings = Settings(name="simulated", kind="list", **{"ballots_per_annotator": None} | settings)
         _, size, contexts = self.crowd.shape
-        late = np.isin(np.arange(size), absent)
+        late, self.absent = np.zeros(size, bool), absent
         names = [str(each) for each in range(contexts)] if contexts > 1 else []
         self.catalog = Catalog(
             list(map(str, range(size))), np.full(size, -1), late, late, names, twins=self.crowd.twins
         )
         self.people, self.papers, self.rows = [], defaultdict(list), defaultdict(list)
-        self.position, self.focus = 0, None
+        self.position, self.waiting = 0, set(absent)
         self.change(retired=absent)
 
     def change(self, retired=()):
-        """Have just these candidates out of the study, and rebuild the tallies as the service does."""
-        self.catalog = replace(self.catalog, retired=np.isin(np.arange(len(self.catalog)), retired))
-        self.design, self.focus = ListDesign(self.settings, self.catalog, None, b""), None
-        self.scope, self._truth = self.design.scope(), None
-        self.tallies = {order: self.design.tally(order, "k_wise") for order in self.orders}
-        self._fold(sorted(self.rows), 0)
+        """Have just these candidates out of the study, and rebuild the tallies."""
+        numbers = np.arange(len(self.catalog))
+        self.waiting &= set(retired)
+        late = np.isin(numbers, self.absent) & ~np.isin(numbers, list(self.waiting))
+        self.catalog = replace(self.catalog, late=late, retired=np.isin(numbers, retired))
+        self.design, self.shares = ListDesign(self.settings, self.catalog, None, b""), None
+        self.scope, self._truth, self.showings = self.design.scope(), None, Showings(self.design)
+        self._tallies = None
+        self._fold([self.showings], sorted(self.rows), 0)
+
+    @property
+    def tallies(self):
+        """By order. Like the service's, they are rebuilt if they have weights and a checkpoint has passed."""
+        if self._tallies is None or self._checkpoint not in (None, checkpoint(self.position)):
+            self._tallies = {order: self.design.tally(order, "k_wise") for order in self.orders}
+            self._checkpoint = None
+            for tally in self._tallies.values():
+                if survey := tally.survey(self.design):
+                    self._checkpoint = checkpoint(self.position)
+                    survey.add(self.readings(sorted(self.rows)).at(self._checkpoint), self.design)
+                    tally.weigh(survey, self.design, self._checkpoint)
+            self._fold(self._tallies.values(), sorted(self.rows), 0)
+        return self._tallies
 
     def truth(self):
         """[people, N] each person's utility for the candidates in the study."""
@@ -117,31 +136,40 @@ class ListStudy:
 
     def ask(self, annotators):
         """One more ballot from each of the annotators who has anything left to answer."""
-        drawn = {each: self.design.draw(self.rng, self.papers[each], self.focus) for each in annotators}
+        drawn = {each: self.design.draw(self.rng, self.papers[each], self.shares) for each in annotators}
         drawn = {each: paper for each, paper in drawn.items() if paper}
-        self.position += 1
+        before = self.position
         for each, paper in drawn.items():
+            self.position += 1
             reply_to = partial(self.crowd.reply, self.people[each], settings=self.settings, rng=self.rng)
             filled = answered(paper, reply_to, self.position)
             self.papers[each].append(paper)
             self.rows[each].append((each, filled.readings(self.settings), paper.draw))
-        self._fold(sorted(drawn), self.position - 1)
+        self._fold(
+            [self.showings] * bool(self.design.newest) + [*(self._tallies or {}).values()],
+            sorted(drawn),
+            before,
+        )
 
     def standing(self, promise):
         return welfare_standing(self.tallies[1], self.scope, promise, self.settings.top)
 
-    def steer(self, standing):
+    def steer(self, standing=None):
         if self.settings.sampling == "focus" and standing.test:
-            self.focus = np.zeros(len(self.catalog))
-            is_reference = self.catalog.is_reference[self.scope.numbers]
-            self.focus[self.scope.numbers] = standing.focus(self.settings.margin, is_reference)
+            wanted = standing.focus(self.settings.margin, self.tallies[1].catching_up(self.scope))
+        elif self.design.newest:
+            wanted = self.showings.shares(self.design)
+        else:
+            return
+        self.shares = np.zeros(len(self.catalog))
+        self.shares[self.scope.numbers] = wanted
 
     def readings(self, annotators):
         return Readings.gather(*zip(*(row for each in annotators for row in self.rows[each]), strict=True))
 
-    def _fold(self, annotators, after):
+    def _fold(self, tallies, annotators, after):
         if annotators:
             answers = self.readings(annotators)
-            for tally in self.tallies.values():
+            for tally in tallies:
                 tally.add(answers.at(after), self.design, -1)
                 tally.add(answers, self.design)

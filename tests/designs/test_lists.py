@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binom, chisquare, norm
+from scipy.stats import binom, chisquare
 
 from benchmarks.coverage_lists import CASES, PROMISE, camps, measure, misses
 from benchmarks.list_study import ListStudy, verdicts
@@ -62,27 +62,23 @@ def test_a_thousand_annotators_give_under_five_standard_errors_and_a_small_team_
     ],
 )
 def test_a_faction_that_answers_far_more_counts_once_in_every_order(contexts, absent, settings):
-    """With few candidates, so that pairs recur, and with a focus that moves between a person's ballots.
-
-    The 84 estimates of all cases are tested together at 1%.
-    """
+    """With few candidates, so that pairs recur, and with a focus that moves between a person's ballots."""
     rng = np.random.default_rng(0)
     table = verdicts(camps(rng, 7, contexts=contexts), rng)
     study = ListStudy(table, rng, (1, 2), absent, questions_per_ballot=3, **settings)
     study.change()
     annotators = study.arrive(4_000)
     for _ in range(5):
-        if settings:
-            study.focus = rng.dirichlet(np.full(7, 3))
+        if settings or absent:
+            study.shares = rng.dirichlet(np.full(7, 3))
         study.ask(annotators)
         annotators = [each for each in annotators if study.people[each] < 80]
     for order, tally in study.tallies.items():
         found = tally.moment(study.scope, PROMISE)
         errors = (found.estimate - (study.truth()[study.people] ** order).mean(axis=0)) / found.standard_error
-        # Where late candidates take some of a short ballot, the rest may be too little for a spread.
-        assert np.abs(errors).max() < norm.isf(0.005 / 84) or (absent and order == 2 and contexts == 1)
+        assert np.abs(errors).max() < 3.5
         assert not misses(found, (study.truth() ** order).mean(axis=0))
-        assert np.median(found.standard_error) < 0.04
+        assert found.standard_error.max() < 0.06
 
 
 @pytest.mark.parametrize("kind", ["anytime", "fixed", "worst_case"])

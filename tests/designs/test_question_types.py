@@ -83,8 +83,8 @@ def test_a_busy_camp_and_ties_broken_at_random_bias_neither_moment(name, size, c
     study.change()
     annotators = study.arrive(500)
     for _ in range(settings.get("ballots_per_annotator", 3)):
-        if "sampling" in settings:
-            study.focus = rng.dirichlet(np.full(size, 3))
+        if "sampling" in settings or absent:
+            study.shares = rng.dirichlet(np.full(size, 3))
         study.ask(annotators)
         annotators = [each for each in annotators if study.people[each] < 80]
     assert_unbiased(study, study.people)
@@ -118,14 +118,13 @@ def test_a_retirement_in_a_context_does_not_favour_those_who_stayed_longer(name,
 @pytest.mark.parametrize("name", ["rank", "best_worst"])
 def test_a_short_list_that_shrinks_keeps_only_what_still_reads_a_utility(name):
     """What is left of an order is an order. The best of four says nothing about the best of three."""
-    study = ListStudy(Scorers(np.arange(5.0)[None, :, None]), np.random.default_rng(0), absent=[2], ask=name)
-    study.change()
+    study = ListStudy(Scorers(np.arange(4.0)[None, :, None]), np.random.default_rng(0), ask=name)
     study.ask(study.arrive(100))
     study.change(retired=[0])
     for order, tally in study.tallies.items():
         found = tally.moment(study.scope, PROMISE)
         if name == "rank":
-            assert found.estimate[[0, 2, 3]] == pytest.approx(study.true_moment(order)[[0, 2, 3]])
+            assert found.estimate == pytest.approx(study.true_moment(order))
         else:
             assert np.isnan(found.estimate).all()
 

@@ -75,7 +75,13 @@ def test_late_candidates_can_win_and_a_retired_one_is_gone(sqlite_study, samplin
 
     assert not any("c7" in str(ok(study.take())["questions"]) for _ in range(20))
     ranking = study.get("/ranking", confidence=0.9999)
-    truth = dict(zip(names, np.sign(scores[:, :, None] - scores[:, None, :7]).mean(axis=(0, 2)), strict=True))
+    truth = dict(
+        zip(
+            names,
+            np.sign(scores[:, :, None] - np.delete(scores, 7, 1)[:, None]).mean(axis=(0, 2)),
+            strict=True,
+        )
+    )
     assert {each["id"] for each in ranking["candidates"]} == set(names) - {"c7"}
     assert all(
         each["lower"] <= truth[each["id"]] <= each["upper"] < each["lower"] + 0.65
@@ -85,7 +91,7 @@ def test_late_candidates_can_win_and_a_retired_one_is_gone(sqlite_study, samplin
     assert b'"options":["c7",' in study.request("GET", "/export").content
 
 
-def test_an_issued_ballot_outlives_a_retirement_but_two_references_must_stay(new_study):
+def test_an_issued_ballot_outlives_a_retirement_but_two_candidates_must_stay(new_study):
     study = new_study(candidates=[{"id": "a/b"}, {"id": "c"}, {"id": "d"}])
     ballot = ok(study.take("ann"))
     ok(study.request("DELETE", "/candidates/a%2Fb"))

@@ -1,13 +1,13 @@
 """Estimates of u^n from a few readings are exactly unbiased."""
 
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hustings.stats.readings import ordered_products, power
+from hustings.stats.readings import power, variance_of_power
 
 outcomes = st.lists(st.sampled_from([-1, -1 / 3, 0, 0.5, 1]), min_size=1, max_size=6)
 
@@ -35,7 +35,12 @@ def test_over_all_independent_draws(signs, order, spare):
     )
 
 
-@given(st.lists(st.floats(0.1, 2), min_size=4, max_size=6), st.integers(1, 4))
-def test_ordered_products_equal_their_definition(terms, order):
-    sums = [np.array([sum(term**n for term in terms)]) for n in range(1, order + 1)]
-    assert ordered_products(sums)[0] == pytest.approx(sum(map(np.prod, permutations(terms, order))))
+@given(outcomes, st.integers(1, 3), st.integers(0, 1))
+def test_the_variance_is_unbiased_for_a_mean_and_not_understated_for_a_power(signs, order, spare):
+    samples = np.array(list(product(signs, repeat=max(order, 2) + spare)))
+    sums = np.array([(samples**n).sum(axis=1) for n in range(4)], float)
+    true, stated = (
+        power(sums[1 : order + 1], sums[0], np.inf).var(),
+        variance_of_power(sums[1:], sums[0], order).mean(),
+    )
+    assert stated == pytest.approx(true) if order == 1 else stated >= true - 1e-12

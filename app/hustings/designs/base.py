@@ -17,7 +17,7 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.joint import Joint
 from hustings.stats.leaderboard.tally import Records
@@ -112,6 +112,10 @@ class MomentTally(Tally):
         """For a tally of order 2: its confidence region together with the `first`, if that is known."""
         return None
 
+    def catching_up(self, scope: Scope) -> Bools:
+        """[N] the late candidates that too few have met for the others' estimates to count them."""
+        return np.zeros(len(scope.ids), bool)
+
     def assumes(self) -> list[str]:
         """What this estimator assumes beyond its design."""
         return []
@@ -151,11 +155,16 @@ class Design(ABC):
     def check_retirement(self, number: int) -> None:  # noqa: B027
         """Raise a `Problem` if a study that has started cannot go on without this candidate."""
 
+    @property
+    def steered(self) -> bool:
+        """Whether its ballots ask more about some candidates than others, by the answers so far."""
+        return False
+
     @abstractmethod
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
         """The next ballot for someone who has completed `history`, or None if nothing is left to ask.
 
-        `focus` is each catalog candidate's share of the questions, under `sampling: focus`.
+        `focus` is each catalog candidate's share of the questions, if the design is `steered`.
         """
 
     @abstractmethod

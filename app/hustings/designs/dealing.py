@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import comb
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
@@ -28,6 +28,8 @@ _MOST_APART = 0.5
 @dataclass(frozen=True)
 class Dealer(ABC):
     """Pools, and the numbers that follow from them, may be single numbers or arrays."""
+
+    chained: ClassVar[bool] = False
 
     most: int  # options in a question
     fewest: int
@@ -80,6 +82,8 @@ class Dealer(ABC):
 
 class ChainDealer(Dealer):
     """Pairs A-B, B-C, C-D in one context, so that inner candidates get two readings."""
+
+    chained = True
 
     def deal(
         self,
@@ -150,10 +154,11 @@ class SetDealer(Dealer):
         return np.where(needed > 1, weight, shared), np.where(needed > 1, least, shared)
 
 
-def dealer_for(settings: Settings, by_readings: bool = False) -> Dealer:
-    """For the study's type of question."""
+def dealer_for(settings: Settings, by_readings: bool = False, across_contexts: bool = False) -> Dealer:
+    """For the study's type of question. A chain stays in one context, so it cannot go `across_contexts`."""
     ask = question_type(settings.ask)
-    return (ChainDealer if ask.chained else SetDealer)(ask.size(settings), ask.fewest_options, by_readings)
+    dealer = ChainDealer if ask.chained and not across_contexts else SetDealer
+    return dealer(ask.size(settings), ask.fewest_options, by_readings)
 
 
 def deal_apart(

@@ -149,7 +149,7 @@ class RealOptionsDesign(Design):
 
     def model_utilities(self, population: FittedPopulation, scope: Scope, places: Ints) -> Floats:
         reference = np.arange(len(scope.ids))
-        if scope.numbers is not None and (kept := self.catalog.is_reference[scope.numbers]).any():
+        if scope.numbers is not None and (kept := self.asker.catalog.is_reference[scope.numbers]).any():
             reference = reference[kept]
         size = int(self.dealer.size(len(reference)))
         reference = reference[:: -(-len(reference) // MOST_OPPONENTS)]

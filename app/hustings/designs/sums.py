@@ -1,13 +1,25 @@
 """What each annotator's answers add up to for each candidate."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hustings.questions.readings import FOR_LEFT, FOR_RIGHT, ReadingKind, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.runs import runs
 
-_SERIAL_BITS = 23  # enough for `Paper.serial`
+SERIAL_BITS = 23  # enough for `Paper.serial`
+
+
+class Read(NamedTuple):
+    """One entry for each question that is a reading of a candidate, sorted by annotator and candidate."""
+
+    annotator: Ints
+    candidate: Ints
+    cell: Ints  # counts the different annotators and candidates
+    reading: Floats
+    times: Floats  # that it was drawn
+    row: Ints  # one of the question's
 
 
 class Sums(NamedTuple):
@@ -18,38 +30,54 @@ class Sums(NamedTuple):
     readings: Floats  # how many
     powers: Floats  # [order, entries] the sums of the readings, of their squares, and so on
 
+    @classmethod
+    def of(cls, read: Read, order: int) -> Self:
+        """With the powers up to `order`."""
+        first = np.diff(read.cell, prepend=-1) > 0
+        sums = [np.bincount(read.cell, read.times * read.reading**n) for n in range(order + 1)]
+        return cls(
+            read.annotator[first], read.candidate[first], sums[0].astype(float), np.array(sums[1:], float)
+        )
+
     def select(self, kept: Bools) -> "Sums":
         if kept.all():
             return self
         return Sums(self.annotator[kept], self.candidate[kept], self.readings[kept], self.powers[:, kept])
 
 
-def candidate_sums(readings: Readings, retired: Bools, order: int, sizes: Ints | int) -> Sums:
-    """With the powers up to `order`, from the rows that are `usable`."""
-    kept = usable(readings, retired, order, sizes)
+def read_candidates(
+    readings: Readings, retired: Bools, order: int, sizes: Ints | int, counted: Bools | None = None
+) -> Read:
+    """From the rows that are `usable` for that order. Only the draws of the `counted` rows count."""
+    usable_rows = np.flatnonzero(kept := usable(readings, retired, order, sizes))
     readings, annotator = readings.select(kept), readings.annotator[kept]
     rows = readings.rows
     # Each row is an entry for its left side and one for its right, if it has one.
     candidate = np.column_stack([rows["left"], rows["right"]]).ravel()
     entries = np.flatnonzero(candidate >= 0)
-    keys = (annotator[entries // 2] * len(retired) + candidate[entries]) << _SERIAL_BITS | rows["origin"][
+    keys = (annotator[entries // 2] * len(retired) + candidate[entries]) << SERIAL_BITS | rows["origin"][
         entries // 2
     ]
     by_key = np.argsort(keys, kind="stable")
     keys, (row, is_right) = keys[by_key], np.divmod(entries[by_key], 2)
     is_repeat = readings.are(ReadingKind.REPEAT)[row]
     is_read = rows["reads"][row] & np.where(is_right, FOR_RIGHT, FOR_LEFT) > 0
+    if counted is not None:
+        is_read &= counted[usable_rows[row]]
 
     # A question's reading of a candidate is the mean of its outcomes, and counts again for each repeat.
-    keys, question = _runs(keys)
+    firsts = np.diff(keys, prepend=-1) != 0
+    keys, question = runs(keys)
     outcomes = np.bincount(question, ~is_repeat)
     reading = np.bincount(question, readings.outcome[row] * (1 - 2 * is_right)) / np.maximum(outcomes, 1)
     times = (np.bincount(question, is_read & ~is_repeat) > 0) + np.bincount(question, is_read & is_repeat)
     kept = (outcomes > 0) & (times > 0)
 
-    (keys, entry), reading, times = _runs(keys[kept] >> _SERIAL_BITS), reading[kept], times[kept]
-    powers = np.array([np.bincount(entry, times * reading**n) for n in range(1, order + 1)], float)
-    return Sums(*np.divmod(keys, len(retired)), np.bincount(entry, times).astype(float), powers)
+    keys = keys[kept] >> SERIAL_BITS
+    who, what = np.divmod(keys, len(retired))
+    return Read(
+        who, what, runs(keys)[1], reading[kept], times[kept].astype(float), usable_rows[row[firsts][kept]]
+    )
 
 
 def usable(readings: Readings, retired: Bools, order: int, sizes: Ints | int) -> Bools:
@@ -80,12 +108,6 @@ def options_shown(readings: Readings, among: Bools) -> Ints:
 def sizes_now(readings: Readings, sizes: Ints | int) -> Ints | int:
     """For each row, from one size for each candidate or for all."""
     return sizes if isinstance(sizes, int) else sizes[readings.rows["left"]]
-
-
-def _runs(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct values of sorted keys, and each key's place among them."""
-    first = np.diff(keys, prepend=-1) != 0
-    return keys[first], np.cumsum(first) - 1
 
 
 def too_brief(unmeasured: int, annotators: int, order: int) -> list[str]:

@@ -139,6 +139,11 @@ class Readings:
         return np.cumsum(np.diff(asked, prepend=asked[:1]) != 0)
 
     @cached_property
+    def is_question(self) -> Bools:
+        """[R] true for one row of each question that the design drew, shown or not. An audit's is not one."""
+        return np.asarray(self.rows["first"] & ~self.are(ReadingKind.PICK))
+
+    @cached_property
     def is_answer(self) -> Bools:
         """[R] true for one row of each answer that a person gave."""
         return np.asarray(self.rows["first"] & self.rows["shown"])

@@ -115,10 +115,12 @@ class Contest:
     def leader(self) -> int | None:
         return int(self.chosen[0]) if len(self.chosen) else None
 
-    def focus(self, margin: float, is_reference: Bools) -> Floats:
+    def focus(self, margin: float, catching_up: Bools) -> Floats:
         """[N] each candidate's share of the questions, to bring the regret down to the margin and beyond."""
         assert self.test
-        return focus_shares(self.test, self.chosen, self.rivals, self.regret, margin, is_reference)
+        shares = focus_shares(self.test, self.chosen, self.rivals, self.regret, margin)
+        # Until it has caught up, a candidate widens everyone's bounds, however poor it looks.
+        return np.asarray(shares + catching_up / (1 + catching_up.sum()))
 
 
 class Verdict:

@@ -77,6 +77,8 @@ class Ranking(Result):
     top: Top | None
     contenders: list[str]
     """The candidates that may still be best."""
+    catching_up: list[str] = Field(default_factory=list)
+    """Late candidates that few have met yet. The others' bounds allow for any outcome against them."""
     margin: float
     spread_floor: float | None = None
     """The spread that annotators who flip coins would show."""

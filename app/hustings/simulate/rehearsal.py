@@ -48,7 +48,9 @@ def rehearse(
         played = play(client, study, population, annotators // 2, seed, ballots, progress)
         _start_audit(client, study, size, context)
     play(client, study, population, annotators - played, seed, ballots, lambda done: progress(played + done))
-    truth = population.truth([each.id for each in checked], [each.id for each in checked if not each.late])
+    # In a features study, a late candidate is measured against those that its context started with.
+    opponents = [each.id for each in checked if study.kind == "list" or not each.late]
+    truth = population.truth([each.id for each in checked], opponents)
     return check(client, study, truth, size, context)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cache
-from math import perm
 
 import numpy as np
 
@@ -49,6 +48,17 @@ def power(powers: Floats, readings: Floats, possible: Floats | float) -> Floats:
     return total
 
 
+def variance_of_power(powers: Floats, readings: Floats, order: int) -> Floats:
+    """Estimates of the variance of `power`, for readings in [-1, 1] that are drawn independently.
+
+    It is unbiased for the first order and errs high for the others. A single reading gets the most.
+    """
+    mean = powers[0] / readings
+    variance = np.maximum(powers[1] / readings - mean**2, 0) / np.maximum(readings - 1, 1)
+    slope = order * np.minimum(np.abs(mean) + np.sqrt(variance), 1) ** (order - 1)
+    return np.where(readings > 1, slope**2 * variance, 1)
+
+
 @cache
 def _shapes(order: int) -> Counter[Shape]:
     """In how many ways `order` factors fall into groups of each shape."""
@@ -64,15 +74,3 @@ def _shapes(order: int) -> Counter[Shape]:
 
 def _sorted(*exponents: int) -> Shape:
     return tuple(sorted(exponents))
-
-
-def ordered_products(power_sums: list[Floats]) -> Floats:
-    """The sum over ordered n-tuples of different terms of their product, from the terms' power sums 1 to n.
-
-    For independent draws that hit with chances p, this is E[(hits)_n]. It follows Newton's identities.
-    """
-    elementary = [np.ones_like(power_sums[0])]
-    for n in range(1, len(power_sums) + 1):
-        terms = [(-1) ** i * elementary[n - 1 - i] * power_sums[i] for i in range(n)]
-        elementary.append(np.sum(terms, axis=0) / n)
-    return np.asarray(elementary[-1] * perm(len(power_sums)))

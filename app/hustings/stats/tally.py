@@ -18,10 +18,22 @@ class Cells(NamedTuple):
     value: Floats  # unbiased for that annotator's u^n, in [-1, 1]
     weight: Floats  # on average the same for every annotator, however much they answered
     step: Floats  # the smallest weight that this annotator could have had, short of none
+    # For a panel. Without them, all that an annotator shows may be chance.
+    within: Floats | None = None  # the variance of `value` for this annotator: 0 once they have answered all
+    least: Floats | None = None  # the weight of one answer, and likewise 0
 
-    def join(self, other: "Cells") -> "Cells":
-        order = np.argsort(np.concatenate([self.annotator, other.annotator]), kind="stable")
-        return Cells._make(np.concatenate(both)[order] for both in zip(self, other, strict=True))
+    def times(self, factor: Floats) -> "Cells":
+        """With each one's weight multiplied."""
+        least = None if self.least is None else self.least * factor
+        return self._replace(weight=self.weight * factor, step=self.step * factor, least=least)
+
+    def select(self, kept: Bools) -> "Cells":
+        return Cells._make(None if each is None else each[kept] for each in self)
+
+
+def widened(sums: Floats, size: int) -> Floats:
+    """With zeros for further candidates, along the last axis."""
+    return np.pad(sums, [(0, 0)] * (sums.ndim - 1) + [(0, size - sums.shape[-1])])
 
 
 @dataclass(frozen=True)
@@ -52,21 +64,28 @@ class WeightedMeans:
     """Each candidate's weighted mean over the annotators who were asked about it."""
 
     def __init__(self, candidates: int) -> None:
-        self._sums = np.zeros((7, candidates))
+        self._sums = np.zeros((9, candidates))
         self._steps = np.zeros(2)
 
     def add(self, cells: Cells, sign: int) -> None:
         w, x = cells.weight, cells.value
+        within, least = 1 if cells.within is None else cells.within, w if cells.least is None else cells.least
         terms = np.ones_like(w), w, w * x, w * w, w * w * x, (w * x) ** 2, w * w * w
-        for sums, term in zip(self._sums, terms, strict=True):
+        for sums, term in zip(self._sums, (*terms, w * w * within, w * least**2), strict=True):
             np.add.at(sums, cells.candidate, sign * term)
         self._steps += sign * np.array([w.sum(), (w * cells.step**2).sum()])
+
+    def widen(self, candidates: int) -> None:
+        self._sums = widened(self._sums, candidates)
 
     def total_weight(self, candidates: Ints) -> Floats:
         return np.where(self._sums[0, candidates] > 0, self._sums[1, candidates], 1)
 
-    def read(self, candidates: Ints) -> Means:
-        count, _, wx, ww, wwx, wwxx, www = self._sums[:, candidates]
+    def read(self, candidates: Ints, panel: float | None = None) -> Means:
+        """For a population, or for exactly the `panel` of so many annotators who were added."""
+        if panel:
+            return self._read_panel(candidates, panel)[0]
+        count, _, wx, ww, wwx, wwxx, www = self._sums[:7, candidates]
         w, known = self.total_weight(candidates), count > 0
         mean = wx / w
         squares = np.where(known, np.maximum(wwxx - 2 * mean * wwx + mean**2 * ww, 0), 0)
@@ -76,12 +95,45 @@ class WeightedMeans:
         count = np.where(known, unit**-0.5, 0)
         return Means(np.where(known, mean, np.nan), squares / w**2, unit, count, np.abs(mean))
 
+    def _read_panel(self, candidates: Ints, panel: float) -> tuple[Means, Floats]:
+        """Also the part of each variance that is not from which questions each member was asked.
+
+        How members differ matters only as far as they are weighted unequally, or were not asked at all.
+        """
+        sample, w = self.read(candidates), self.total_weight(candidates)
+        ww, within, least = np.maximum(self._sums[[3, 7, 8]][:, candidates], 0)
+        uneven = np.round(1 - w**2 / np.maximum(panel * ww, w**2), 12)
+        within = np.minimum(np.round(within, 12) / w**2, sample.variance + 4 * sample.unit)
+        between = np.maximum(sample.variance - within, 0) * uneven
+        # Bounds pad a variance by some 32 units, but no more members than there are can be unlike the rest.
+        unit = np.minimum(np.round(least, 12) / w**3 + sample.unit * uneven * min(panel / 32, 1), sample.unit)
+        count = np.where(sample.count > 0, np.maximum(unit, 1e-24) ** -0.5, 0)
+        return Means(sample.mean, within + between, unit, count, sample.extremity), between
+
+    def panel_differences(
+        self, candidates: Ints, scale: Floats, leader: int, panel: float, shared: float
+    ) -> Means:
+        """As `CrossSums.differences`. The `shared` part of a candidate's questions shows a given other."""
+        each, between = self._read_panel(candidates, panel)
+        mean, unit = each.mean * scale, each.unit * scale**2
+        within, between = np.sqrt(each.variance - between) * scale, np.sqrt(between) * scale
+        variance = within**2 + within[leader] ** 2 + 2 * shared * within * within[leader]
+        return Means(
+            mean - mean[leader],
+            variance + (between + between[leader]) ** 2,
+            (unit + unit[leader]) * (1 + shared),
+            np.minimum(each.count, each.count[leader]),
+        )
+
 
 class PairedSums:
     """How one candidate's means of two orders err together, through the annotators who count in both."""
 
     def __init__(self, candidates: int) -> None:
         self._sums = np.zeros((4, candidates))
+
+    def widen(self, candidates: int) -> None:
+        self._sums = widened(self._sums, candidates)
 
     def add(self, first: Cells, second: Cells, sign: int) -> None:
         """Every cell of the `second` is also one of the `first`."""
@@ -105,6 +157,11 @@ class CrossSums:
     def __init__(self, candidates: int) -> None:
         self._size = candidates
         self._gram = np.zeros((2 * candidates, 2 * candidates))  # of the columns w and w x
+
+    def widen(self, candidates: int) -> None:
+        blocks, more = self._gram.reshape(2, self._size, 2, self._size), (0, candidates - self._size)
+        self._gram = np.pad(blocks, ((0, 0), more, (0, 0), more)).reshape(2 * candidates, 2 * candidates)
+        self._size = candidates
 
     def add(self, cells: Cells, sign: int) -> None:
         if not len(cells.annotator):
@@ -156,7 +213,7 @@ class Turnout:
 
     def add(self, questions: Ints, cells: Ints, measured: Bools, sign: int) -> None:
         """Per annotator: the questions answered, their cells, and whether the weights stand for them."""
-        if (short := int(questions.max()) + 1 - self._counts.shape[1]) > 0:
+        if (short := int(questions.max(initial=0)) + 1 - self._counts.shape[1]) > 0:
             self._counts = np.pad(self._counts, ((0, 0), (0, short)))
         for counts, term in zip(self._counts, (np.ones_like(cells), measured, cells), strict=True):
             np.add.at(counts, questions, sign * term)

@@ -1,8 +1,9 @@
-"""Steering a study by its own results: focusing its questions, and closing it once it is decided."""
+"""Steering a study by its own results: aiming its questions, and closing it once it is decided."""
 
 import numpy as np
 from sqlalchemy import Connection
 
+from hustings.designs.lists.showings import Showings
 from hustings.results.figures import guarantee
 from hustings.results.ranking import ranking
 from hustings.results.verdict import welfare_standing
@@ -20,33 +21,43 @@ _SHARES = Cached[Floats](("edition",), "designs")
 
 
 async def focus(service: Service, study: StudyRecord, renew: bool) -> Floats | None:
-    """Each catalog candidate's share of the questions, or None to share them evenly.
+    """Each catalog candidate's share of the questions, or None if there are none to go by.
 
     Shares that lag behind the answers are as unbiased as any, so a ballot need not wait to `renew` them.
     """
-    if study.settings.sampling != "focus":
+    if not (await service.directory.design(study)).steered:
         return None
+    shares = service.cache.get(_SHARES, study)
+    if study.settings.sampling == "uniform" and shares is not None and shares.max() == 1:
+        return shares  # all have caught up, until another is added
     if renew:
         latest = await service.directory.fresh(study.id)
-        await service.steer_ballots(study, lambda: _renew_focus(service, latest))
-    elif service.cache.get(_SHARES, study) is None:
+        await service.steer_ballots(study, lambda: _renew_shares(service, latest))
+    elif shares is None or study.settings.sampling == "uniform":
         service.schedule_jobs(study)
     return service.cache.get(_SHARES, study)
 
 
-async def _renew_focus(service: Service, study: StudyRecord) -> None:
+async def _renew_shares(service: Service, study: StudyRecord) -> None:
     view = await View.of(service, study)
+    if not view.design.steered:
+        return
 
     def share() -> None:
-        scope, promise = view.scope(None), guarantee(_VERDICT.in_study(study.settings))
-        with view.moments({1: view.design.estimator(1)}) as tallies:
-            contest = welfare_standing(tallies[1], scope, promise, study.settings.top)
-        if contest.test:
-            catalog = view.design.catalog
-            shares = np.zeros(len(catalog))
-            is_reference = catalog.is_reference[catalog.active]
-            shares[catalog.active] = contest.focus(study.settings.margin, is_reference)
-            service.cache.put(_SHARES, study, None, shares, shares.nbytes)
+        scope, settings = view.scope(None), study.settings
+        if settings.sampling == "uniform":
+            with view.tallies({"showings": lambda: Showings(view.design)}) as tallies:
+                wanted = tallies["showings"].shares(view.design)
+        else:
+            with view.moments({1: view.design.estimator(1)}) as moments:
+                promise = guarantee(_VERDICT.in_study(settings))
+                contest = welfare_standing(moments[1], scope, promise, settings.top)
+                if not contest.test:
+                    return
+                wanted = contest.focus(settings.margin, moments[1].catching_up(scope))
+        shares = np.zeros(len(view.design.catalog))
+        shares[scope.numbers] = wanted
+        service.cache.put(_SHARES, study, None, shares, shares.nbytes)
 
     await service.tally_pool.run(share)
 
@@ -69,5 +80,5 @@ async def _close_if_decided(service: Service, study: StudyRecord) -> None:
         await service.writer.change(study, close)
 
 
-steer_focus = BackgroundJob(lambda settings: settings.sampling == "focus", _renew_focus)
+steer_focus = BackgroundJob(lambda settings: settings.kind == "list", _renew_shares)
 close_when_decided = BackgroundJob(lambda settings: settings.close_when_decided, _close_if_decided)

@@ -15,7 +15,7 @@ from scipy import special
 
 from hustings.designs.dealing import Dealer, identity
 from hustings.designs.real_options import Asker
-from hustings.designs.sums import candidate_sums, options_shown, usable
+from hustings.designs.sums import Sums, options_shown, read_candidates, usable
 from hustings.questions.base import Question
 from hustings.questions.paper import Paper
 from hustings.questions.readings import Readings
@@ -160,7 +160,7 @@ class Circuit:
         An annotator's weight at a stop is one over the number of places from which they would have met it.
         The dealer shares that between the stop's candidates.
         """
-        found = candidate_sums(readings, self._catalog.retired, order, self._sizes)
+        found = Sums.of(read_candidates(readings, self._catalog.retired, order, self._sizes), order)
         stop, late = self._stop[found.candidate], self._catalog.late[found.candidate]
         pool, showing = self.pools[self.group[found.candidate]], self._showing[found.candidate]
         visits, visit = np.unique(found.annotator * len(self._lengths) + stop, return_inverse=True)

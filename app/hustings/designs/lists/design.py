@@ -1,19 +1,23 @@
 """What a list study asks and can tell."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from hustings.designs.base import MomentTally, Scope
 from hustings.designs.catalog import Catalog
+from hustings.designs.dealing import dealer_for
 from hustings.designs.evidence import modelled
 from hustings.designs.lists import plan
-from hustings.designs.lists.chances import Draws
-from hustings.designs.lists.drawing import Aim, ListDrawer
+from hustings.designs.lists.aiming import Aim
+from hustings.designs.lists.drawing import ListDrawer
 from hustings.designs.lists.rules import ListRules
 from hustings.designs.lists.tally import ListTally
-from hustings.designs.real_options import RealOptionsDesign
+from hustings.designs.real_options import Asker, RealOptionsDesign
 from hustings.questions.paper import Paper
 from hustings.questions.readings import Readings
 from hustings.schemas.candidate import Candidate
@@ -26,25 +30,85 @@ from hustings.stats.plan import Outlook
 from hustings.stats.population.evidence import Evidence
 
 
+class Shape(NamedTuple):
+    """What must stay the same for a tally to follow its list as it grows."""
+
+    options: int
+    contexts: int
+    has_grown: bool
+
+
 class ListDesign(RealOptionsDesign):
+    """Utility is against all live candidates. `rates` explains matches, and lists of each size."""
+
     rules = ListRules()
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
         super().__init__(settings, catalog, features, frozen)
-        self.pool, self.contexts = int(catalog.is_reference.sum()), max(len(catalog.context_ids), 1)
-        self.even = settings.sampling == "uniform"  # all reference candidates are as likely to be asked about
-        # Focus needs independent draws, and so do pairs in many contexts, since a chain stays in one.
-        dealt = self.even and not (self.ask.chained and catalog.context_ids)
-        apart = self.dealer.share_apart(self.pool, settings)
-        self.drawer = ListDrawer(self.asker, settings.questions_per_ballot, dealt, apart)
-        # How many different questions show one reference candidate.
+        self.dealer = dealer_for(settings, across_contexts=bool(catalog.context_ids))
+        self.asker = Asker(self.ask, self.dealer, replace(catalog, late=np.zeros_like(catalog.late)))
+        self.pool, self.contexts = len(catalog.active), max(len(catalog.context_ids), 1)
+        self.options = int(self.dealer.size(self.pool))  # in a question
+        self.match_size = 2 if self.ask.pairwise else self.options
+        self.matches_with_option = self.options - 1 if self.ask.pairwise else 1  # in a question
+
+        joined = np.where(catalog.late, np.arange(len(catalog)) + 1, 0)
+        self.newest = int(joined.max(initial=0))  # 0 until a candidate is added
+        self.live_joined = np.where(catalog.retired, -1, joined)
+        self.in_order = catalog.active[np.argsort(joined[catalog.active], kind="stable")]
+        self._joined_in_order = joined[self.in_order]
+        self.rank = np.where(catalog.retired, 0, self.size_when(joined))  # the size of the first list with it
+
+        self.first_size = int(np.count_nonzero(self._joined_in_order == 0))
+
+        self.shape = Shape(self.options, self.contexts, self.newest > 0)
+        apart = 0 if self.steered else self.dealer.share_apart(self.pool, settings)
+        self.drawer = ListDrawer(self.asker, settings.questions_per_ballot, self.options, self.newest, apart)
+        # How many different questions show one candidate.
         self.showing_one = max(float(self.dealer.showing_one(self.pool)), 1) * self.contexts
-        exact = self.drawer.size == self.contexts == 1
-        self.draws = Draws(catalog.late, self.drawer.length, exact, self.dealer, self.ask.pairwise, self.pool)
+
+    @property
+    def steered(self) -> bool:
+        return self.settings.sampling == "focus" or self.newest > 0
+
+    @property
+    def has_remnants(self) -> bool:
+        """Whether parts of questions that showed a retired candidate count, beside the whole ones."""
+        return self.ask.pairwise and self.dealer.most > 2 and bool(self.catalog.retired.any())
+
+    def size_when(self, newest: Floats | Ints) -> Ints:
+        """How many of the live candidates had joined when that was the `newest`."""
+        return np.searchsorted(self._joined_in_order, newest, side="right")
+
+    # These count in a list of any `size`, and within one context.
+
+    def matches(self, size: Ints) -> Floats:
+        return np.rint(special.comb(size, self.match_size))
+
+    def matches_of_one(self, size: Any, order: int) -> Any:
+        """Those with a given candidate. A higher order multiplies whole questions, so it counts those."""
+        return np.rint(special.comb(size - 1, (self.match_size if order == 1 else self.options) - 1))
+
+    def matches_in_question(self, size: Any) -> Any:
+        return special.comb(self.dealer.size(size), 2) if self.ask.pairwise else np.ones_like(size)
+
+    def questions_with_match(self, size: Ints) -> Floats:
+        """Over all contexts."""
+        others = self.dealer.size(size) - self.match_size
+        return np.asarray(np.rint(special.comb(size - self.match_size, others)) * self.contexts)
+
+    def even_rate(self, size: Ints) -> Floats:
+        """The chance that an even question holds a given match."""
+        return np.asarray(self.matches_in_question(size) / np.maximum(self.matches(size), 1))
 
     @cached_property
-    def _aim(self) -> Aim:
-        return Aim.of(self.catalog, self.drawer.size, None)
+    def _at_newest(self) -> Aim | None:
+        """Until shares are known. It is never even, so that a new candidate is on the very next ballot."""
+        if not self.newest or not self.catalog.late[self.in_order[-1]]:
+            return None
+        wanted = np.ones(len(self.catalog))
+        wanted[self.in_order[-1]] = self.pool * max(1, 4 / self.drawer.length)
+        return Aim.of(self, wanted, least_even=0)
 
     @property
     def blinds(self) -> bool:
@@ -53,11 +117,11 @@ class ListDesign(RealOptionsDesign):
     @property
     def spread_floor(self) -> float:
         """The spread that annotators who answer at random would show."""
-        variance = self.ask.variance_of_guesses(self.settings, self.drawer.size) / self.showing_one
+        variance = self.ask.variance_of_guesses(self.settings, self.options) / self.showing_one
         return float(self.ask.reach(max(self.pool, 1) - 1, max(self.pool, 1)) * variance**0.5)
 
     def reference(self, context: int) -> Ints:
-        return self.drawer.reference
+        return self.catalog.active
 
     def check_ready(self) -> None:
         if self.pool < 2 or not self.drawer.askable:
@@ -65,15 +129,13 @@ class ListDesign(RealOptionsDesign):
             raise Problem(409, "too_few_candidates", detail)
 
     def check_retirement(self, number: int) -> None:
-        if self.pool <= 2 and self.catalog.is_reference[number]:
-            detail = (
-                "Two of the candidates that the study started with must stay, for others to be compared with."
+        if self.pool <= 2 and not self.catalog.retired[number]:
+            raise Problem(
+                409, "too_few_candidates", "Two candidates must stay, to be compared with each other."
             )
-            raise Problem(409, "too_few_candidates", detail)
 
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
-        aim = self._aim if focus is None else Aim.of(self.catalog, self.drawer.size, focus)
-        return self.drawer.draw(rng, aim, history)
+        return self.drawer.draw(rng, self._at_newest if focus is None else Aim.of(self, focus), history)
 
     def check_auditable(self) -> None:
         super().check_auditable()
@@ -91,7 +153,7 @@ class ListDesign(RealOptionsDesign):
     @cached_property
     def _scope(self) -> Scope:
         active, pool = self.catalog.active, max(self.pool, 2)
-        reach = self.ask.reach(pool - 1.0 + self.catalog.late[active], pool)
+        reach = self.ask.reach(np.full(len(active), pool - 1.0), pool)
         return Scope([self.catalog.ids[number] for number in active], active, reach)
 
     def unseen(self, candidates: Sequence[Candidate]) -> Scope:
@@ -101,9 +163,7 @@ class ListDesign(RealOptionsDesign):
         )
 
     def answers_needed(self, order: int) -> int:
-        if self.drawer.dealt:
-            return int(self.dealer.needed(self.pool, min(order, self.showing_one)))
-        return self.draws.needed(order)
+        return int(self.dealer.needed(self.pool, min(order, self.showing_one)))
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         return ListTally(self, order)
@@ -112,7 +172,7 @@ class ListDesign(RealOptionsDesign):
         assumptions = [f"Utility is an annotator's {self.ask.utility(self.settings)}, from -1 to 1."]
         if self.catalog.context_ids:
             assumptions.append("Every context counts equally.")
-        if not self.even or self.catalog.late.any():
+        if self.steered:
             assumptions.append("People who answer late in the study are like those who answer early.")
         return assumptions
 

@@ -1,0 +1,244 @@
+"""Any moment from evenly dealt questions, among which a candidate's opponents are a uniform subset of all."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from hustings.designs.base import Design
+from hustings.designs.lists.measuring import Measure, Measured
+from hustings.designs.lists.pooling import Pooling, Survey, onward
+from hustings.designs.lists.rates import Ballots, is_even
+from hustings.designs.sums import Read, Sums, read_candidates
+from hustings.questions.readings import Readings
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.readings import power, variance_of_power
+from hustings.stats.runs import running_sums, sums_by
+from hustings.stats.tally import Cells
+
+if TYPE_CHECKING:
+    from hustings.designs.lists.design import ListDesign
+
+STARTING_DRAWS = 2
+"""An annotator counts if their first two draws were even. That is settled before they choose to stay."""
+
+
+def _turns(readings: Readings) -> Floats:
+    """[R] how many questions the annotator had been asked, with the row's own."""
+    return running_sums(readings.is_question, readings.annotator)
+
+
+class Deal:
+    """For each annotator, the even questions that they were dealt from a list of one size."""
+
+    def __init__(
+        self, readings: Readings, design: "ListDesign", order: int, size: Ints, counted: Bools | None = None
+    ) -> None:
+        """`size` is for each annotator. `counted` are the rows of the deal, by default all that are read."""
+        read = read_candidates(readings, design.catalog.retired, order, design.options, counted)
+        self.read = read = read._replace(times=np.ones_like(read.times))
+        sums = Sums.of(read, max(order, 2))
+        pool = size[sums.annotator]
+        self.possible = np.maximum(design.dealer.showing_one(pool), 1) * design.contexts
+        needed = np.minimum(order, self.possible)
+        self.weight, self.step = design.dealer.weights(sums, sums.annotator, pool, design.contexts, needed)
+        self._has_remnants = design.has_remnants
+        self.sums, self.kept, self.order = sums, sums.readings >= needed, order
+
+        # Weights that make up for the chance of enough readings stand for anyone with enough questions.
+        if design.dealer.chained:
+            self.is_measured = sums_by(sums.annotator, self.kept, len(size)) > 0
+        else:
+            questions = np.ceil(sums_by(sums.annotator, sums.readings, len(size)) / design.options)
+            self.is_measured = questions >= design.answers_needed(order)
+
+    @classmethod
+    def fair(
+        cls, readings: Readings, design: "ListDesign", order: int, size: Ints, counted: Bools | None = None
+    ) -> Self:
+        """Without those whose first ballot a retirement has left too short for a higher order.
+
+        Only the ones who came back could make up for that, and they are not like the others.
+        """
+        deal, retired = cls(readings, design, order, size, counted), design.catalog.retired
+        if order > 1 and retired.any():
+            is_early = _turns(readings) <= max(design.drawer.length, order)
+            early = cls(readings, design, order, size, is_early if counted is None else is_early & counted)
+            is_spoilt = sums_by(readings.annotator, is_early & readings.showing(retired)) > 0
+            deal.is_measured &= early.is_measured | ~is_spoilt
+            deal.kept &= deal.is_measured[deal.sums.annotator]
+        return deal
+
+    def cells(self) -> Cells:
+        """Each for the whole of its annotator's list."""
+        sums, kept = self.sums.select(self.kept), self.kept
+        possible, weight = self.possible[kept], self.weight[kept]
+        unseen = np.maximum(1 - sums.readings / possible, self._has_remnants)
+        return Cells(
+            sums.annotator,
+            sums.candidate,
+            power(sums.powers[: self.order], sums.readings, possible),
+            weight,
+            self.step[kept],
+            variance_of_power(sums.powers, sums.readings, self.order) * unseen,
+            weight / sums.readings * np.sqrt(unseen) * np.minimum(self.order, sums.readings),
+        )
+
+
+class Deals:
+    """Where ballots differ: who counts, and their deals from the first list and the latest that they saw."""
+
+    def __init__(self, readings: Readings, design: "ListDesign", order: int) -> None:
+        self._readings, self._design, self._order = readings, design, order
+        self.ballots = ballots = Ballots(readings, design)
+        self._is_even = is_even(readings)
+        is_question, turn = readings.is_question, _turns(readings)
+        is_aimed = is_question & ~self._is_even & (readings.rows["place"] < design.drawer.length)
+        self.counts = sums_by(readings.annotator, is_aimed & (turn <= STARTING_DRAWS)) == 0
+        self.questions = sums_by(readings.annotator, is_question)
+        has_even = ballots.total(self._is_even) > 0
+        self._sizes = ballots.size * (ballots.usable(order) & has_even & self.counts[ballots.annotator])
+        self.arrived = self._sizes[ballots.firsts]
+
+    def reached(self, position: float = np.inf) -> Ints:
+        return self.ballots.highest(self._sizes * self.ballots.begun_by(position))  # type: ignore[arg-type]
+
+    def deal(self, size: Ints) -> Deal:
+        is_dealt = (self._sizes == size[self.ballots.annotator]) & (self._sizes > 0)
+        counted = self._is_even & is_dealt[self.ballots.of_row]
+        return Deal.fair(self._readings, self._design, self._order, size, counted)
+
+
+def _worth(size: Ints, design: "ListDesign") -> Floats:
+    """How much a deal from a list of that size weighs for each candidate: 1 before any is added."""
+    return np.asarray((size > 0) * max(design.first_size, 1) / np.maximum(size, 1))
+
+
+class DealSurvey(Survey):
+    def __init__(self, design: "ListDesign", order: int) -> None:
+        super().__init__(design)
+        self._order = order
+        # By first deals and by latest ones: a candidate's total weight, and its number of cells.
+        self.weights, self.cells = np.zeros((2, 2, design.pool + 1))
+
+    def _add(self, readings: Readings, design: Design, sign: int) -> None:
+        deals, weights = Deals(readings, design, self._order), readings.annotator_weights  # type: ignore[arg-type]
+        reached = deals.reached()
+        self.count(deals.arrived, reached, int(reached.max()), weights * deals.counts)
+        for which, size in enumerate((deals.arrived, reached)):
+            deal = deals.deal(size)
+            who = deal.sums.annotator
+            for totals, each in (self.weights, deal.weight * weights[who]), (self.cells, 1):
+                totals[which] += sums_by(size[who], deal.kept * each / size[who], totals.shape[1])
+
+
+@dataclass
+class ByDeals(Measure):
+    _totals: Floats | None = (
+        None  # by a list's size, the pool's weight for a match whose newest member made it
+    )
+
+    def survey(self, design: "ListDesign") -> Survey:
+        return DealSurvey(design, self.order)
+
+    def pool(self, survey: DealSurvey, design: "ListDesign", position: int) -> None:
+        by_everyone, worth = survey.by_everyone(), _worth(np.arange(design.pool + 1), design)
+        self._totals = np.where(by_everyone, onward(survey.weights[1]), onward(survey.weights[0] * worth))
+        cells = np.where(by_everyone, *onward(survey.cells)[::-1])
+
+        def readings(candidates: Ints, opponents: Ints) -> Floats:
+            newest = np.maximum(design.rank[candidates], design.rank[opponents] * (opponents >= 0))
+            return np.asarray((cells if (opponents < 0).all() else self._totals)[newest])  # type: ignore[index]
+
+        self.pooling = Pooling.of(survey, design, position, self.order, readings)
+
+    def measure(self, readings: Readings, design: "ListDesign") -> Measured:
+        if not design.steered:
+            return self._unsteered(readings, design)
+        deals, pooling = Deals(readings, design, self.order), self.pooling
+        size, reached = deals.arrived, deals.arrived
+        if pooling:
+            reached = deals.reached(pooling.position)
+            returned = np.cumsum(pooling.by_everyone)
+            size = np.where(
+                returned[np.minimum(reached, pooling.size)] > returned[np.minimum(size, pooling.size)],
+                reached,
+                size,
+            )
+        deal = deals.deal(size)
+        cells = deal.cells()
+        covered = design.matches_of_one(size[cells.annotator], self.order) ** self.order
+        factor = _worth(deals.arrived, design)[cells.annotator] * (
+            design.rank[cells.candidate] <= deals.arrived[cells.annotator]
+        )
+        if pooling:
+            is_pooled = deals.ballots.begun_by(pooling.position)[deals.ballots.firsts][cells.annotator]
+            is_pooled &= design.rank[cells.candidate] <= pooling.size
+            value, part = self._pooled(pooling, deal, readings, design, deals.arrived, reached)
+            pooled = pooling.of_candidates(pooling.covered, cells.candidate)
+            part *= pooling.of_candidates(pooling.scale, cells.candidate) * covered / np.maximum(pooled, 1)
+            factor, covered = np.where(is_pooled, part, factor), np.where(is_pooled, pooled, covered)
+            assert cells.least is not None and cells.within is not None
+            within = np.where(is_pooled, cells.least > 0, cells.within)
+            cells = cells._replace(value=np.where(is_pooled, value, cells.value), within=within)
+        counts = deals.counts & (size > 0)
+        return Measured(
+            cells.times(factor).select(factor > 0),
+            covered[factor > 0],
+            deals.questions[counts],
+            deal.is_measured[counts],
+        )
+
+    def _unsteered(self, readings: Readings, design: "ListDesign") -> Measured:
+        """Every ballot was even, and from the one list."""
+        deal = Deal.fair(readings, design, self.order, np.full(readings.annotators, design.pool))
+        cells, is_question = deal.cells(), readings.is_question
+        covered = np.full(len(cells.value), design.matches_of_one(design.pool, self.order) ** self.order)
+        return Measured(cells, covered, sums_by(readings.annotator, is_question), deal.is_measured)
+
+    def _pooled(
+        self,
+        pooling: Pooling,
+        deal: Deal,
+        readings: Readings,
+        design: "ListDesign",
+        arrived: Ints,
+        reached: Ints,
+    ) -> tuple[Floats, Floats]:
+        """For each cell, its value and its part of the pool's weight.
+
+        A power of a sum over opponents grows by a step with each that joins. Every step is estimated from the
+        annotators who could have met that opponent, as the change that its reading makes to their estimate.
+        """
+        assert self._totals is not None
+        rank = np.append(design.rank, 0)
+        newest = np.zeros(len(readings), np.int64)
+        np.maximum.at(
+            newest, readings.question, rank[[readings.rows["left"], readings.rows["right"]]].max(axis=0)
+        )
+        read: Read = deal.read
+        newest, cell = newest[readings.question[read.row]], read.cell
+        order = np.lexsort((newest, cell))
+        order = order[deal.kept[cell[order]]]
+        newest, cell, reading, who = newest[order], cell[order], read.reading[order], read.annotator[order]
+
+        inside = np.minimum(newest, pooling.size)
+        part = (
+            np.where(
+                pooling.by_everyone[inside],
+                newest <= reached[who],
+                (newest <= arrived[who]) * _worth(arrived[who], design),
+            )
+            * (newest <= pooling.size)
+            / np.maximum(self._totals[inside], 1e-300)
+        )
+
+        def summed(values: Floats) -> Floats:
+            sums = running_sums(values ** np.arange(1, self.order + 1)[:, None], cell)
+            reached = power(sums, deal.sums.readings[cell], deal.possible[cell])
+            steps = reached - np.where(np.diff(cell, prepend=-1) == 0, np.roll(reached, 1), 0)
+            return np.asarray(sums_by(cell, part * steps, len(deal.kept))[deal.kept])
+
+        value, weight = summed(reading), summed(np.ones_like(reading))
+        weight[weight < 1e-12 * sums_by(cell, part, len(deal.kept))[deal.kept]] = 0  # only rounding
+        return np.asarray(np.divide(value, weight, np.zeros(len(value)), where=weight > 0)), weight

@@ -1,0 +1,171 @@
+"""How likely a list's ballots were to ask each question, so that results can make up for uneven chances.
+
+A *match* is the least that an answer judges: two of its options where readings are comparisons, and otherwise
+all of them. A ballot is *even* if all matches of its list were equally likely, and otherwise *aimed*. A draw
+of an aimed ballot holds a match at a common rate, plus an extra for each of the match's members.
+
+Lists only gain candidates in one order, so a list is named by its size: the live candidates that had joined.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from hustings.questions.readings import FOR_LEFT, FOR_RIGHT, ReadingKind, Readings
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.runs import running_sums, runs, sums_by
+
+if TYPE_CHECKING:
+    from hustings.designs.lists.design import ListDesign
+
+# A paper's `draw` is rows of this layout. A candidate's row has the rate of a match in which it alone has an
+# extra. An even ballot has no common rate, and one from before any addition has no newest candidate.
+_ROW = np.dtype([("candidate", "<i4"), ("rate", "<f4")])
+_COMMON, _NEWEST = -1, -2
+
+
+def write_even(newest: int) -> bytes:
+    """`newest` is the highest `Catalog.joined` so far."""
+    return np.array((_NEWEST, newest), _ROW).tobytes() if newest else b""
+
+
+def write_aimed(newest: int, common: float, candidates: Ints, extras: Floats) -> bytes:
+    rows = np.empty(len(candidates) + 1, _ROW)
+    rows[0] = _COMMON, common
+    rows["candidate"][1:], rows["rate"][1:] = candidates, common + extras
+    return write_even(newest) + rows.tobytes()
+
+
+def newest_of(draw: bytes) -> int:
+    rows = np.frombuffer(draw[: _ROW.itemsize], _ROW)
+    return int(rows["rate"][rows["candidate"] == _NEWEST].sum())
+
+
+class Ballots:
+    """The B ballots in some readings, with the lists and rates that they were drawn from."""
+
+    def __init__(self, readings: Readings, design: "ListDesign") -> None:
+        self._readings, self._design = readings, design
+        stored, self.of_row = runs(readings.ballot)
+        self._starts = np.flatnonzero(np.diff(readings.ballot, prepend=-1))
+        self.annotator = readings.annotator[self._starts]  # [B]
+        self.firsts = np.flatnonzero(np.diff(self.annotator, prepend=-1))  # [annotators] their first ballots
+
+        draws = [readings.draws[each] for each in stored.tolist()]
+        rows = np.frombuffer(b"".join(draws), _ROW)
+        ballot = np.repeat(np.arange(len(draws)), np.fromiter(map(len, draws), np.int64) // _ROW.itemsize)
+
+        def stated(marker: int) -> Floats:
+            has = rows["candidate"] == marker
+            return sums_by(ballot[has], rows["rate"][has], len(draws))
+
+        self.size = design.size_when(stated(_NEWEST))  # [B] of the list
+        self.is_even = ~np.isin(np.arange(len(draws)), ballot[rows["candidate"] == _COMMON])
+        self.common = np.where(self.is_even, design.even_rate(self.size), stated(_COMMON))
+
+        listed = np.flatnonzero(rows["candidate"] >= 0)
+        listed = listed[~design.catalog.retired[rows["candidate"][listed]]]
+        self._listed_in, self._listed = ballot[listed], rows["candidate"][listed].astype(np.int64)
+        # Before late candidates joined the list proper, ballots aimed at them from outside it.
+        is_inside = design.rank[self._listed] <= self.size[self._listed_in]
+        self._extras = np.maximum(rows["rate"][listed] - self.common[self._listed_in] * is_inside, 0)
+
+    def total(self, values: Floats | Ints | Bools) -> Floats:
+        """[B] the sums of a value for each row."""
+        return np.add.reduceat(values, self._starts, dtype=float)
+
+    def usable(self, order: int) -> Bools:
+        """[B] whether its questions can still read a utility, now that the list is what it is."""
+        design, rows = self._design, self._readings.rows
+        is_long_enough = self.size >= design.dealer.fewest
+        if design.ask.pairwise:
+            return np.asarray(
+                is_long_enough & ((order == 1) | (design.dealer.size(self.size) == design.options))
+            )
+        is_option = self._readings.are(ReadingKind.SCORE, ReadingKind.REPEAT) & (rows["place"] == 0)
+        return np.asarray((self.size >= design.options) & (self.total(is_option) == design.options))
+
+    @cached_property
+    def reach(self) -> Ints:
+        """[B] the size of the list that holds all that it could have shown."""
+        reach = self.size.copy()
+        np.maximum.at(reach, self._listed_in, self._design.rank[self._listed])
+        return reach
+
+    def begun_by(self, position: int) -> Bools:
+        return self.total(self._readings.rows["position"] <= position) > 0
+
+    def highest(self, values: Ints) -> Ints:
+        """[annotators] the highest of a value for each ballot."""
+        return np.maximum.reduceat(values, self.firsts)
+
+    def exposure(self, group: Ints, draws: Floats) -> "Exposure":
+        """Of so many `draws` from each ballot, summed within each ballot's `group`."""
+        counted, ballot = draws > 0, self._listed_in
+        listed = counted[ballot]
+        return Exposure.of(
+            np.r_[_slot(group, _COMMON)[counted], _slot(group[ballot], self._listed)[listed]],
+            np.r_[self.size[counted], self.size[ballot][listed]],
+            np.r_[(draws * self.common)[counted], (draws[ballot] * self._extras)[listed]],
+        )
+
+
+def is_even(readings: Readings) -> Bools:
+    """[R] whether the row's question was drawn evenly. An aimed one is a reading for its target alone."""
+    return np.asarray((readings.rows["reads"] == FOR_LEFT | FOR_RIGHT) & ~readings.are(ReadingKind.PICK))
+
+
+_BITS = 20  # for a candidate's number, and for a list's size
+
+
+def _slot(group: Ints | int, candidate: Ints | int) -> Ints:
+    return np.asarray((group << _BITS) + candidate + 1)
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """How often groups of ballots were expected to hold each match."""
+
+    keys: Ints  # sorted: a group, then a candidate or the common rate, and then a list's size
+    rates: Floats
+
+    @classmethod
+    def of(cls, slots: Ints, sizes: Ints, rates: Floats) -> Self:
+        return cls._merged(slots << _BITS | sizes, rates)
+
+    @classmethod
+    def nothing(cls) -> Self:
+        return cls(np.zeros(0, np.int64), np.zeros(0))
+
+    @classmethod
+    def _merged(cls, keys: Ints, rates: Floats) -> Self:
+        keys, place = np.unique(keys, return_inverse=True)
+        return cls(keys, sums_by(place, rates, len(keys)))
+
+    def __add__(self, other: "Exposure") -> "Exposure":
+        return self._merged(np.r_[self.keys, other.keys], np.r_[self.rates, other.rates])
+
+    @cached_property
+    def _onward(self) -> tuple[Ints, Floats]:
+        """Each key's slot, and its rate with those of the slot's longer lists. The last is for no key."""
+        slots = self.keys >> _BITS
+        return np.append(slots, -1), np.append(running_sums(self.rates[::-1], slots[::-1])[::-1], 0)
+
+    def _since(self, slot: Ints, size: Ints | int) -> Floats:
+        slots, rates = self._onward
+        place = np.searchsorted(self.keys, slot << _BITS | size)
+        return np.where(slots[place] == slot, rates[place], 0)
+
+    def at(self, group: Ints | int, members: Ints, rank: Ints) -> Floats:
+        """[matches] for `members` [width, matches]. `rank` is `ListDesign.rank`."""
+        ranks = rank[members]
+        ordered = np.sort(np.vstack([np.zeros_like(ranks[0]), ranks]), axis=0)
+        opponents = np.where(ranks == ordered[-1], ordered[-2], ordered[-1])  # the newest of the others
+        common = self._since(_slot(group, _COMMON), ordered[-1])
+        return np.asarray(common + self._since(_slot(group, members), opponents).sum(axis=0))
+
+    def own(self, group: Ints | int, candidates: Ints, rank: Ints) -> Floats:
+        """[candidates] that of a match with older candidates at which nothing was aimed."""
+        return self.at(group, candidates[None], rank)
