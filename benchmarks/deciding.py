@@ -1,10 +1,10 @@
 """The annotators that it takes to decide a winner within 0.1.
 
-    python -m benchmarks.deciding [--studies 40] [FOLDER ...]
+    python -m benchmarks.deciding [--studies 120] [FOLDER ...]
 
 Each folder has a `utilities.csv`, with a row per person and a column per candidate. Everyone taps about ten
-times: on ten pairs, or on three orders of four. Figures are geometric means over studies, each polled
-whenever it has grown by a twentieth.
+times: on ten pairs, or on three orders of four. Figures are geometric means over studies, each on a list
+drawn at random, and polled whenever it has grown by a twentieth.
 """
 
 import argparse
@@ -58,21 +58,20 @@ def decide(scores, way, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--studies", type=int, default=40)
+    parser.add_argument("--studies", type=int, default=120)
     arguments, rng, populations = parser.parse_args(), np.random.default_rng(2), {}
     for folder in arguments.folders:
         scores = read_population(folder)
         for size in scores.shape[1], 12:
-            populations[f"{folder.name}, {size}"] = scores[
-                :, rng.choice(scores.shape[1], size, replace=False)
-            ]
-    populations["simulated, 100"] = rankings(rng, rng.normal(0, 0.4, 100))
+            populations[f"{folder.name}, {size}"] = scores, size
+    populations["simulated, 100"] = rankings(rng, rng.normal(0, 0.4, 100)), 100
 
     print(f"| population | {' | '.join(WAYS)} | right | half-widths |\n" + "|---" * (3 + len(WAYS)) + "|")
     means = []
-    for name, scores in populations.items():
-        studies = max(arguments.studies * 25 // max(scores.shape[1], 25), 1)  # long lists vary less
-        found = np.array([[decide(scores, way, seed) for seed in range(studies)] for way in WAYS])
+    for name, (scores, size) in populations.items():
+        studies = max(arguments.studies * 12 // size, 1)  # long lists vary less
+        lists = [scores[:, rng.choice(scores.shape[1], size, replace=False)] for _ in range(studies)]
+        found = np.array([[decide(each, way, seed) for seed, each in enumerate(lists)] for way in WAYS])
         means.append(stats.gmean(found[..., 0], axis=1))
         people, widths = " | ".join(f"{each:,.0f}" for each in means[-1]), found[1:3, :, 2].mean(axis=1)
         right = f"{found[1:, :, 1].sum():.0f} of {found[1:, :, 1].size}"

@@ -1,7 +1,7 @@
 """How often a polled study is decided wrongly, where that is likeliest: the best are just over the margin
 ahead of all the others, who are equal.
 
-    python -m benchmarks.hardest_case [--studies 400] [CASE ...]
+    python -m benchmarks.hardest_case [--studies 1000] [CASE ...]
 
 A study is polled whenever it has grown by a twentieth, and stops at the first poll that decides it.
 """
@@ -13,12 +13,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
+from benchmarks import feature_worlds
 from benchmarks.directions_world import Population, ask, design_for, linear, unit
 from benchmarks.list_study import ListStudy, verdicts
 from hustings.results.verdict import Verdict
 from hustings.stats.appraisal import Nash, RiskAdjusted, Welfare
 from hustings.stats.bounds import Guarantee
 from hustings.stats.nash import Logarithm
+from hustings.stats.top import TopRule
 
 PROMISE = Guarantee("anytime", 0.05)
 OFFSET = 3
@@ -28,7 +30,7 @@ OFFSET = 3
 class Case:
     candidates: int
     margin: float  # about
-    people: str = "plain"  # or "ties", "busy" or "minority"
+    people: str = "plain"  # or "ties", "busy", "minority" or "outvoted"
     sampling: str = "uniform"
     top: int = 1
     objective: str = "welfare"
@@ -47,7 +49,7 @@ class Case:
     def judge(self, tallies, scope):
         objectives = {"welfare": Welfare(), "risk_adjusted": RiskAdjusted(1)}
         objective = objectives.get(self.objective) or Nash(Logarithm(OFFSET, scope.reach))
-        return Verdict(tallies, scope, objective, PROMISE).contest(self.top)
+        return Verdict(tallies, scope, objective, PROMISE).contest(TopRule(self.top))
 
     @property
     def orders(self):
@@ -58,22 +60,25 @@ CASES = {
     "2": Case(2, 0.1),
     "2, a wide margin": Case(2, 0.5),
     "2, minority": Case(2, 0.1, "minority"),
+    "2, focus, ties": Case(2, 0.1, "ties", "focus"),
     "7": Case(7, 0.1),
-    "7, a wide margin": Case(7, 0.4),
-    "7, focus": Case(7, 0.15, sampling="focus"),
+    "7, focus": Case(7, 0.1, sampling="focus"),
     "7, ties": Case(7, 0.15, "ties"),
     "7, busy": Case(7, 0.2, "busy"),
+    "7, busy, focus": Case(7, 0.2, "busy", "focus"),
     "7, minority": Case(7, 0.1, "minority"),
     "7, minority, focus": Case(7, 0.1, "minority", "focus"),
+    "7, outvoted": Case(7, 0.1, "outvoted"),
     "40": Case(40, 0.3),
-    "40, focus": Case(40, 0.3, sampling="focus"),
+    "40, focus": Case(40, 0.25, sampling="focus"),
     "40, ties, focus": Case(40, 0.25, "ties", "focus"),
-    "100": Case(100, 0.4),
+    "100": Case(100, 0.5),
     "100, focus": Case(100, 0.4, sampling="focus"),
     "top 5 of 12": Case(12, 0.2, top=5),
     "top 5 of 40, focus": Case(40, 0.4, top=5, sampling="focus"),
     "7, risk-adjusted": Case(7, 0.3, objective="risk_adjusted"),
     "7, Nash": Case(7, 0.3, objective="nash"),
+    "features, 7": Case(7, 0.2, kind="features"),
     "directions, 2": Case(2, 0.1, kind="directions"),
     "directions, 7": Case(7, 0.1, kind="directions"),
     "directions, 40": Case(40, 0.1, kind="directions"),
@@ -94,6 +99,8 @@ def crowd(case, rng):
     if case.people == "minority":  # most have no preference at all
         count = round((1 + 1 / (case.candidates - 1)) / case.margin)
         return symmetric(np.outer(np.arange(count) == 0, is_best).astype(float), case.top)
+    if case.people == "outvoted":  # everyone likes just one, and three in four like one of the others
+        return symmetric(np.eye(case.candidates)[[0, 1, 1, 1]], case.top)
     whims = rng.normal(size=(max(400 // case.candidates, 8), case.candidates))
 
     def scores(boost):
@@ -127,6 +134,23 @@ def list_polls(case, scores, margin):
     return polls
 
 
+def features_polls(case, scores, margin):
+    design = feature_worlds.design_of(
+        np.random.default_rng(0).normal(size=(case.candidates, 3)), questions_per_ballot=10
+    )
+
+    def polls(rng):
+        tallies = {order: design.tally(order, "k_wise") for order in case.orders}
+        while True:
+            people = rng.integers(len(scores), size=tallies[1].annotators // 20 + 1)
+            answers = feature_worlds.ask(design, scores, rng, people, 10)
+            for tally in tallies.values():
+                tally.add(answers, design)
+            yield tallies[1].annotators, case.judge(tallies, design.scope())
+
+    return polls
+
+
 def directions_polls(case, scores, margin):
     population = Population(unit(scores), np.full(len(scores), 1 / len(scores)))
     design = design_for(np.eye(case.candidates), questions_per_ballot=10)
@@ -147,7 +171,9 @@ def measure(case, studies):
     """The margin, the share of studies decided wrongly, and the median number of annotators."""
     scores = crowd(case, np.random.default_rng(0))
     margin = 0.999 * case.lead(true_utilities(case, scores))
-    polls = (list_polls if case.kind == "list" else directions_polls)(case, scores, margin)
+    polls = {"list": list_polls, "features": features_polls, "directions": directions_polls}[case.kind](
+        case, scores, margin
+    )
     wrong, people = [], []
     for seed in range(studies):
         count, contest = next(each for each in polls(np.random.default_rng(seed)) if each[1].regret <= margin)
@@ -159,7 +185,7 @@ def measure(case, studies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="CASE")
-    parser.add_argument("--studies", type=int, default=400)
+    parser.add_argument("--studies", type=int, default=1_000)
     arguments = parser.parse_args()
     print("| case | margin | wrong | annotators |\n" + "|---" * 4 + "|")
     for name in arguments.names or CASES:

@@ -15,6 +15,7 @@ from hustings.questions.readings import Readings
 from hustings.results.verdict import welfare_standing
 from hustings.schemas.study import Settings
 from hustings.stats.preferences import Preferences
+from hustings.stats.top import TopRule
 
 
 def verdicts(scores, rng, noise=0.0):
@@ -152,7 +153,7 @@ class ListStudy:
         )
 
     def standing(self, promise):
-        return welfare_standing(self.tallies[1], self.scope, promise, self.settings.top)
+        return welfare_standing(self.tallies[1], self.scope, promise, TopRule(self.settings.top))
 
     def steer(self, standing=None):
         if self.settings.sampling == "focus" and standing.test:

@@ -6,32 +6,36 @@ import numpy as np
 
 from hustings.designs.base import Scope
 from hustings.questions.base import Json
+from hustings.results.budget import check_costs, constraint_on
 from hustings.results.figures import guarantee, listed, promise_of
 from hustings.results.objectives import objective_of
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.results.verdict import Contest, Measurement, Verdict, read_moments
 from hustings.results.view import View
+from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
+from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Top, Winner
 from hustings.stats.appraisal import Appraisal, Objective
 from hustings.stats.arrays import Bools
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.chances import Chances, chances, rank_ranges
 from hustings.stats.forecast import Forecast, Race
+from hustings.stats.top import TopRule
 
 
 def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None = None) -> Ranking:
     scope, promise, settings = view.scope(query.context, unseen), guarantee(query), view.study.settings
-    objective, size = objective_of(query, scope.reach), query.top or settings.top
+    objective, rule = objective_of(query, scope.reach), top_rule(view, scope, query, unseen)
     with view.moments(_estimators(view, scope, objective, promise)) as tallies:
         verdict = Verdict(tallies, scope, objective, promise)
         shown, first = verdict.shown, tallies[1]
         winner = verdict.contest()
-        top = verdict.contest(size) if size > 1 else winner
+        top = verdict.contest(rule) if rule.size > 1 or rule.has_budget else winner
         used = [tally for order, tally in tallies.items() if order <= max(len(shown.moments), 2)]
         fields = view.preamble(query, first.annotators, first.answers, used) | first.ranking_details(scope)
         spread = shown.spread()
-        odds = chances(shown.values, size, lambda places: first.correlation(scope, places))
+        odds = chances(shown.values, rule, lambda places: first.correlation(scope, places))
         contending = (winner.advantage >= 0) & (
             winner.values.upper >= winner.values.lower.max(initial=-np.inf)
         )
@@ -51,10 +55,28 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
         degree=shown.appraisal.degree,
         candidates=rows,
         winner=won and Winner(id=rows[0].id, **won, **regret_fields(odds, query.confidence, winner.regret)),
-        top=topped and Top(ids=ids, **topped),
+        top=topped and Top(ids=ids, cost=_cost(rule, top), **topped),
         contenders=[scope.ids[place] for place in shown.order[contending[shown.order]]],
         margin=settings.margin,
+        budget=query.budget,
     )
+
+
+def top_rule(
+    view: View, scope: Scope, query: RankingQuery, unseen: Sequence[Candidate] | None = None
+) -> TopRule:
+    constraint = constraint_on(view.design.catalog, scope, query.budget, unseen)
+    check_costs(constraint, scope.ids)
+    if query.budget is None:
+        return TopRule(query.top or view.study.settings.top, constraint)
+    if not constraint.seats:
+        raise Problem(409, "too_few_candidates", "No candidate is within the `budget`.")
+    return TopRule(query.top or limits.TOP, constraint)
+
+
+def _cost(rule: TopRule, top: Contest) -> float | None:
+    assert rule.constraint
+    return None if np.isnan(total := rule.constraint.total(top.chosen.tolist())) else total
 
 
 def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarantee) -> dict[int, Estimator]:
@@ -76,7 +98,7 @@ def _decision(sure: Measurement, contest: Contest, annotators: int, margin: floa
     decided = contest.regret <= margin and not sure.refuted
     needed = Forecast(0, 0, 0) if decided else Forecast()
     if not (decided or sure.refuted):
-        values, last, rivals = sure.values, contest.chosen[-1], contest.rivals
+        values, last, rivals = sure.values, contest.weakest, contest.rivals
         race = Race(
             leads=values.estimate[last] - values.estimate[rivals],
             errors=np.hypot(values.standard_error[last], values.standard_error[rivals]),

@@ -18,6 +18,9 @@ from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.focus import focus_shares
 from hustings.stats.joint import Outline
 from hustings.stats.margin import MarginTest, probe
+from hustings.stats.top import TopRule
+
+_WINNER = TopRule()
 
 
 def read_moments(
@@ -102,11 +105,12 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Contest:
-    """The candidates with the highest estimates, against all the others."""
+    """The candidates that are chosen for their estimates, against the others."""
 
     values: Intervals
     chosen: Ints  # best first, and none while too few have an estimate
-    rivals: Ints
+    rivals: Ints  # those that could take the place of one
+    weakest: Ints  # for each rival, the last of the chosen whose place it could take
     advantage: Floats  # [N] the most by which each rival can beat a chosen one, by the intervals
     test: MarginTest | None
     regret: float  # the most by which any can, by those and by the test
@@ -118,7 +122,10 @@ class Contest:
     def focus(self, margin: float, catching_up: Bools) -> Floats:
         """[N] each candidate's share of the questions, to bring the regret down to the margin and beyond."""
         assert self.test
-        shares = focus_shares(self.test, self.chosen, self.rivals, self.regret, margin)
+        places = np.split(np.arange(len(self.chosen) + len(self.rivals)), [len(self.chosen)])
+        wanted = focus_shares(self.test, places[0], places[1], self.regret, margin)
+        shares = np.full(len(catching_up), wanted.min())
+        shares[np.r_[self.chosen, self.rivals]] = wanted
         # Until it has caught up, a candidate widens everyone's bounds, however poor it looks.
         return np.asarray(shares + catching_up / (1 + catching_up.sum()))
 
@@ -134,29 +141,35 @@ class Verdict:
         # The test takes errors to be about normal, which those of a prediction need not be.
         self._probed = None if promise.kind == "worst_case" else measure(probe(promise), predict=False)
 
-    def contest(self, size: int = 1) -> Contest:
+    def contest(self, rule: TopRule = _WINNER) -> Contest:
         values, order = self.sure.values, self.shown.order
-        chosen, rivals = order[:size], order[size:]
-        if not len(chosen) or np.isnan(values.estimate[chosen]).any():
-            return Contest(values, order[:0], order, np.full(len(order), np.inf), None, np.inf)
-        if size == 1:
+        if not len(chosen := rule.choose(values.estimate, order)):
+            return Contest(values, chosen, order, order, np.full(len(order), np.inf), None, np.inf)
+        others = order[~np.isin(order, chosen)]
+        contested = rule.could_replace(chosen, others)
+        rivals, contested = others[contested[0]], contested[:, contested[0]]
+        turn = contested.sum(axis=0) - 1
+        if rule.size == 1 and rule.is_plain:
             advantage = self.sure.advantage_over(int(chosen[0]))
         else:
-            advantage = values.upper - values.lower[chosen].min()
-            advantage[chosen] = 0
-        regret, test = float(advantage.max()), self._test(chosen, rivals)
+            advantage = np.zeros(len(order))
+            advantage[rivals] = values.upper[rivals] - np.minimum.accumulate(values.lower[chosen])[turn]
+        regret, test = float(advantage.max()), self._test(chosen, rivals, contested)
         if test:
             regret = test.regret_bound(regret)
-        return Contest(values, chosen, rivals, advantage, test, float(f"{regret:.10g}"))
+        return Contest(values, chosen, rivals, chosen[turn], advantage, test, float(f"{regret:.10g}"))
 
-    def _test(self, chosen: Ints, rivals: Ints) -> MarginTest | None:
+    def _test(self, chosen: Ints, rivals: Ints, contested: Bools) -> MarginTest | None:
         probed = self._probed
         if probed is None or not len(rivals):
             return None
         advantage = np.array([probed.advantage_over(place)[rivals] for place in chosen.tolist()])
         estimates = probed.values.estimate
-        return MarginTest.of(estimates[chosen, None] - estimates[rivals], advantage, probed.promise)
+        test = MarginTest.of(estimates[chosen, None] - estimates[rivals], advantage, probed.promise)
+        return replace(test, leads=np.where(contested, test.leads, np.inf))
 
 
-def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee, size: int = 1) -> Contest:
-    return Verdict({1: tally}, scope, Welfare(), promise).contest(size)
+def welfare_standing(
+    tally: MomentTally, scope: Scope, promise: Guarantee, rule: TopRule = _WINNER
+) -> Contest:
+    return Verdict({1: tally}, scope, Welfare(), promise).contest(rule)

@@ -21,7 +21,9 @@ class CandidateQuery(ResultQuery):
 class RankingQuery(CandidateQuery):
     objective: Objective = "welfare"
     top: int | None = Field(None, ge=1, le=limits.TOP)
-    """How many winners are wanted. By default the study's `top`."""
+    """How many winners are wanted. By default the study's `top`, or under a `budget` as many as fit."""
+    budget: float | None = Field(None, ge=0, le=limits.AMOUNT)
+    """The most that the `cost` of the `top` may add up to."""
     risk_aversion: float = Field(1, ge=0, le=1e3)
     offset: float | None = Field(None, gt=0, le=limits.MAGNITUDE**2)
     """`nash`: the objective is exp(E log(offset + u)) - offset, which is in the units of utility like the
@@ -61,7 +63,10 @@ class Winner(Decision, Favourite):
 
 class Top(Decision):
     ids: list[str]
-    """The `top` candidates with the highest estimates, best first."""
+    """Best first. They are taken down the ranking, passing over any that the `budget` no longer allows or
+    that shares an `exclusive` label with one above."""
+    cost: float | None = None
+    """Their total, if each has one."""
 
 
 class FeatureFit(Output):
@@ -80,6 +85,7 @@ class Ranking(Result):
     catching_up: list[str] = Field(default_factory=list)
     """Late candidates that few have met yet. The others' bounds allow for any outcome against them."""
     margin: float
+    budget: float | None = None
     spread_floor: float | None = None
     """The spread that annotators who flip coins would show."""
     offset: float | None = None

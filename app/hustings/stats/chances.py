@@ -5,13 +5,14 @@ the estimates, and the estimates err normally. So they hold on average over stud
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Intervals
+from hustings.stats.top import TopRule
 
 MOST_IN_THE_RUNNING = 400
 _DRAWS = 2_000
@@ -38,7 +39,7 @@ class Chances:
         return float(np.quantile(self.losses, confidence))
 
 
-def chances(values: Intervals, top: int, correlation: Callable[[Ints], Floats]) -> Chances | None:
+def chances(values: Intervals, top: int | TopRule, correlation: Callable[[Ints], Floats]) -> Chances | None:
     """`correlation` gives that of some candidates' errors. None with nothing or too much to choose from."""
     known = np.isfinite(values.estimate) & np.isfinite(values.standard_error)
     if known.sum() < 2:
@@ -52,8 +53,9 @@ def chances(values: Intervals, top: int, correlation: Callable[[Ints], Floats]) 
     means, scatters = _population(estimates[known], errors[known])
     estimates = np.where(known, estimates, means.mean())
 
-    leader, top = int(np.nanargmax(values.estimate)), min(top, len(known))
-    running = np.union1d(_in_the_running(estimates, errors, means.mean(), scatters.max(), top), [leader])
+    leader, rule = int(np.nanargmax(values.estimate)), top if isinstance(top, TopRule) else TopRule(top)
+    size = min(rule.size, len(known)) if rule.is_plain else len(known)  # the last of all may be one that fits
+    running = np.union1d(_in_the_running(estimates, errors, means.mean(), scatters.max(), size), [leader])
     if len(running) > MOST_IN_THE_RUNNING:
         return None
     running = running[np.lexsort((errors[running], -estimates[running]))]  # however they were listed
@@ -61,12 +63,14 @@ def chances(values: Intervals, top: int, correlation: Callable[[Ints], Floats]) 
     draws = _draw(estimates[running], covariance, means, scatters)
 
     highest = draws.max(axis=1, keepdims=True)
-    cut = np.partition(draws, -top, axis=1)[:, -top, None] if top > 1 else highest
+    cut = np.partition(draws, -size, axis=1)[:, -size, None] if size > 1 else highest
     best, among = np.zeros((2, len(known)))
     # Candidates with the same figures get the same chances, and not what the draws happened to give each.
     alike = np.unique(estimates[running] + 1j * errors[running], return_inverse=True)[1]
     for shares, limit in (best, highest), (among, cut):
         shares[running] = (np.bincount(alike, (draws >= limit).mean(axis=0)) / np.bincount(alike))[alike]
+    if rule.constraint and not rule.is_plain:
+        among[running] = replace(rule, constraint=rule.constraint.among(running)).taken(draws).mean(axis=0)
     return Chances(best, among, leader, largest * (highest[:, 0] - draws[:, np.argmax(running == leader)]))
 
 

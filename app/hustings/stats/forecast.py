@@ -25,7 +25,7 @@ class Forecast(NamedTuple):
 
 @dataclass(frozen=True)
 class Race:
-    """The last of the chosen candidates against each rival."""
+    """Each rival against the last of the chosen candidates whose place it could take."""
 
     leads: Floats
     errors: Floats  # the leads' standard errors

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 
 from hustings.designs.lists.showings import Showings
 from hustings.results.figures import guarantee
-from hustings.results.ranking import ranking
+from hustings.results.ranking import ranking, top_rule
 from hustings.results.verdict import welfare_standing
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
@@ -51,7 +51,7 @@ async def _renew_shares(service: Service, study: StudyRecord) -> None:
         else:
             with view.moments({1: view.design.estimator(1)}) as moments:
                 promise = guarantee(_VERDICT.in_study(settings))
-                contest = welfare_standing(moments[1], scope, promise, settings.top)
+                contest = welfare_standing(moments[1], scope, promise, top_rule(view, scope, _VERDICT))
                 if not contest.test:
                     return
                 wanted = contest.focus(settings.margin, moments[1].catching_up(scope))
