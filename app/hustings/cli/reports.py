@@ -44,6 +44,11 @@ def print_result(result: Result, candidates: Iterable[ListedCandidate]) -> None:
             _print_moments(result, labels(candidates))
         case Quality():
             _print_quality(result)
+    if result.weighted:
+        effective = f"{result.effective_annotators or 0:,.0f}"
+        say(f"Weighted to the study's targets, the {result.annotators:,} annotators count as {effective}.")
+    if result.speaks_for == "panel":
+        say("It speaks for exactly the people who answered.")
     if isinstance(result, Ranking | Moments | Committee) and _shows_prediction(result):
         say(PREDICTED)
     print_notes(result.warnings)

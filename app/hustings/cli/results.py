@@ -34,6 +34,9 @@ def results(
     ] = None,
     keep: Annotated[list[str] | None, typer.Option(help="committee: must be a member. Repeat it.")] = None,
     min_welfare: Annotated[float | None, typer.Option(help="committee: of each member.")] = None,
+    budget: Annotated[
+        float | None, typer.Option(help="ranking, committee: the most that the chosen may cost together.")
+    ] = None,
     model: Annotated[
         Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"] | None,
         typer.Option(help="leaderboard: by default bradley_terry, or cardinal for ratings."),
@@ -42,6 +45,13 @@ def results(
     where: Annotated[
         list[str] | None, typer.Option(metavar="FIELD:CATEGORY", help="Only these annotators.")
     ] = None,
+    speaks_for: Annotated[
+        Literal["population", "panel"] | None,
+        typer.Option(help="panel is exactly the people who answered. By default the study's."),
+    ] = None,
+    weighted: Annotated[
+        bool, typer.Option("--weighted/--unweighted", help="To the study's targets, if it has any.")
+    ] = True,
     confidence: Annotated[float | None, typer.Option(help="By default 0.95.")] = None,
     bounds: Annotated[
         Literal["anytime", "fixed", "worst_case", "pointwise"] | None,
@@ -67,9 +77,12 @@ def results(
         members=members,
         keep=keep,
         min_welfare=min_welfare,
+        budget=budget,
         model=model,
         context=context,
         where=where,
+        speaks_for=speaks_for,
+        weighted=weighted,
         confidence=confidence,
         bounds=bounds,
         fresh=what in ("committee", "segments", "leaderboard") or None,

@@ -108,17 +108,17 @@ class _Answers(NamedTuple):
         tallies = (_imported(view) + live).among(numbers)
         tally = tallies.read_by(model)
         if panel:
-            tally = tally.as_panel(_dependence(view, tally, live.read_by(model).among(asked), asked))
+            tally = as_panel(view.design, tally, live.read_by(model).among(asked), asked)
         return cls(tallies, tally, surplus)
 
 
-def _dependence(view: View, tally: PairTally, live: PairTally, asked: Ints) -> Floats:
-    """[C] a bound on the variance of a panel member's answers, beside that of independent ones.
+def as_panel(design: Design, tally: PairTally, live: PairTally, asked: Ints) -> PairTally:
+    """With a bound on how each member's answers depend on each other. The `live` ones are on ballots.
 
     Comparisons from one question, or from neighbours in a chain, may err together. But nobody is asked a
     question twice, so the more of them a member has answered, the less is left to chance.
     """
-    settings, catalog = view.study.settings, view.design.catalog
+    settings, catalog = design.settings, design.catalog
     ask, size, place = question_type(settings.ask), len(asked), tally.annotator - ANONYMOUS
     options = min(ask.size(settings), size)
     contexts = max(len(catalog.context_ids), 1) if settings.kind == "list" else 1
@@ -132,12 +132,13 @@ def _dependence(view: View, tally: PairTally, live: PairTally, asked: Ints) -> F
     if ask.chained and contexts == 1:  # a chain meets all candidates alike, but for its last lap
         overlap += np.minimum(size / np.maximum(given, 1), 1)
     if options > 2:
-        return np.where(given > 0, overlap, 1)
+        return tally.as_panel(np.where(given > 0, overlap, 1))
     cells = max(math.comb(size, options), 1)
     unasked = 1.0 - (by_member(live.counts == contexts) == cells)
     if settings.sampling == "uniform" and not catalog.late[asked].any():
         unasked = np.maximum(1 - given / (cells * contexts), 0)
-    return np.where(given > 0, overlap * np.where(given == tally.per_annotator(tally.counts), unasked, 1), 1)
+    overlap *= np.where(given == tally.per_annotator(tally.counts), unasked, 1)
+    return tally.as_panel(np.where(given > 0, overlap, 1))
 
 
 def _raked(view: View, tally: PairTally, everyone: PairTally) -> tuple[PairTally, Weighting]:

@@ -83,13 +83,22 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
     noise, freedom = _noise(tally, fitted, anchored) if LINKS[model] is linear and fitted else (1.0, np.inf)
     errors, allowed = np.full((len(fields(Errors)), size), np.nan), np.zeros((2, size))
     for part, cells, fit in fitted:
-        found = clustered_errors(part.graph, cells, fit, part.inverse, noise)
-        errors[:, part.members] = np.stack(list(vars(found).values()))[:, : len(part.members)]
+        errors[:, part.members] = _errors(part, cells, fit, noise)[:, : len(part.members)]
         if missed:
             moves = allowance(part.graph, cells, fit, part.inverse, model, missed)
             allowed[:, part.members] = moves[:, : len(part.members)]
     parts = [part for part, _, _ in fitted]
     return Scores(model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts, allowed)
+
+
+def _errors(part: Part, cells: PairTally, fit: Fit, noise: float) -> Floats:
+    """The fields of `Errors`. Where a panel's answers may err together, a population's can be the smaller."""
+    ways = [cells]
+    if cells.dependence is not None and cells.dependence.max() > 1:
+        ways.append(replace(cells, dependence=None))
+    found = [clustered_errors(part.graph, each, fit, part.inverse, noise) for each in ways]
+    best = np.argmin([each.radius(Guarantee("anytime", 0.05), np.inf) for each in found], axis=0)
+    return np.asarray(np.choose(best, [np.stack(list(vars(each).values())) for each in found]))
 
 
 def _components(tally: PairTally, size: int, anchored: bool) -> Ints:

@@ -1,7 +1,8 @@
-// Narrowing every result to one prompt, or one group of annotators.
+// Narrowing every result to one prompt, or one group of annotators, and choosing who it speaks for.
 
 import { field, fill, h, select } from "../shared/dom.js";
 import { clipped } from "../shared/format.js";
+import { audienceSwitches } from "./audience.js";
 
 export function filters(view) {
   const fields = Object.entries(view.study.annotator_fields);
@@ -12,11 +13,9 @@ export function filters(view) {
   const controls = [
     view.context !== undefined && prompts(view),
     ...fields.map(([name], place) => field(name, lists[place])),
+    audienceSwitches(view),
   ];
-  return (
-    controls.some(Boolean) &&
-    h("div", { class: "filters", role: "group", "aria-label": "Show results for" }, controls)
-  );
+  return h("div", { class: "filters", role: "group", "aria-label": "Show results for" }, controls);
 }
 
 function prompts(view) {

@@ -24,7 +24,7 @@ export function groupsPanel(view) {
     controls: fields.length > 1 && h("div", { class: "chooser" }, chooser),
     path: "/quality",
     query: () => ({ limit: 1 }),
-    also: () => [chooser.value, view.objective, view.context],
+    also: () => [chooser.value, view.objective, view.context, view.audience],
     seconds: SLOW,
     warnsElsewhere: true,
     async draw({ groups }) {
@@ -40,8 +40,8 @@ export function groupsPanel(view) {
       const rows = [];
       for (const [category] of shown) {
         const query = {
+          ...view.scope,
           where: `${field}:${category}`,
-          context: view.context,
           objective: view.objective,
           limit: 1,
         };

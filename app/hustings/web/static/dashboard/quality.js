@@ -20,7 +20,7 @@ export function qualityPanel(view) {
     title: "Data quality",
     about: "Signs of hurried or careless answers.",
     path: "/quality",
-    query: () => ({ where: view.where, limit: 1 }),
+    query: () => ({ where: view.where, speaks_for: view.audience.speaks_for, limit: 1 }),
     seconds: SLOW,
     draw({ answers, choices, ballots, seconds, side_bias: bias }) {
       // Only a question with two sides has these choices. Any can be skipped.

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { counted, people, percent, uncounted, whole } from "../shared/format.js";
+import { audience } from "./audience.js";
 import { warnings } from "./panel.js";
 import { odds, stillRunning, topSize } from "./placing.js";
 import { LIMIT, OBJECTIVES } from "./ranking.js";
@@ -78,7 +79,8 @@ function listed(view, ids) {
   return [names.map((name, place) => [place > 0 && ", ", name]), " and ", last];
 }
 
-function basis(view, { top, objective, annotators, answers, verified, few_addresses: few }) {
+function basis(view, ranking) {
+  const { top, objective, annotators, answers, verified, few_addresses: few } = ranking;
   const next = advice(view, top, annotators);
   return [
     decidedTag(top ?? {}),
@@ -86,6 +88,7 @@ function basis(view, { top, objective, annotators, answers, verified, few_addres
     next && [" ", h("span", { class: "advice" }, next)],
     objective !== "welfare" && ` Ranked by “${OBJECTIVES[objective][0]}”.`,
     ` From ${counted(answers, "answer")} by ${people(annotators)}${verified ? ", all invited" : ""}.`,
+    audience(ranking),
   ];
 }
 

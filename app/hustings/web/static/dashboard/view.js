@@ -8,6 +8,7 @@ const AFTER_REFUSAL = 20; // seconds
 export class View {
   objective = "welfare";
   where = [];
+  audience = {}; // `speaks_for` and `weighted`, once they are chosen
   context = undefined;
   contexts = [];
   candidates = new Map(); // those of `context`, by id
@@ -33,7 +34,7 @@ export class View {
 
   /** The parameters that every result about candidates takes. */
   get scope() {
-    return { where: this.where, context: this.context };
+    return { where: this.where, context: this.context, ...this.audience };
   }
 
   name(id, length = 160) {
