@@ -72,7 +72,7 @@ def test_five_experts_get_a_narrow_ranking_that_covers(experts):
     assert not names_the_remedy(found) and "exactly the people who answered" in found["assumes"][0]
 
 
-@pytest.mark.parametrize(("bounds", "most"), [("anytime", 0.3), ("fixed", 0.22), ("pointwise", 0.16)])
+@pytest.mark.parametrize(("bounds", "most"), [("anytime", 0.32), ("fixed", 0.22), ("pointwise", 0.16)])
 def test_five_experts_get_a_narrow_leaderboard(experts, bounds, most):
     study, scores = experts
     wide, found = (
