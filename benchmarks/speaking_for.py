@@ -168,6 +168,8 @@ PANELS = {
     "leaderboard of orders, 10 x 20, `fixed`": panel_study(
         real_options("list", 1, True, ask="rank"), 10, 20, "fixed"
     ),
+    "list, 5 x 20 of the 28": panel_study(real_options("list"), 5, 20),
+    "list, 100 x 5, `fixed`": panel_study(real_options("list"), 100, 5, "fixed"),
     "features, 5 x 20 of the 28": panel_study(real_options("features"), 5, 20),
     "features, 100 x 5, `fixed`": panel_study(real_options("features"), 100, 5, "fixed"),
     "features, order 2, 20 x 20": panel_study(real_options("features", 2), 20, 20),

@@ -8,7 +8,9 @@ def test_results_for_a_panel_and_without_weights(sqlite_study):
     fields, targets = {"age": ["young", "old"]}, {"age": {"young": 1, "old": 1}}
     study = sqlite_study(candidates=options(2), annotator_fields=fields, targets=targets)
     for age, count, liking in ("young", 30, 1), ("old", 10, -1):
-        study.play({f"{age}-{each}": by_scores({"c0": liking, "c1": 0}) for each in range(count)}, {"age": age})
+        study.play(
+            {f"{age}-{each}": by_scores({"c0": liking, "c1": 0}) for each in range(count)}, {"age": age}
+        )
     for kind in "ranking", "leaderboard":
         assert "the 40 annotators count as 30." in run("results", study.id, kind)
         printed = run("results", study.id, kind, "--unweighted", "--speaks-for", "panel")

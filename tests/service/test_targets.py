@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from hustings.results import weighting
+from benchmarks import speaking_for
+from hustings.designs.base import checkpoint
+from hustings.results import view, weighting
 from hustings.store import log
 from tests.support.driving import Study, by_scores, by_type, ok, options, refused
 from tests.support.exports import exported, restored
@@ -163,7 +165,7 @@ def test_a_viewer_gets_no_weights_that_single_out_a_few(town):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_weights_from_checkpoints_are_the_same_warm_cold_and_restored(new_database, monkeypatch, kind):
-    monkeypatch.setattr(weighting, "ALWAYS_RAKED", 0)
+    monkeypatch.setattr(view, "ALWAYS_RAKED", 0)
     address, rng = new_database(), np.random.default_rng(0)
     with (
         serving(address) as url,
@@ -182,7 +184,7 @@ def test_weights_from_checkpoints_are_the_same_warm_cold_and_restored(new_databa
 
 
 def test_polls_of_a_large_study_read_only_what_is_new(town, monkeypatch):
-    monkeypatch.setattr(weighting, "ALWAYS_RAKED", 0)
+    monkeypatch.setattr(view, "ALWAYS_RAKED", 0)
     study, read, changed = town(), [], log.changed
 
     def counting(*arguments):
@@ -190,15 +192,7 @@ def test_polls_of_a_large_study_read_only_what_is_new(town, monkeypatch):
             read[-1] += readings.annotators
             yield readings
 
-    for count, age in (
-        (800, "young"),
-        (150, "old"),
-        (850, "young"),
-        (150, "old"),
-        (170, "young"),
-        (30, "old"),
-        (170, "young"),
-    ):
+    for count, age in [(85, "young"), (15, "old")] * 21:
         come(study, count, 1, age=age)
     monkeypatch.setattr(log, "changed", counting)
     for _ in range(20):
@@ -206,3 +200,18 @@ def test_polls_of_a_large_study_read_only_what_is_new(town, monkeypatch):
         read.append(0)
         study.get("/ranking")
     assert read[0] > 2_000 and np.median(read) < 10
+
+
+def test_a_category_that_comes_late_is_raked_before_the_next_checkpoint(town, monkeypatch):
+    monkeypatch.setattr(view, "ALWAYS_RAKED", 0)
+    study = town()
+    come(study, 900, 1, age="young")
+    come(study, next(end for end in range(980, 1_100) if checkpoint(end + 1) == end + 1) - 900, -1, age="old")
+    found = first(study.get("/ranking"))
+    assert abs(found["estimate"]) < 0.01 and covers(found, 0) and width(found) < 0.3
+
+
+def test_a_skewed_sample_is_covered_at_every_poll():
+    run = speaking_for.weighted_study(speaking_for.real_options("list"), fields=2, people=300)
+    covered, half_width, plain, _ = speaking_for.measure(run, 20)
+    assert covered >= 0.95 and half_width < 0.3 and plain <= 0.2

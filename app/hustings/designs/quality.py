@@ -9,6 +9,7 @@ from hustings.designs.base import Design, Tally
 from hustings.questions.readings import CHOICES, ReadingKind, Readings
 from hustings.stats.arrays import Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.readings import variance_of_power
 from hustings.stats.tally import Cells, WeightedMeans
 
 _SECONDS = 0.01 * 1.1 ** np.arange(200)  # bins from a hundredth of a second to three weeks
@@ -31,6 +32,7 @@ class QualityTally(Tally):
         self.strong = self.complete = self.unfinished = 0
         self._times = np.zeros(len(_SECONDS), np.int64)
         self._lean = WeightedMeans(1)
+        self._sided = 0  # annotators who were shown sides
 
     def _add(self, readings: Readings, design: Design, sign: int) -> None:
         complete = int(np.count_nonzero(readings.rows["first"] & readings.rows["last"]))
@@ -46,12 +48,20 @@ class QualityTally(Tally):
         # In a question of many options, "left" is whichever of two was shown first.
         sided = readings.of(ReadingKind.COMPARISON, ReadingKind.IMPLIED, ReadingKind.DIRECTION)
         sided = sided.select(sided.rows["shown"])
-        lean = np.bincount(sided.annotator, sided.outcome) / np.bincount(sided.annotator)
-        people, ones = np.arange(len(lean)), np.ones(len(lean))
-        self._lean.add(Cells(people, np.zeros_like(people), lean, ones, ones), sign)
+        counts = np.bincount(sided.annotator).astype(float)
+        powers = np.array([np.bincount(sided.annotator, sided.outcome**power) for power in (1, 2)], float)
+        # The comparisons within one question err together, so each question counts as just one.
+        questions = np.bincount(sided.annotator, np.diff(sided.question, prepend=-1) > 0)
+        within = np.minimum(variance_of_power(powers, counts, 1) * counts / questions, 1)
+        people, ones = np.arange(len(counts)), np.ones(len(counts))
+        self._lean.add(
+            Cells(people, np.zeros_like(people), powers[0] / counts, ones, ones, within, 1 / questions), sign
+        )
+        self._sided += sign * len(counts)
 
     def side_bias(self, guarantee: Guarantee) -> Intervals:
-        return self._lean.read(np.zeros(1, np.int64)).intervals(guarantee).within(-1, 1)
+        means = self._lean.read(np.zeros(1, np.int64), self._sided if guarantee.panel else None)
+        return means.intervals(guarantee).within(-1, 1)
 
     def seconds(self, quantile: float) -> float | None:
         if not self._times.any():

@@ -43,6 +43,7 @@ _ANNOTATORS = {  # by whether they are a panel, and whether they were invited
     (True, False): _PANEL + _UNVERIFIED,
 }
 _CENSUS = "census"
+ALWAYS_RAKED = 20_000  # answers, up to which weights follow every one. A rebuild then costs little.
 
 
 @dataclass
@@ -121,22 +122,26 @@ class View:
             }
 
     def weighting(self, position: int | None = None) -> Weighting:
-        """At that position in the log, by default the study's. Whatever is made from it and kept should be
-        kept apart by `weighted` and `guarded`, and only while the study's `version` stays."""
-        position, targets = (
-            self.study.counted if position is None else position,
-            targets_of(self.study.settings),
-        )
+        """At that position in the log, by default the study's.
+
+        A cache of anything weighted must tell `weighted` and `guarded` apart, and depend on the `version`.
+        """
+        targets = targets_of(self.study.settings)
         if not (targets and self.weighted):
             return Weighting()
+        position = self.study.counted if position is None else position
         if position not in self._weightings:
-            then, now = counts_to_rake(self._counts, targets, position), self._counts("now", position)
+            now, answers = self._everyone("now", position)
+            then = now
+            if answers > ALWAYS_RAKED:
+                then = counts_to_rake(now, lambda *when: self._everyone(*when)[0], targets, position)
             self._weightings[position] = Weighting.of(then, now, now, targets, self.group, self.guarded)
         return self._weightings[position]
 
-    def _counts(self, series: str, position: int) -> Counts:
+    def _everyone(self, series: str, position: int) -> tuple[Counts, int]:
+        """The study's annotators by their categories at that position, and their number of answers."""
         with self.service.tallies.as_of(self.study, self.design, series, Census, position) as census:
-            return census.cells(len(self.study.settings.annotator_fields))
+            return census.cells(len(self.study.settings.annotator_fields)), census.answers
 
     def weights(self, readings: Readings) -> Floats:
         """One for each annotator in the readings, about 1 on average. It is 0 where a target is."""

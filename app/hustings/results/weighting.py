@@ -16,8 +16,6 @@ from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.disclosure import Group, singles_out
 from hustings.stats.raking import FLAT, Counts, Shortfall, Targets, Weights, members, rake, shortfall
 
-ALWAYS_RAKED = 20_000
-"""Up to this position in the log, weights follow every answer. Rebuilding a tally then costs little."""
 _FINE = 400  # while weights drift, they are fixed anew whenever the log has grown by one part in this many
 _DRIFT = 0.3  # of a standard error in the shares. Chance alone seldom reaches it between two checkpoints.
 _SLIGHT = 0.002  # a share of the weight that is not worth a rebuild or a warning
@@ -38,15 +36,14 @@ def targets_of(settings: Settings) -> Targets:
     return {places[name]: shares for name, shares in settings.targets.items()}
 
 
-def counts_to_rake(counts_at: Callable[[str, int], Counts], targets: Targets, position: int) -> Counts:
-    """The counts to rake on at that position of the log. `counts_at` takes a name for a series of positions.
+def counts_to_rake(
+    now: Counts, counts_at: Callable[[str, int], Counts], targets: Targets, position: int
+) -> Counts:
+    """For a large study at that position of the log. `counts_at` takes a name for a series of positions.
 
-    New weights mean new tallies, so a large study keeps those of its last checkpoint unless they have
-    drifted, as when one category comes late. They depend on the log alone, and so replicas agree.
+    New weights mean new tallies, so it keeps those of its last checkpoint unless they have drifted, as when
+    one category comes late. They depend on the log alone, and so replicas agree.
     """
-    now = counts_at("now", position)
-    if position <= ALWAYS_RAKED:
-        return now
     then, exact = counts_at("checkpoint", coarse := checkpoint(position)), rake(now, targets)
     stale, least = (shortfall(now, each, targets).off_target for each in (rake(then, targets), exact))
     freedom = sum(len(shares) - 1 for shares in targets.values())

@@ -20,7 +20,7 @@ from hustings.questions.base import Question
 from hustings.questions.paper import Paper
 from hustings.questions.readings import Readings
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.readings import power
+from hustings.stats.readings import power, variance_of_power
 from hustings.stats.tally import Cells
 
 _READINGS_PER_LAP = 2  # of a reference candidate
@@ -157,10 +157,10 @@ class Circuit:
     def cells(self, readings: Readings, order: int) -> Cells:
         """Cells for the rows that read a utility, scaled to [-1, 1].
 
-        An annotator's weight at a stop is one over the number of places from which they would have met it.
+        An annotator's weight at a stop is one over the share of the places from which they would have met it.
         The dealer shares that between the stop's candidates.
         """
-        found = Sums.of(read_candidates(readings, self._catalog.retired, order, self._sizes), order)
+        found = Sums.of(read_candidates(readings, self._catalog.retired, order, self._sizes), max(order, 2))
         stop, late = self._stop[found.candidate], self._catalog.late[found.candidate]
         pool, showing = self.pools[self.group[found.candidate]], self._showing[found.candidate]
         visits, visit = np.unique(found.annotator * len(self._lengths) + stop, return_inverse=True)
@@ -180,9 +180,17 @@ class Circuit:
         last_ballots = readings.ballot[np.bincount(readings.annotator).cumsum() - 1]
         last = np.frombuffer(b"".join([readings.draws[each] for each in last_ballots]), _DRAW)
         places = _places(last[found.annotator], effort, self._lengths[stop], needed)[kept]
-        found = found.select(kept)
-        value = power(found.powers, found.readings, showing[kept])
-        return Cells(found.annotator, found.candidate, value, weight[kept] / places, least[kept] / places)
+        found, unseen = found.select(kept), np.maximum(1 - found.readings[kept] / showing[kept], 0)
+        cells = Cells(
+            found.annotator,
+            found.candidate,
+            power(found.powers[:order], found.readings, showing[kept]),
+            weight[kept],
+            least[kept],
+            variance_of_power(found.powers, found.readings, order) * unseen,
+            weight[kept] / found.readings * np.sqrt(unseen) * np.minimum(order, found.readings),
+        )
+        return cells.times(len(self._ring) / places)
 
     def _survival(self, readings: Readings, visits: Ints, needed: Floats, order: int) -> Floats:
         """For each of the `visits`, the chance that `needed` of its first questions outlived retirements.

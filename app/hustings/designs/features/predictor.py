@@ -24,7 +24,7 @@ class Predictor:
     """Fitted to the readings of the candidates that have some."""
 
     def __init__(
-        self, space: FeatureSpace, means: DirectMeans, scorer: Scorer, even: bool, annotators: int
+        self, space: FeatureSpace, means: DirectMeans, scorer: Scorer, even: bool, annotators: float
     ) -> None:
         self._scorer, self._even, self._annotators = scorer, even, annotators
         self._has_level = space.centre is not None  # utilities need not average 0 over the candidates

@@ -35,6 +35,7 @@ class FeaturesTally(MomentTally):
         self._means = DirectMeans(candidates + 1)  # the last stands for all that nobody has seen
         self._scores = (LinearScores if order % 2 else QuadraticScores)(dimension)
         self._measured = self._unmeasured = 0  # annotators who answered enough for this order, and the others
+        self._weights = np.zeros((2, 2))  # of each of those two, and its squares
         self._fitted: Predictor | None = None
 
     def _add(self, readings: Readings, design: "FeaturesDesign", sign: int) -> None:
@@ -43,10 +44,12 @@ class FeaturesTally(MomentTally):
         if not len(readings := readings.select(is_read)):
             return
         self._fitted = None
-        self._means.add(design.circuit.cells(readings, self._order), sign)
+        cells, weights = design.circuit.cells(readings, self._order), readings.annotator_weights
+        self._means.add(cells.times(weights[cells.annotator]), sign)
         enough = np.bincount(readings.annotator, readings.rows["first"]) >= design.answers_needed(self._order)
         self._measured += sign * int(enough.sum())
         self._unmeasured += sign * int((~enough).sum())
+        self._weights += sign * np.array([enough, ~enough]) @ np.column_stack([weights, weights**2])
 
         live = ~readings.showing(design.catalog.retired)
         left, right, fold = (
@@ -57,12 +60,28 @@ class FeaturesTally(MomentTally):
         folds = np.arange(FOLDS)[:, None]
         shows = (fold[left] == folds) | ((fold[right] == folds) & (right >= 0))
         vectors = design.space.differences(left, right)
-        self._scores.add(Questions(readings.annotator[live], vectors, readings.outcome[live], shows), sign)
+        annotator = readings.annotator[live]
+        self._scores.add(
+            Questions(annotator, vectors, readings.outcome[live], shows, weights[annotator]), sign
+        )
+
+    def _effective(self) -> float:
+        """How many annotators of equal weight those who answered enough are worth."""
+        total, squares = self._weights[0]
+        return float(total**2 / squares) if self._measured else 1
+
+    def _left_out(self, guarantee: Guarantee) -> float:
+        """The largest share of the people who may be like those who answered too little."""
+        if not self._unmeasured:
+            return 0
+        total, squares = self._weights.sum(axis=0)
+        share, effective = float(self._weights[1, 0] / total), total**2 / squares
+        return share if guarantee.panel else most_share(share * effective, effective, guarantee)
 
     def _predictor(self, scope: Scope) -> Predictor | None:
         assert isinstance(scope, FeaturesScope)
         if self._fitted is None and self._means.annotators().any():
-            even, annotators = not self._order % 2, max(self._measured, 1)
+            even, annotators = not self._order % 2, self._effective()
             self._fitted = Predictor(scope.space, self._means, self._scores.fit(), even, annotators)
         return self._fitted
 
@@ -75,17 +94,16 @@ class FeaturesTally(MomentTally):
 
     def _moment(self, scope: Scope, guarantee: Guarantee, predictor: Predictor | None) -> Intervals:
         each, low = guarantee.split(len(scope.ids)), -(self._order % 2)
-        direct, points = self._look_up(scope)
+        direct, points = self._look_up(scope, self._effective() if guarantee.panel else None)
         found = (
             blend(direct, predictor.predict(points), guarantee) if predictor else direct.means.intervals(each)
         )
-        left_out = most_share(self._unmeasured, self._measured + self._unmeasured, each)
-        return found.leaving_out(left_out, low, 1).within(low, 1).times(scope.reach**self._order)
+        return found.leaving_out(self._left_out(each), low, 1).within(low, 1).times(scope.reach**self._order)
 
-    def _look_up(self, scope: Scope) -> tuple[Direct, Points]:
+    def _look_up(self, scope: Scope, panel: float | None) -> tuple[Direct, Points]:
         assert isinstance(scope, FeaturesScope)
         if scope.numbers is not None:
-            return self._means.direct(scope.numbers), scope.space.points.take(scope.numbers)
+            return self._means.direct(scope.numbers, panel), scope.space.points.take(scope.numbers)
         assert scope.vectors is not None
         return self._means.direct(np.full(len(scope.ids), -1)), scope.space.unseen(scope.vectors)
 

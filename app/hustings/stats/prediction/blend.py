@@ -39,11 +39,11 @@ class DirectMeans(WeightedMeans):
         """[N] how many have enough readings for each candidate."""
         return np.asarray(self._sums[0])
 
-    def direct(self, candidates: Ints) -> Direct:
+    def direct(self, candidates: Ints, panel: float | None = None) -> Direct:
         weight = self.total_weight(candidates)
         concentration = np.where(self._sums[0, candidates] > 1, self._sums[3, candidates] / weight**2, 1)
         typical = np.sqrt(self._steps[1] / self._steps[0]) if self._steps[0] > 0 else 1
-        return Direct(self.read(candidates), concentration, 1 / (typical / weight + _TYPICAL_MISFIT))
+        return Direct(self.read(candidates, panel), concentration, 1 / (typical / weight + _TYPICAL_MISFIT))
 
 
 def best_rival(scores: Floats, direct: Direct, level: float) -> int:
@@ -167,7 +167,7 @@ def blend(direct: Direct, prediction: Prediction, guarantee: Guarantee) -> Inter
     for_all, for_few = special.stdtrit(prediction.freedom, [each.error / 2, few.error / 2]) ** 2
     for_missed = np.maximum(for_all * prediction.likely / prediction.upper, for_few)
     if guarantee.kind == "anytime":  # Robbins's normal mixture
-        for_sampled = -2 * np.log(each.error) - np.log1p(-trust)
+        for_sampled = -2 * np.log(each.error) - np.log1p(-np.minimum(trust, 1 - 1e-12))
     else:
         for_sampled = special.ndtri(each.error / 2) ** 2
     radius = np.sqrt(for_missed * missed + for_sampled * sampled)

@@ -25,17 +25,18 @@ class Questions(NamedTuple):
     vectors: Floats  # [S, d] left minus right
     sign: Floats
     shows: Bools  # [FOLDS, S] whether either side is of that fold
+    weight: Floats  # of the annotator
 
 
 class LinearScores:
-    """Ridge regression of answers on their questions, with each annotator counting once."""
+    """Ridge regression of answers on their questions, however much each annotator answered."""
 
     def __init__(self, dimension: int) -> None:
         self._products = np.zeros((FOLDS, dimension + 1, dimension + 1))  # of the columns (question, sign)
 
     def add(self, questions: Questions, sign: int) -> None:
         rows = np.column_stack([questions.vectors, questions.sign])
-        rows /= np.sqrt(np.bincount(questions.annotator))[questions.annotator, None]
+        rows *= np.sqrt(questions.weight / np.bincount(questions.annotator)[questions.annotator])[:, None]
         for products, shows in zip(self._products, questions.shows, strict=True):
             kept = rows[~shows]
             products += sign * (kept.T @ kept)
@@ -62,7 +63,11 @@ class QuadraticScores:
 
     def add(self, questions: Questions, sign: int) -> None:
         counts = np.bincount(questions.annotator)
-        weight = sign / np.maximum((counts - 1) * (counts - 2), 2)[questions.annotator, None]
+        weight = (
+            sign
+            * questions.weight[:, None]
+            / np.maximum((counts - 1) * (counts - 2), 2)[questions.annotator, None]
+        )
         first = (np.cumsum(counts) - counts)[questions.annotator]
         previous = np.maximum(np.arange(len(first)) - 1, first)
         for products, shows in zip(self._products, questions.shows, strict=True):
