@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, mallows, ratings
 from hustings.stats.bounds import Guarantee
-from hustings.stats.population.committee import choose, top_choice_welfare
+from hustings.stats.population.committee import choose, is_gain_in_doubt, top_choice_welfare
 
 DIRECTIONS = {
     f"directions, d = {dimension}": lambda rng, dimension=dimension: clustered(
@@ -37,10 +37,15 @@ LISTS = {
 def study(world, rng, annotators=2_000, questions=5):
     """The losses of the chosen three, the estimated top three and the true top three; the model's error."""
     answers = world.ask(rng, annotators, questions)
-    utilities = world.model_utilities(world.fit(answers))
+    utilities = world.model_utilities(population := world.fit(answers))
     chosen = choose(utilities, 3).members
-    welfare = world.tally(1, answers).moment(world.design.scope(), Guarantee("fixed", 0.05)).estimate
-    tops = [np.argsort(-each)[:3] for each in (welfare, world.utilities.mean(axis=0))]
+    welfare = world.tally(1, answers).moment(world.design.scope(), Guarantee("fixed", 0.05))
+    tops = [np.argsort(-each)[:3] for each in (welfare.estimate, world.utilities.mean(axis=0))]
+    if (asked := population.support.by_candidate).size:
+        gain = top_choice_welfare(utilities[:, chosen]) - top_choice_welfare(utilities[:, tops[0]])
+        both = [*chosen, *tops[0]]
+        if is_gain_in_doubt(gain, welfare.standard_error[both], asked[both], len(asked)):
+            chosen = tops[0]
     return *map(world.loss, [chosen, *tops]), top_choice_welfare(utilities[:, chosen]) - world.value(chosen)
 
 

@@ -340,3 +340,36 @@ def test_the_same_log_gives_the_same_committee_after_an_erasure_rebuilds_it(new_
     assert committee(study)["annotators"] == 41
     ok(study.request("DELETE", "/annotators/passing0"))
     assert committee(study) == before
+
+
+def test_a_long_list_keeps_to_the_top_by_welfare_unless_the_answers_show_camps(sqlite_study):
+    rng, ids = np.random.default_rng(0), [each["id"] for each in options(60)]
+    study = sqlite_study(candidates=options(60), questions_per_ballot=2)
+    study.play(people(rng.standard_normal((500, 60)) + 0.3 * rng.standard_normal(60), ids=ids))
+    found = committee(study, size=5)
+    assert (found["search"], set(names(found))) == ("top_by_welfare", set(found["top_by_welfare"]["members"]))
+    assert set(found["challenger"]["members"]) != set(names(found))
+    assert names(committee(study, size=5, keep="c7"))[0] == "c7"
+
+    study = sqlite_study(candidates=options(24))
+    camps = np.where(np.arange(600)[:, None] % 3, 1, -1) * np.arange(24)
+    study.play(people(camps + rng.standard_normal((600, 24)), ids=ids[:24]))
+    found = committee(study, size=2)
+    assert found["search"] == "exact"
+    assert found["model_estimate"] > found["top_by_welfare"]["estimate"] + 0.3
+
+
+def test_committees_and_segments_speak_for_the_targets(sqlite_study):
+    study = sqlite_study(
+        annotator_fields={"age": ["young", "old"]}, targets={"age": {"young": 0.5, "old": 0.5}}
+    )
+    rng = np.random.default_rng(0)
+    for age, tastes, count in ("young", CAMPS[0], 510), ("old", CAMPS[1], 90):
+        study.play(people(tastes + 0.4 * rng.standard_normal((count, 6)), age), {"age": age})
+    for weighted, young in (True, 0.5), (False, 0.85):
+        shares = {
+            each["id"]: each["share"] for each in committee(study, size=2, weighted=weighted)["members"]
+        }
+        assert shares == pytest.approx({"c0": young, "c5": 1 - young}, abs=0.05)
+        found = study.get("/segments", fresh=True, weighted=weighted)["segments"]
+        assert [each["share"] for each in found] == pytest.approx([young, 1 - young], abs=0.05)

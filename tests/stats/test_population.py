@@ -5,12 +5,14 @@ import pytest
 from scipy import sparse, special, stats
 
 from benchmarks.committee_loss import study
-from benchmarks.committee_worlds import ListWorld, clustered, opinions, ratings
+from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, opinions, ratings
 from benchmarks.directions_world import unit
 from benchmarks.segment_counts import camps, group_shares
+from hustings.stats.leaderboard.tally import RECORD
+from hustings.stats.population.committee import serve
 from hustings.stats.population.evidence import Evidence, pack, pair_questions
 from hustings.stats.population.fit import FittedPopulation, _sample, fit_population
-from hustings.stats.population.likelihood import LAPSE, box_likelihood
+from hustings.stats.population.likelihood import LAPSE, box_likelihood, refined_derivatives
 from hustings.stats.population.model import Layout, Model, Score
 from hustings.stats.population.segments import find_groups
 from hustings.stats.population.ties import TieRule
@@ -27,11 +29,61 @@ def test_the_chance_of_three_answers_is_close_to_the_normal_integral():
         np.array([0.5, -0.2, 0.1]),
     )
     edges = np.array([[0.5, -0.5, -50], [50, 0.5, -0.5]])
-    found = box_likelihood(
+    log, _ = box_likelihood(
         *(np.float32(each) for each in (means[:, None, None], covariance[..., None], edges[..., None]))
     )
     exact = stats.multivariate_normal(means, covariance, seed=0).cdf(edges[1], lower_limit=edges[0])
-    assert np.exp(found.log.item()) == pytest.approx(exact, rel=0.02 + 12 * LAPSE)
+    assert np.exp(log.item()) == pytest.approx(exact, rel=0.02 + 12 * LAPSE)
+
+
+def test_refining_finds_the_gaps_that_an_order_of_five_equals_leads_one_to_expect():
+    covariance = np.float32(2 * np.eye(4) - np.eye(4, k=1) - np.eye(4, k=-1))[..., None]
+    order = np.zeros((4, 1, 1), np.float32), covariance, np.float32([[[0]] * 4, [[1e6]] * 4])
+    gaps = np.diff([-1.163, -0.495, 0, 0.495, 1.163])  # of the normal order statistics
+    rough, fine = box_likelihood(*order)[1], refined_derivatives(*order)
+    assert covariance[..., 0] @ fine.slope.ravel() == pytest.approx(gaps, abs=0.02)
+    assert covariance[..., 0] @ rough.slope.ravel() != pytest.approx(gaps, abs=0.05)
+
+
+@pytest.mark.parametrize("ask", ["rank", "best_worst"])
+def test_orders_and_best_worst_answers_show_no_factors_where_there_are_none(ask):
+    rng = np.random.default_rng(0)
+    world = AskedWorld(rng.standard_normal((2_000, 30)), ask)
+    utilities = world.model_utilities(world.fit(world.ask(rng, 600, 3)))
+    assert np.std(np.corrcoef(utilities.T)[np.triu_indices(30, 1)]) < 0.045
+
+
+def test_ratings_show_that_some_people_like_everything():
+    rng = np.random.default_rng(0)
+    world = AskedWorld(np.sign(rng.standard_normal((2_000, 60)) + rng.standard_normal((2_000, 1))), "rating")
+    utilities = world.model_utilities(world.fit(world.ask(rng, 400)))
+    assert np.corrcoef(utilities.T).mean() == pytest.approx(np.corrcoef(world.utilities.T).mean(), abs=0.08)
+
+
+def test_weights_make_a_skewed_sample_speak_for_the_population():
+    rng, old = np.random.default_rng(0), np.arange(2_000) >= 1_000
+    tastes = np.where(old[:, None], [0, 1, 2, 3, 4, 9], [9, 7, 6, 3, 2, 0])
+    world = ListWorld(tastes + 0.8 * rng.standard_normal((2_000, 6)))
+    parts = [
+        world.design.evidence(ListWorld(world.scores[who]).ask(rng, count), np.zeros(0, RECORD))
+        for who, count in [(~old, 850), (old, 150)]
+    ]
+    sample = Evidence(
+        np.arange(1_000).repeat(5),
+        np.concatenate([each.grades for each in parts]),
+        np.empty((5_000, 0)),
+        sparse.vstack([each.pairs for each in parts]),
+    )
+    weighted = sample.weighted(np.arange(1_000), np.repeat([50 / 85, 50 / 15], [850, 150]))
+    for evidence, effective, young in (sample, 1_000, 0.85), (weighted, 510, 0.5):
+        population = fit_population(evidence, rng)
+        utilities = world.model_utilities(population)
+        truth = np.average(world.utilities, axis=0, weights=np.where(old, 1 - young, young))
+        assert population.support.annotators == population.support.repeating == effective
+        assert utilities.mean(axis=0) == pytest.approx(truth, abs=0.06)
+        assert serve(utilities[:, [0, 5]], [0]).shares == pytest.approx([young, 1 - young], abs=0.05)
+        groups = find_groups(population, utilities, 1_000, rng)
+        assert np.bincount(groups) / len(groups) == pytest.approx([young, 1 - young], abs=0.05)
 
 
 @pytest.mark.parametrize(("dense", "candidates"), [(3, 0), (0, 4), (2, 4)])

@@ -35,6 +35,7 @@ from hustings.stats.population.committee import (
     ChosenMembers,
     choose,
     in_whole_people,
+    is_gain_in_doubt,
     possible_steps,
     serve,
     top_choice_welfare,
@@ -44,7 +45,7 @@ DEFAULT_SIZE = 3
 SMALLEST_GAIN = 0.01
 """As a part of the largest possible utility. A real gain is also above the members' standard error."""
 
-Search = Literal["exact", "greedy_swaps", "under_audit", "given"]
+Search = Literal["exact", "greedy_swaps", "top_by_welfare", "under_audit", "given"]
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class CandidatePool:
         return best_set(self._merits, self.constraint, count)
 
     def select(self, size: int, keep: Sequence[int] = (), least: float | None = None) -> Selection:
-        """The model's best, or the committee under audit if nothing clearly beats it."""
+        """The model's best, if it clearly beats the committee under audit and the top by welfare."""
         eligible = self.known & (self.means >= (-np.inf if least is None else least))
         eligible &= self.constraint.can_join(keep)
         eligible[list(keep)] = True
@@ -128,7 +129,21 @@ class CandidatePool:
             real = max(SMALLEST_GAIN * self.scale, float(np.median(np.nan_to_num(errors))))
             if self.value(best.members) - self.value(audited) <= real:
                 return Selection(audited, "under_audit", best.members)
+        if set(audited) != set(best.members) and (top := self._safer_top(best.members, eligible, keep)):
+            return Selection(top, "top_by_welfare", best.members)
         return Selection(best.members, "exact" if best.exact else "greedy_swaps")
+
+    def _safer_top(self, best: list[int], eligible: Bools, keep: Sequence[int]) -> list[int] | None:
+        """The top by welfare of a plain list, if the answers show too little structure to prefer `best`."""
+        if self.constraint.budget is not None or self.scope.vectors is not None:
+            return None
+        merits = np.where(eligible & self.constraint.can_join(keep), self._merits, np.nan)
+        top = [*keep, *best_set(merits, self.constraint, len(best) - len(keep))]
+        if set(top) == set(best):
+            return None
+        errors, gain = self.welfare.standard_error[top + best], self.value(best) - self.value(top)
+        asked = self._tastes.population.support.by_candidate[self.scope.numbers][top + best] / self.fit.share
+        return top if is_gain_in_doubt(gain, errors, asked, int(eligible.sum())) else None
 
     def _too_few(self, count: int, size: int, least: float | None) -> Problem:
         if self.constraint.budget is not None:

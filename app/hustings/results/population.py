@@ -8,11 +8,14 @@ import numpy as np
 from hustings.designs.base import Scope
 from hustings.designs.population import comparable, most_answers
 from hustings.questions.base import Json
+from hustings.questions.readings import Readings
 from hustings.results.view import View
 from hustings.runtime.cache import Cached, array_bytes
 from hustings.schemas.problem import Problem
 from hustings.schemas.results import ResultQuery
 from hustings.stats.arrays import Ints
+from hustings.stats.leaderboard.tally import Records
+from hustings.stats.population.evidence import Evidence
 from hustings.stats.population.fit import FittedPopulation, fit_population
 from hustings.store import log
 
@@ -49,11 +52,12 @@ _LATEST = Cached[_Latest](("revision", "edition"))
 def fitted(view: View) -> Fitted:
     """The fit at the study's position. The same log gives the same fit."""
     study, cache = view.study, view.service.cache
-    latest = cache.get(_LATEST, study, view.group) or cache.put(_LATEST, study, view.group, _Latest())
+    name = view.group, (view.guarded, study.version) if view.weighting().weights else None
+    latest = cache.get(_LATEST, study, name) or cache.put(_LATEST, study, name, _Latest())
     with latest.lock:
         if latest.fitted is None or latest.position != study.counted:
             latest.fitted, latest.position = _fit(view), study.counted
-            cache.put(_LATEST, study, view.group, latest, array_bytes(latest.fitted))
+            cache.put(_LATEST, study, name, latest, array_bytes(latest.fitted))
         return latest.fitted
 
 
@@ -89,10 +93,17 @@ def _fit(view: View) -> Fitted:
     rng, sample = np.random.default_rng(0), view.sample(share)
     imported = imported[(rng.random(len(people)) < share)[person] & (_turns(person) < each)]
     turn = sample.question - sample.question[np.searchsorted(sample.annotator, sample.annotator)]
-    evidence = view.design.evidence(sample.select(turn < each), imported)
+    evidence = _evidence(view, sample.select(turn < each), imported)
     population = fit_population(evidence, np.random.default_rng(0)) if len(evidence.grades) else None
     repeated = population is not None and population.support.repeating > 0
     return Fitted(population, annotators, answers, share, repeated)
+
+
+def _evidence(view: View, sample: Readings, imported: Records) -> Evidence:
+    """With each annotator's weight, and without those who have none."""
+    weights, others = view.weights(sample)[sample.annotator], view.imported_weights(imported["annotator"])
+    evidence = view.design.evidence(sample.select(weights > 0), imported[others > 0])
+    return evidence.weighted(np.r_[imported["annotator"], sample.number], np.r_[others, weights])
 
 
 def _turns(annotators: Ints) -> Ints:

@@ -42,8 +42,10 @@ def too_few_annotators(view: View, scope: Scope, fit: Fitted, fewest: int, purpo
         return f"{TOO_FEW} {purpose}: there are no answers yet."
     if (count := _informative_annotators(view, scope, fit)) >= fewest:
         return None
-    who = "annotators" if count == fit.annotators else "annotators with two answers or more"
-    return f"{TOO_FEW} {purpose}: that takes {fewest} {who}, and the count is {count}."
+    everyone = round(fit.annotators * fit.population.support.efficiency)
+    who = "annotators" if count == everyone else "annotators with two answers or more"
+    weighted = " once they are weighted" if fit.population.support.efficiency < 1 else ""
+    return f"{TOO_FEW} {purpose}: that takes {fewest} {who}, and the count is {count}{weighted}."
 
 
 def too_few_candidates(known: Bools, fewest: int, purpose: str) -> str | None:

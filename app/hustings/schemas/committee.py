@@ -80,9 +80,10 @@ class Committee(Result, Interval):
     """The model has too little to go on, so nothing comes from it. `warnings` says what is missing."""
     members: list[Member]
     """Each adds most to those before it, after the kept ones. Empty while there is nothing to choose by."""
-    search: Literal["exact", "greedy_swaps", "under_audit", "given"] | None
-    """`exact`: the best in the model. `greedy_swaps`: no single swap improves it. `under_audit`: the
-    committee being audited, which the model's best does not clearly beat."""
+    search: Literal["exact", "greedy_swaps", "top_by_welfare", "under_audit", "given"] | None
+    """`exact`: the best in the model. `greedy_swaps`: no single swap improves it. `top_by_welfare` and
+    `under_audit`: the most liked candidates, or those being audited, since the model's best does not clearly
+    beat them."""
     estimate_from: Literal["model", "audit", "readings"] | None
     """The bounds never come from the model."""
     model_estimate: float | None
@@ -95,7 +96,7 @@ class Committee(Result, Interval):
     """For comparison, the candidates with the most welfare in all, under the same size, budget and
     `exclusive` labels."""
     challenger: Alternative | None = None
-    """The model's best, when `search` is `under_audit`."""
+    """The model's best, when `search` is `top_by_welfare` or `under_audit`."""
 
 
 class Liking(Output):

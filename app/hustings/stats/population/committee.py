@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.stats.arrays import Floats
+from hustings.stats.arrays import Floats, Ints
 from hustings.stats.budget import Constraint
 from hustings.stats.population import search
+
+LEAST_GAIN = 0.25
+"""In standard errors of the members' welfare. In simulation, smaller gains in the model were seldom real."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,17 @@ def choose(
     proof = search.BranchAndBound(seats, start := search.improved(seats, seats.best_filled(seats.keep)))
     exact, members = proof.run(), seats.filled(proof.best)
     return ChosenMembers(members if exact or members == start else search.improved(seats, members), exact)
+
+
+def is_gain_in_doubt(gain: float, errors: Floats, asked: Ints | Floats, candidates: int) -> bool:
+    """Whether the model's best of a list, which beats the top by welfare by `gain`, may well be no better.
+
+    The best of very many committees is partly the one whose errors flatter it most. `errors` are the standard
+    errors of both committees' members' welfare. Those know nothing of imported answers, so they are capped by
+    how many people were `asked` about each member.
+    """
+    error = np.median(np.fmin(errors, 1 / np.sqrt(asked)))
+    return candidates > search.EXHAUSTIVE and bool(gain < LEAST_GAIN * error)
 
 
 def _seats(utilities: Floats, size: int, keep: Sequence[int], constraint: Constraint | None) -> search.Seats:

@@ -1,7 +1,8 @@
 """Answers as the population fit takes them, and their packing into blocks of equal length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,11 +18,12 @@ ANSWERS_PER_BATCH = 12_000
 
 @dataclass(frozen=True)
 class Support:
-    """How many annotators are behind a fit."""
+    """How many annotators are behind a fit. Of weighted ones, it is Kish's effective number."""
 
     annotators: int
     repeating: int  # those with two answers or more, who alone show how people differ
     by_candidate: Ints  # [N] those who were asked about each
+    efficiency: float  # the effective number of annotators, as a share of the real one
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,17 @@ class Evidence:
     continues: Bools | None = None  # [S] it is part of the same answer as the row before. By default none is.
     ratings: Floats | None = None  # [S] from -1 to 1, or NaN for a comparison. None if there are none.
     is_sorted: bool = False  # rows were kept for their outcomes, so they do not form random chains
+    row_weights: Floats | None = None  # [S] see `weighted`
+
+    def weighted(self, annotators: Ints, weights: Floats) -> Self:
+        """With each annotator counting by their weight, which is above 0. `annotators` may repeat."""
+        labels, first = np.unique(annotators, return_index=True)
+        return replace(self, row_weights=weights[first][np.searchsorted(labels, self.annotators)])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """[S] the weight of each row's annotator."""
+        return np.ones(len(self.grades)) if self.row_weights is None else self.row_weights
 
     @cached_property
     def begins_answer(self) -> Bools:
@@ -61,7 +74,8 @@ class Evidence:
         """With the cuts at which standard normal scores would give each rating as often as it was given."""
         if self.ratings is None:
             return None
-        values, counts = np.unique(self.ratings[self.is_rating], return_counts=True)
+        values, level = np.unique(self.ratings[self.is_rating], return_inverse=True)
+        counts = np.bincount(level, self.weights[self.is_rating])
         return RatingScale(values, ndtri(np.cumsum(counts)[:-1] / counts.sum()))
 
     @cached_property
@@ -91,11 +105,15 @@ class Evidence:
         return float(np.linalg.norm(self.vectors) / np.sqrt(2 * len(self.grades))) or 1.0
 
     def support(self) -> Support:
-        owner = np.unique(self.annotators, return_inverse=True)[1]
-        counts = np.bincount(owner, self.begins_answer)
+        _, first, owner = np.unique(self.annotators, return_index=True, return_inverse=True)
+        weights, repeats = self.weights[first], np.bincount(owner, self.begins_answer) > 1
         gave = csr_array((np.ones(len(owner)), (owner, np.arange(len(owner)))))
-        met = (gave @ abs(self.pairs) > 0).sum(axis=0)
-        return Support(len(counts), int(np.count_nonzero(counts > 1)), met)
+        met = (gave @ abs(self.pairs) > 0).T
+        everyone, repeating, by_candidate = (
+            np.rint((who @ weights) ** 2 / np.maximum(who @ weights**2, 1e-300)).astype(np.int64)
+            for who in (np.ones(len(first)), repeats, met)
+        )
+        return Support(int(everyone), int(repeating), by_candidate, int(everyone) / len(first))
 
 
 def pair_questions(left: Ints, right: Ints, candidates: int) -> csr_array:
@@ -115,7 +133,7 @@ class BlockBatch:
     asked: Singles  # [m, n] 0 where padded
     weights: Singles  # [n]
     same_answer: Bools  # [m, m, n] of each two rows of a block
-    leanings: Singles  # [m, n] as in `Evidence`
+    leanings: Singles  # [m, n] as in `Evidence`, times the annotator's weight
     rating_edges: Floats | None  # [2, m, n]
 
     @cached_property
@@ -150,7 +168,7 @@ class BlockBatch:
 def pack(evidence: Evidence, rng: np.random.Generator) -> list[BlockBatch]:
     """Cut each annotator's answers into blocks, never through an answer, and deal the blocks into batches.
 
-    An annotator's blocks share one annotator's weight. The weights sum to the effective number of blocks.
+    An annotator's blocks share that annotator's weight. The weights sum to the effective number of blocks.
     """
     order = np.argsort(evidence.annotators, kind="stable")
     starts = np.flatnonzero(np.append(evidence.begins_answer[order], True))  # of the answers, and their end
@@ -169,7 +187,8 @@ def pack(evidence: Evidence, rng: np.random.Generator) -> list[BlockBatch]:
     place = begin + np.arange(max((end - begin).max(), length))[:, None]
     asked, rows = (place < end).astype(np.float32), order[np.minimum(place, end - 1)]
     answers, edges = np.cumsum(evidence.begins_answer), evidence.rating_edges
-    weights = 1 / blocks[owner]
+    own_weights = evidence.weights[rows[0]]
+    weights = own_weights / blocks[owner]
     weights *= weights.sum() / (weights @ weights)
 
     def batch(part: Ints) -> BlockBatch:
@@ -181,7 +200,7 @@ def pack(evidence: Evidence, rng: np.random.Generator) -> list[BlockBatch]:
             asked[:, part],
             weights[part].astype(np.float32),
             answers[rows[:, None, part]] == answers[rows[:, part]],
-            evidence.leanings[rows[:, part]].astype(np.float32),
+            (evidence.leanings[rows[:, part]] * own_weights[part] / own_weights.mean()).astype(np.float32),
             None if edges is None else edges[:, rows[:, part]],
         )
 

@@ -19,12 +19,12 @@ from hustings.stats.population.ties import TieRule, fit_ties
 
 WARM_UP = 64
 SAMPLING = 128
-STEP = 0.35
+STEP = 0.5
 BRAKE = 0.3
 TRUST_IN_AXES = 0.6  # the start's correlation with them; they were fitted to the same answers
 LONGEST_MOVE = 1.0  # in the prior's standard deviations, like the next; a shorter one makes the fit overfit
 FARTHEST = 3.0
-INERTIA = 0.85
+INERTIA = 0.75
 NO_NOISE = 1e-6
 MOST_TYPES = 4_096
 MOST_NUMBERS = 4_000_000
@@ -56,8 +56,8 @@ class FittedPopulation:
 def fit_population(evidence: Evidence, rng: np.random.Generator) -> FittedPopulation:
     """Types drawn from the posterior predictive distribution, for evidence of at least one answer.
 
-    Each annotator counts once. The cost does not grow with the evidence beyond packing it, since each step
-    reads one batch.
+    Each annotator counts once, or by their weight. The cost does not grow with the evidence beyond packing
+    it, since each step reads one batch.
     """
     layout, batches = Layout.of(evidence), pack(evidence, rng)
     models = list(_sample(layout, batches, rng))
@@ -98,6 +98,7 @@ def _sample(layout: Layout, batches: list[BlockBatch], rng: np.random.Generator)
     """Langevin dynamics with momentum (Chen, Fox and Guestrin, 2014), in units of each parameter's error."""
     position = _start(layout, batches, rng)
     velocity, information = np.zeros_like(position), np.zeros_like(position)
+    noise = rng.standard_normal(len(position))
     record, count = layout.record, len(batches)
     limits = np.full_like(position, FARTHEST)
     limits.view(record)["loadings"] = np.inf
@@ -115,7 +116,9 @@ def _sample(layout: Layout, batches: list[BlockBatch], rng: np.random.Generator)
             information += (count * (probe**2 + BRAKE * gradient**2) - information) / min(turn + 2, 20)
         # One batch of many gives a noisy gradient, which shorter steps keep from blurring the posterior.
         steps = STEP / np.sqrt((information + 1) * (1 if turn < WARM_UP * 3 // 4 else count))
-        kick = np.sqrt(2 * (1 - INERTIA)) * rng.standard_normal(len(position))
+        # The mean of two kicks in a row keeps long steps from running hot (Leimkuhler and Matthews, 2013).
+        earlier, noise = noise, rng.standard_normal(len(position))
+        kick = np.sqrt((1 - INERTIA) / 2) * (earlier + noise)
         velocity = INERTIA * velocity + steps * (count * gradient - position) + kick
         position = np.clip(position + np.clip(steps * velocity, -LONGEST_MOVE, LONGEST_MOVE), -limits, limits)
         velocity[np.abs(position) == limits] = 0

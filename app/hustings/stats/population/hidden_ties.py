@@ -30,7 +30,7 @@ class Meetings(NamedTuple):
 
     options: Ints  # [2, k, n] with that candidate first
     standings: Ints  # [2, n] 0 if it came last, 2 if it came first, and otherwise 1
-    weights: Floats  # [n] each annotator's add up to 1
+    weights: Floats  # [n] each annotator's add up to their weight
 
 
 def fit_hidden_ties(
@@ -100,10 +100,12 @@ def _meetings(evidence: Evidence) -> Meetings:
     size = int(np.bincount(sizes, sizes > 2).argmax()) or 3
     is_kept = sizes[keys // count] == size
     (answer, candidate), standing = np.divmod(keys[is_kept], count), standing[is_kept]
-    annotator = evidence.annotators[evidence.begins_answer][answer]
+    annotator, weights = (
+        each[evidence.begins_answer][answer] for each in (evidence.annotators, evidence.weights)
+    )
     order = np.lexsort((candidate, annotator))
     again = np.flatnonzero((np.diff(annotator[order]) == 0) & (np.diff(candidate[order]) == 0))
     both = order[np.array([again, again + 1])][:, None]
     options = candidate[both - both % size + (both + np.arange(size)[:, None]) % size]
     _, owner, counts = np.unique(annotator[order[again]], return_inverse=True, return_counts=True)
-    return Meetings(options, standing[both[:, 0]], 1 / counts[owner])
+    return Meetings(options, standing[both[:, 0]], weights[order[again]] / counts[owner])

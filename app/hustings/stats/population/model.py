@@ -24,7 +24,7 @@ from scipy.special import expit, softmax
 
 from hustings.stats.arrays import Floats
 from hustings.stats.population.evidence import BlockBatch, Evidence
-from hustings.stats.population.likelihood import Singles, box_likelihood
+from hustings.stats.population.likelihood import Derivatives, Singles, box_likelihood, refined_derivatives
 
 FACTORS = 7
 COMPONENTS = 8
@@ -38,9 +38,11 @@ TYPICAL_UNEVENNESS = 0.2  # the standard deviation of candidates' log spreads
 TYPICAL_NOISE = 0.25
 SMALLEST_NOISE = 0.02  # keeps comparisons that follow from others from being certain
 TYPICAL_DEVIATION = 1.2  # of the scores behind ratings
+TYPICAL_LENIENCY = 0.2  # the part of a factor's loadings that all candidates share, which only ratings show
 TILT = 0.25  # how far a candidate's log spread may follow its consensus
 DOUBT = 0.6  # the prior's standard deviation for the logarithm of each typical value
 FAR = 1e6
+GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # its multiples, less their whole parts, spread evenly from 0 to 1
 
 Parameters = Any
 """A NumPy record with the fields of `Layout.record`."""
@@ -67,10 +69,15 @@ class Layout:
         return cls(evidence.vectors.shape[1], evidence.pairs.shape[1], widths, is_fickle)
 
     @property
+    def has_ratings(self) -> bool:
+        return len(self.typical_widths) > 2
+
+    @property
     def record(self) -> np.dtype[np.void]:
         shapes = {
             "loadings": (self.dense + self.candidates, FACTORS),
             "scales": (2, FACTORS),  # of the dense and the sparse columns' loadings
+            "leniencies": (FACTORS,),
             "spreads": (self.candidates,),
             "centres": (COMPONENTS, FACTORS),
             "clustering": (FACTORS,),  # the part of a factor's variance that lies between components
@@ -99,6 +106,8 @@ class Model:
         self.scales = np.repeat(scales, [dense, layout.candidates], axis=0)
         self.scales[dense:, 1:] *= spreads[:, None]
         self.loadings = self.scales * parameters["loadings"]
+        self.leniency = TYPICAL_LENIENCY if layout.has_ratings else 0
+        self.loadings[dense:] += self.leniency * parameters["leniencies"]
 
         deviations = np.ones(FACTORS)
         deviations[0] = TYPICAL_KEENNESS * np.exp(DOUBT * parameters["keenness"])
@@ -154,6 +163,14 @@ def _cuts(batch: BlockBatch) -> Singles:
     return np.concatenate([cuts * ~is_rating[..., None], own[..., None]], axis=-1, dtype=np.float32)
 
 
+def _averaged(derivatives: Derivatives, weights: Singles) -> tuple[Singles, Singles]:
+    """The derivatives in the covariance [m, m, n] and the edges [2, m, n], summed by `weights` [k, n]."""
+    slope, curvature, edge_slope = derivatives
+    squares = np.einsum("akn,bkn->abn", slope * weights, slope)
+    by_covariance = (squares - np.einsum("abkn,kn->abn", curvature, weights)) / 2
+    return by_covariance, np.einsum("eakn,kn->ean", edge_slope, weights)
+
+
 class Score:
     """The derivatives of each block's log-likelihood under a model."""
 
@@ -170,22 +187,36 @@ class Score:
         covariance += model.dense_variance * batch.inner_products
         covariance += model.row_noise**2 * np.eye(len(covariance), dtype=np.float32)[..., None]
         cuts = _cuts(batch)
-        means = centres @ self.margins.transpose(1, 0, 2)
-        likelihood = box_likelihood(means, covariance, cuts @ model.widths.astype(np.float32))
+        means, edges = centres @ self.margins.transpose(1, 0, 2), cuts @ model.widths.astype(np.float32)
+        log, rough = box_likelihood(means, covariance, edges)
 
-        joint = np.exp(likelihood.log) * model.shares.astype(np.float32)[:, None]
+        joint = np.exp(log) * model.shares.astype(np.float32)[:, None]
         self.log = np.log(joint.sum(axis=0))
         self.membership = (joint / joint.sum(axis=0)).astype(np.float32, copy=False)
-        self.by_mean = likelihood.slope * self.membership
-        self.by_covariance = 0.5 * (
-            np.einsum("akn,bkn->abn", self.by_mean, likelihood.slope)
-            - np.einsum("abkn,kn->abn", likelihood.curvature, self.membership)
-        )
+        self.by_mean = rough.slope * self.membership
+        self.by_covariance, self.by_edge = _averaged(rough, self.membership)
+        if model.layout.is_fickle:
+            self._refine(rough, means, covariance, edges)
         pulled = np.einsum("abn,rbn->ran", self.by_covariance, self.margins)
         self.by_margin = (centres.T @ self.by_mean).transpose(1, 0, 2) + 2 * within * pulled
         self.by_within = np.einsum("ran,ran->rn", pulled, self.margins)
-        by_edge = np.einsum("eakn,kn->ean", likelihood.edge_slope, self.membership)
-        self.by_width = np.einsum("ean,eanw->wn", by_edge, cuts * (np.abs(cuts) < FAR))
+        self.by_width = np.einsum("ean,eanw->wn", self.by_edge, cuts * (np.abs(cuts) < FAR))
+
+    def _refine(self, rough: Derivatives, means: Singles, covariance: Singles, edges: Singles) -> None:
+        """Refining is slow, and changes all components much alike. So in each block one stands in for all."""
+        blocks = np.arange(len(self.log))
+        drawn = (self.membership[:-1].cumsum(axis=0) < blocks * GOLDEN_RATIO % 1).sum(axis=0)
+
+        def of_drawn(values: Singles) -> Singles:
+            flat = values.reshape(*values.shape[:-2], -1)
+            return np.asarray(flat.take(drawn[None] * len(blocks) + blocks, axis=-1))
+
+        fine, whole = refined_derivatives(of_drawn(means), covariance, edges), np.ones_like(means[0, :1])
+        for derivatives, sign in (fine, 1), (Derivatives(*map(of_drawn, rough)), -1):
+            by_covariance, by_edge = _averaged(derivatives, sign * whole)
+            self.by_mean[:, drawn, blocks] += sign * derivatives.slope[:, 0]
+            self.by_covariance += by_covariance
+            self.by_edge += by_edge
 
     def gradient(self, weights: Singles) -> Floats:
         """Of the weighted sum over blocks, in the parameters, flat."""
@@ -193,13 +224,14 @@ class Score:
         result = np.zeros(1, parameters.dtype)
 
         by_loading = self.batch.gather(self.by_margin * weights)
-        by_scale = by_loading * model.loadings
+        by_scale = by_loading * model.scales * parameters["loadings"]
         by_covariance = self.by_covariance * weights
         by_own = ((by_covariance * self.lasting).ravel() @ self.batch.overlaps) * model.candidate_variance
         by_spread = _centred(2 * by_own + by_scale[dense:, 1:].sum(axis=1))
         result["loadings"] = by_loading * model.scales
         result["loadings"][0, dense:, 0] += TILT * parameters["tilt"] * by_spread
         result["scales"] = DOUBT * np.array([by_scale[:dense].sum(axis=0), by_scale[dense:].sum(axis=0)])
+        result["leniencies"] = model.leniency * by_loading[dense:].sum(axis=0)
         result["spreads"] = model.unevenness * by_spread
         result["unevenness"] = DOUBT * model.unevenness * by_spread @ parameters["spreads"]
         result["tilt"] = TILT * by_spread @ parameters["loadings"][dense:, 0]

@@ -32,6 +32,7 @@ def find_groups(
     """
     if population.mixture_advantage < LEAST_ADVANTAGE:
         return np.zeros(len(utilities), np.int64)
+    effective = annotators * population.support.efficiency
     points = _main_axes(_tastes(population), rng)
     preferences = utilities - utilities.mean(axis=1, keepdims=True)
     least = LEAST_DISTANCE * np.linalg.norm(preferences) / np.sqrt(len(points))
@@ -41,14 +42,14 @@ def find_groups(
         pairs = combinations(range(len(means)), 2)
         for one, other in sorted(pairs, key=lambda pair: math.dist(*means[list(pair)])):
             alike = math.dist(profiles[one], profiles[other]) <= least
-            if alike or not _gap(points[groups == one], points[groups == other], annotators / len(points)):
+            if alike or not _gap(points[groups == one], points[groups == other], effective / len(points)):
                 yield one, other
 
     groups = _cells(points, rng)
     while pair := next(joinable(groups), None):
         groups = np.unique(np.where(groups == pair[0], pair[1], groups), return_inverse=True)[1]
     sizes = np.bincount(groups)
-    smallest = min(max(SMALLEST_SHARE, FEWEST_PEOPLE / annotators) * len(points), sizes.max())
+    smallest = min(max(SMALLEST_SHARE, FEWEST_PEOPLE / effective) * len(points), sizes.max())
     real = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= smallest)]
     means = _means(points, groups)[real]
     return np.where(np.isin(groups, real), (groups[:, None] == real).argmax(axis=1), _nearest(points, means))

@@ -48,6 +48,7 @@ class TieRule:
     bottom: float = -np.inf  # all scores below this tie
     top: float = np.inf  # and so do all above this
     leniency: float = 0  # its standard deviation between types
+    plain_band: float | None = None  # with levels: the band that was fitted to the answers without them
 
     def band_between(self, left: Floats, right: Floats) -> Floats:
         """The margin up to which two scores tie: none across levels, and any within the top or the bottom."""
@@ -60,7 +61,7 @@ class Chains(NamedTuple):
 
     candidates: Ints  # [m + 1, n]
     outcomes: Ints  # [m, n] 1 if the earlier candidate won, -1 if it lost, 0 for a tie
-    weights: Floats  # [n] each annotator's add up to 1
+    weights: Floats  # [n] each annotator's add up to their weight
 
 
 def fit_ties(
@@ -68,7 +69,7 @@ def fit_ties(
 ) -> TieRule:
     """For the types, noise and band that were fitted to the evidence. See `FittedPopulation`."""
     has_chains = evidence.pairs.shape[1] and not evidence.is_sorted and evidence.ratings is None
-    if not has_chains or np.mean(evidence.grades == 0) < FEWEST_TIES:
+    if not has_chains or np.average(evidence.grades == 0, weights=evidence.weights) < FEWEST_TIES:
         return TieRule(band)
     short, long = _chains(evidence, 2), _chains(evidence, 3)
     chains = long if 2 * long.weights.sum() >= short.weights.sum() else short
@@ -88,7 +89,7 @@ def fit_ties(
 
     def rule_of(point: Floats) -> TieRule:
         bottom, top, width, leniency = (scale * point).tolist()
-        return TieRule(abs(width), min(bottom, top), top, abs(leniency))
+        return TieRule(abs(width), min(bottom, top), top, abs(leniency), band)
 
     def surprise(point: Floats) -> float:
         """The cross-entropy from the annotators' patterns of outcomes to the types'."""
@@ -130,7 +131,9 @@ def _chains(evidence: Evidence, length: int) -> Chains:
     _, owner, counts = np.unique(
         evidence.annotators[rows[0, linked]], return_inverse=True, return_counts=True
     )
-    return Chains(candidates[:, linked], outcomes[:, linked], 1 / counts[owner])
+    return Chains(
+        candidates[:, linked], outcomes[:, linked], evidence.weights[rows[0, linked]] / counts[owner]
+    )
 
 
 def centred_scores(evidence: Evidence, weights: Floats, likings: Floats) -> Floats:

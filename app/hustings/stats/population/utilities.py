@@ -1,10 +1,13 @@
 """From a fitted population's types to utilities, on the scale of each kind of study's readings."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import betaincinv, ndtr
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population.fit import FittedPopulation
+from hustings.stats.population.ties import TieRule
 
 GRID_POINTS = 256
 
@@ -35,7 +38,13 @@ def win_rates(population: FittedPopulation, scores: Floats, reference: Floats) -
     )
     grid = step * (np.arange(GRID_POINTS) + 0.5) - reach
     signs = _expected_sign(population, grid, grid[:, None])
-    return np.take(opponents @ (signs / reference.shape[1]), cells(scores))
+    own = cells(scores)
+    rates = np.take(opponents @ (signs / reference.shape[1]), own)
+    if (band := population.ties.plain_band) is not None:
+        # The types were fitted without levels, so it is without them that their means agree with the answers.
+        signs = _expected_sign(replace(population, ties=TieRule(band)), grid, grid[:, None])
+        rates += (np.take(opponents @ (signs / reference.shape[1]), own) - rates).mean(axis=0)
+    return rates
 
 
 def mean_ratings(population: FittedPopulation, scores: Floats) -> Floats:
