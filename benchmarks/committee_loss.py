@@ -1,18 +1,19 @@
 """How much top-choice welfare the chosen three lose against the best three, beside the top three by welfare.
 
     python -m benchmarks.committee_loss [--questions 2] [--studies 8] [--ask TYPE [--hide-ties]]
-        [TABLE.csv ...]
+        [--only NAME] [TABLE.csv ...]
 
 A table has a header, then one row for each person with their score for each candidate. Its folder names it.
 """
 
 import argparse
+import re
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, mallows, ratings
+from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, mallows, opinions, ratings
 from hustings.stats.bounds import Guarantee
 from hustings.stats.population.committee import choose, is_gain_in_doubt, top_choice_welfare
 
@@ -31,6 +32,10 @@ LISTS = {
     "50 with stars": partial(
         ratings, candidates=50, consensus=0.45, factors=[0.6, 0.45, 0.3, 0.2], stars=True
     ),
+}
+UNTUNED = {  # no constant of the model or of the choice was set by these
+    "60 ranked, 2 camps": partial(mallows, candidates=60, camps=2, dispersion=0.9),
+    "50 opinions": partial(opinions, candidates=50),
 }
 
 
@@ -57,6 +62,7 @@ def main():
     parser.add_argument("--studies", type=int, default=8, help="for each population")
     parser.add_argument("--ask", help="a type of question, for the lists")
     parser.add_argument("--hide-ties", action="store_true", help="with --ask: people break ties at random")
+    parser.add_argument("--only", default="", help="a regular expression for the populations' names")
     options = parser.parse_args()
     worlds = {
         path.parent.name: ListWorld(np.loadtxt(path, delimiter=",", skiprows=1)) for path in options.tables
@@ -66,18 +72,23 @@ def main():
     def asked(world):
         return AskedWorld(world.scores, options.ask, hides_ties=options.hide_ties) if options.ask else world
 
-    print(f"{'mean loss':26}{'chosen':>12}{'top three':>12}{'true top':>12}{'model error':>12}")
-    for number, group in enumerate(filter(None, [DIRECTIONS, LISTS, tables])):
-        if options.ask and group is DIRECTIONS:
-            continue
-        rows = {}
+    def show(name, row):
+        print(f"{name:26}" + "".join(f"{value:12.4f}" for value in row), flush=True)
+
+    columns = "chosen", "top three", "true top", "model error", "gain's s.e."
+    print(f"{'mean loss':26}" + "".join(f"{each:>12}" for each in columns))
+    for number, group in enumerate([{} if options.ask else DIRECTIONS, LISTS, tables, UNTUNED]):
+        means = []
         for place, (name, make) in enumerate(group.items()):
-            rngs = [np.random.default_rng([number, place, seed]) for seed in range(options.studies)]
-            rows[name] = np.mean(
-                [study(asked(make(rng)), rng, options.annotators, options.questions) for rng in rngs], 0
-            )
-        for name, row in (rows | {"  mean": np.mean(list(rows.values()), axis=0)}).items():
-            print(f"{name:26}" + "".join(f"{value:12.4f}" for value in row), flush=True)
+            if re.search(options.only, name):
+                rngs = [np.random.default_rng([number, place, seed]) for seed in range(options.studies)]
+                rows = np.array(
+                    [study(asked(make(rng)), rng, options.annotators, options.questions) for rng in rngs]
+                )
+                means.append(rows.mean(axis=0))
+                show(name, [*means[-1], np.std(rows[:, 1] - rows[:, 0], ddof=1) / np.sqrt(len(rows))])
+        if means:
+            show("  mean", np.mean(means, axis=0))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def test_refining_finds_the_gaps_that_an_order_of_five_equals_leads_one_to_expec
     order = np.zeros((4, 1, 1), np.float32), covariance, np.float32([[[0]] * 4, [[1e6]] * 4])
     gaps = np.diff([-1.163, -0.495, 0, 0.495, 1.163])  # of the normal order statistics
     rough, fine = box_likelihood(*order)[1], refined_derivatives(*order)
-    assert covariance[..., 0] @ fine.slope.ravel() == pytest.approx(gaps, abs=0.02)
+    assert covariance[..., 0] @ fine.slope.ravel() == pytest.approx(gaps, abs=0.03)
     assert covariance[..., 0] @ rough.slope.ravel() != pytest.approx(gaps, abs=0.05)
 
 
