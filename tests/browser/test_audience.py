@@ -32,6 +32,7 @@ def test_a_skewed_sample_with_and_without_weights(visit, sqlite_study):
     expect(page.locator(".sentence")).to_have_text("Option 1 wins.")
     expect(page.locator(".basis")).to_contain_text("400 people. Weighted to the targets, they count as 242.")
     expect(page.locator("#verdict .warning")).to_contain_text("Nobody has answered in age:<b>ancient")
+    expect(page.locator(".warning:visible", has_text="ancient")).to_have_count(1)
     assert fits(page)
 
     page.get_by_label("Sample").select_option("As answered")

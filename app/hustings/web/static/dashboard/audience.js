@@ -8,7 +8,7 @@ const SPEAKS_FOR = [
   ["panel", "Only those who answered"],
 ];
 const WEIGHTS = [
-  ["true", "Weighted to the targets"],
+  ["true", "Weighted"],
   ["false", "As answered"],
 ];
 

@@ -8,6 +8,12 @@ export const SLOW = 6; // and of a fit
 export const empty = (text) => h("p", { class: "empty" }, text);
 export const warnings = (result) => result.warnings.map((text) => h("p", { class: "warning" }, text));
 
+/** What the headline warns of, such as a category with nobody in it, is not said again on every card. */
+export function hideRepeatedWarnings() {
+  const said = new Set([...document.querySelectorAll("#verdict .warning")].map((each) => each.textContent));
+  for (const each of document.querySelectorAll(".panel .warning")) each.hidden = said.has(each.textContent);
+}
+
 /**
  * `draw(result)` gives the card's body, or null if there is too little to draw, and the result's warnings say
  * why. `controls` and `footer` outlast each drawing, and so keep their focus. The rest is for `View.poll`.
@@ -31,6 +37,7 @@ export function panel(
   );
   const settle = (assumes, ...content) => {
     fill(body, content);
+    hideRepeatedWarnings();
     fill(
       assumed,
       assumes.map((text) => h("li", null, text)),

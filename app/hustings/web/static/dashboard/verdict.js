@@ -3,7 +3,7 @@
 import { fill, h } from "../shared/dom.js";
 import { counted, people, percent, uncounted, whole } from "../shared/format.js";
 import { audience } from "./audience.js";
-import { warnings } from "./panel.js";
+import { hideRepeatedWarnings, warnings } from "./panel.js";
 import { odds, stillRunning, topSize } from "./placing.js";
 import { LIMIT, OBJECTIVES } from "./ranking.js";
 import { advice } from "./stopping.js";
@@ -24,6 +24,7 @@ export function verdict(view) {
     if (next.textContent !== sentence.textContent) fill(sentence, [...next.childNodes]);
     const late = view.study.uncounted_answers;
     fill(detail, h("p", { class: "basis" }, grounds), rest, late > 0 && h("p", { class: "warning" }, uncounted(late)));
+    hideRepeatedWarnings();
   };
   return {
     element: h("section", { id: "verdict", "aria-label": "The result" }, sentence, detail),
