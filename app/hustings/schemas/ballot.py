@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, StringConstraints
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Language, Number, Output
+from hustings.schemas.common import Id, Input, Number, Output, WantedLanguages
 from hustings.schemas.study import Scale
 
 Choice = Literal["left", "right", "tie", "both_bad", "skip"]
@@ -182,9 +182,7 @@ class Person(Input):
 
 
 class Arrival(Person):
-    language: (
-        Language | Annotated[list[Language], Field(max_length=limits.LANGUAGES, fail_fast=True)] | None
-    ) = None
+    language: WantedLanguages | None = None
     """The language that they want, or several in order. Without it, an open ballot keeps its own."""
     consent: Id | Literal[True] | None = None
     """The `id` of the `consent` that they have agreed to. The admin may give `true` for the current one."""

@@ -30,6 +30,7 @@ def _usual_case(tag: str) -> str:
 
 
 Language = Annotated[str, StringConstraints(pattern=_LANGUAGE), AfterValidator(_usual_case)]
+WantedLanguages = Language | Annotated[list[Language], Field(max_length=limits.LANGUAGES, fail_fast=True)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.ID_LENGTH, pattern=_ID)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_LENGTH, pattern=_TEXT)]
 Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH, pattern=_TEXT)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Amount, Id, Input, Language, Output, Page, PageQuery, Text
+from hustings.schemas.common import Amount, Id, Input, Output, Page, PageQuery, Text, WantedLanguages
 
 ProposalStatus = Literal["pending", "approved", "rejected"]
 
@@ -26,8 +26,8 @@ class NewProposal(Input):
     annotator: Id | None = None
     """Its author, by the id under which they take ballots. A personal link names its own."""
     text: ProposalText
-    language: Language | None = None
-    """The language in which the author is reading the study."""
+    language: WantedLanguages | None = None
+    """As for a ballot."""
     consent: Id | Literal[True] | None = None
     """As for a ballot, if the author has not agreed to the study's `consent` yet."""
 

@@ -26,9 +26,8 @@ def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | No
     query = select(*candidates.c["number", "id", "context", "late", "retired", "asked", "withdrawn", *TERMS])
     query = query.filter_by(study=study.key).where(candidates.c.number < size)
     imported, asked_since, costs, labels, withdrawn = [], set(unasked), {}, {}, set()
-    for number, name, place, is_late, is_retired, is_asked, is_withdrawn, cost, label in connection.execute(
-        query
-    ):
+    found = connection.execute(query).all()
+    for number, name, place, is_late, is_retired, is_asked, is_withdrawn, cost, label in found:
         is_named_only = not is_asked or number in asked_since
         ids[number], context[number] = name, place
         late[number], retired[number] = is_late and not is_named_only, is_retired or is_named_only

@@ -53,7 +53,7 @@ def pending_texts(connection: Connection, study: StudyRecord) -> dict[str, str]:
 
 def counts(connection: Connection, study: StudyRecord) -> dict[ProposalStatus, int]:
     query = select(proposals.c.status, func.count()).filter_by(study=study.key).group_by(proposals.c.status)
-    found = {status: count for status, count in connection.execute(query)}  # noqa: C416, as in `texts.digests`
+    found = {row[0]: row[1] for row in connection.execute(query)}
     return {status: found.get(status, 0) for status in ("pending", "approved", "rejected")}
 
 

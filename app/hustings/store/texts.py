@@ -6,7 +6,7 @@ Only a withdrawal or an erasure changes a row.
 
 import hashlib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, update
@@ -138,14 +138,25 @@ def every(connection: Connection, study: int, after: int | None = None) -> Itera
     return rows.stream(connection, query.order_by(texts.c.subject, texts.c.since))
 
 
-def digests(connection: Connection, study: int, options_only: bool = False) -> dict[int, int]:
+def digests(connection: Connection, study: int) -> dict[int, int]:
     """By subject, in the latest wording."""
-    query = (
-        select(texts.c.subject, texts.c.digest)
-        .filter_by(study=study)
-        .order_by(texts.c.subject, texts.c.since)
+    return _latest_digests(connection, study)
+
+
+def options_like(connection: Connection, study: int, wanted: Collection[int]) -> dict[int, int]:
+    """By number, the digests of the candidates whose own text has or once had one of those."""
+    options = (
+        select(texts.c.subject).filter_by(study=study).where(texts.c.subject.between(1, _CANDIDATES - 1))
     )
-    found: Iterable[Any] = connection.execute(
-        query.where(texts.c.subject < _CANDIDATES) if options_only else query
-    )
-    return {subject: digest for subject, digest in found}  # noqa: C416, since `dict` takes a result for a mapping
+    found: dict[int, int] = {}
+    for part in rows.parts(wanted):
+        alike = connection.scalars(options.where(texts.c.digest.in_(part))).all()
+        for some in rows.parts(alike):
+            found |= _latest_digests(connection, study, texts.c.subject.in_(some))
+    return {split(subject)[0]: digest for subject, digest in found.items()}
+
+
+def _latest_digests(connection: Connection, study: int, *conditions: Any) -> dict[int, int]:
+    query = select(texts.c.subject, texts.c.digest).filter_by(study=study).where(*conditions)
+    found: Sequence[Any] = connection.execute(query.order_by(texts.c.subject, texts.c.since)).all()
+    return dict(found)

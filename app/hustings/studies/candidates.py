@@ -1,6 +1,10 @@
 """Adding and retiring candidates and their contexts."""
 
-from collections.abc import Collection, Sequence
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -9,7 +13,7 @@ from hustings.auth.access import Visit
 from hustings.designs import kinds
 from hustings.questions.base import Json, question_type
 from hustings.runtime import embedding
-from hustings.runtime.service import Service
+from hustings.runtime.service import REST, Service
 from hustings.schemas import limits
 from hustings.schemas.candidate import (
     Additions,
@@ -20,17 +24,38 @@ from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
 from hustings.stats.leaderboard.tally import ZERO
 from hustings.store import audits, catalog, studies, texts
+from hustings.store.database import OUTAGES
 from hustings.store.studies import CatalogAtClosing, Stale, StudyRecord
 from hustings.store.texts import Words
 
 _STORED = "id", "features", *catalog.TERMS
+_LONGEST_REST = 1  # seconds
 
 
 async def add(visit: Visit, additions: Additions) -> StudyRecord:
     additions = await prepare(visit.service, visit.study.settings, additions, visit.study)
-    return await visit.service.writer.change(
-        visit.study, lambda connection, study: store(connection, study, additions)
-    )
+    async with pacing(visit):
+        return await visit.service.writer.change(visit.study, partial(store, additions=additions))
+
+
+@asynccontextmanager
+async def pacing(visit: Visit) -> AsyncIterator[None]:
+    """Around an addition to a running study. The next one waits for a few times as long as this one took.
+
+    Each sends the ballots that are under way back to start again, with a design that has to be loaded
+    first. Additions that followed each other without a rest would keep them from ever finishing.
+    """
+    service, study = visit.service, visit.study
+    if not study.started or study.status != "open":
+        yield
+        return
+    with await service.turns.acquire((study.key, pacing)) as turn:
+        begun = time.monotonic()
+        yield
+        with suppress(Stale, Problem, *OUTAGES):  # the addition is stored, whatever happens here
+            await service.directory.design(await service.directory.fresh(study.id))
+        rest = min(REST * (time.monotonic() - begun), _LONGEST_REST)
+        asyncio.get_running_loop().call_later(rest, turn.pop_all().close)
 
 
 async def prepare(
@@ -196,13 +221,12 @@ def refuse_twins(
     """
     if contexts or not new or not kinds.rules_of(study.settings).shows_candidates:
         return
-    digests, live = (
-        texts.digests(connection, study.key, options_only=True),
-        catalog.candidate_ids(connection, study, live=True),
-    )
-    seen = {digests[texts.subject(number)]: name for number, name in live.items() if number not in new}
-    for name, words in new.values():
-        if (first := seen.setdefault(words.digest(name), name)) != name:
+    wanted = [(name, words.digest(name)) for name, words in new.values()]
+    alike = texts.options_like(connection, study.key, {digest for _, digest in wanted})
+    live = catalog.candidate_ids(connection, study, live=True) if alike else {}
+    seen = {digest: live[number] for number, digest in alike.items() if number in live and number not in new}
+    for name, digest in wanted:
+        if (first := seen.setdefault(digest, name)) != name:
             raise invalid(
                 f"The candidates {first!r} and {name!r} read the same. Remove one, or make them differ."
             )

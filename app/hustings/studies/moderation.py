@@ -1,5 +1,6 @@
 """The admin's queue of proposals: listing, editing, approving and rejecting them."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
@@ -85,7 +86,8 @@ async def moderate(visit: Visit, name: str, changes: Moderation) -> Proposal:
             withdrawal.withdraw(connection, study, seen.candidate)
         return _show(study, _find(connection, study, name))
 
-    return await service.writer.change(visit.study, store)
+    async with candidates.pacing(visit) if new else nullcontext():
+        return await service.writer.change(visit.study, store)
 
 
 def _find(connection: Connection, study: StudyRecord, name: str) -> AnyRow:

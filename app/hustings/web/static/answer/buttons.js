@@ -2,6 +2,9 @@
 
 import { h } from "../shared/dom.js";
 import { isSame } from "./answers.js";
+import { isRightToLeft, say } from "./words.js";
+
+const MIRRORED = { ArrowLeft: "ArrowRight", ArrowRight: "ArrowLeft" };
 
 const answerOf = new WeakMap();
 
@@ -27,9 +30,10 @@ export function choice(give, answer, keys, kind, ...content) {
 /** The number key for a place in a list, as far as there are any. */
 export const numberKey = (place) => (place < 9 ? [`${place + 1}`] : []);
 
-export const skip = (give) => choice(give, { choice: "skip" }, ["S"], "button quiet", "Skip");
+export const skip = (give) => choice(give, { choice: "skip" }, ["S"], "button quiet", say("Skip"));
 
-export const backButton = (press, kind) => keyButton(press, ["Backspace"], `button back ${kind}`, "Back");
+export const backButton = (press, kind) =>
+  keyButton(press, ["Backspace"], `button back ${kind}`, say("Back"));
 
 /** Show which of the buttons in `section` gave the `earlier` answer. */
 export function markEarlier(section, earlier) {
@@ -40,11 +44,18 @@ export function markEarlier(section, earlier) {
   }
 }
 
+/** Shortcuts are named as on a page that runs from left to right, with a Latin keyboard. */
+function shortcutOf({ key, code }) {
+  if (isRightToLeft() && key in MIRRORED) return MIRRORED[key];
+  if (/[^ -~]/.test(key) && code.startsWith("Key")) return code.slice("Key".length);
+  return key.length === 1 ? key.toUpperCase() : key;
+}
+
 /** A `keydown` listener that presses the button inside its element that has the key. */
 export function pressShortcut(event) {
   if (event.altKey || event.ctrlKey || event.metaKey || event.target.type === "range") return;
-  const { key, currentTarget: section } = event;
-  const name = key.length === 1 ? key.toUpperCase() : key;
+  const section = event.currentTarget;
+  const name = shortcutOf(event);
   const control = [...section.querySelectorAll("[aria-keyshortcuts]")].find((each) =>
     each.getAttribute("aria-keyshortcuts").split(" ").includes(name),
   );

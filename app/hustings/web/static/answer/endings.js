@@ -1,39 +1,71 @@
-// What the annotator sees after a ballot's last question. Each screen can lead back to that question.
+// What the annotator sees after a ballot's last question, from where Back leads to it, or in place of a ballot.
 
 import { sleep } from "../shared/api.js";
 import { h, showMessage } from "../shared/dom.js";
 import { backButton, pressShortcut } from "./buttons.js";
+import { suggestButton, takesProposals } from "./proposals.js";
+import { say } from "./words.js";
 
 /** Seconds before the page moves on by itself, in which to think better of the last answer. */
 const PAUSE = 5;
 /** Seconds for which Back stays on a page that does not move on. The service allows longer, for choosing. */
 const BACK_OFFERED = 120;
 
-const SAVED = "Your answers are saved.";
+const saved = (next) => [say("Your answers are saved."), next && ` ${next}`];
 
 /** `back` is called when Back is pressed. Without it there is no such button. */
-function showEnding(title, text, { back, saved = true }, ...buttons) {
+function showEnding(title, text, { back, isSaved = true }, ...buttons) {
   const undo = back && backButton(back, "");
   showMessage(title, text, h("div", { class: "cluster centred" }, undo, buttons));
   const message = document.querySelector(".message");
-  message.classList.toggle("saved", saved);
+  message.classList.toggle("saved", isSaved);
   message.addEventListener("keydown", pressShortcut);
-  if (undo && saved) sleep(BACK_OFFERED).then(() => undo.remove());
+  if (undo && isSaved) sleep(BACK_OFFERED).then(() => undo.remove());
   return message;
 }
 
-const finish = (link) => link && h("a", { class: "button primary", href: link }, "Finish");
+const finish = (link) => link && h("a", { class: "button primary", href: link }, say("Finish"));
 
 export function showSaving(back) {
-  showEnding("Saving your answers…", "Please keep this page open.", { back, saved: false });
+  showEnding(say("Saving your answers…"), say("Please keep this page open."), { back, isSaved: false });
 }
 
 /** Thank someone who has finished, and send them on to the `link` where they are paid. */
 export function thank(link, back) {
-  const next = link ? "You will be sent on in a moment." : "You can close this page.";
-  const message = showEnding("Thank you", `${SAVED} ${next}`, { back }, finish(link));
+  // Someone who may want to suggest an idea goes on in their own time.
+  const sendsOn = link && !takesProposals();
+  const next = sendsOn ? say("You will be sent on in a moment.") : !link && say("You can close this page.");
+  const message = showEnding(say("Thank you"), saved(next), { back }, suggestButton(""), finish(link));
   // Going back takes the message off the page, and so calls off the redirect.
-  if (link) sleep(PAUSE).then(() => message.isConnected && location.assign(link));
+  if (sendsOn) sleep(PAUSE).then(() => message.isConnected && location.assign(link));
+}
+
+/** Tell someone why they get no ballot. */
+export function turnAway({ code, message }) {
+  const thanks = say("Thank you for your interest.");
+  const endings = {
+    study_closed: [say("This study has closed"), `${say("It takes no more answers.")} ${thanks}`],
+    study_full: [say("This study is full"), `${say("It has all the people that it needs.")} ${thanks}`],
+    quota_full: [
+      say("Your group is full"),
+      `${say("The study has enough people from your group.")} ${thanks}`,
+    ],
+    too_few_candidates: [say("There is nothing to vote on yet"), say("Please come back later.")],
+    study_not_found: [
+      say("This study does not exist"),
+      say("It may have been deleted, or the link may be mistyped."),
+    ],
+    invalid_key: [
+      say("This link does not work"),
+      say("It may be incomplete, or have been replaced. Ask for a new one."),
+    ],
+    invitation_required: [
+      say("This study is by invitation"),
+      say("Please use the personal link that you were sent."),
+    ],
+  };
+  const [title, text] = endings[code] ?? [say("Something went wrong"), message];
+  showMessage(title, text, suggestButton("primary"));
 }
 
 /** Between two ballots. Resolves when it is time for the next. */
@@ -42,18 +74,18 @@ export function offerNext({ ballot, ballots }, link, back) {
     const next = (label) => h("button", { class: link ? "button" : "button primary", onclick }, label);
     if (ballots === null) {
       showEnding(
-        "Thank you",
-        `${SAVED} You can stop here, or go on.`,
+        say("Thank you"),
+        saved(say("You can stop here, or go on.")),
         { back },
-        next("Answer more"),
+        next(say("Answer more")),
         finish(link),
       );
     } else if (back) {
       showEnding(
-        `Round ${ballot} of ${ballots} done`,
-        `${SAVED} The next round starts in a moment.`,
+        say("Round {number} of {total} done", { number: ballot, total: ballots }),
+        saved(say("The next round starts in a moment.")),
         { back },
-        next("Go on"),
+        next(say("Go on")),
       );
       sleep(PAUSE).then(onclick);
     } else {

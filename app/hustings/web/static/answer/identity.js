@@ -1,6 +1,5 @@
-// Who is answering, and which of the study's groups they belong to.
+// Who is answering.
 
-import { field, h, select, showMessage } from "../shared/dom.js";
 import { parameters } from "../shared/link.js";
 import { recall, remember } from "../shared/storage.js";
 
@@ -32,36 +31,4 @@ export function secretOf(study, annotator) {
   // The tab's history outlasts a reload too, and unlike its address is not passed on with the link.
   if (!remember(name, secret)) history.replaceState({ [name]: secret }, "");
   return secret;
-}
-
-/** Categories for the `missing` fields: from the link, and otherwise from the annotator, who may decline. */
-export async function gatherFields(missing) {
-  const linked = parameters();
-  const given = Object.keys(missing).map((name) => [name, linked.get(name)]);
-  const known = given.filter(([name, category]) => missing[name].includes(category));
-  const unknown = Object.entries(missing).filter(([name]) => !known.some(([each]) => each === name));
-  return Object.fromEntries([...known, ...(unknown.length ? await askFields(unknown) : [])]);
-}
-
-function askFields(fields) {
-  const lists = fields.map(([, categories]) =>
-    select(null, [["", "Prefer not to say"], ...categories.map((each) => [each, each])]),
-  );
-  return new Promise((resolve) => {
-    const onsubmit = (event) => {
-      event.preventDefault();
-      resolve(fields.map(([name], place) => [name, lists[place].value]).filter(([, category]) => category));
-    };
-    const form = h(
-      "form",
-      { class: "card stack about", onsubmit },
-      fields.map(([name], place) => field(name.replaceAll("_", " "), lists[place])),
-      h("button", { class: "button primary" }, "Start"),
-    );
-    showMessage(
-      "First, a little about you",
-      "This is used to compare the answers of different groups.",
-      form,
-    );
-  });
 }

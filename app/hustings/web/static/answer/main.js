@@ -1,33 +1,46 @@
 // The annotator page: take a ballot, ask its questions one at a time, and see every answer stored.
 
 import { Api, persist } from "../shared/api.js";
-import { announce, announceRetry, fill, showMessage, showPage } from "../shared/dom.js";
+import { announce, fill, showPage } from "../shared/dom.js";
 import { followLinks, linkKey, studyPath } from "../shared/link.js";
-import { offerNext, showSaving, thank } from "./endings.js";
-import { gatherFields, identify, secretOf } from "./identity.js";
+import { offerNext, showSaving, thank, turnAway } from "./endings.js";
+import { enter } from "./entrance.js";
+import { identify, secretOf } from "./identity.js";
 import { Outbox, Overtaken } from "./outbox.js";
+import { allowProposals } from "./proposals.js";
 import { prepare } from "./question-types.js";
 import { askAll } from "./question.js";
+import { showToolbar } from "./toolbar.js";
+import { adoptLanguage, say, wantedLanguages } from "./words.js";
 
-const ENDINGS = {
-  study_closed: ["This study has closed", "It takes no more answers. Thank you for your interest."],
-  study_full: ["This study is full", "It has all the people that it needs. Thank you for your interest."],
-  study_not_found: ["This study does not exist", "It may have been deleted, or the link may be mistyped."],
-  invalid_key: ["This link does not work", "It may be incomplete, or have been replaced. Ask for a new one."],
-  invitation_required: ["This study is by invitation", "Please use the personal link that you were sent."],
-};
+/** The refusals after which someone may still suggest an idea. */
+const STILL_WELCOME = ["annotator_done", "too_few_candidates"];
 
 function reportTrouble(problem) {
-  announce(problem ? "Not connected. Your answers are kept here, and will be sent as soon as possible." : "");
+  announce(problem ? say("Not connected. Your answers are kept here, and will be sent as soon as possible.") : "");
+}
+
+function reportRetry(problem) {
+  const cause = problem?.status ? problem.message : say("The service cannot be reached just now.");
+  announce(problem ? `${cause} ${say("This page will keep trying.")}` : "");
 }
 
 function reportRefusal(problem) {
-  const cause =
+  const notice =
     {
-      too_late_to_revise: "Your change came too late",
-      secret_required: "This ballot was also opened elsewhere",
-    }[problem?.code] ?? "Your change could not be made";
-  fill(document.querySelector("#notice"), problem && `${cause}, so your earlier answer stands.`);
+      too_late_to_revise: say("Your change came too late, so your earlier answer stands."),
+      secret_required: say("This ballot was also opened elsewhere, so your earlier answer stands."),
+    }[problem?.code] ?? say("Your change could not be made, so your earlier answer stands.");
+  fill(document.querySelector("#notice"), problem && notice);
+}
+
+/** Fit the page to what a ballot or a refusal says about the study. `author` is for `allowProposals`. */
+async function dress(reply, author) {
+  await adoptLanguage(reply.language);
+  const mayPropose = reply.proposals && (!reply.code || STILL_WELCOME.includes(reply.code));
+  allowProposals(mayPropose ? author : null);
+  showToolbar(reply);
+  if (Object.hasOwn(reply, "name")) document.title = reply.name;
 }
 
 async function run(study, key) {
@@ -35,25 +48,24 @@ async function run(study, key) {
   const annotator = identify(study, key);
   const secret = secretOf(study, annotator);
   // A personal key's first two parts say whose it is, without its secret.
-  const name = `${study}:answers:${annotator ?? key.split("_", 2)}`;
-  const outbox = new Outbox(api, name, { secret, report: reportTrouble, reportRefusal });
-  const take = async (fields) => {
-    const body = { annotator, fields, secret };
-    const ballot = await persist(() => api.call("POST", "/ballots", { body, seconds: 60 }), announceRetry);
-    outbox.open(ballot);
-    await persist(() => prepare(ballot), announceRetry);
-    return ballot;
+  const person = annotator ?? key.split("_", 2);
+  const outbox = new Outbox(api, `${study}:answers:${person}`, { secret, report: reportTrouble, reportRefusal });
+  const take = async (given) => {
+    const body = { annotator, secret, language: wantedLanguages(), ...given };
+    const reply = await persist(() => api.call("POST", "/ballots", { body, seconds: 60 }), reportRetry).catch(
+      (refusal) => refusal,
+    );
+    await dress(reply, { api, annotator });
+    if (reply instanceof Error) throw reply;
+    outbox.open(reply);
+    await persist(() => prepare(reply), reportRetry);
+    return reply;
   };
 
   for (;;) {
     try {
       await outbox.recover();
-      let ballot = await take();
-      document.title = ballot.name;
-      if (Object.keys(ballot.missing_fields ?? {}).length) {
-        ballot = await take(await gatherFields(ballot.missing_fields));
-      }
-      await fillIn(ballot, outbox);
+      await fillIn(await enter(take, `${study}:fields:${person}`), outbox);
     } catch (error) {
       if (!(error instanceof Overtaken) && error.code !== "fields_differ") throw error;
     }
@@ -93,10 +105,11 @@ async function conclude(ballot, outbox) {
 function end(error) {
   // Whatever the refusal, it carries this field for someone who has finished a ballot.
   if (error.code === "annotator_done" || "completion_url" in error) return thank(error.completion_url);
-  showMessage(...(ENDINGS[error.code] ?? ["Something went wrong", error.message]));
+  turnAway(error);
   if (!error.status) throw error;
 }
 
 followLinks();
+await adoptLanguage();
 if (linkKey()) run(studyPath(), linkKey()).catch(end);
-else showMessage(...ENDINGS.invalid_key);
+else turnAway({ code: "invalid_key" });

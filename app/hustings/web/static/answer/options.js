@@ -1,8 +1,9 @@
 // Drawing one option: its image, text and profile.
 
 import { h } from "../shared/dom.js";
+import { language, say } from "./words.js";
 
-const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 });
+const amount = (value) => value.toLocaleString(language, { maximumSignificantDigits: 5, numberingSystem: "latn" });
 
 export function optionBody({ id, text, image_url: image, profile }) {
   return [
@@ -18,7 +19,7 @@ function level({ name, value, unit }) {
     { class: "level" },
     h("span", { dir: "auto" }, name),
     " ",
-    h("b", null, `${amount.format(value)} ${unit}`.trim()),
+    h("b", { dir: "auto" }, `${amount(value)} ${unit}`.trim()),
   );
 }
 
@@ -29,7 +30,7 @@ export const isLong = ({ text }) => text?.length > 240;
 export const letteredCard = (option, letter, ...extras) =>
   h(
     "article",
-    { class: "option", "aria-label": `Option ${letter}` },
+    { class: "option", "aria-label": say("Option {letter}", { letter }) },
     h("span", { class: "letter", "aria-hidden": "true" }, letter),
     extras,
     optionBody(option),

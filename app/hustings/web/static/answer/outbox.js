@@ -21,12 +21,16 @@ const BLANK_SHEET = {
   turn: 0, // how often the annotator has answered or changed, in any tab
 };
 
-/** Another tab or device has moved on. `catchUp`, or else taking the ballot again, shows where it stands. */
+/**
+ * Another tab or device has moved on, or an option has been withdrawn. `catchUp`, or else taking the ballot
+ * again, shows where it stands.
+ */
 export class Overtaken extends Error {}
 
 export class Outbox {
   #sheet = null;
   #seen = 0; // the turn that this tab's screen shows
+  #withdrawn = Infinity; // how many options of the ballot on show are known to be withdrawn
   #receipt = null;
   #sending = Promise.resolve();
   #waiting = 0; // calls of #send that have yet to end
@@ -72,7 +76,8 @@ export class Outbox {
   }
 
   /** Start on a ballot. The service's answers stand, and any further ones given here follow them. */
-  open({ id, answers, secret }) {
+  open({ id, answers, secret, withdrawn = 0 }) {
+    this.#withdrawn = withdrawn;
     if (this.#sheet?.id !== id) this.#sheet = { ...BLANK_SHEET, id };
     const local = this.#latest();
     // The service echoes a secret, and shows stored answers, only while that secret works.
@@ -176,9 +181,10 @@ export class Outbox {
     await this.#request(({ answers, stored, changes }) => ({
       answers: answers.map((answer, place) => (place < stored && changes[place] ? PLACEHOLDER : answer)),
     }));
-    const { answered } = this.#receipt;
+    const { answered, complete, withdrawn } = this.#receipt;
     if (answered > this.#latest().answers.length) throw new Overtaken();
     this.#note({ stored: answered });
+    if (withdrawn > this.#withdrawn && !complete) throw new Overtaken();
   }
 
   async #sendChanges() {

@@ -4,6 +4,8 @@
 //     Resolves to the answer. `earlier` is the answer that is being changed, if any. It shows the question
 //     with `screen(draw, { title, earlier })`, which resolves to whatever `draw(give)` passes to `give`.
 //
+//   leavesOutWithdrawn, if `ask` can do without options that are `withdrawn`. Otherwise the question is skipped.
+//
 //   about, if a study's `ask` can name the type. For the set-up page and the dashboard:
 //     label      its name in the menu of types
 //     question   a wording to start from
@@ -32,12 +34,17 @@ export async function loadType(name) {
   return loaded.get(name);
 }
 
+/** A question's options, among its other fields. */
+const optionsOf = (question) => Object.values(question).flat();
+
+export const hasWithdrawn = (question) => optionsOf(question).some((option) => option?.withdrawn);
+
 // Held here so that the browser keeps them until they are shown.
 let images = [];
 
 /** Fetch all that a ballot's questions need, so that they can be answered without a connection. */
 export async function prepare({ questions }) {
-  const options = questions.flatMap((question) => Object.values(question).flat());
+  const options = questions.flatMap(optionsOf);
   const addresses = new Set(options.map((option) => option?.image_url).filter(Boolean));
   images = [];
   for (const src of addresses) images.push(Object.assign(new Image(), { src }));

@@ -3,13 +3,15 @@
 import { sleep } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { backButton, keyButton, markEarlier, pressShortcut } from "./buttons.js";
-import { loadType } from "./question-types.js";
+import { hasWithdrawn, loadType } from "./question-types.js";
+import { say } from "./words.js";
 
 /** Seconds for which a choice stays on show, with every control off, before the next screen. */
 const LINGER = 0.3;
 
 const BACK = Symbol("go to the question before");
 const KEEP = Symbol("leave the earlier answer as it is");
+const UNASKED = { choice: "skip" };
 
 /**
  * Hands `show` each screen from the question at `place` on, and resolves once all are answered. `sheet`
@@ -17,11 +19,12 @@ const KEEP = Symbol("leave the earlier answer as it is");
  */
 export async function askAll(ballot, sheet, show, place = sheet.answered) {
   while (place < ballot.questions.length) {
-    const past = { earlier: sheet.answerAt(place), canGoBack: place > 0 && sheet.canChange(place - 1) };
+    const canGoBack = place > 0 && sheet.canChange(place - 1) && !hasWithdrawn(ballot.questions[place - 1]);
+    const past = { earlier: sheet.answerAt(place), canGoBack };
     const outcome = await sheet.during(ask(ballot, place, past, show));
     if (outcome !== BACK && outcome !== KEEP) {
       sheet.put(place, outcome);
-      await sheet.during(sleep(LINGER));
+      if (outcome !== UNASKED) await sheet.during(sleep(LINGER));
     }
     place = outcome === BACK ? place - 1 : sheet.answered;
   }
@@ -31,6 +34,7 @@ export async function askAll(ballot, sheet, show, place = sheet.answered) {
 async function ask(ballot, place, { earlier, canGoBack }, show) {
   const question = ballot.questions[place];
   const type = await loadType(question.type);
+  if (hasWithdrawn(question) && !type.leavesOutWithdrawn) return earlier ? KEEP : UNASKED;
   return new Promise((resolve, reject) => {
     const start = () => {
       let screens = 0;
@@ -62,25 +66,37 @@ function frame(ballot, place, { title, draw, marked, back, keep }, resolve) {
     progress(ballot, place, back, keep),
     context && h("blockquote", { id: "prompt", class: "prompt", dir: "auto" }, context.text),
     h("h1", { dir: "auto", "aria-describedby": "position prompt" }, title),
+    ballot.instructions && instructions(ballot, place),
     draw(give),
   );
+  if (ballot.language) for (const text of section.querySelectorAll("[dir=auto]")) text.lang = ballot.language;
   if (marked) markEarlier(section, marked);
   return section;
 }
 
+/** Open at someone's very first question, and within reach after that. */
+function instructions({ instructions: text, progress: { ballot } }, place) {
+  return h(
+    "details",
+    { class: "instructions", open: place === 0 && !(ballot > 1) },
+    h("summary", null, say("Instructions")),
+    h("p", { class: "passage", dir: "auto" }, text),
+  );
+}
+
 function progress({ name, questions, progress: { ballot, ballots } }, place, back, keep) {
-  const round = ballots > 1 ? `Round ${ballot} of ${ballots} · ` : "";
+  const round = ballots > 1 ? `${say("Round {number} of {total}", { number: ballot, total: ballots })} · ` : "";
   return h(
     "header",
     null,
     h("span", { class: "study", dir: "auto" }, name),
-    h("span", { id: "position" }, `${round}Question ${place + 1} of ${questions.length}`),
+    h("span", { id: "position" }, round + say("Question {number} of {total}", { number: place + 1, total: questions.length })),
     h("progress", { max: questions.length, value: place, "aria-hidden": "true" }),
     h(
       "div",
       { class: "steps" },
       back && backButton(back, "quiet"),
-      keep && keyButton(keep, ["K"], "button quiet keep", "Keep my answer"),
+      keep && keyButton(keep, ["K"], "button quiet keep", say("Keep my answer")),
     ),
   );
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { choice, skip } from "./buttons.js";
+import { say } from "./words.js";
 
 const SLIDER_STEPS = 100;
 
@@ -14,26 +15,26 @@ export function abstentions(give, scale) {
   return h(
     "div",
     { class: "abstentions" },
-    scale === "plain" && choice(give, { choice: "tie" }, ["T"], "button quiet", "About the same"),
-    choice(give, { choice: "both_bad" }, ["N"], "button quiet", "Neither"),
+    scale === "plain" && choice(give, { choice: "tie" }, ["T"], "button quiet", say("About the same")),
+    choice(give, { choice: "both_bad" }, ["N"], "button quiet", say("Neither")),
     skip(give),
   );
 }
 
 function plain(give) {
   const buttons = SIDES.map(({ letter, answer, keys }) =>
-    choice(give, answer, keys, "button", `Prefer ${letter}`),
+    choice(give, answer, keys, "button", say("Prefer {letter}", { letter })),
   );
   return h("div", { class: "scale" }, buttons);
 }
 
 function graded(give) {
   const steps = [
-    ["Strongly A", { choice: "left", strong: true }],
-    ["Slightly A", { choice: "left" }],
-    ["Equal", { choice: "tie" }],
-    ["Slightly B", { choice: "right" }],
-    ["Strongly B", { choice: "right", strong: true }],
+    [say("Strongly {letter}", { letter: "A" }), { choice: "left", strong: true }],
+    [say("Slightly {letter}", { letter: "A" }), { choice: "left" }],
+    [say("Equal"), { choice: "tie" }],
+    [say("Slightly {letter}", { letter: "B" }), { choice: "right" }],
+    [say("Strongly {letter}", { letter: "B" }), { choice: "right", strong: true }],
   ];
   const buttons = steps.map(([label, answer], place) =>
     choice(give, answer, [`${place + 1}`], "button", label),
@@ -46,20 +47,20 @@ function difference(give, most, earlier) {
     type: "range",
     min: -SLIDER_STEPS,
     max: SLIDER_STEPS,
-    "aria-label": "Difference",
+    "aria-label": say("Difference"),
   });
   const reading = h("span", { "aria-hidden": "true" });
   const size = () => Math.min(Number(((most * Math.abs(slider.value)) / SLIDER_STEPS).toPrecision(6)), most);
   const describe = () => {
     reading.textContent = size()
-      ? `${slider.value < 0 ? "A" : "B"} is better by ${size()}`
-      : "About the same";
+      ? say("{letter} is better by {amount}", { letter: slider.value < 0 ? "A" : "B", amount: size() })
+      : say("About the same");
     slider.setAttribute("aria-valuetext", reading.textContent);
   };
   const confirm = h(
     "button",
     { class: "button primary", onclick: (event) => event.detail < 2 || event.preventDefault() },
-    "Confirm",
+    say("Confirm"),
   );
   const onsubmit = (event) => {
     event.preventDefault();

@@ -39,6 +39,21 @@ export const card = (title, about, ...content) =>
     content,
   );
 
+export const folded = (summary, ...content) => h("details", null, h("summary", null, summary), content);
+
+/** A form that changes a study's settings to `read(entries)`, of its `FormData`, and then calls `saved`. */
+export function settingsForm(api, fields, label, read, saved) {
+  const { outcome, act } = actions();
+  const onsubmit = act(async () => {
+    await api.call("PATCH", "", { body: read(new FormData(form)) });
+    await saved?.();
+    return "Saved.";
+  });
+  const save = h("div", null, h("button", { class: "button" }, label));
+  const form = h("form", { class: "stack tight", onsubmit, oninput: () => fill(outcome) }, fields, save, outcome);
+  return form;
+}
+
 /** A button that opens the file chooser. `act` is from `actions`. */
 export function fileButton(label, act, use) {
   const onchange = act(() => {

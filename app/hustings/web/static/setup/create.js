@@ -2,11 +2,13 @@
 
 import { field, fill, h, select } from "../shared/dom.js";
 import { askingInput } from "./asking.js";
-import { actions, button, card, lines, studyLink } from "./controls.js";
+import { actions, button, card, folded, lines, studyLink } from "./controls.js";
 import { goalFields, goalIn } from "./goal.js";
 import { optionsInput } from "./options.js";
 import { planner } from "./plan.js";
 import { preview } from "./preview.js";
+import { proposalsField } from "./proposals.js";
+import { welcomeFields, welcomeIn } from "./welcome.js";
 
 const ACCESS = [
   ["open", "Anyone with the link"],
@@ -47,7 +49,7 @@ export async function createPage(api) {
     if (asking.element.querySelector(":invalid")?.reportValidity() === false) return;
     const study = { ...asking.defaults, ...entered() };
     const question = { type: study.ask, ...asking.type().example(study.candidates, study) };
-    return preview({ ...study, questions: [question], progress: {} });
+    return preview({ ...study, consent: study.consent && { text: study.consent }, questions: [question], progress: {} });
   });
   const form = h(
     "form",
@@ -72,6 +74,8 @@ export async function createPage(api) {
         "Shown above the options.",
       ),
       options.element,
+      proposalsField({}),
+      folded("Introduction and consent", h("div", { class: "stack" }, welcomeFields({}))),
       moreSettings(),
     ),
     card(
@@ -114,7 +118,7 @@ function moreSettings() {
           "Adds a question that checks the best set of this size.",
         ),
       ),
-      field("Groups to compare", groups, "One to a line. People are asked which they belong to."),
+      field("Groups to compare", groups, "One to a line. People are asked which they belong to. Shares and quotas are set on the study's page."),
       field(
         "Completion link",
         h("input", { name: "completion", type: "url" }),
@@ -135,6 +139,8 @@ function newStudy(entries, candidates) {
   if (candidates.length < 2) throw new Error("A study needs at least two options.");
   return {
     ...effort(entries),
+    ...welcomeIn(entries),
+    proposals: entries.has("proposals"),
     name: entries.get("title"),
     question: entries.get("question"),
     kind: candidates[0].features ? "features" : "list",

@@ -2,6 +2,7 @@
 
 import { prepare } from "../answer/question-types.js";
 import { askAll } from "../answer/question.js";
+import { greet } from "../answer/welcome.js";
 import { h, turnTo } from "../shared/dom.js";
 import { button } from "./controls.js";
 
@@ -24,7 +25,9 @@ export async function preview(ballot) {
   play(ballot, stage).then(() => dialog.close());
 }
 
-function play(ballot, stage) {
+async function play(ballot, stage) {
+  const show = (screen) => turnTo(stage, screen);
+  if (ballot.introduction || ballot.consent) await greet(ballot, show);
   const answers = [];
   const sheet = {
     get answered() {
@@ -35,5 +38,5 @@ function play(ballot, stage) {
     put: (place, answer) => (answers[place] = answer),
     during: (promise) => promise,
   };
-  return askAll(ballot, sheet, (screen) => turnTo(stage, screen));
+  return askAll(ballot, sheet, show);
 }

@@ -8,6 +8,10 @@ import { importsCard, listImports } from "./imports.js";
 import { invitationsCard, linksCard } from "./links.js";
 import { preview } from "./preview.js";
 import { progressCard } from "./progress.js";
+import { proposalPage, proposalsCard } from "./proposals.js";
+import { sampleCard } from "./sample.js";
+import { translationsCard } from "./translations.js";
+import { consentPage, welcomeCard } from "./welcome.js";
 import { candidatePage, wordingCard } from "./wording.js";
 
 const EXPORTS = [
@@ -19,12 +23,14 @@ const EXPORTS = [
 /** `refresh` draws the page again. */
 export async function studyPage({ key }, id, refresh) {
   const api = new Api(key, `studies/${encodeURIComponent(id)}`);
-  const [study, keys, annotators, candidates, imports] = await Promise.all([
+  const [study, keys, annotators, candidates, imports, proposals, consents] = await Promise.all([
     api.call("GET", ""),
     api.call("GET", "/keys"),
     annotatorPage(api),
     candidatePage(api),
     listImports(api),
+    proposalPage(api),
+    consentPage(api),
   ]);
   const { outcome, act } = actions();
   const invitations = invitationsCard(api, study);
@@ -54,13 +60,17 @@ export async function studyPage({ key }, id, refresh) {
         study.access === "open"
           ? [linksCard(study, keys), invitations]
           : [invitations, linksCard(study, keys)],
+        proposalsCard(api, study, proposals, refresh),
         annotatorsCard(api, annotators),
         wordingCard(api, candidates),
+        welcomeCard(api, study, consents, refresh),
+        translationsCard(api, study),
       ),
       h(
         "div",
         { class: "stack" },
         progressCard(api, study, candidates, refresh),
+        sampleCard(api, study),
         filesCard(api, study),
         importsCard(api, study, imports),
         manageCard(api, study, refresh),

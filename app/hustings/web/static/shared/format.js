@@ -38,3 +38,13 @@ export function clipped(text, length) {
         .trimEnd()}…`
     : characters.join("");
 }
+
+/** What a language is called in another, by default in itself. */
+export function languageName(tag, inLanguage = tag) {
+  try {
+    const name = new Intl.DisplayNames([inLanguage], { type: "language" }).of(tag);
+    return name[0].toLocaleUpperCase(inLanguage) + name.slice(1);
+  } catch {
+    return tag;
+  }
+}

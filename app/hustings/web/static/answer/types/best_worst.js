@@ -2,6 +2,7 @@
 
 import { skip } from "../buttons.js";
 import { SEVERAL_OPTIONS, picker } from "../picker.js";
+import { say } from "../words.js";
 
 export const about = {
   ...SEVERAL_OPTIONS,
@@ -30,8 +31,8 @@ function draw(options, earlier, give) {
   }
 
   function show(marked) {
-    const instruction = best === null ? "First choose the best." : "Now choose the worst.";
-    update(instruction, (id) => (id === marked.best && "Best") || (id === marked.worst && "Worst"));
+    const instruction = best === null ? say("First choose the best.") : say("Now choose the worst.");
+    update(instruction, (id) => (id === marked.best && say("Best")) || (id === marked.worst && say("Worst")));
   }
 
   show(earlier ?? {});

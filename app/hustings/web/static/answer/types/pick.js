@@ -5,10 +5,11 @@ import { choice, numberKey, skip } from "../buttons.js";
 import { compare } from "../comparison.js";
 import { optionBody } from "../options.js";
 import { mirrored } from "../scales.js";
+import { say } from "../words.js";
 
 export async function ask({ question: { options, against }, ballot, earlier, screen }) {
   const picked = await screen((give) => favourites(options, give), {
-    title: "Which of these is your favourite?",
+    title: say("Which of these is your favourite?"),
     earlier: earlier?.pick ? { pick: earlier.pick } : earlier,
   });
   if (!picked.pick || !against || against.id === picked.pick) return picked;

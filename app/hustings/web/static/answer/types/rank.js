@@ -2,6 +2,7 @@
 
 import { keyButton, skip } from "../buttons.js";
 import { SEVERAL_OPTIONS, picker } from "../picker.js";
+import { language, say } from "../words.js";
 
 export const about = {
   ...SEVERAL_OPTIONS,
@@ -13,10 +14,20 @@ export const about = {
   leaderboard: "In an order, each option wins against those below it.",
 };
 
-export const ask = ({ question, earlier, screen }) =>
-  screen((give) => draw(question.options, earlier?.order, give), { earlier });
+export const leavesOutWithdrawn = true;
 
-const ordinal = (place) => ["1st", "2nd", "3rd"][place] ?? `${place + 1}th`;
+/** Options that have been withdrawn are not shown, and go last. */
+export async function ask({ question: { options }, earlier, screen }) {
+  const gone = options.filter((each) => each.withdrawn).map(({ id }) => id);
+  const left = options.filter((each) => !each.withdrawn);
+  if (left.length < 2) return earlier ?? { choice: "skip" };
+  const answer = await screen((give) => draw(left, earlier?.order, give), { earlier });
+  return answer.order ? { order: [...answer.order, ...gone] } : answer;
+}
+
+/** In other languages an ordinal changes with its sentence, so those get the bare number. */
+const ordinal = (place) =>
+  language === "en" ? (["1st", "2nd", "3rd"][place] ?? `${place + 1}th`) : `${place + 1}`;
 
 /** Such as "2nd", or "=3rd" for a tie. */
 function markIn(order, id) {
@@ -35,7 +46,7 @@ function draw(options, earlierOrder, give) {
 
   const tieLabel = new Text();
   const tie = keyButton(submit, ["T"], "button quiet", tieLabel);
-  const confirm = keyButton(submit, [], "button primary", "Confirm order");
+  const confirm = keyButton(submit, [], "button primary", say("Confirm order"));
   const { elements, update } = picker(options, pick, tie, confirm, skip(give));
 
   function pick(id) {
@@ -45,13 +56,15 @@ function draw(options, earlierOrder, give) {
   }
 
   function instruction() {
-    if (isWhole()) return "Confirm, or choose one again to undo.";
-    return chosen.length ? `Which comes ${ordinal(chosen.length)}?` : "Choose them in order, best first.";
+    if (isWhole()) return say("Confirm, or choose one again to undo.");
+    return chosen.length
+      ? say("Which comes {place}?", { place: ordinal(chosen.length) })
+      : say("Choose them in order, best first.");
   }
 
   function show(marked) {
     update(instruction(), (id) => markIn(marked, id));
-    tieLabel.data = chosen.length ? "The rest are equal" : "All are equal";
+    tieLabel.data = chosen.length ? say("The rest are equal") : say("All are equal");
     tie.hidden = tie.disabled = isWhole();
     confirm.hidden = !isWhole();
   }
