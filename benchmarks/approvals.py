@@ -10,7 +10,7 @@ so that the machine's other work and the growing list weigh on both alike.
 import asyncio
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import median
 from tempfile import TemporaryDirectory
 
@@ -39,14 +39,14 @@ def large_study(client, database_url, answers, proposals):
 
 
 async def ballots_during_approvals(url, study, paths, annotators):
-    """Each ballot's seconds and the seconds in all, by whether the moderator was at work. Then statuses."""
-    waits, lasted, statuses = {False: [], True: []}, Counter(), Counter()
+    """Each ballot's seconds, and all the seconds, by whether the moderator was at work. Statuses by key."""
+    waits, lasted, statuses = {False: [], True: []}, Counter(), defaultdict(Counter)
     approving, is_over, streams = False, False, []
 
     async def connect(key):
         reader, writer = await asyncio.open_connection("127.0.0.1", int(url.rpartition(":")[2]))
         streams.append(writer)
-        return Connection(reader, writer, key, statuses)
+        return Connection(reader, writer, key, statuses[key])
 
     async def keep_at(key, visit, is_timed):
         connection = await connect(key)
@@ -82,7 +82,9 @@ def report_ballots(url, client, database_url, annotators):
     study, paths = large_study(client, database_url, ANSWERS, PROPOSALS)
     waits, lasted, statuses = uvloop.run(ballots_during_approvals(url, study, paths, annotators))
     assert study.get()["candidate_count"] == SEEDS + PROPOSALS
-    print(f"\n{annotators} at once; {PROPOSALS} approvals in {lasted[True]:.1f} s; replies {dict(statuses)}")
+    assert statuses[study.annotator_key].keys() == statuses[ADMIN_KEY].keys() == {200}, statuses.values()
+    print(f"\n{annotators} at once. {PROPOSALS} approvals took {lasted[True]:.1f} s.")
+    print(f"The dashboard's replies: {dict(statuses[study.viewer_key])}")
     print(f"{'':18}ballots/s  median ms     99% ms")
     figures = {
         during: np.r_[len(waits[during]) / lasted[during], 1_000 * np.percentile(waits[during], [50, 99])]

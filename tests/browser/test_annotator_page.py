@@ -146,7 +146,7 @@ def test_a_crowd_worker_is_named_by_the_link_and_sent_back(visit, sqlite_study, 
         added = "PROLIFIC_PID=5f3a&STUDY_ID=9&district=north+east&age=unheard"
         page = visit(shape.format(page=address, key=key, added=added))
         page.get_by_label("panel").select_option("paid")
-        expect(page.get_by_role("combobox")).to_have_count(2)
+        expect(page.get_by_role("main").get_by_role("combobox")).to_have_count(2)
         page.get_by_role("button", name="Start").click()
         answer(page, 1)
         headed(page, "Paid")

@@ -1,9 +1,11 @@
 """Proposals: making, moderating, withdrawing and erasing them."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hustings.runtime.embedding import DEFAULT_MODELS
 from hustings.schemas import limits
 from tests.support.driving import Study, ok, options, refused
 from tests.support.exports import exported, restored
@@ -168,7 +170,10 @@ def test_any_candidate_can_be_withdrawn_however_few_are_left(sqlite_study, ask):
     refused(study.take("bob"), 409, "too_few_candidates")
     ok(study.answer(ballot, [SKIP]))
     assert "Option" not in exported(study).decode()
-    assert restored(study.client, exported(study)).get("/ranking")["candidates"] == []
+    ok(study.request("POST", "/candidates", {"candidates": [{"id": "a"}, {"id": "b"}]}))
+    copy = restored(study.client, exported(study))
+    ok(copy.answer(ok(copy.take("bob")), [SKIP]))
+    assert {each["id"] for each in copy.get("/ranking")["candidates"]} == {"a", "b"}
 
 
 @pytest.mark.parametrize("keep_reworded", [False, True])
@@ -205,3 +210,31 @@ def test_the_queue_is_exported_and_restored(study):
     assert exported(copy) == exported(study)
     ok(moderate(copy, waiting, status="approved"))
     assert study.get("/proposals")["counts"]["pending"] == 1
+
+
+def test_a_proposal_is_embedded_and_its_vector_is_erased_with_its_author(sqlite_study):
+    study = sqlite_study(kind="features", embedding=DEFAULT_MODELS[0], candidates=options(4), proposals=True)
+    ok(study.answer(ok(study.take("ann")), [LEFT]))
+    name = approved(study, "bob")["candidate"]
+    ok(study.answer(ok(study.take("cat")), [LEFT] * 3))
+
+    def vector(study):
+        return study.get("/candidates", features=True)["candidates"][-1]["features"]
+
+    assert any(vector(study))
+    assert name in json.dumps(study.get("/ranking"))
+    ok(study.request("DELETE", "/annotators/bob"))
+    copy = restored(study.client, exported(study))
+    assert not any(vector(copy))
+    assert name not in json.dumps([copy.get("/ranking"), ok(copy.take("dan"))])
+
+
+def test_approvals_without_a_pause_starve_no_ballot(study):
+    waiting = [ok(propose(study, f"p{number}", f"Idea {number}")) for number in range(12)]
+    ok(study.take("first"))
+    with ThreadPoolExecutor(4) as pool:
+        approvals = [pool.submit(moderate, study, each, status="approved") for each in waiting]
+        while not all(each.done() for each in approvals):
+            ok(study.answer(ok(study.take(key=study.annotator_key)), [LEFT], study.annotator_key))
+    added = {ok(each.result())["candidate"] for each in approvals}
+    assert added == {each["id"] for each in study.get("/candidates")["candidates"]} - {"c0", "c1"}

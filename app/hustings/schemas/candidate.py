@@ -73,7 +73,7 @@ class ListedCandidate(Output):
     image_url: str | None
     context: str | None
     late: bool
-    """Added after the first ballot, so it is compared with the reference candidates but is not one."""
+    """Added after the first ballot."""
     retired: bool
     withdrawn: bool = False
     """Retired, and its words are gone."""
