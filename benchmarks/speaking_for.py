@@ -91,9 +91,10 @@ def directions(order):
         design = directions_world.design_for(
             vectors, questions_per_ballot=min(answers, 20), ballots_per_annotator=None
         )
-        readings = directions_world.ask(
-            design, rng, [answers] * len(people), directions_world.linear(types[people])
-        )
+        ballots = -(-answers // 20)  # each
+        answering = directions_world.linear(types[np.repeat(people, ballots)])
+        readings = directions_world.ask(design, rng, [answers // ballots] * ballots * len(people), answering)
+        readings = replace(readings, owners=readings.owners // ballots)
         return Answered(design, readings, lambda shares: shares @ (types @ vectors.T) ** order, order)
 
     return answer
