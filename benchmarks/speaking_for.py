@@ -187,7 +187,7 @@ TYPES = 40  # of each age and district
 AGES, DISTRICTS = ("young", "old"), ("north", "south")
 
 
-def weighted_study(answer, fields=1, old=0.15, silent=0.0, people=1_000):
+def weighted_study(answer, fields=1, old=0.15, silent=0.0, people=600):
     """The town is half old and half northern, and both shape opinion. The sample has a share of `old` people,
     and with two `fields` 30% of southerners. That share of the old is `silent` about their age.
 

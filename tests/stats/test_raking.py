@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from hustings.stats.disclosure import Crowd, safe_groups, singles_out
-from hustings.stats.raking import FLAT, Gap, rake, shortfall, unrelated
+from hustings.stats.leaderboard.scores import fit_leaderboard
+from hustings.stats.leaderboard.tally import ZERO, PairTally
+from hustings.stats.raking import FLAT, Gap, Shortfall, rake, shortfall, unrelated
 
 HALVES = {0: {"young": 1, "old": 1}}
 people, shares = st.integers(1, 500), st.floats(0.05, 1)
@@ -102,3 +104,29 @@ def test_a_group_is_hidden_if_the_weighted_whole_would_then_expose_someone():
     weights = dict(zip(counts, unrelated(HALVES).of(counts), strict=True))
     assert safe_groups(Crowd.of([counts], 10, 1)) == {(), ((0, "young"),)}
     assert safe_groups(Crowd.of([counts], 10, 1, weights)) == {()}
+
+
+@pytest.mark.parametrize("model", ["bradley_terry", "thurstone", "paired_linear", "cardinal"])
+@pytest.mark.parametrize("share", [0.05, 0.3])
+def test_a_leaderboard_allows_for_whatever_the_unseen_would_answer(model, share):
+    rng, size = np.random.default_rng(0), 6
+    first, second = (
+        (np.arange(size), np.full(size, ZERO)) if model == "cardinal" else np.triu_indices(size, 1)
+    )
+
+    def fit(values, missed=None):
+        return fit_leaderboard(PairTally.of(np.zeros_like(first), first, second, values), size, model, missed)
+
+    used = 0
+    for _ in range(20):
+        scores = np.append(rng.normal(0, 0.5, size), 0)
+        seen = np.tanh(scores[first] - scores[np.minimum(second, size)])
+        ends = (seen.min(), seen.max()) if model == "cardinal" else (-1, 1)
+        ends = np.array(ends) * (np.abs(seen).max() if model == "paired_linear" else 1)
+        found = fit(seen, Shortfall([Gap(0, "old", share)]))
+        for _ in range(10):
+            likes = np.append(rng.normal(size=size), 0)
+            unseen = ends[(likes[first] > likes[np.minimum(second, size)]).astype(int)]
+            moved = fit((1 - share) * seen + share * unseen).estimate - found.estimate
+            used = max(used, np.max(-moved / found.allowance[0]), np.max(moved / found.allowance[1]))
+    assert 0.5 < used <= 1 + 1e-9

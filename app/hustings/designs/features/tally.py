@@ -94,7 +94,8 @@ class FeaturesTally(MomentTally):
 
     def _moment(self, scope: Scope, guarantee: Guarantee, predictor: Predictor | None) -> Intervals:
         each, low = guarantee.split(len(scope.ids)), -(self._order % 2)
-        direct, points = self._look_up(scope, self._effective() if guarantee.panel else None)
+        is_panel = guarantee.panel and guarantee.kind != "worst_case"  # a panel's variance is an estimate
+        direct, points = self._look_up(scope, self._effective() if is_panel else None)
         found = (
             blend(direct, predictor.predict(points), guarantee) if predictor else direct.means.intervals(each)
         )

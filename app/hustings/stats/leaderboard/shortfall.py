@@ -21,7 +21,8 @@ def allowance(
 ) -> Floats:
     """[2, size] how far down and up each score can go, if every pair moves the way that is worst for it.
 
-    Each pair's move is followed along the model's curve, and their effects on a score to first order.
+    Each pair's move is followed along the model's curve, and their effects on a score to first order. The
+    curve bends meanwhile, which added about a quarter of the unknown share in trials, so all of it is added.
     """
     gaps = graph.gaps(fit.scores)
     down, up = (_pull(side * gaps, side, tally, fit, model, missed) for side in (-1, 1))
@@ -30,7 +31,7 @@ def allowance(
         influence = inverse[start : start + step] @ graph.sides
         either, net = np.abs(influence) @ (up + down) / 2, influence @ (up - down) / 2
         found[:, start : start + step] = either - net, either + net
-    return found
+    return found * (1 + (model in _CURVES) * (missed.unseen + missed.misplaced))
 
 
 def _pull(gaps: Floats, side: int, tally: PairTally, fit: Fit, model: Model, missed: Shortfall) -> Floats:
