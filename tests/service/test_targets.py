@@ -215,3 +215,15 @@ def test_a_skewed_sample_is_covered_at_every_poll():
     run = speaking_for.weighted_study(speaking_for.real_options("list"), fields=2, people=300)
     covered, half_width, plain, _ = speaking_for.measure(run, 20)
     assert covered >= 0.95 and half_width < 0.3 and plain <= 0.2
+
+
+def test_committees_and_segments_share_out_the_population(town):
+    study = town(candidates=options(4), questions_per_ballot=6)
+    for age, count, sign in ("young", 255, 1), ("old", 45, -1):
+        answer = by_scores({f"c{each}": sign * each for each in range(4)})
+        study.play({f"{age}-{each}": answer for each in range(count)}, {"age": age})
+    for weighted, shares in (True, [0.5, 0.5]), (False, [0.85, 0.15]):
+        found = study.get("/segments", weighted=weighted, fresh=True)["segments"]
+        assert [each["share"] for each in found] == approx(shares, abs=0.03)
+        found = study.get("/committee", size=2, weighted=weighted, fresh=True)["members"]
+        assert [each["share"] for each in found] == approx(shares, abs=0.03)
