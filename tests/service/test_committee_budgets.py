@@ -96,6 +96,7 @@ def test_the_automatic_audit_keeps_rivals_apart_and_is_no_reason_to_overspend(sq
     study.play(people(town(300)))
     wait_until(lambda: [sorted(each["members"]) for each in study.get("/audits")["audits"]] == [["c0", "c4"]])
     assert committee(study, budget=0.5)["cost"] <= 0.5
+    assert len(names(committee(study, budget=100))) == 5
     audit(study, "c0", "c5")
     assert names(committee(study)) == ["c0", "c4"]
 

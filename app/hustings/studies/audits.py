@@ -5,8 +5,9 @@ from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
 from hustings.results.budget import constraint_on
-from hustings.results.committee import CandidatePool, places_of
+from hustings.results.committee import places_of
 from hustings.results.committee_bounds import own_welfare
+from hustings.results.committee_pool import CandidatePool
 from hustings.results.population import fitted, why_no_spread
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
