@@ -1,10 +1,10 @@
-"""Names that a person would take for the same, and a program does not."""
+"""Names that a person would take for the same, or for no name, and a program does not."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
-from hustings.formats.tables.cells import quote
+from hustings.formats.tables.cells import TOTALS, column_key, quote
 
 GROUPS_SHOWN = 20
 _SAME_SHAPE = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u03bf", "aeopcyxio")
@@ -20,6 +20,11 @@ def _shape(name: str) -> str:
     name = name.casefold()
     plain = name if name.isascii() else unicodedata.normalize("NFKD", name).translate(_SAME_SHAPE)
     return _UNNOTICED.sub("", plain)
+
+
+def caseless(name: str) -> str:
+    """A quicker `shape`, for the many ids of people."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def lookalikes(
@@ -38,3 +43,12 @@ def lookalikes(
     return [f"These {thing} look alike, but count apart: {'; '.join(alike[:GROUPS_SHOWN])}{more}."] * bool(
         alike
     )
+
+
+def totals(candidates: Iterable[str]) -> list[str]:
+    """A warning for each that is named like the last row of a spreadsheet."""
+    return [
+        f"{quote(name)} counts as a candidate. If it is a row of totals, remove it."
+        for name in candidates
+        if len(name) < 12 and column_key(name) in TOTALS | {"average", "mean"}
+    ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hustings.formats.comparisons.layout import MATRIX, TALLIES, Kind
 from hustings.formats.comparisons.people import PERSON
 from hustings.formats.comparisons.sheet import Games, Sheet
 from hustings.formats.tables.cells import MISSING, TableError, counted, quote, quote_all
@@ -33,11 +34,12 @@ class Repeated(NamedTuple):
     """Who gave each, numbered apart from any annotators, if one person gave several."""
 
 
-def take_columns(roles: Roles, named: Columns) -> dict[str, list[int]]:
-    """The places of the count and the weight."""
+def take_columns(roles: Roles, named: Columns, kind: Kind) -> dict[str, list[int]]:
+    """The places of the count and the weight. Beside counts of wins, another count is their total."""
     found = {}
     for role, pattern in NAMES.items():
-        name = getattr(named, role)
+        if not (name := getattr(named, role)) and role == "count" and kind in (TALLIES, MATRIX):
+            continue
         places = [roles.take_named(name, role)] if name else list(roles.matches(pattern))
         if len(places) > 1:
             names = quote_all([roles.names[place] for place in places])

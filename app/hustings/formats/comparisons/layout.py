@@ -81,7 +81,7 @@ _PAIRS = [
 ]
 _BY_SIDE = {
     "won": "winner_{0}|{0}_won",
-    "wins": "(wins?|votes|count|n)_{0}|{0}_(wins?|votes|count)",
+    "wins": "(n_|num_)?(wins?|votes)_{0}|{0}_(wins?|votes)",
     "score": "(score|points|goals|rating)_{0}|{0}_(score|points|goals|rating)",
 }
 _RANK = r"(?:rank|place)_(\d+)|(\d+)(?:st|nd|rd|th)(?:_(?:choice|place))?"
@@ -109,9 +109,11 @@ RANKS = Kind("orders", {"ranks"}, set())
 RATINGS = Kind("ratings", {"candidate", "rating"}, set())
 ORDERS = Kind("orders", {"order"}, set())
 MATRIX = Kind("a matrix of wins", {"names", "wins"}, set())
-KINDS = WINNERS, CHOICES, ONE_HOT, VERDICTS, TALLIES, DIFFERENCES, SCORES, RANKS, RATINGS, ORDERS
+KINDS = WINNERS, CHOICES, ONE_HOT, TALLIES, VERDICTS, DIFFERENCES, SCORES, RANKS, RATINGS, ORDERS
 """The first that fits is taken. A matrix is told by its rows, and not by its header."""
 
+OF_CANDIDATES = "left", "right", "loser", "candidate", "items", "ranks"
+"""The roles whose cells are all candidates."""
 _SEVERAL = "items", "ranks", "wins"
 _NAMEABLE = [
     role for role in Columns.model_fields if any(role in each.needs | each.may_have for each in KINDS)
@@ -138,12 +140,17 @@ def find_layout(roles: Roles, named: Columns) -> Layout | None:
         for role in _NAMEABLE
         if (names := getattr(named, role))
     }
-    if "value" in given and "winner" not in given and named.coding not in (None, "difference"):
-        given["winner"] = given.pop("value")  # numbers with a coding are verdicts
+    is_coded = named.coding not in (None, "difference")  # numbers with a coding are verdicts
+    if is_coded and "value" in given and "winner" not in given:
+        given["winner"] = given.pop("value")
         roles.taken[given["winner"][0]] = "winner"
     found = {role: roles.likeliest(patterns) for role, patterns in NAMES.items()}
     found |= _sides(roles, given) | {"ranks": _ranks(roles)} | given
-    if "swapped" not in given and not _is_first_verdict(roles, found["winner"], found["swapped"]):
+    if is_coded and not found["winner"]:
+        found["winner"] = found.pop("value")
+    if found.get("left_wins") and found.get("right_wins") and not found.get("left") and found["loser"]:
+        found["left"], found["right"] = found.pop("winner"), found.pop("loser")
+    if "swapped" not in given and not _is_first_verdict(roles, found.get("winner", []), found["swapped"]):
         del found["swapped"]
     for kind in KINDS:
         if all(map(found.get, kind.needs)) and given.keys() <= kind.needs | kind.may_have:

@@ -1,4 +1,4 @@
-"""The layouts whose rows hold several comparisons: orders, bests and worsts, and the rows of a matrix."""
+"""The layouts whose rows hold several comparisons: orders, and bests and worsts."""
 
 import json
 import re
@@ -6,20 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hustings.formats.comparisons.counting import whole_counts
-from hustings.formats.comparisons.layout import MATRIX, Layout
-from hustings.formats.comparisons.sheet import LEFT, TIE, Games, Sheet
-from hustings.formats.tables import Table
-from hustings.formats.tables.cells import MISSING, column_key
+from hustings.formats.comparisons.sheet import TIE, Games, Sheet
 from hustings.formats.tables.column import Column
-from hustings.formats.tables.roles import Roles, words
-from hustings.schemas.common import normal_id
+from hustings.formats.tables.roles import words
 from hustings.stats.arrays import Bools, Ints
 
 Tiered = tuple[Ints, Ints, Ints]
 """[R] places of rows, [R, K] their candidates or -1, and [R, K] the tier of each, from 0 for the best."""
-
-_TOTALS = frozenset(["total", "totals", "sum", "all", "wins", "losses", "total_wins", "total_losses"])
 
 
 def ranks(sheet: Sheet) -> Games:
@@ -130,48 +123,3 @@ def _pairs(sheet: Sheet, groups: list[Tiered], has_ties: bool) -> Games:
     source, left, right, outcome = np.hstack(parts)
     sheet.account.leave_out(np.bincount(source, minlength=len(sheet.keep)) == 0, "fewer than two candidates")
     return Games(source, left, right, outcome).take(np.argsort(source, kind="stable"))
-
-
-def find_matrix(table: Table, roles: Roles) -> Layout | None:
-    """If the first column holds the names of the other columns."""
-    columns = {
-        place: normal_id(name)
-        for place, name in enumerate(table.header)
-        if place and name and place not in roles.ignored and column_key(name) not in _TOTALS
-    }
-    rows = set()
-    for number, (_, (cell,)) in enumerate(table.rows_of([0])):
-        if number > len(table.header) + 2:
-            return None
-        if cell.strip() and column_key(cell) not in _TOTALS:
-            rows.add(normal_id(table.text(cell)))
-    if len(columns) < 2 or len(set(columns.values())) < len(columns) or rows != set(columns.values()):
-        return None
-    roles.taken |= {0: "names"} | dict.fromkeys(columns, "wins")
-    return Layout(MATRIX, {"names": [0], "wins": list(columns)})
-
-
-def matrix(sheet: Sheet) -> Games:
-    """Each cell is how often its row beat its column."""
-    names, columns = sheet["names"], sheet.several("wins")
-    sheet.account.leave_out(names.among(_TOTALS) | ~names.filled(), "totals")
-    winner, rows = names.ids(sheet.candidates.number, sheet.keep), np.flatnonzero(sheet.keep)
-    names.refuse(sheet.keep & (np.bincount(winner + 1)[winner + 1] > 1), "has two rows")
-    loser = np.array([sheet.candidates.find(each.name) for each in columns])
-    size = len(sheet.candidates.numbers)
-    wins = np.zeros((size + 1, size + 1))  # the last are for rows that were left out, and their columns
-    for column, own in zip(columns, loser, strict=True):
-        is_count = sheet.keep & (winner != own) & (own >= 0) & ~column.among(MISSING | {"\u2013", "\u2014"})
-        wins[winner, own] = column.amounts(is_count)
-    halves = (wins % 1 == 0.5) & (wins.T % 1 == 0.5)  # a tie that was counted as half a win each
-    wins -= halves / 2
-    for column, own in zip(columns, loser, strict=True):
-        whole_counts(column, wins[winner, own])
-    sheet.account.notes.append("Each cell was read as how often its row beat its column.")
-    if set(np.unique((wins + wins.T + halves)[:size, :size]).tolist()) == {0, 100}:
-        sheet.account.warnings.append(
-            "Every pair adds up to 100. If these are percentages and not counts, the intervals are wrong."
-        )
-    times = np.stack([wins, np.triu(halves)], axis=-1)[winner[rows]]
-    row, right, is_tie = times.nonzero()
-    return Games(rows[row], winner[rows[row]], right, np.where(is_tie, TIE, LEFT), times=times[times > 0])

@@ -64,11 +64,13 @@ def tallies(sheet: Sheet) -> Games:
 def differences(sheet: Sheet) -> Games:
     left, right = _sides(sheet, sheet.keep)
     value = _numbers(sheet, sheet["value"], sheet.keep)
-    if sheet.named.coding != "difference" and (value > 0).any() and not (value < 0).any():
+    if sheet.named.coding != "difference" and (value > 0).any() != (value < 0).any():
         raise TableError(
-            f"The column {quote(sheet['value'].name)} is never negative, so it hardly says by how much left"
-            " was better. Say what its numbers mean, such as `--coding left=1,right=2,tie=0` or"
-            " `--coding probability`. If left really never lost, give `--coding difference`."
+            f"The column {quote(sheet['value'].name)} is never"
+            f" {'negative' if (value > 0).any() else 'positive'},"
+            " so it hardly says by how much left was better. Say what its numbers mean, such as"
+            " `--coding left=1,right=2,tie=0` or `--coding probability`. If one side really never won, give"
+            " `--coding difference`."
         )
     return Games.of_rows(left, right, _signs(value), value=value)
 
@@ -143,18 +145,12 @@ def _both_orders(sheet: Sheet, first: Verdicts, second: Verdicts, where: Bools) 
     column, sides = sheet["swapped"], sheet.named.swapped_sides
     is_sided = second.by_side & (np.abs(second.outcome) == 1)
     # FastChat's `g2_winner` names the columns, whichever was shown first.
-    if (
-        sides is None
-        and not words(column.name).startswith("g2")
-        and (is_sided.any() or second.chance is not None)
-    ):
+    if sides is None and not words(column.name).startswith("g2") and is_sided.any():
         raise TableError(
             f"In {quote(column.name)}, left may be the same candidate as in {quote(sheet['winner'].name)}, or"
             " the other, which was then shown first. Give `--swapped-sides same` or `--swapped-sides shown`."
         )
-    flipped = -1 if sides == "shown" else 1
-    one, other = _leaning(first, 1), _leaning(second, flipped)
-    other = np.where(is_sided, flipped * other, other)
+    one, other = first.outcome, np.where(is_sided & (sides == "shown"), -second.outcome, second.outcome)
     sheet.blank(column, where & (other == BLANK) & (one != BLANK))
     lacks = np.maximum(one, other) >= SKIP
     differ = where & ~lacks & (one != other)
@@ -163,13 +159,6 @@ def _both_orders(sheet: Sheet, first: Verdicts, second: Verdicts, where: Bools) 
         " which count as ties."
     )
     return Verdicts(np.select([lacks, differ], [np.maximum(one, other), TIE], one), None, first.by_side)
-
-
-def _leaning(said: Verdicts, sign: int) -> Ints:
-    """With each chance as the likelier side."""
-    if said.chance is None:
-        return said.outcome
-    return np.where(np.isnan(said.chance), said.outcome, sign * _signs(said.chance - 0.5))
 
 
 def _differences_beside(sheet: Sheet, outcome: Ints, where: Bools) -> Floats | None:

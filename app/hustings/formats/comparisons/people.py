@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hustings.formats.lookalikes import lookalikes
+from hustings.formats.lookalikes import caseless, lookalikes
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import Column, Names
@@ -51,7 +51,7 @@ def read_people(
         return [], np.full(len(keep), -1)
     account.roles.taken[column.place] = "annotator"
     people = column.ids(lambda text: names.number(text) if text else -1, keep)
-    account.warnings += lookalikes("annotators", names.numbers, shape=str.casefold)
+    account.warnings += lookalikes("annotators", names.numbers, shape=caseless)
     return list(names.numbers), people
 
 
@@ -70,6 +70,7 @@ def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], accou
                 f"{'The column' if len(found) == 1 else 'Any of'} {quote_all([each.name for each in found])}"
                 " may say who answered, which decides how wide the intervals are. Name the column with"
                 " `--annotator COLUMN`, or give `--independent` if every row is from a different person."
+                " If it says something else, give `--ignore COLUMN`."
             )
         if tier == "session":
             account.notes.append(

@@ -8,15 +8,15 @@ from typing import IO, Self
 
 import numpy as np
 
-from hustings.formats.comparisons import counting, layout, orders, pairs, people
-from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet
+from hustings.formats.comparisons import counting, layout, matrix, orders, pairs, people, warnings
+from hustings.formats.comparisons.sheet import BOTH_BAD, TIE, Games, Sheet
 from hustings.formats.comparisons.unpacking import unpacked
-from hustings.formats.lookalikes import lookalikes
+from hustings.formats.lookalikes import lookalikes, totals
 from hustings.formats.tables import Table, TableError, quote, read_table
 from hustings.formats.tables.account import Account, first_row_of, offering_columns
 from hustings.formats.tables.column import Column, Names
 from hustings.formats.tables.filters import ANSWER_FLAGS, Filters
-from hustings.formats.tables.limits import ROWS
+from hustings.formats.tables.limits import CELLS, ROWS
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
 from hustings.schemas.files import FileReading
@@ -35,7 +35,7 @@ _READERS: list[tuple[layout.Kind, Callable[[Sheet], Games]]] = [
     (layout.CHOICES, orders.choices),
     (layout.RANKS, orders.ranks),
     (layout.ORDERS, orders.orders),
-    (layout.MATRIX, orders.matrix),
+    (layout.MATRIX, matrix.matrix),
 ]
 _JOINT = layout.CHOICES, layout.RANKS, layout.ORDERS
 """A row is one person's answer about several candidates."""
@@ -43,7 +43,6 @@ _SIDED = layout.ONE_HOT, layout.VERDICTS, layout.DIFFERENCES, layout.SCORES
 """A row tells which candidate was shown first."""
 _ORIGINS = "ballot", "import_stamp"
 """The columns that say where a row of Hustings' own export comes from."""
-ONE_SIDED, FEWEST_TO_TELL = 0.85, 10
 MOST_GROUPS = 1_000
 
 
@@ -117,28 +116,32 @@ def interpret(
         if name := getattr(named, role):  # before any of them is recognised as something else
             roles.take_named(name, role)
     found = _find_layout(table, roles, named)
-    found.places.update(counting.take_columns(roles, named))
+    if named.coding and found.kind not in (layout.VERDICTS, layout.DIFFERENCES):
+        raise TableError(f"A coding is for a column of verdicts, and this file holds {found.kind.name}.")
+    found.places.update(counting.take_columns(roles, named, found.kind))
     annotators = people.possible_columns(roles, named)
     filters = Filters(roles, named.where, ANSWER_FLAGS)
     by = [roles.place_of(split, "split by")] if split else []
     origins = [roles.take(place, "origin") for name in _ORIGINS for place in roles.matches(name)]
     wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
+    places = sorted({place for some in wanted for place in some})
+    most_rows = min(study.most_rows, CELLS // len(places)) if study else math.inf
     columns = table.columns(
-        sorted({at for places in wanted for at in places}), study.most_rows if study else math.inf
+        places, most_rows, {at for role in layout.OF_CANDIDATES for at in found.places.get(role, ())}
     )
     most = max(ROWS, len(next(iter(columns.values())).rows))
     columns = unpacked(columns, found, most)
     account = Account(table, roles, next(iter(columns.values())).rows)
     sheet = Sheet(found, columns, named, account, Names(study.known if study else None), most)
 
-    filters.apply(columns, account)
+    filters.apply(columns, account, named.skip_blank)
     games = next(read for kind, read in _READERS if kind == found.kind)(sheet)
     pairs.check_scale(sheet, games, study.scale if study else ())
     if len(names := list(sheet.candidates.numbers)) > limits.CANDIDATES:
         raise TableError(f"The file names {len(names):,} candidates; the limit is {limits.CANDIDATES:,}.")
     texts = _texts(sheet, names, games)
     if found.kind in _SIDED:
-        account.warnings += _one_sided(games.outcome[account.keep])
+        account.warnings += warnings.one_sided(games.outcome[account.keep])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
     ids, annotator = people.read_people(annotators, columns, account)
 
@@ -150,13 +153,14 @@ def interpret(
         account.notes.append("As asked, every answer counts as from a different person.")
     account.warnings += lookalikes("ids", candidates, study.ids if study else ())
     groups = _groups(columns[by[0]], games, account) if by else None
+    account.warnings += totals(candidates) + warnings.unheeded(roles)
     stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]
     reading = account.reading(found.kind.name)
     return Comparisons(candidates, texts, ids, records, games.outcome == BOTH_BAD, reading, stamps, groups)
 
 
 def _find_layout(table: Table, roles: Roles, named: Columns) -> layout.Layout:
-    if found := layout.find_layout(roles, named) or (not roles.taken and orders.find_matrix(table, roles)):
+    if found := layout.find_layout(roles, named) or (not roles.taken and matrix.find_matrix(table, roles)):
         return found
     raise TableError(
         f"No layout is known for this file. {first_row_of(table)}. Name its columns, for example with"
@@ -191,23 +195,12 @@ def _name_people(
     return [f"unnamed-{stamp}-{number + 1}" for number in range(len(numbers))]
 
 
-def _one_sided(outcomes: Ints) -> list[str]:
-    wins = {"first": int((outcomes == LEFT).sum()), "second": int((outcomes == RIGHT).sum())}
-    decided = sum(wins.values())
-    return [
-        f"The {side} side won {own:,} of {decided:,} decided comparisons. Unless the better candidate was"
-        " always put there, the judges favour a position, or the outcomes are coded otherwise."
-        for side, own in wins.items()
-        if decided >= FEWEST_TO_TELL and own >= ONE_SIDED * decided
-    ]
-
-
 def _groups(column: Column, games: Games, account: Account) -> tuple[list[str], Ints]:
     names: dict[str, int] = {}
     group = column.ids(lambda text: names.setdefault(" ".join(text.split()), len(names)), account.keep)
     if len(names) > MOST_GROUPS:
         raise TableError(f"The column {quote(column.name)} has more than {MOST_GROUPS:,} values to split by.")
-    account.roles.taken.setdefault(column.place, "split")
+    account.roles.choosing[column.place] = "split"
     account.warnings += lookalikes("groups", names)
     return list(names), group[games.source]
 

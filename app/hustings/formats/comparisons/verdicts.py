@@ -78,7 +78,7 @@ class Coding:
 
 
 def read_verdicts(sheet: Sheet, column: Column, left: Ints, right: Ints, where: Bools) -> Verdicts:
-    """Outcomes, `SKIP` or `BLANK`; and a tie outside `where`.
+    """Outcomes, `SKIP` or `BLANK`; and a tie outside `where`. That of a chance is the likelier side.
 
     Candidates may be called `left` or `tie`. So the column names sides if it holds nothing else, unless it is
     Crowd-Kit's `label`. Otherwise a word means a candidate whenever there is one of that name.
@@ -99,7 +99,11 @@ def read_verdicts(sheet: Sheet, column: Column, left: Ints, right: Ints, where: 
             lambda cell: word(cell) if (own := coding.outcome(cell)) is None else own, where, TIE
         )
         column.refuse(outcome == UNKNOWN, f"is not in the coding {quote(str(stated))}. Add it to `--coding`")
-        return Verdicts(outcome, column.read(coding.chance, where, np.nan) if coding.ends else None, where)
+        if not coding.ends:
+            return Verdicts(outcome, None, where)
+        chance = column.read(coding.chance, where, np.nan)
+        likelier = np.select([chance > 0.5, chance < 0.5], [LEFT, RIGHT], outcome)
+        return Verdicts(likelier, chance, where)
     values, has_ids = column.values(where), stated == "id" or heading == "label" or heading.endswith("id")
     if not has_ids and all(column_key(each) in usual for each in values if each):
         return Verdicts(column.read(word, where, TIE), None, where)

@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from pydantic import ValidationError
 
-from hustings.formats.lookalikes import lookalikes
+from hustings.formats.lookalikes import lookalikes, totals
 from hustings.formats.options.layout import find_layout, header_score, refuse_strays
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.formats.tables.account import Account, offering_columns
@@ -178,6 +178,7 @@ class OptionFile:
                 )
             yield entry
         self._warnings = lookalikes("options", labels) or lookalikes("ids", rows)
+        self._warnings += totals(labels[-1:])
 
     def _long(self) -> Iterator[Candidate | Context]:
         """The models, and then the prompts with their responses."""

@@ -31,7 +31,7 @@ class Account:
 
     def reading(self, layout: str, used: int | None = None, has_header: bool = True) -> FileReading:
         """`used` is the number of rows, if not all of them were given here."""
-        names, taken = self.roles.names, self.roles.taken
+        names, taken = self.roles.names, self.roles.choosing | self.roles.taken
         columns = {names[place]: taken[place] for place in sorted(taken) if has_header}
         unused = [name for at, name in enumerate(names) if at not in taken and at not in self.table.spare]
         left_out = [

@@ -33,7 +33,7 @@ def amount_reader(texts: Sequence[str], delimiter: str | None) -> Callable[[str]
         if not (either := _EITHER.fullmatch(match["digits"])):
             return _decimal_mark(match["digits"]) or "."
         mark, usual = either[1], "," if delimiter == ";" else "."
-        if delimiter is None and mark == "." and match[0] == match["digits"]:
+        if match["exponent"] or (delimiter is None and mark == "." and match[0] == match["digits"]):
             return mark  # a number that a program stored as one
         if len(marks) == 1:
             return str(*marks)

@@ -20,6 +20,8 @@ TRUTH = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "_", "?"])
 """The `column_key`s of what programs and people write where they have no value."""
 
+TOTALS = frozenset(["total", "totals", "total:", "grand_total", "sum", "summe", "gesamt"])
+
 
 class TableError(ValueError):
     """A file that cannot be read. The message names the place, the cause, and any `--option` that helps."""

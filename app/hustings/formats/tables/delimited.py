@@ -24,17 +24,16 @@ from hustings.formats.tables.table import Batch, Row, Table
 from hustings.formats.tables.text import BLOCK, as_text, block, lines
 
 DELIMITERS = ",;\t|"
+SAMPLE = 2**19
 ONE_COLUMN = "\x1f"
 """The separator of a file that has none."""
-CELLS = 2**21
-"""The most in one batch, however short the lines under a wide header are."""
 
 csv.field_size_limit(limits.ROW_LENGTH)
 
 
 def read_csv(file: IO[bytes], is_header: HeaderTest | None) -> Table:
     with as_text(file) as text:
-        start = list(islice(io.StringIO(block(text, BLOCK // 4)), SAMPLE_ROWS))
+        start = list(islice(io.StringIO(block(text, SAMPLE)[: 2 * SAMPLE]), SAMPLE_ROWS))
     if "\0" in "".join(start[:1]):
         raise TableError('The file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
     samples = {
@@ -113,7 +112,7 @@ def _whole_rows(text: IO[str]) -> str:
 
 def _parse(content: str, delimiter: str, width: int) -> pl.DataFrame | None:
     """None if Polars refuses it, or would read it otherwise than Python does."""
-    if content.count("\n") * width > 8 * CELLS:
+    if content.count("\n") * width > limits.BATCH_CELLS:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:

@@ -83,11 +83,16 @@ class Filters:
         for condition in where:
             place, is_wanted, value = _parse(roles, condition)
             self._conditions.setdefault((place, is_wanted), []).append(value)
-            roles.taken.setdefault(place, "filter")  # so a condition on a flag overrules the flag
-        self._flags = {roles.take(at, "status"): flag for flag in flags for at in roles.matches(flag.pattern)}
+            roles.choosing[place] = "filter"
+        self._flags = {
+            roles.take(place, "status"): flag
+            for flag in flags
+            for place in roles.matches(flag.pattern)
+            if place not in roles.choosing  # a condition on a flag overrules the flag
+        }
         self.places = [*(place for place, _ in self._conditions), *self._flags]
 
-    def apply(self, columns: Mapping[int, Column], account: Account) -> None:
+    def apply(self, columns: Mapping[int, Column], account: Account, skip_blank: bool = False) -> None:
         everywhere = account.keep
         for (place, is_wanted), values in self._conditions.items():
             column = columns[place]
@@ -98,6 +103,8 @@ class Filters:
             reason = f"{quote(column.name)} is {'not ' * is_wanted}{' or '.join(map(quote, values))}"
             account.leave_out(_holds(column, values) != is_wanted, reason)
         for place, flag in self._flags.items():
+            if skip_blank and flag.voids is False and not (blank := columns[place].among(MISSING)).all():
+                account.leave_out(blank, f"nothing in {quote(columns[place].name)}")
             account.leave_out(_voided(columns[place], flag, account.keep), flag.reason)
 
 

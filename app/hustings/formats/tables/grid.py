@@ -30,7 +30,7 @@ def known_header(sample: list[Row], is_header: HeaderTest | None) -> Row | None:
     for place, (row, cells) in enumerate(sample):
         if best and row > best[0] + TITLE_ROWS:
             break
-        score = is_header([column_key(cell[:200]) for cell in cells]) if is_header else 0
+        score = is_header([column_key(cell[:200]) for cell in cells[: limits.COLUMNS]]) if is_header else 0
         if _filled(cells) == 1:
             # One word above wider rows is a title, and one in the midst of a list is an entry.
             opens = place == 0 or sample[place - 1][0] < row - 1

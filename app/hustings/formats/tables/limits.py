@@ -3,8 +3,14 @@
 ROWS = 5_000_000
 """In an import, a workbook or a Parquet file. Also the answers that counts, weights and orders may make."""
 COLUMNS = 20_000
-ROW_LENGTH = 2**25
+ROW_LENGTH = 2**24
 """Characters. A cell may hold a language model's whole conversation."""
+CELLS = 2**26
+"""In the columns that an import uses."""
+BATCH_CELLS = 2**22
+"""The most that are read at once, however short the lines under a wide header are."""
+MATRIX = 2_000
+"""Candidates in a matrix of wins."""
 DISTINCT_TEXT = 2**28
 """Bytes in the different cells of the columns that are held whole, such as those of names."""
 UNPACKED = 2**30

@@ -38,7 +38,7 @@ def read_json(file: IO[bytes]) -> Table:
 
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         schema = {names[place]: pl.String for place in places}
-        for first, lines in _lines(file, BLOCK):
+        for first, lines in _lines(file, min(BLOCK, 4 * limits.BATCH_CELLS // len(places))):
             is_row = (~pl.Series(lines, dtype=pl.String).str.contains(r"^\s*(\{\s*\}\s*)?$")).to_numpy()
             if not is_row.all():
                 lines = [line if wanted else "" for line, wanted in zip(lines, is_row, strict=True)]

@@ -26,7 +26,7 @@ def read_preflib(file: IO[bytes]) -> Table:
             if not line.startswith("#") or len(facts) > limits.CANDIDATES:
                 break
             name, _, value = line[1:].partition(":")
-            facts[name.strip()] = value.strip()[: limits.ID_LENGTH - 10]
+            facts[" ".join(name.split())] = value.strip()[: limits.ID_LENGTH - 10]
     if (kind := facts.get("DATA TYPE") or "soc") not in _ORDERS:
         raise TableError(f"PrefLib's type {quote(kind)} holds no orders. These do: {', '.join(_ORDERS)}.")
     given = {key.split()[-1]: name for key, name in facts.items() if key.startswith("ALTERNATIVE NAME ")}

@@ -28,6 +28,8 @@ class Roles:
         self.names = [name or f"column {place + 1}" for place, name in enumerate(header)]
         self.words = [words(name[:200]) for name in header]
         self.taken: dict[int, str] = {}
+        self.choosing: dict[int, str] = {}
+        """The columns that choose or group rows, which may have another role as well."""
         self.ignored = {self.place_of(name, "ignore") for name in ignored}
 
     def places_of(self, name: str) -> list[int]:

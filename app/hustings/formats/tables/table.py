@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError, column_key, quote, unguard_cell
 from hustings.formats.tables.column import Column
 from hustings.schemas.files import FileFormat
+from hustings.schemas.limits import CANDIDATES
 from hustings.stats.arrays import Ints
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ Batch = tuple[Ints, "pl.DataFrame"]
 """Some rows: their numbers, and a column of text without nulls for each column that was asked for."""
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ '])\d{3})+(?:[.,]\d+)?|[+-]?\d{1,3}(?:([.,])\d{3})+(?!\2)[.,]\d+")
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,13 @@ class Table:
         for numbers, frame in self.batches(places):
             yield from zip(numbers.tolist(), map(list, frame.iter_rows()), strict=True)
 
-    def columns(self, places: Sequence[int], most_rows: float = math.inf) -> dict[int, Column]:
-        """Whole columns, by their places, in four bytes for each cell."""
+    def columns(
+        self, places: Sequence[int], most_rows: float = math.inf, of_candidates: Container[int] = ()
+    ) -> dict[int, Column]:
+        """Whole columns, by their places, in four bytes for each cell.
+
+        One that is `of_candidates` is refused as soon as it names too many.
+        """
         import polars as pl
 
         kinds = [pl.Categorical(pl.Categories.random()) for _ in places]
@@ -68,10 +76,12 @@ class Table:
         rows, size, length = [np.zeros(0, np.int64)], 0, 0.0
         for numbers, frame in self.batches(places):
             if (size := size + len(numbers)) > most_rows:
-                raise TableError(f"The file has more than {most_rows:,} rows. Import it in parts.")
+                raise TableError(f"The file has more than {most_rows:,.0f} rows. Import it in parts.")
             rows.append(numbers)
-            for series, kind, own in zip(frame, kinds, parts, strict=True):
+            for place, series, kind, own in zip(places, frame, kinds, parts, strict=True):
                 own.append(series.cast(kind))
+                if place in of_candidates and own[-1].to_physical().to_numpy().max(initial=0) > CANDIDATES:
+                    raise TableError(f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates.")
             if (length := length + frame.estimated_size()) > limits.DISTINCT_TEXT:  # if all cells were new
                 length = sum(kind.categories.to_series().estimated_size() for kind in kinds)
                 if length > limits.DISTINCT_TEXT:
@@ -105,8 +115,10 @@ class Table:
 
     def number(self, cell: str) -> float:
         """A cell as a finite number, or a ValueError whose message suits `error`."""
-        text = self.text(cell).replace("\N{MINUS SIGN}", "-")
-        if self.delimiter != ";" and _THOUSANDS.fullmatch(text):
+        text = unicodedata.normalize("NFKC", self.text(cell)).replace("\N{MINUS SIGN}", "-")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1] or grouped[2], "")
+        elif self.delimiter != ";" and _THOUSANDS.fullmatch(text):
             raise ValueError("may have a decimal or a thousands comma. Write it without the comma")
         try:
             number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)

@@ -53,7 +53,9 @@ def columns(request: dict[str, Any]) -> Iterator[Part]:
         return
     scan = scan.select(_as_text(place, schema[place][1]).alias(str(place)) for place in request["places"])
     _check(request, rows, size := _size(scan))
-    for frame in scan.collect_batches(chunk_size=max(1, BATCH_BYTES * rows // (size + 16 * rows + 1))):
+    for frame in scan.collect_batches(
+        chunk_size=max(1, BATCH_BYTES * rows // (size + 16 * rows * len(request["places"]) + 1))
+    ):
         yield "", frame
 
 
