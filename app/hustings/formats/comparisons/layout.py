@@ -112,8 +112,6 @@ MATRIX = Kind("a matrix of wins", {"names", "wins"}, set())
 KINDS = WINNERS, CHOICES, ONE_HOT, TALLIES, VERDICTS, DIFFERENCES, SCORES, RANKS, RATINGS, ORDERS
 """The first that fits is taken. A matrix is told by its rows, and not by its header."""
 
-OF_CANDIDATES = "left", "right", "loser", "candidate", "items", "ranks"
-"""The roles whose cells are all candidates."""
 _SEVERAL = "items", "ranks", "wins"
 _NAMEABLE = [
     role for role in Columns.model_fields if any(role in each.needs | each.may_have for each in KINDS)
@@ -124,6 +122,13 @@ class Layout(NamedTuple):
     kind: Kind
     places: dict[str, list[int]]
     """By role. All but `items`, `ranks` and `wins` have one."""
+
+
+def of_candidates(layout: Layout, named: Columns) -> set[int]:
+    """The places of the columns that hold candidates, and at most a few other words."""
+    roles = ["left", "right", "loser", "candidate", "items", "ranks", "best", "worst"]
+    roles += ["winner", "swapped"] * (named.coding is None)
+    return {place for role in roles for place in layout.places.get(role, ())}
 
 
 def is_header(keys: Sequence[str], named: Columns) -> bool:
@@ -194,7 +199,8 @@ def _sides(roles: Roles, given: dict[str, list[int]]) -> dict[str, list[int]]:
                 break
     for side, label in labels.items():
         if places := given.get(side) or found[side]:
-            own = f"({label}|{roles.words[places[0]] or label})"
+            name = roles.words[places[0]] or label
+            own = f"({'|'.join([label, name, *re.findall(r'[0-9]+$|(?<=_)[a-z]$', name)])})"
             found |= {
                 f"{side}_{role}": roles.likeliest([form.format(own)]) for role, form in _BY_SIDE.items()
             }

@@ -31,7 +31,7 @@ def find_matrix(table: Table, roles: Roles) -> Layout | None:
     if len(rows.keys() & columns.keys()) < max(2, len(columns) / 2) or len(columns) < len(named):
         return None
     if len(columns) > limits.MATRIX:
-        raise TableError(f"A matrix may have {limits.MATRIX:,} candidates. List the pairs with their counts.")
+        raise TableError(f"A matrix may have {limits.MATRIX:,} candidates. List the pairs instead.")
     for key in rows.keys() - columns.keys():
         raise TableError(f"This looks like a matrix of wins, but the row {quote(rows[key])} has no column.")
     for key in columns.keys() - rows.keys():

@@ -126,9 +126,7 @@ def interpret(
     wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
     places = sorted({place for some in wanted for place in some})
     most_rows = min(study.most_rows, CELLS // len(places)) if study else math.inf
-    columns = table.columns(
-        places, most_rows, {at for role in layout.OF_CANDIDATES for at in found.places.get(role, ())}
-    )
+    columns = table.columns(places, most_rows, layout.of_candidates(found, named))
     most = max(ROWS, len(next(iter(columns.values())).rows))
     columns = unpacked(columns, found, most)
     account = Account(table, roles, next(iter(columns.values())).rows)

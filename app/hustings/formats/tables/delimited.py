@@ -1,7 +1,7 @@
 """CSV, with whichever separator it was saved.
 
-Polars reads it a block at a time. It takes only quotation marks that keep the standard, and cannot name a
-faulty row, so from the first block that it refuses Python's slower and more lenient reader takes over.
+Polars reads it a block at a time. It refuses or misreads quotation marks that do not keep the standard, and
+cannot name a faulty row. So from the first such block on, Python's slower and more lenient reader takes over.
 """
 
 import csv
@@ -111,13 +111,19 @@ def _whole_rows(text: IO[str]) -> str:
 
 
 def _parse(content: str, delimiter: str, width: int) -> pl.DataFrame | None:
-    """None if Polars refuses it, or would read it otherwise than Python does."""
+    """None if its quotation marks do not keep the standard, or a row is too wide."""
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{delimiter}\n]*)'
+    if (
+        '"' in content
+        and not pl.Series([content]).str.contains(rf"\A{cell}(?:[{delimiter}\n]{cell})*\z").item()
+    ):
+        return None
     if content.count("\n") * width > limits.BATCH_CELLS:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
         # The line in front keeps Polars from taking the first letters for those of a compressed file.
-        frame = pl.read_csv(
+        return pl.read_csv(
             f"\n{content}".encode(),
             has_header=False,
             separator=delimiter,
@@ -126,10 +132,6 @@ def _parse(content: str, delimiter: str, width: int) -> pl.DataFrame | None:
         )[1:].fill_null("")
     except pl.exceptions.PolarsError:
         return None
-    # In `a, "b"` the marks are quotation marks too, which Polars takes for text.
-    if ' "' in content and any(frame.select(pl.all().str.contains('^ +"').any()).row(0)):
-        return None
-    return frame
 
 
 def _rows(source: Iterable[str], delimiter: str, done: int, *, strict: bool) -> Iterator[Row]:

@@ -11,9 +11,9 @@ BATCH_CELLS = 2**22
 """The most that are read at once, however short the lines under a wide header are."""
 MATRIX = 2_000
 """Candidates in a matrix of wins."""
-DISTINCT_TEXT = 2**28
-"""Bytes in the different cells of the columns that are held whole, such as those of names."""
+DISTINCT_CELLS = 2**28
+"""Bytes of memory for the different cells of the columns in use, wherever `ROWS` applies."""
 UNPACKED = 2**30
 """Bytes that a workbook, or the columns used of a Parquet file, may unpack to."""
 UNPACKING_MEMORY = 768 * 2**20
-UNPACKING_SECONDS = 120
+UNPACKING_SECONDS = 60

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -26,6 +27,8 @@ from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 
 _UNPACKER = Path(__file__).with_name("unpacker.py")
+# Each thread takes memory, and so does a backtrace, just when there is none.
+_FRUGAL = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
 
 
 def read_workbook(file: IO[bytes], is_header: HeaderTest | None, sheet: str | None, most_bytes: int) -> Table:
@@ -65,7 +68,7 @@ def read_parquet(file: IO[bytes], most_bytes: int) -> Table:
 
 
 def _unpack(file: IO[bytes], **request: Any) -> Iterator[tuple[str, pl.DataFrame]]:
-    request |= {"rows": limits.ROWS, "memory": limits.UNPACKING_MEMORY, "seconds": limits.UNPACKING_SECONDS}
+    request |= {"rows": limits.ROWS, "memory": limits.UNPACKING_MEMORY}
     with ExitStack() as stack:
         copy = stack.enter_context(tempfile.TemporaryFile())  # the file may be in memory, or buffered
         file.seek(0)
@@ -76,12 +79,12 @@ def _unpack(file: IO[bytes], **request: Any) -> Iterator[tuple[str, pl.DataFrame
             stdin=copy,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},  # each takes memory
+            env=os.environ | _FRUGAL,
         )
         stack.enter_context(process)
         stack.callback(process.kill)
         assert process.stdout
-        while (line := process.stdout.readline()).endswith(b"\n"):
+        while (line := _next_line(process)).endswith(b"\n"):
             if "error" in (head := json.loads(line)):
                 raise TableError(head["error"])
             if len(body := process.stdout.read(head["size"])) == head["size"]:
@@ -91,3 +94,13 @@ def _unpack(file: IO[bytes], **request: Any) -> Iterator[tuple[str, pl.DataFrame
                 f"The file does not unpack within {limits.UNPACKING_MEMORY // 2**20} MB of memory and"
                 f" {limits.UNPACKING_SECONDS} seconds. Save it as CSV, or less of it at a time."
             )
+
+
+def _next_line(process: "subprocess.Popen[bytes]") -> bytes:
+    """Empty if the process has ended, as it is made to if the line does not come in time."""
+    assert process.stdout
+    (timer := threading.Timer(limits.UNPACKING_SECONDS, process.kill)).start()
+    try:
+        return process.stdout.readline()
+    finally:
+        timer.cancel()

@@ -69,33 +69,25 @@ class Table:
 
         One that is `of_candidates` is refused as soon as it names too many.
         """
-        import polars as pl
+        from hustings.formats.tables.encoding import Encoder  # it loads Polars
 
-        kinds = [pl.Categorical(pl.Categories.random()) for _ in places]
-        parts = [[pl.Series([], dtype=kind)] for kind in kinds]
-        rows, size, length = [np.zeros(0, np.int64)], 0, 0.0
+        encoders, rows, size = [Encoder() for _ in places], [np.zeros(0, np.int64)], 0
+        is_bounded = most_rows < math.inf or self.format in ("workbook", "parquet")
         for numbers, frame in self.batches(places):
             if (size := size + len(numbers)) > most_rows:
                 raise TableError(f"The file has more than {most_rows:,.0f} rows. Import it in parts.")
             rows.append(numbers)
-            for place, series, kind, own in zip(places, frame, kinds, parts, strict=True):
-                own.append(series.cast(kind))
-                if place in of_candidates and own[-1].to_physical().to_numpy().max(initial=0) > CANDIDATES:
+            for place, series, encoder in zip(places, frame, encoders, strict=True):
+                encoder.extend(series)
+                if place in of_candidates and len(encoder.known) > CANDIDATES:
                     raise TableError(f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates.")
-            if (length := length + frame.estimated_size()) > limits.DISTINCT_TEXT:  # if all cells were new
-                length = sum(kind.categories.to_series().estimated_size() for kind in kinds)
-                if length > limits.DISTINCT_TEXT:
-                    raise TableError(f"The columns in use hold over {limits.DISTINCT_TEXT:,} bytes of text.")
-        numbers, columns = np.concatenate(rows), {}
-        for place in places:
-            # Polars numbers the cells in any order. In that of the file, every reading is the same.
-            cells = (series := pl.concat(parts.pop(0))).unique(maintain_order=True)
-            theirs = cells.to_physical().to_numpy()
-            code_of = np.zeros(theirs.max(initial=0) + 1, np.int32)
-            code_of[theirs] = np.arange(len(theirs))
-            codes = code_of.take(series.to_physical().to_numpy())
-            columns[place] = Column(self, place, numbers, cells.cast(pl.String).to_list(), codes)
-        return columns
+            if is_bounded and sum(each.bytes for each in encoders) > limits.DISTINCT_CELLS:
+                raise TableError(
+                    f"The different cells of the columns in use take more than {limits.DISTINCT_CELLS // 2**20} MB."
+                    " Give the file in parts."
+                )
+        numbers = np.concatenate(rows)
+        return {place: Column(self, place, numbers, *encoders.pop(0).finish()) for place in places}
 
     def name(self, place: int) -> str:
         """A column's name, or if it has none its number."""

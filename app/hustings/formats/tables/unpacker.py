@@ -85,10 +85,9 @@ def _confine(request: dict[str, Any]) -> None:
     if sys.platform != "win32":
         import resource
 
-        limits = {"RLIMIT_DATA": request["memory"], "RLIMIT_CPU": request["seconds"], "RLIMIT_CORE": 0}
-        for name, limit in limits.items():
+        for kind, limit in (resource.RLIMIT_DATA, request["memory"]), (resource.RLIMIT_CORE, 0):
             with suppress(ValueError, OSError):  # it is lower already
-                resource.setrlimit(getattr(resource, name), (limit, limit))
+                resource.setrlimit(kind, (limit, limit))
 
 
 def _reply(head: dict[str, Any], body: bytes = b"") -> None:

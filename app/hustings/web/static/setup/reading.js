@@ -18,11 +18,7 @@ const COLUMN_LABELS = { id_column: "Column of ids", ignore: "Column to ignore" }
 
 /** A reading's sentences, and its warnings. */
 export const readingNotes = ({ notes, warnings }) => [
-  h(
-    "ul",
-    { class: "hint" },
-    notes.map((note) => h("li", { dir: "auto" }, note)),
-  ),
+  notes.map((note) => h("p", { class: "hint", dir: "auto" }, note)),
   warnings.map((warning) => h("p", { class: "warning", dir: "auto" }, warning)),
 ];
 
