@@ -12,12 +12,13 @@ import time
 import evalica
 import numpy as np
 import pandas as pd
+import polars as pl
 from arena_rank.models.bradley_terry import BradleyTerry
 from arena_rank.utils.data_utils import PairDataset
 
-from hustings.formats.comparisons.columns import Column, Encoder
 from hustings.formats.comparisons.reading import interpret
 from hustings.formats.tables import Table
+from hustings.schemas.imports import Columns
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.scores import fit_leaderboard
 from hustings.stats.leaderboard.tally import Tallies
@@ -42,12 +43,9 @@ def simulate(size, rng):
     }
 
 
-def with_hustings(rows):
-    table, numbers, columns = Table(tuple(rows), iter([]), ","), np.arange(ROWS), {}
-    for place, (role, cells) in enumerate(rows.items()):
-        encoder = Encoder().extend(cells)
-        columns[role] = Column(table, place, numbers, list(encoder.numbers), encoder.codes())
-    found = interpret(columns)
+def with_hustings(frame):
+    table = Table("parquet", tuple(frame.columns), lambda places: [(np.arange(ROWS) + 1, frame[:, places])])
+    found = interpret(table, Columns())
     scores = fit_leaderboard(Tallies.of(found.records).choices, len(found.candidates), "bradley_terry")
     return pd.Series(scores.intervals(Guarantee("anytime", 0.05)).estimate, found.candidates)
 
@@ -82,8 +80,8 @@ if __name__ == "__main__":
         frame = pd.DataFrame({"model_a": rows["left"], "model_b": rows["right"], "winner": rows["winner"]})
         winners = [outcomes[word] for word in rows["winner"]]
         results = {
-            "Hustings": timed(2, with_hustings, plain),
-            f"Hustings, clustering {ANNOTATORS:,} annotators": timed(2, with_hustings, rows),
+            "Hustings": timed(2, with_hustings, pl.DataFrame(plain)),
+            f"Hustings, clustering {ANNOTATORS:,} annotators": timed(2, with_hustings, pl.DataFrame(rows)),
             "arena-rank": timed(2, with_arena_rank, frame),
             f"Evalica, {RESAMPLES} resamples": timed(1, with_evalica, rows["left"], rows["right"], winners),
         }

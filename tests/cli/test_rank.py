@@ -141,6 +141,12 @@ def test_csv_output_keeps_names_as_text_and_scores_as_numbers():
     assert float(rows[1]["estimate"]) == pytest.approx(-math.log(3) / 2)
 
 
+def test_csv_output_can_have_semicolons_and_decimal_commas():
+    output = run(games(("v1.5", "B", 3, 1)), "--format", "csv", "--separator", "semicolon").stdout
+    first = next(csv.DictReader(io.StringIO(output), delimiter=";"))
+    assert (first["id"], first["estimate"][:5]) == ("v1.5", "0,549")
+
+
 def test_the_table_lists_each_component_apart(tmp_path):
     path = tmp_path / "games.csv"
     path.write_text(games(("A", "B", 3, 1), ("C", "D", 1, 0)))

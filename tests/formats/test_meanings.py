@@ -97,8 +97,22 @@ def test_doubt_is_an_error_that_names_the_way_on(content, named, asks):
 
 @pytest.mark.parametrize(
     "name",
-    "WorkerId ASSIGNMENT:worker_id _worker_id PROLIFIC_PID participant subject_id username Respondent_ID observer"
-    " rater_name voter annotatorId hashed_user_id judge_hash".split(),
+    [
+        "WorkerId",
+        "ASSIGNMENT:worker_id",
+        "_worker_id",
+        "PROLIFIC_PID",
+        "participant",
+        "subject_id",
+        "username",
+        "Respondent_ID",
+        "observer",
+        "rater_name",
+        "voter",
+        "annotatorId",
+        "hashed_user_id",
+        "judge_hash",
+    ],
 )
 def test_a_person_beats_a_session(name):
     found = read(f"session_id,{name},winner,loser\n" + "".join(f"s{n},u{n % 2},P,Q\n" for n in range(6)))

@@ -69,7 +69,8 @@ COMPARISONS = {
         "2031-01-01,P,Q,NA,NA,Friendly,X,Y,TRUE", {"skip_blank": True}, 0,
     ),
     "BradleyTerry2": (
-        '"","journal1","journal2","win1","win2"\n"1","P","Q",1.5,0.5', {"left": "journal1", "right": "journal2"}, 0,
+        '"","journal1","journal2","win1","win2"\n"1","P","Q",1.5,0.5',
+        {"left": "journal1", "right": "journal2"}, 0,
     ),
 }  # fmt: skip
 
@@ -102,7 +103,8 @@ def test_polis_comments():
 
 
 def test_the_projects_of_pabulib_open_once_its_votes_are_cut_off():
-    projects = "META\nkey;value\ndescription;Made up\nPROJECTS\nproject_id;cost;votes;name\n1;500;2;Park\n2;30;1;Path\n"
+    projects = "META\nkey;value\ndescription;Made up\nPROJECTS\n"
+    projects += "project_id;cost;votes;name\n1;500;2;Park\n2;30;1;Path\n"
     assert options_in(projects)[0] == [
         {"id": "1", "text": "Park", "cost": 500},
         {"id": "2", "text": "Path", "cost": 30},

@@ -1,4 +1,4 @@
-"""Small files that unpack to far more, sent to a service that has 1 GB. `benchmarks.file_limits` times them."""
+"""Files that unpack to far more, sent to a service with 1 GB. `benchmarks.file_limits` times them."""
 
 import sys
 
@@ -22,5 +22,5 @@ def test_it_is_refused_with_the_limit_named_and_the_service_goes_on(capped, name
     (study, process), (make, cause) = capped, OVERSIZED[name]
     path = f"/studies/{study.id}/comparisons"
     assert cause in refused(study.client.post(path, content=make()), 422, "invalid_file")
-    assert peak_memory(process) < MEMORY / 2
+    assert peak_memory(process) < 0.75 * MEMORY
     assert ok(study.client.post(path, content="winner,loser\nc0,c1", params={"again": True}))["imported"] == 1

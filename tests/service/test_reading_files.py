@@ -25,36 +25,83 @@ COMPARISONS = {
     "tie flags": ("winner,loser,is_tie\nQ,P,true\nP,Q,false", {}, (1, 0, 1), 2, "tie from 'is_tie'"),
     "coded": (
         json.dumps([{"generator_1": "Q", "generator_2": "P", "preference": each} for each in (2, 2, 1, 0)]),
-        {"coding": "left=1,right=2,tie=0"}, (2, 1, 1), 4, "winner from 'preference'",
+        {"coding": "left=1,right=2,tie=0"},
+        (2, 1, 1),
+        4,
+        "winner from 'preference'",
     ),
-    "sessions": ("session,user,winner,loser\n1,u,P,Q\n2,u,P,Q\n3,v,Q,P", {}, (2, 1, 0), 2, "annotator from 'user'"),
+    "sessions": (
+        "session,user,winner,loser\n1,u,P,Q\n2,u,P,Q\n3,v,Q,P",
+        {},
+        (2, 1, 0),
+        2,
+        "annotator from 'user'",
+    ),
     "spellings": ("winner,loser\nP,a b\nP,a\u00a0 b\nA b,P", {}, (2, 1, 0), 3, "'A b' and 'a b'"),
-    "blank": ("left,right,winner\nP,Q,left\nP,Q,", {"skip_blank": True}, (1, 0, 0), 1, "1 row (3): no verdict"),
-    "one side": ("left,right,winner\n" + "P,Q,left\nQ,P,left\n" * 6, {}, (6, 6, 0), 12, "first side won 12 of 12"),
+    "blank": (
+        "left,right,winner\nP,Q,left\nP,Q,",
+        {"skip_blank": True},
+        (1, 0, 0),
+        1,
+        "1 row (3): no verdict",
+    ),
+    "one side": (
+        "left,right,winner\n" + "P,Q,left\nQ,P,left\n" * 6,
+        {},
+        (6, 6, 0),
+        12,
+        "first side won 12 of 12",
+    ),
     "pooled": (CRITERIA, {}, (2, 1, 0), 2, "not used: 'criterion'"),
     "filtered": (CRITERIA, {"where": "criterion=price"}, (0, 1, 0), 1, "'criterion' is not 'price'"),
     "two orders": (
         "model_1,model_2,g1_winner,g2_winner\nQ,P,model_2,model_2\nQ,P,model_1,model_2",
-        {}, (1, 0, 1), 2, "disagree in 1 of 2",
+        {},
+        (1, 0, 1),
+        2,
+        "disagree in 1 of 2",
     ),
     "orders": (
         "# ALTERNATIVE NAME 1: Q\n# ALTERNATIVE NAME 2: P\n# ALTERNATIVE NAME 3: R\n4: 2,1,3\n1: 3,2,1",
-        {}, (9, 1, 0), 5, "5 orders",
+        {},
+        (9, 1, 0),
+        5,
+        "5 orders",
     ),
-    "best-worst": ("Item1,Item2,Item3,BestItem,WorstItem\nP,Q,R,Q,R", {}, (1, 1, 0), 1, "1 best-worst answer"),
+    "best-worst": (
+        "Item1,Item2,Item3,BestItem,WorstItem\nP,Q,R,Q,R",
+        {},
+        (1, 1, 0),
+        1,
+        "1 best-worst answer",
+    ),
     "matrix": (",P,Q\nP,0,5\nQ,2,0", {}, (5, 2, 0), 7, "its row beat its column"),
-    "workbook": (workbook(Votes=[list(BATTLES), *zip(*BATTLES.values(), strict=True)]), {}, (2, 1, 0), 3, "3 rows"),
+    "workbook": (
+        workbook(Votes=[list(BATTLES), *zip(*BATTLES.values(), strict=True)]),
+        {},
+        (2, 1, 0),
+        3,
+        "3 rows",
+    ),
     "Parquet": (parquet(BATTLES), {}, (2, 1, 0), 3, "3 rows"),
-}  # fmt: skip
+}
 # The name of a file, its content, its options, and the ids, texts and images of what it lists.
 OPTIONS = {
-    "images.csv": ("id,image\na,http://x.org/a\nb,http://x.org/b", {}, [("a", None, "http://x.org/a"), ("b", None, "http://x.org/b")]),
-    "ideas.csv": ("Idea ID,Idea Text,Active\n1,Tea,TRUE\n2,Old,FALSE\n3,Pie,TRUE", {}, [("1", "Tea", None), ("3", "Pie", None)]),
+    "images.csv": (
+        "id,image\na,http://x.org/a\nb,http://x.org/b",
+        {},
+        [("a", None, "http://x.org/a"), ("b", None, "http://x.org/b")],
+    ),
+    "ideas.csv": (
+        "Idea ID,Idea Text,Active\n1,Tea,TRUE\n2,Old,FALSE\n3,Pie,TRUE",
+        {},
+        [("1", "Tea", None), ("3", "Pie", None)],
+    ),
     "named.csv": ("Nr,Was\n1,Tea\n2,Pie", {"text": "Was"}, [("Tea", "Tea", None), ("Pie", "Pie", None)]),
     "long.csv": ("prompt,model,response\nHi,m,a\nHi,n,b", {}, [("m", None, None), ("n", None, None)]),
     "sheet.xlsx": (workbook(List=[["Tea"], ["Pie"]]), {}, [("Tea", "Tea", None), ("Pie", "Pie", None)]),
     "tabs.txt": ("id\ttext\na\tTea\nb\tPie", {}, [("a", "Tea", None), ("b", "Pie", None)]),
-}  # fmt: skip
+}
 
 
 @pytest.fixture
@@ -135,6 +182,18 @@ def test_a_file_is_split_by_a_column(run):
 def test_independent_rows_are_not_said_to_lack_an_annotator(run):
     result = run("rank", content=CRITERIA, independent=True)
     assert "by 3 annotators" in result.stdout and "without an annotator" not in result.stderr
+
+
+def test_a_ranking_can_speak_for_just_those_who_answered(run):
+    content = "rater,winner,loser\n" + "x,P,Q\nx,P,Q\nx,Q,P\ny,P,Q\n" * 50
+    sample, panel = (
+        json.loads(run("rank", "--json", content=content, speaks_for=each).stdout)
+        for each in ("population", "panel")
+    )
+    assert (sample["speaks_for"], panel["speaks_for"]) == ("population", "panel")
+    assert sample["candidates"][0]["lower"] < 0 < panel["candidates"][0]["lower"]
+    weighted = run("rank", content="winner,loser,weight\nP,Q,3\nQ,P,1", speaks_for="panel", status=1)
+    assert "would undo the weights" in weighted.stderr
 
 
 @pytest.mark.parametrize("name", OPTIONS)

@@ -70,8 +70,8 @@ def workbook_of(sheets, shared=""):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(
             "_rels/.rels",
-            f'<Relationships><Relationship Id="r" Type="{_RELATION}/officeDocument" Target="xl/workbook.xml"/>'
-            "</Relationships>",
+            f'<Relationships><Relationship Id="r" Type="{_RELATION}/officeDocument"'
+            ' Target="xl/workbook.xml"/></Relationships>',
         )
         archive.writestr(
             "xl/workbook.xml", f'<workbook {_MAIN} xmlns:r="{_RELATION}"><sheets>{listed}</sheets></workbook>'

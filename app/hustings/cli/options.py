@@ -1,6 +1,6 @@
 """What the commands that talk to a service have in common."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,6 +14,10 @@ Url = Annotated[
 Key = Annotated[str | None, typer.Option(help="By default HUSTINGS_KEY, or else HUSTINGS_ADMIN_KEY.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 IdOnly = Annotated[bool, typer.Option("--id", help="Print only the new study's id.")]
+Separator = Annotated[
+    Literal["comma", "semicolon"],
+    typer.Option(help="Of CSV. semicolon, with decimal commas, suits spreadsheets in much of Europe."),
+]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Any setting of the study, as JSON or as plain text."),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, reading_with
-from hustings.cli.options import AsJson
+from hustings.cli.options import AsJson, Separator
 from hustings.cli.printing import label, placings, print_json, print_notes, print_table, say
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def rank(
         typer.Option(help="By default bradley_terry, or the model that suits a file of numbers."),
     ] = None,
     output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    separator: Separator = "comma",
     as_json: AsJson = False,
     confidence: Annotated[float, typer.Option(min=0.5, max=0.999999)] = 0.95,
     bounds: Annotated[
@@ -45,6 +46,10 @@ def rank(
         ),
     ] = "anytime",
     top: Annotated[int, typer.Option(min=1, max=100, help="How many of the best chance_top is about.")] = 1,
+    speaks_for: Annotated[
+        Literal["population", "panel"],
+        typer.Option(help="All whom the annotators are a sample of, or exactly the people who answered."),
+    ] = "population",
     split: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Rank the rows with each of its values apart.")
     ] = None,
@@ -56,8 +61,9 @@ def rank(
     from hustings.formats.naming import naming
     from hustings.schemas.imports import Columns, RankedFile, SplitFile
     from hustings.schemas.leaderboard import LeaderboardQuery
+    from hustings.schemas.problem import invalid
 
-    query = LeaderboardQuery(confidence=confidence, bounds=bounds, top=top)
+    query = LeaderboardQuery(confidence=confidence, bounds=bounds, top=top, speaks_for=speaks_for)
     if model:
         query.model = model
     columns = Columns(**named)
@@ -65,6 +71,10 @@ def rank(
         seekable = stream if stream.seekable() else io.BytesIO(stream.read())
         comparisons = read_comparisons(seekable, columns, split=split)
     reading = comparisons.reading
+    if speaks_for == "panel" and "weight" in reading.columns.values():
+        raise invalid(
+            "A panel counts each person once, which would undo the weights. Give `--ignore COLUMN`."
+        )
     parts = dict(comparisons.split()) if split else {}
     boards = {
         name: _rank(each, query, columns.independent) for name, each in (parts or {"": comparisons}).items()
@@ -79,7 +89,7 @@ def rank(
         )
         return
     if output == "csv":
-        _print_csv(boards, is_split=bool(split))
+        _print_csv(boards, separator, is_split=bool(split))
     for place, (name, board) in enumerate(boards.items() if output == "table" else ()):
         if split:
             typer.echo("\n" * (place > 0), nl=False)
@@ -96,15 +106,14 @@ def _rank(comparisons: "Comparisons", query: "LeaderboardQuery", independent: bo
     return rank_file(comparisons.each_by_another() if independent else comparisons, query)
 
 
-def _print_csv(boards: "dict[str, Leaderboard]", is_split: bool) -> None:
+def _print_csv(boards: "dict[str, Leaderboard]", separator: str, is_split: bool) -> None:
     from hustings.formats.tables.cells import csv_line
 
-    lines = [csv_line(["group"] * is_split + list(CSV_FIELDS))]
-    for name, board in boards.items():
-        lines += (
-            csv_line([name] * is_split + list(attrgetter(*CSV_FIELDS)(each))) for each in board.candidates
-        )
-    typer.echo("".join(lines).encode("utf-8"), nl=False)
+    rows = [["group", *CSV_FIELDS]]
+    rows += [
+        [name, *attrgetter(*CSV_FIELDS)(each)] for name, own in boards.items() for each in own.candidates
+    ]
+    typer.echo("".join(csv_line(row if is_split else row[1:], separator) for row in rows).encode(), nl=False)
 
 
 def print_leaderboard(leaderboard: "Leaderboard") -> None:

@@ -36,8 +36,8 @@ def find_matrix(table: Table, roles: Roles) -> Layout | None:
         raise TableError(f"This looks like a matrix of wins, but the row {quote(rows[key])} has no column.")
     for key in columns.keys() - rows.keys():
         raise TableError(
-            f"This looks like a matrix of wins, but the column {quote(table.header[columns[key]])} has no row."
-            " If it is no candidate, give `--ignore COLUMN`."
+            f"This looks like a matrix of wins, but the column {quote(table.header[columns[key]])} has no"
+            " row. If it is no candidate, give `--ignore COLUMN`."
         )
     roles.taken |= {first: "names"} | dict.fromkeys(named, "wins")
     return Layout(MATRIX, {"names": [first], "wins": named})

@@ -43,12 +43,18 @@ def unguard_cell(text: str) -> str:
     return _GUARDED.sub("", text[1:] if text.startswith("'") and _FORMULA.match(text) else text)
 
 
-def csv_line(values: Iterable[object]) -> str:
-    """A row in which no spreadsheet finds a formula, whether it parts cells at commas, semicolons or tabs."""
-    return ",".join(map(_csv_cell, values)) + "\r\n"
+def csv_line(values: Iterable[object], separator: str = "comma") -> str:
+    """A row in which no spreadsheet finds a formula, whether it parts cells at commas, semicolons or tabs.
+
+    With the `separator` "semicolon", numbers have a decimal comma, as they do where that one is usual.
+    """
+    mark, point = (";", ",") if separator == "semicolon" else (",", ".")
+    return mark.join(_csv_cell(value, point) for value in values) + "\r\n"
 
 
-def _csv_cell(value: object) -> str:
+def _csv_cell(value: object, point: str) -> str:
+    if isinstance(value, float):
+        return str(value).replace(".", point)
     if isinstance(value, list):
         text = re.sub(f";{_INNER_FORMULA}", r"\\u003b", json.dumps(value, ensure_ascii=False))
     else:

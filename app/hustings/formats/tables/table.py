@@ -83,8 +83,8 @@ class Table:
                     raise TableError(f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates.")
             if is_bounded and sum(each.bytes for each in encoders) > limits.DISTINCT_CELLS:
                 raise TableError(
-                    f"The different cells of the columns in use take more than {limits.DISTINCT_CELLS // 2**20} MB."
-                    " Give the file in parts."
+                    "The different cells of the columns in use take more than"
+                    f" {limits.DISTINCT_CELLS // 2**20} MB. Give the file in parts."
                 )
         numbers = np.concatenate(rows)
         return {place: Column(self, place, numbers, *encoders.pop(0).finish()) for place in places}
