@@ -21,7 +21,6 @@ CASES = [
     ("csv", 10),
     *((form, 10**6) for form in ("csv", "jsonl", "parquet")),
     ("csv", 2 * 10**6),
-    ("csv", 4 * 10**6),
 ]
 WRITERS = {
     "csv": pl.DataFrame.write_csv,

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from hustings.formats.comparisons.counting import whole_counts
-from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet
+from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet, Whole
 from hustings.formats.comparisons.verdicts import BLANK, RARER, SKIP, USUAL, Verdicts, read_verdicts
 from hustings.formats.tables.cells import MISSING, TableError, counted, quote
 from hustings.formats.tables.column import Column
@@ -130,9 +130,9 @@ def _sides(sheet: Sheet, where: Bools, *roles: str) -> tuple[Ints, Ints]:
     return left, right
 
 
-def _flagged_ties(sheet: Sheet, where: Bools) -> Ints:
+def _flagged_ties(sheet: Sheet, where: Bools) -> Whole:
     """`TIE` or `BOTH_BAD` where a column says so, and otherwise `BLANK`."""
-    outcome = np.full(len(where), BLANK)
+    outcome = np.full(len(where), BLANK, np.int8)
     for role, flagged in ("tie", TIE), ("both_bad", BOTH_BAD):
         if role in sheet:
             outcome[sheet[role].truths(where, False, ". If it marks no ties, give `--ignore COLUMN`")] = (

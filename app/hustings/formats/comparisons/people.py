@@ -48,7 +48,7 @@ def read_people(
     """The annotators' ids, and each row's as its place among them, or -1."""
     names, keep = Names(), account.keep
     if (column := _choose(possible, columns, account)) is None:
-        return [], np.full(len(keep), -1)
+        return [], np.full(len(keep), -1, np.int32)
     account.roles.taken[column.place] = "annotator"
     people = column.ids(lambda text: names.number(text) if text else -1, keep)
     account.warnings += lookalikes("annotators", names.numbers, shape=caseless)

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hustings.formats.comparisons.layout import Layout
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import TableError
 from hustings.formats.tables.column import Column, Names
 from hustings.schemas.imports import Columns
-from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.arrays import Bools, Floats
+
+Whole = NDArray[np.signedinteger[Any]]
+"""As narrow as they can be, since a file may have millions of rows."""
 
 LEFT, RIGHT, TIE, BOTH_BAD = 1, -1, 0, 2
 
@@ -64,10 +68,10 @@ class Sheet:
 class Games:
     """Comparisons and ratings, each from the table's row at the place `source`. They are in its order."""
 
-    source: Ints
-    left: Ints
-    right: Ints
-    outcome: Ints
+    source: Whole
+    left: Whole
+    right: Whole
+    outcome: Whole
     value: Floats | None = None
     """A difference or a rating, or NaN."""
     times: Floats | None = None
@@ -76,9 +80,9 @@ class Games:
     """That `left` wins, where this is given in place of the `outcome`; or NaN."""
 
     @classmethod
-    def of_rows(cls, left: Ints, right: Ints, outcome: Ints, **more: Floats | None) -> Self:
-        return cls(np.arange(len(left)), left, right, outcome, **more)
+    def of_rows(cls, left: Whole, right: Whole, outcome: Whole, **more: Floats | None) -> Self:
+        return cls(np.arange(len(left), dtype=np.int32), left, right, outcome.astype(np.int8), **more)
 
-    def take(self, which: Ints | Bools) -> Self:
+    def take(self, which: Whole | Bools) -> Self:
         parts = {each.name: getattr(self, each.name) for each in fields(self)}
         return type(self)(**{name: part[which] for name, part in parts.items() if part is not None})

@@ -1,9 +1,8 @@
 """What looks wrong in a file that could be read."""
 
-from hustings.formats.comparisons.sheet import LEFT, RIGHT
+from hustings.formats.comparisons.sheet import LEFT, RIGHT, Whole
 from hustings.formats.tables.cells import quote
 from hustings.formats.tables.roles import Roles
-from hustings.stats.arrays import Ints
 
 ONE_SIDED, FEWEST_TO_TELL = 0.85, 10
 _TELLING = {
@@ -16,7 +15,7 @@ _TELLING = {
 """Unused columns that may change what the rows mean."""
 
 
-def one_sided(outcomes: Ints) -> list[str]:
+def one_sided(outcomes: Whole) -> list[str]:
     wins = {"first": int((outcomes == LEFT).sum()), "second": int((outcomes == RIGHT).sum())}
     decided = sum(wins.values())
     return [

@@ -43,7 +43,7 @@ class Account:
             by_role.setdefault(role.replace("_", " "), []).append(name)
         uses = "; ".join(f"{role} from {quote_all(own, 6)}" for role, own in by_role.items())
         if used is None:
-            used = int(np.count_nonzero(np.diff(self.rows[self.keep], prepend=0)))
+            used = int((self.keep & np.r_[True, self.rows[1:] != self.rows[:-1]][: len(self.keep)]).sum())
         notes = [f"Read {counted(used, 'row')} as {layout}{': ' * bool(uses)}{uses}.", *self.table.notes]
         if unused:
             notes.append(f"Columns not used: {quote_all(unused)}.")

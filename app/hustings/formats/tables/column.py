@@ -59,7 +59,7 @@ class Column:
                 values[code] = interpret(self.cells[code])
             except ValueError as cause:
                 self.refuse(where & (self.codes == code), cause)
-        by_row = np.array(values, type(otherwise)).take(self.codes)
+        by_row = np.array(values, np.int32 if type(otherwise) is int else type(otherwise))[self.codes]
         return by_row if where.all() else np.where(where, by_row, otherwise)
 
     def refuse(self, wrong: Bools, cause: object) -> None:
@@ -68,7 +68,7 @@ class Column:
             raise self.table.error(int(self.rows[first]), self.place, self.cells[self.codes[first]], cause)
 
     def test(self, passes: Callable[[str], object]) -> Bools:
-        return np.array([bool(passes(cell)) for cell in self.cells], bool).take(self.codes)
+        return np.array([bool(passes(cell)) for cell in self.cells], bool)[self.codes]
 
     def filled(self) -> Bools:
         return self.test(str.strip)
