@@ -9,7 +9,7 @@ from hustings.runtime.embedding import DEFAULT_MODELS
 from hustings.schemas import limits
 from tests.support.driving import Study, ok, options, refused
 from tests.support.exports import exported, restored
-from tests.support.servers import admin_client, serving
+from tests.support.replicas import two_replicas
 
 LEFT, SKIP = {"choice": "left"}, {"choice": "skip"}
 IDEA = "A footbridge over the canal"
@@ -90,13 +90,7 @@ def test_the_queue_is_filtered_paged_and_hints_at_near_duplicates(study):
 
 
 def test_proposals_are_limited_for_each_person_address_and_queue(new_database, monkeypatch):
-    address = new_database()
-    with (
-        serving(address, proposals_per_hour=3) as one,
-        serving(address, proposals_per_hour=3) as other,
-        admin_client(one) as first,
-        admin_client(other) as second,
-    ):
+    with two_replicas(new_database(), proposals_per_hour=3) as (first, second):
         study = Study.create(first, proposals=True, proposals_per_annotator=2)
         made = [ok(propose(study, "ann", text)) for text in "ab"]
         assert [each["remaining"] for each in made] == [1, 0]
@@ -135,13 +129,7 @@ def test_what_cannot_take_a_proposal_says_why(sqlite_study):
 
 
 def test_what_is_withdrawn_leaves_an_open_ballot_on_another_replica(new_database):
-    address = new_database()
-    with (
-        serving(address) as one,
-        serving(address) as other,
-        admin_client(one) as first,
-        admin_client(other) as second,
-    ):
+    with two_replicas(new_database()) as (first, second):
         study = Study.create(first, proposals=True, candidates=options(2), questions_per_ballot=3)
         abuse, elsewhere = approved(study, "troll", "Something vile"), study.on(second)
         before = ok(elsewhere.take("ann", study.annotator_key))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.driving import Study, ok, refused
-from tests.support.servers import admin_client, serving
+from tests.support.replicas import two_replicas
 
 LEFT, SKIP = [{"choice": "left"}], [{"choice": "skip"}]
 PAID = "https://crowd.example/done"
@@ -106,14 +106,7 @@ YOUNG, OLD = {"age": "young"}, {"age": "old"}
 
 
 def test_a_rush_on_two_replicas_fills_each_quota_exactly(new_database):
-    address = new_database()
-    with (
-        serving(address) as one,
-        serving(address) as other,
-        admin_client(one) as first,
-        admin_client(other) as second,
-        ThreadPoolExecutor(8) as pool,
-    ):
+    with two_replicas(new_database()) as (first, second), ThreadPoolExecutor(8) as pool:
         study = Study.create(first, **AGES, quotas={"age": {"young": 7, "old": 3}})
         replicas, ages = [study, study.on(second)], ["young", "old", "other"] * 20
 

@@ -1,7 +1,5 @@
 """Commands for running a consultation: its settings, proposals, translations and consent."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -111,8 +109,7 @@ def consents(study: StudyId, output: Output = None, url: Url = None, key: Key = 
 
 def _write_csv(output: Path | None, rows: Iterable[Sequence[str]]) -> None:
     """The byte-order mark is for spreadsheets."""
-    from hustings.formats.tables import guard_cell
+    from hustings.formats.tables.cells import csv_line
 
-    csv.writer(text := io.StringIO()).writerows(map(guard_cell, row) for row in rows)
     with writing(output) as file:
-        file.write(text.getvalue().encode("utf-8-sig"))
+        file.write("".join(map(csv_line, rows)).encode("utf-8-sig"))

@@ -30,7 +30,9 @@ class BallotRecord:
 
     def language(self, position: float = math.inf) -> str | None:
         """The translation that was on show for the answer at that position, or is now. None: the original."""
-        return next((name for since, name in reversed(self.languages or ()) if since < position), None)
+        if not self.languages:
+            return None
+        return next((name for since, name in reversed(self.languages) if since < position), None)
 
     def switch_language(self, language: str | None, position: int) -> None:
         """From that position of the log on. An earlier language in which nothing was answered is dropped."""

@@ -106,7 +106,7 @@ class _Desk:
                 if entrant.fields and (take.is_trusted or is_blank):
                     fields = merge_fields(person.id, fields, entrant.fields, refuse_conflicts=take.is_trusted)
                 caps = self._new_caps(person, fields)
-                if full := self._places.first_full(caps, wanted, self._counters.arrivals):
+                if caps and (full := self._places.first_full(caps, wanted, self._counters.arrivals)):
                     raise full.refusal(tells_category=take.is_trusted or person.number < 0)
                 self._check_entry(person, fields, entrant)
                 paper = self._next_paper(person, history, take)
@@ -118,7 +118,8 @@ class _Desk:
                 wanted.update(caps)
             plans.append((name, person, paper, fields, has_answered))
 
-        self._places.give(wanted)
+        if wanted:
+            self._places.give(wanted)
         issued = {}
         for name, person, paper, fields, has_answered in plans:
             self._changes_the_past |= fields != person.fields and (has_answered or person.imported)
