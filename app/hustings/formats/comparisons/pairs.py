@@ -64,13 +64,11 @@ def tallies(sheet: Sheet) -> Games:
 def differences(sheet: Sheet) -> Games:
     left, right = _sides(sheet, sheet.keep)
     value = _numbers(sheet, sheet["value"], sheet.keep)
-    if sheet.named.coding != "difference" and (value > 0).any() != (value < 0).any():
+    if sheet.named.coding != "difference" and (value > 0).any() and not (value < 0).any():
         raise TableError(
-            f"The column {quote(sheet['value'].name)} is never"
-            f" {'negative' if (value > 0).any() else 'positive'},"
-            " so it hardly says by how much left was better. Say what its numbers mean, such as"
-            " `--coding left=1,right=2,tie=0` or `--coding probability`. If one side really never won, give"
-            " `--coding difference`."
+            f"The column {quote(sheet['value'].name)} is never negative, so it hardly says by how much left"
+            " was better. Say what its numbers mean, such as `--coding left=1,right=2,tie=0` or"
+            " `--coding probability`. If left really never lost, give `--coding difference`."
         )
     return Games.of_rows(left, right, _signs(value), value=value)
 
