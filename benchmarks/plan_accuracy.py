@@ -1,16 +1,19 @@
 """A plan's counts against the annotators that simulated studies needed before they were decided.
 
-python -m benchmarks.plan_accuracy [--studies 61] [--ask TYPE]
+    python -m benchmarks.plan_accuracy [--studies 61] [--ask TYPE] [--typical [FOLDER ...]]
 
-The annotators are those that a plan assumes, with no preference in common. Studies are polled whenever they
-have grown by 3%, from a third of the planned count on.
+In a dead heat the annotators are those that a plan assumes, with no preference in common. Studies are polled
+whenever they have grown by 3%, from a third of the planned count on.
+
+`--typical` checks the typical case instead: lists as in `typical_plans`, and then the other kinds.
 """
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks import feature_worlds
+from benchmarks import feature_worlds, typical_plans
 from benchmarks.directions_world import ask, design_for, linear, unit
 from hustings.designs.catalog import Catalog
 from hustings.designs.kinds import DESIGNS
@@ -39,6 +42,13 @@ CASES = [
 ]
 
 
+OTHER_KINDS = [
+    DIRECTIONS | {"margin": 0.1, "scatter": 0.1},
+    DIRECTIONS | {"margin": 0.2, "scatter": 0.1, "objective": "risk_adjusted"},
+    {"kind": "features", "margin": 0.2, "candidates": 12, "contexts": 2, "scatter": 0.22, "ties": 0.0},
+]
+
+
 def cases_for(ask):
     shapes = [
         {"kind": "list", "margin": 0.25},
@@ -57,8 +67,13 @@ def directions(request, rng):
     settings = request.model_dump(include={"questions_per_ballot", "scale"})
     design = design_for(unit(rng.standard_normal((request.candidates, request.dimension))), **settings)
 
+    # The mean taste is that of the people who share one.
+    shared = request.scatter * rng.standard_normal(request.dimension) if request.scatter else None
+
     def answers(count):
         types = unit(rng.standard_normal((count, request.dimension)))
+        if shared is not None:
+            types[rng.random(count) < np.linalg.norm(shared)] = shared / np.linalg.norm(shared)
         return ask(design, rng, [request.questions_per_ballot] * count, linear(types), 0.32)
 
     return design, answers
@@ -72,8 +87,11 @@ def real_options(request, rng):
     settings = Settings(**request.model_dump(include=set(Settings.model_fields)))
     design = DESIGNS[request.kind](settings, catalog, rng.standard_normal((size, 4)), b"")
 
+    # For a small `scatter`, this is the quality that gives about that scatter of win rates.
+    quality = request.scatter * rng.uniform(-2, 2, size) if request.scatter else 0
+
     def answers(count):
-        scores = 2 * rng.random((count, size)) - 1
+        scores = 2 * rng.random((count, size)) - 1 + quality
         return feature_worlds.ask(design, scores, rng, np.arange(count), request.questions_per_ballot)
 
     return design, answers
@@ -106,14 +124,23 @@ def compare(case, studies, seed=0):
     """The plan, and what each simulated study needed."""
     request, rng = PlanRequest(**case), np.random.default_rng(seed)
     planned = plan(request)
-    return planned, np.array([needed(request, planned.expected // 3, rng) for _ in range(studies)])
+    start = planned.typical_lower // 2 if request.scatter else planned.expected // 3
+    return planned, np.array([needed(request, start, rng) for _ in range(studies)])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=61)
     parser.add_argument("--ask")
+    parser.add_argument("--typical", nargs="*", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
+    if arguments.typical is not None:
+        typical_plans.report(arguments.typical, arguments.studies)
+        for case in OTHER_KINDS:
+            planned, counts = compare(case, arguments.studies)
+            median = np.median(counts)
+            print(f"{planned.typical:,}, {median:,.0f}: {planned.typical / median:.2f}  {case}")
+        return
     print("expected  median needed  ratio  most needed  worst case")
     for case in cases_for(arguments.ask) if arguments.ask else CASES:
         planned, counts = compare(case, arguments.studies)

@@ -10,5 +10,5 @@ router = Router("planning", prefix="/v1")
 
 @router.post("/plan", scopes.ADMIN_READ_ONLY)
 async def plan_study(caller: CurrentCaller, body: PlanRequest) -> Plan:
-    """How many annotators it takes to decide a study of this shape to within a margin. Nothing is stored."""
+    """How many annotators decide a study of this shape, and what a given number show. Nothing is stored."""
     return await caller.service.slow_pool.run(plan, body)

@@ -1,5 +1,6 @@
-"""`hustings plan`: how many annotators a study needs, with no server."""
+"""`hustings plan`: how many annotators a study needs and what they will show, with no server."""
 
+import textwrap
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -11,7 +12,11 @@ if TYPE_CHECKING:
 
 
 def plan(
-    margin: Annotated[float, typer.Option(help="The regret at which a winner counts as decided.")],
+    margin: Annotated[
+        float | None, typer.Option(help="The regret at which a winner counts as decided.")
+    ] = None,
+    annotators: Annotated[int | None, typer.Option(help="How many people you can ask.")] = None,
+    top: Annotated[int, typer.Option(help="How many winners are wanted.")] = 1,
     kind: Annotated[
         Literal["list", "directions", "features"] | None,
         typer.Option(help="By default list, or directions if a dimension is given."),
@@ -22,6 +27,9 @@ def plan(
     ask: Annotated[str, typer.Option(help="list and features: the type of question.")] = "pair",
     questions: Annotated[int, typer.Option("--questions", "--questions-per-ballot", help="Per ballot.")] = 5,
     ballots: Annotated[int, typer.Option("--ballots", "--ballots-per-annotator", help="Per annotator.")] = 1,
+    sampling: Literal["uniform", "focus"] = "uniform",
+    scatter: Annotated[float | None, typer.Option(help="The standard deviation of true welfare.")] = None,
+    ties: Annotated[float | None, typer.Option(help="The share of pairs in which people tie.")] = None,
     scale: Literal["plain", "graded"] = "plain",
     objective: Literal["welfare", "risk_adjusted", "nash"] = "welfare",
     risk_aversion: float = 1,
@@ -31,7 +39,7 @@ def plan(
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out how many annotators and answers it takes to decide a study."""
+    """Work out how many annotators it takes to decide a study, and what a given number will show."""
     from hustings.cli.printing import print_json
     from hustings.schemas.plan import PlanRequest
     from hustings.studies.plan import plan as make_plan
@@ -45,7 +53,12 @@ def plan(
         questions_per_ballot=questions,
         ballots_per_annotator=ballots,
         scale=scale,
+        sampling=sampling,
         margin=margin,
+        annotators=annotators,
+        top=top,
+        scatter=scatter,
+        ties=ties,
         objective=objective,
         risk_aversion=risk_aversion,
         offset=offset,
@@ -57,23 +70,69 @@ def plan(
     if as_json:
         print_json(found)
     else:
-        typer.echo(_table(found, asked.margin, asked.top))
+        typer.echo(_report(found, asked.top))
 
 
-def _table(found: "Plan", margin: float, top: int) -> str:
-    goal = "a winner" if top == 1 else f"the top {top}"
-    worst_case = f"{found.worst_case:,} annotators" if found.worst_case else "no number guarantees it"
-    lines = [
-        f"To decide {goal} to within {margin:g}:",
-        f"  expected    {found.expected:,} annotators, {found.answers:,} answers",
-        f"  worst case  {worst_case}",
-        "",
-        f"{'questions per ballot':>20}  {'annotators':>12}  {'answers':>12}",
-        *(
-            f"{each.questions_per_ballot:>20}  {each.expected:>12,}  {each.answers:>12,}"
-            for each in found.lengths
-        ),
-        "",
-        *found.assumes,
+def _report(found: "Plan", top: int) -> str:
+    parts = [_needed(found, top), _learning(found, top), _recommended(found), _lengths(found), found.assumes]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+
+def _count(number: int | None) -> str:
+    return f"{number:,}" if number else "no number of"
+
+
+def _needed(found: "Plan", top: int) -> list[str]:
+    usual = f"most studies take {_count(found.typical_lower)} to {_count(found.typical_upper)}"
+    return [
+        f"To decide {'a winner' if top == 1 else f'the top {top}'} to within {found.margin:g}:",
+        f"  typically   {_count(found.typical)} annotators" + f" ({usual})" * bool(found.typical_upper),
+        f"  dead heat   {found.expected:,} annotators, {found.answers:,} answers",
+        f"  worst case  {_count(found.worst_case)} annotators",
     ]
-    return "\n".join(lines)
+
+
+def _learning(found: "Plan", top: int) -> list[str]:
+    if not (shown := found.learning):
+        return []
+    rows = {}
+    if top == 1 and shown.chance_best is not None:
+        rows["chance that the leader is best"] = f"{shown.chance_best:.0%}"
+    elif shown.truly_top is not None:
+        rows[f"of the top {top}, truly there"] = f"{shown.truly_top:g}"
+    rows |= {
+        "chance of a loss within the margin": f"{shown.chance_within_margin:.0%}",
+        "mean loss": f"{shown.expected_regret:g}",
+        "chance that it is decided": f"{shown.chance_decided:.0%}",
+        "regret bound": f"{shown.regret_bound:g}",
+        "candidates ruled out": f"{shown.ruled_out:,}",
+        "half-width of a range": f"{shown.half_width:g}",
+    }
+    return [
+        f"With {shown.annotators:,} annotators, typically:",
+        *(f"  {name:36}{each}" for name, each in rows.items()),
+    ]
+
+
+def _recommended(found: "Plan") -> list[str]:
+    if not (way := found.recommended):
+        return []
+    options = f"--ask {way.ask} --questions {way.questions_per_ballot} --sampling {way.sampling}"
+    return [
+        f"Recommended: {options}",
+        *textwrap.wrap(way.reason, 90, initial_indent="  ", subsequent_indent="  "),
+    ]
+
+
+def _lengths(found: "Plan") -> list[str]:
+    rows = [("questions per ballot", "typically", "dead heat", "its answers")]
+    rows += [
+        (
+            str(each.questions_per_ballot),
+            f"{each.typical:,}" if each.typical else "never",
+            f"{each.expected:,}",
+            f"{each.answers:,}",
+        )
+        for each in found.lengths
+    ]
+    return ["{:>20}  {:>12}  {:>12}  {:>12}".format(*row) for row in rows]

@@ -11,9 +11,9 @@ from hustings.designs.dealing import Dealer
 from hustings.questions.base import Ask, question_type
 from hustings.schemas.study import Settings
 from hustings.stats import readings
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, hoeffding
-from hustings.stats.plan import FOLLOWED, Moment, Outlook
+from hustings.stats.plan import FOLLOWED, Moment, Outlook, Reading
 from hustings.stats.preferences import Preferences
 
 MOST_READINGS = 50  # of one candidate by one annotator; more would add little to a plan
@@ -23,7 +23,7 @@ _MOST_LISTED = 200  # sets that show one candidate; among more, drawing one twic
 
 
 def pool_outlook(
-    settings: Settings, pool: int, direct: bool, moments: list[Moment], answers: int, proviso: str
+    settings: Settings, pool: int, direct: bool, moments: list[Moment], reading: Reading, answers: int
 ) -> Outlook:
     ask, followed = question_type(settings.ask), min(pool, FOLLOWED)
     correlation = np.eye(followed)
@@ -32,34 +32,45 @@ def pool_outlook(
         correlation = (pool * correlation - 1) / (pool - 1)  # utilities add up to 0
         assumes = "Each annotator ranks the candidates in a random order of their own, and nobody ties."
     reach = ask.reach(np.full(followed, pool - 1.0), pool)
-    return Outlook(pool, reach, correlation, False, direct, moments, answers, assumes + proviso)
+    return Outlook(pool, reach, correlation, False, direct, moments, reading, answers, assumes)
 
 
-def chain_readings(pool: int, links: int) -> tuple[Ints, Floats]:
-    """How many readings a chain gives one candidate, and the chance of each number."""
+def pool_reading(settings: Settings, dealer: Dealer, pool: int, answers: float, contexts: int) -> Reading:
+    """For an annotator who gives so many `answers` about a pool that is asked in so many contexts."""
+    ask, size = question_type(settings.ask), int(dealer.size(pool))
+    scores = ((2 * np.arange(_MOST_LISTED) + 1) / _MOST_LISTED - 1)[None]
+    utilities = ask.utilities(Preferences(scores, scores, np.arange(_MOST_LISTED)), size, settings)
+    between = float(np.mean(utilities**2))
+    return Reading(
+        each=answers * size / pool,
+        between=between,
+        within=max(ask.variance_of_guesses(settings, size) - between, 0),
+        options=size,
+        most=float(dealer.showing_one(pool)) * contexts,
+        feels_ties=ask.relative,
+        shown_ties=ask.allows_ties * 2 / size,  # on the answering page, only the last places can tie
+    )
+
+
+def chain_moments(pool: int, links: int, share: float, orders: int) -> list[Moment]:
+    """For annotators of whom that `share` answer a chain of so many `links`, weighted as tallies do."""
     met = min(links + 1, pool)
     fewer, extra = divmod(2 * links, met)
-    return np.array([fewer, fewer + 1]), np.array([met - extra, extra]) / pool
-
-
-def pair_moments(pool: int, times: Ints, chances: Floats, orders: int, chained: bool) -> list[Moment]:
-    """For annotators who read a candidate so many `times` with these `chances`, weighted as tallies do."""
+    # How many readings a chain gives one candidate, and the chance of each number.
+    times, chances = np.array([fewer, fewer + 1]), share * np.array([met - extra, extra]) / pool
     moments = []
-    # A random order makes the wins uniform in a chain, and beta-binomial against independent opponents.
-    shape = 1 if chained else max((pool - 2) / (pool + 1), 1e-9)
     for order in range(1, orders + 1):
-        enough = (times >= (min(order, pool - 1) if chained else order)) & (chances > 0)
+        enough = (times >= min(order, pool - 1)) & (chances > 0)
         if not enough.any():
             break
         total = np.repeat(times[enough], times[enough] + 1).astype(float)
         wins = np.concatenate([np.arange(each + 1.0) for each in times[enough]])
-        odds = special.betaln(wins + shape, total - wins + shape) - special.betaln(shape, shape)
-        chance = np.repeat(chances[enough], times[enough] + 1) * special.comb(total, wins) * np.exp(odds)
+        chance = np.repeat(chances[enough], times[enough] + 1) / (
+            total + 1
+        )  # any number of wins is as likely
         powers = np.array([2 * wins - total if n % 2 else total for n in range(1, order + 1)])
-        value = readings.power(powers, total, pool - 1 if chained else np.inf)
-        weight = np.ones_like(total) if chained else readings.falling(total, order)
-        weight /= chance @ weight
-        moments.append(_moment(chance, weight, value, pool))
+        value = readings.power(powers, total, pool - 1)
+        moments.append(_moment(chance, np.full_like(total, 1 / chance.sum()), value, pool))
     return moments
 
 

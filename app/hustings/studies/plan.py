@@ -1,87 +1,95 @@
-"""How many annotators a study will need."""
+"""How many annotators a study will need, and what those that it can have will show."""
 
 from contextlib import suppress
 
-import numpy as np
-
-from hustings.designs import kinds
-from hustings.results.figures import guarantee
-from hustings.results.objectives import OBJECTIVES, objective_of
-from hustings.schemas.plan import BallotLength, Plan, PlanRequest
+from hustings.schemas.plan import BallotLength, Learning, Plan, PlanRequest
 from hustings.schemas.problem import Problem, not_identifiable
-from hustings.schemas.ranking import RankingQuery
-from hustings.schemas.study import NewStudy, Settings
-from hustings.stats.plan import DeadHeat, fewest
+from hustings.stats.plan.imagined import fewest
+from hustings.studies.prospects import Prospect
+from hustings.studies.recommending import recommend
 
 _LENGTHS = 1, 2, 3, 5, 10, 20
 
 
 def plan(request: PlanRequest) -> Plan:
-    settings, margin = _settings(request), request.margin
-    heat = _dead_heat(request, settings)
-    own, lengths = _length(heat, settings, margin), []
-    for length in sorted({*_LENGTHS, settings.questions_per_ballot}):
-        other = settings.model_copy(update={"questions_per_ballot": length})
+    own = Prospect.of(request)
+    goal, length, lengths = own.goal, _length(own), []
+    for questions in sorted({*_LENGTHS, own.settings.questions_per_ballot}):
         with suppress(Problem):
-            lengths.append(own if other == settings else _length(_dead_heat(request, other), other, margin))
-    worst_case = fewest(lambda annotators: heat.worst_regret(annotators) <= margin)
+            lengths.append(_length(own.but(questions_per_ballot=questions)))
+    worst_case = fewest(
+        lambda count: own.outlook.worst_regret(goal.objective, goal.guarantee, count) <= goal.margin
+    )
     return Plan(
-        expected=own.expected,
-        worst_case=worst_case and max(worst_case, own.expected),
-        answers=own.answers,
-        for_half_width=fewest(lambda annotators: heat.half_width(annotators) <= margin),
+        margin=goal.margin,
+        typical=length.typical,
+        typical_lower=own.typical(0.1),
+        typical_upper=own.typical(0.9),
+        scatter=_rounded(own.scatter),
+        learning=_learning(own, request.annotators) if request.annotators else None,
+        recommended=recommend(own, request.annotators),
+        expected=length.expected,
+        worst_case=worst_case and max(worst_case, length.expected),
+        answers=length.answers,
+        for_half_width=fewest(lambda count: own.dead_heat.widest(count) <= goal.margin),
         lengths=lengths,
-        assumes=[
-            "No candidate is better than another. One with a real lead is decided sooner.",
-            heat.outlook.assumes,
-            f"Every annotator gives {heat.outlook.answers} answers, to questions that are sampled uniformly.",
-        ],
+        assumes=_assumptions(own),
     )
 
 
-def _settings(request: PlanRequest) -> Settings:
-    counts = {name for name in ("candidates", "contexts") if isinstance(getattr(request, name), int)}
-    study = NewStudy.model_validate(
-        {name: getattr(request, name) for name in NewStudy.model_fields.keys() - counts}
-    )
-    settings = kinds.settle(study)
-    kinds.check_settings(settings, _contexts(request))
-    if settings.dimension and not settings.embedding:
-        kinds.check_candidates(settings, study.candidates, None)
-    return settings
-
-
-def _contexts(request: PlanRequest) -> int:
-    return request.contexts if isinstance(request.contexts, int) else len(request.contexts)
-
-
-def _dead_heat(request: PlanRequest, settings: Settings) -> DeadHeat:
-    rng = np.random.default_rng(0)  # so that the same request always gets the same plan
-    needed, useful = OBJECTIVES[request.objective].needs, OBJECTIVES[request.objective].can_use
-    found = kinds.outlook(settings, request.candidates, _contexts(request), useful, rng)
-    if len(found.moments) < needed:
+def _length(prospect: Prospect) -> BallotLength:
+    if prospect.expected is None:
         raise not_identifiable(
-            "One plain answer per annotator cannot tell how much people disagree, which "
-            f"`{request.objective}` needs. Raise `questions_per_ballot`."
-        )
-    query = RankingQuery(
-        **{
-            name: getattr(request, name)
-            for name in ("objective", "risk_aversion", "offset", "confidence", "bounds")
-        }
-    )
-    return DeadHeat(found, objective_of(query, found.reach), guarantee(query), rng)
-
-
-def _length(heat: DeadHeat, settings: Settings, margin: float) -> BallotLength:
-    expected = fewest(lambda annotators: heat.is_decided(annotators, margin, settings.top))
-    if expected is None:
-        raise not_identifiable(
-            f"No number of annotators brings the regret bound down to {margin:g}. Raise `margin`, or for "
-            "Nash welfare `offset` or `questions_per_ballot`."
+            f"No number of annotators brings the regret bound down to {prospect.goal.margin:g}. Raise "
+            "`margin`, or for Nash welfare `offset` or `questions_per_ballot`."
         )
     return BallotLength(
-        questions_per_ballot=settings.questions_per_ballot,
-        expected=expected,
-        answers=expected * heat.outlook.answers,
+        questions_per_ballot=prospect.settings.questions_per_ballot,
+        expected=prospect.expected,
+        answers=prospect.expected * prospect.outlook.answers,
+        typical=prospect.typical(),
     )
+
+
+def _learning(prospect: Prospect, annotators: int) -> Learning:
+    found = prospect.findings(annotators)._asdict()
+    return Learning(
+        annotators=annotators,
+        **found | {name: _rounded(each) for name, each in found.items() if isinstance(each, float)},
+    )
+
+
+def _rounded(figure: float) -> float:
+    """Imagined studies are too few for more digits."""
+    return float(f"{figure:.2g}")
+
+
+def _assumptions(prospect: Prospect) -> list[str]:
+    outlook, settings = prospect.outlook, prospect.settings
+    typical = (
+        f"In the typical case, candidates' true welfare has a standard deviation of {prospect.scatter:.2g}"
+    )
+    if prospect.request.scatter is None:
+        typical += (
+            " or so, as in real lists" if settings.kind == "list" else " or so, by analogy with real lists"
+        )
+    if outlook.reading.feels_ties:
+        typical += f", and people have no preference in {prospect.ties:.0%} of pairs"
+    sampled = "follow the focus" if prospect.is_steered else "are sampled uniformly"
+    found = [
+        f"{typical}.",
+        f"In a dead heat, no candidate is better than another. {outlook.assumes}",
+        f"Every annotator gives {outlook.answers} answers, to questions that {sampled}.",
+        outlook.proviso,
+    ]
+    if prospect.is_steered:
+        found.append("The worst case and the count for a half-width are for uniform sampling.")
+    if (followed := len(outlook.reach)) < outlook.candidates:
+        found.append(
+            f"Only {followed} candidates are followed, and stand for all. That makes the plan rough."
+        )
+    if settings.speaks_for == "panel" and not prospect.goal.guarantee.panel:
+        found.append("This is the plan for a population. A panel's results will be narrower than it says.")
+    if settings.targets:
+        found.append("Annotators are like the population. Weighting them to `targets` takes more.")
+    return [each for each in found if each]

@@ -12,7 +12,7 @@ from hustings.schemas.problem import Problem, invalid
 from hustings.stats.bounds import Guarantee
 from hustings.stats.directions import spectral, sphere
 from hustings.stats.directions.estimators import Estimator, KWise
-from hustings.stats.plan import FOLLOWED, Moment, Outlook
+from hustings.stats.plan import FOLLOWED, Moment, Outlook, Reading
 
 if TYPE_CHECKING:
     from hustings.designs.directions.design import DirectionsDesign
@@ -46,7 +46,9 @@ def outlook(
             break
     correlation = vectors @ vectors.T / np.outer(reach, reach)
     assumes = "Annotators' tastes point in all directions alike, and nobody ties."
-    return Outlook(count, reach, correlation, True, True, moments, answers, assumes)
+    between = 1 / design.space.dimension
+    reading = Reading(answers, between, max(moments[0].variance - between, 0) * answers)
+    return Outlook(count, reach, correlation, True, True, moments, reading, answers, assumes)
 
 
 def _direction_moment(estimator: Estimator, answers: int) -> Moment:

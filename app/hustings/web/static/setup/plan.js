@@ -1,64 +1,73 @@
-// How many people a study will need.
+// How many people a study will need, and what those that it can have will show.
 
 import { sleep } from "../shared/api.js";
-import { fill, h } from "../shared/dom.js";
-import { roughly } from "../shared/format.js";
+import { field, fill, h } from "../shared/dom.js";
+import { learning, needed, suggestion } from "./plan-words.js";
 
 /** An exact winner may never be found, so such a study is planned to this margin instead. */
 const USUAL_MARGIN = 0.1;
+const USUAL_PEOPLE = 300;
+
+document.head.append(h("link", { rel: "stylesheet", href: new URL("plan.css", import.meta.url) }));
 
 /** `update(study, candidates)` plans for those settings and that many candidates, once typing pauses. */
 export function planner(api) {
-  const element = h("div", { class: "plan", role: "status" });
-  let latest;
+  // It is no setting of the study, so it belongs to no form, and cannot keep one from being sent.
+  const people = h("input", { type: "number", min: 1, max: 1e9, form: "none", oninput: replan });
+  const asking = field("People you can ask", people);
+  const headline = h("div", { role: "status" });
+  const findings = h("div", { class: "findings" });
+  const element = h("div", { class: "plan" }, headline, asking, findings);
+  let shape, latest, hasStarted;
+  asking.hidden = true;
 
+  const note = (text) => [h("p", { class: "hint" }, text)];
+
+  /** The headline and the findings. */
   async function describe(body) {
-    if (body.candidates < 2) return h("p", { class: "hint" }, "Enter at least two options to find out.");
+    if (body.candidates < 2) return note("Enter at least two options to find out.");
     if (body.top >= body.candidates)
-      return h("p", { class: "hint" }, "Every option would win. Ask for fewer winners than there are options.");
+      return note("Every option would win. Ask for fewer winners than there are options.");
     await sleep(0.3);
-    if (latest !== JSON.stringify(body)) return null;
+    if (latest !== JSON.stringify(body)) return [];
     try {
-      const { expected, answers } = await api.call("POST", "plan", { body });
-      const points = roughly(100 * body.margin);
-      const goal =
-        body.top > 1
-          ? `a top ${body.top} that nothing left out beats by more than ${points} points,`
-          : `a winner within ${points} points of the best`;
-      return [
-        h("p", { class: "figure" }, `About ${roughly(expected)} people`),
-        h(
-          "p",
-          { class: "hint" },
-          `That is ${roughly(answers)} answers, to name ${goal} in a dead heat. A clear lead needs fewer.`,
-        ),
-      ];
+      const plan = await api.call("POST", "plan", { body });
+      return [needed(plan, body), [learning(plan, body), !hasStarted && (await suggestion(plan, body))]];
     } catch (error) {
-      return h("p", { class: "hint" }, error.message);
+      return note(error.message);
     }
   }
 
-  async function update(
-    { kind, ask, options_per_question, ratings, questions_per_ballot, ballots_per_annotator, margin, top },
-    candidates,
-    contexts = 0,
-  ) {
-    const body = {
+  async function replan() {
+    const typed = people.validity.valid && people.value;
+    const body = { ...shape, annotators: Number(typed || people.placeholder) };
+    if (latest === JSON.stringify(body)) return;
+    const asked = (latest = JSON.stringify(body));
+    const [summary, details] = await describe(body);
+    if (asked !== latest) return;
+    fill(headline, summary);
+    fill(findings, details);
+    asking.hidden = !details;
+  }
+
+  function update(study, candidates, contexts = 0) {
+    const { kind, ask, options_per_question, ratings, questions_per_ballot, ballots_per_annotator, top } = study;
+    shape = {
       kind,
       ask,
       options_per_question,
       ratings,
       questions_per_ballot,
       ballots_per_annotator,
-      margin: margin || USUAL_MARGIN,
+      sampling: study.sampling ?? "uniform",
+      margin: study.margin || USUAL_MARGIN,
       top,
       candidates,
       contexts,
     };
-    if (latest === JSON.stringify(body)) return;
-    const asked = (latest = JSON.stringify(body));
-    const description = await describe(body);
-    if (asked === latest) fill(element, description);
+    hasStarted = "id" in study; // and its way of asking can no longer be changed
+    people.placeholder = study.max_annotators ?? USUAL_PEOPLE;
+    return replan();
   }
 
   return { element, update };

@@ -1,0 +1,57 @@
+"""How focus would share the questions of imagined studies, and what each candidate would get from them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hustings.stats import focus
+from hustings.stats.arrays import Floats
+from hustings.stats.plan.outlook import Outlook
+from hustings.stats.plan.poll import Poll
+
+_BOUND = 3  # about how many standard errors a regret bound allows for
+_OPPONENTS = 8  # stand for all, from the least asked to the most
+
+
+def wanted_shares(poll: Poll) -> Floats:
+    """[studies, 1, F] what `focus.focus_shares` would give each study, at a rough regret bound."""
+    test, margin = poll.test, poll.goal.margin
+    regret = (_BOUND * test.errors - test.leads).max(axis=(1, 2), keepdims=True)
+    amount = np.maximum(np.minimum(margin, regret), focus._NEXT * regret).clip(1e-6)
+    doubts = replace(test, leads=test.leads / amount, errors=test.errors / amount).chances(1) + 1e-300
+    chosen, rivals = test.stands_for
+    ordered = np.sqrt(np.hstack([doubts.sum(axis=2) * rivals, doubts.sum(axis=1) * chosen]))
+    ordered /= (ordered @ np.repeat(test.stands_for, doubts.shape[1:]))[:, None]
+    wanted = np.empty(poll.order.shape)
+    np.put_along_axis(wanted, poll.order, ordered[:, None] + focus._FLOOR / poll.outlook.candidates, -1)
+    return wanted
+
+
+def attention(outlook: Outlook, wanted: Floats) -> tuple[Floats, Floats]:
+    """Each candidate's share of the questions over an even share, and the share of ballots that are even."""
+    shares = wanted * outlook.candidates / wanted.sum(axis=-1, keepdims=True).clip(1)
+    most = outlook.reading.most / outlook.reading.each  # beyond which an annotator would get a question twice
+    alike = 0.8 * shares.min(axis=-1, keepdims=True)  # is left to even ballots
+    aimed = (shares - alike) / (1 - alike)
+    for _ in range(3):  # what lies above that goes to the rest
+        over = np.maximum(aimed - most, 0)
+        aimed -= over
+        rest = np.where(aimed < most, aimed, 0)
+        aimed += rest * over.sum(axis=-1, keepdims=True) / rest.sum(axis=-1, keepdims=True).clip(1e-12)
+    even = np.maximum(alike, outlook.least_even) * np.ones_like(shares)
+    return even + (1 - even) * np.minimum(aimed, most), even
+
+
+def exposure(outlook: Outlook, attended: Floats, annotators: float) -> Floats:
+    """How many evenly asked annotators would tell as much of each candidate, given the sum of its attention.
+
+    Every opponent counts equally, so answers against the few that are asked most add little to a candidate.
+    """
+    options, count = outlook.reading.options, outlook.candidates
+    if options == 1:
+        return attended
+    places = ((np.arange(_OPPONENTS) + 0.5) / _OPPONENTS * attended.shape[-1]).astype(int)
+    opponents = np.sort(attended)[..., places].swapaxes(1, 2)
+    by_chance = (options - 2) / max(count - 2, 1)  # that a question aimed at a third candidate holds both
+    pairs = ((attended + opponents) * (1 - by_chance) + annotators * count * by_chance) / options
+    return np.asarray(1 / np.mean(1 / pairs, axis=1, keepdims=True))

@@ -1,0 +1,78 @@
+// A plan in words. `goal` is the request that it answers.
+
+import { loadType } from "../answer/question-types.js";
+import { h } from "../shared/dom.js";
+import { counted, people, percent, roughly, whole } from "../shared/format.js";
+
+const hint = (...text) => h("p", { class: "hint" }, text);
+const points = (amount) => (amount < 0.01 ? "under 1 point" : counted(Math.round(100 * amount), "point"));
+
+/** A model's chances are never certainties. */
+function chance(share) {
+  if (share < 0.05) return "under 5%";
+  return share > 0.95 ? "over 95%" : percent(Math.round(20 * share) / 20);
+}
+
+/** How many people it takes to decide. */
+export function needed({ typical, typical_lower: lower, typical_upper: upper, expected }, { top, margin }) {
+  const within = `${roughly(100 * margin)} points`;
+  const goal =
+    top > 1
+      ? `a top ${top} that nothing left out beats by more than ${within}`
+      : `a winner within ${within} of the best`;
+  return [
+    h("p", { class: "figure" }, `About ${roughly(typical)} people`),
+    hint(
+      `That typically decides ${goal}. Most studies take ${roughly(lower)} to ${roughly(upper)}, `,
+      `and a dead heat about ${roughly(expected)}.`,
+    ),
+  ];
+}
+
+/** What so many people will show. */
+export function learning({ learning: found }, { top, candidates }) {
+  const best =
+    top > 1
+      ? [`Of your top ${top}, truly there`, `about ${roughly(found.truly_top)}`]
+      : ["Chance that the leader is the best", chance(found.chance_best)];
+  const rows = [
+    ...(found.chance_best === null ? [] : [best]),
+    [`Chance that ${top > 1 ? "they are" : "the leader is"} good enough`, chance(found.chance_within_margin)],
+    ["Average loss from that choice", points(found.expected_regret)],
+    ["Chance that the study is decided", chance(found.chance_decided)],
+    ["Options ruled out", `${whole(found.ruled_out)} of ${whole(candidates)}`],
+    ["Each option’s range", `± ${points(found.half_width)}`],
+  ];
+  return [
+    h("h3", null, `What ${people(found.annotators)} will typically show`),
+    h(
+      "dl",
+      null,
+      rows.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
+    ),
+  ];
+}
+
+/** A better way to ask, if there is one. */
+export async function suggestion({ recommended: way }, goal) {
+  if (!way) return null;
+  const changes = [];
+  if (way.ask !== goal.ask) changes.push(`“${(await loadType(way.ask)).about.label}”`);
+  if (way.questions_per_ballot !== goal.questions_per_ballot || changes.length) {
+    changes.push(`${counted(way.questions_per_ballot, "question")} per person`);
+  }
+  if (way.sampling !== goal.sampling) {
+    changes.push(
+      way.sampling === "focus"
+        ? "ask mostly about options that can still win (focus)"
+        : "ask about all options evenly",
+    );
+  }
+  if (!changes.length) return null;
+  return h(
+    "div",
+    { class: "suggestion" },
+    h("p", null, h("b", null, "Suggested: "), `${changes.join(", ")}.`),
+    hint(way.reason),
+  );
+}
