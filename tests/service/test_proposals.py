@@ -217,7 +217,7 @@ def test_a_proposal_is_embedded_and_its_vector_is_erased_with_its_author(sqlite_
     assert name not in json.dumps([copy.get("/ranking"), ok(copy.take("dan"))])
 
 
-def test_approvals_without_a_pause_starve_no_ballot(study):
+def test_approvals_at_once_each_add_their_own_candidate_while_ballots_go_on(study):
     waiting = [ok(propose(study, f"p{number}", f"Idea {number}")) for number in range(12)]
     ok(study.take("first"))
     with ThreadPoolExecutor(4) as pool:
