@@ -215,5 +215,5 @@ def _print_field(name: str, value: str) -> None:
 
 
 def _contents(study: "Study") -> str:
-    contexts = f" and {study.context_count:,} contexts" if study.context_count else ""
+    contexts = f" and {count:,} context{'s' * (count > 1)}" if (count := study.context_count) else ""
     return f"{study.candidate_count:,} candidates{contexts}"

@@ -43,7 +43,8 @@ def import_(
     say(f"Imported {done.imported:,}, skipped {done.skipped:,}, new candidates {done.new_candidates:,}.")
     if not done.counted:
         say("The study is closed, so these answers count only once it is reopened.")
-    print_reading(done.reading)
+    if done.reading:
+        print_reading(done.reading)
     print_notes([f"To undo it: hustings imports {study} --undo {done.id}"] if done.id else [])
 
 

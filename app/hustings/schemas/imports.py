@@ -85,7 +85,8 @@ class Imported(Output):
     new_candidates: int
     counted: bool = True
     """False if the study is closed. The answers then count once it is reopened."""
-    reading: FileReading
+    reading: FileReading | None = None
+    """How the file was understood. Only an older service leaves it out."""
 
 
 class RankedFile(Leaderboard):
