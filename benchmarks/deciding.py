@@ -41,7 +41,7 @@ def read_population(folder):
 
 
 def decide(scores, way, seed):
-    """The annotators used, whether the winner is truly within the margin, and the median half-width."""
+    """The annotators used, the winner's true regret, and the median half-width."""
     study = ListStudy(
         Scorers(scores[..., None]), np.random.default_rng(seed), (1,), margin=MARGIN, **WAYS[way]
     )
@@ -50,8 +50,8 @@ def decide(scores, way, seed):
         contest = study.standing(PROMISE)
         if (contest.advantage.max() if way == "intervals alone" else contest.regret) <= MARGIN:
             welfare, values = study.truth().mean(axis=0), contest.values
-            is_right = welfare.max() - welfare[contest.leader] <= MARGIN
-            return len(study.people), is_right, np.median(values.upper - values.lower) / 2
+            regret = welfare.max() - welfare[contest.leader]
+            return len(study.people), regret, np.median(values.upper - values.lower) / 2
         study.steer(contest)
 
 
@@ -74,7 +74,7 @@ def main():
         found = np.array([[decide(each, way, seed) for seed, each in enumerate(lists)] for way in WAYS])
         means.append(stats.gmean(found[..., 0], axis=1))
         people, widths = " | ".join(f"{each:,.0f}" for each in means[-1]), found[1:3, :, 2].mean(axis=1)
-        right = f"{found[1:, :, 1].sum():.0f} of {found[1:, :, 1].size}"
+        right = f"{np.sum(found[1:, :, 1] <= MARGIN)} of {found[1:, :, 1].size}"
         print(f"| {name} | {people} | {right} | {widths[0]:.2f}, {widths[1]:.2f} |", flush=True)
     overall = stats.gmean(means)
     print(f"| times fewer | {' | '.join(f'{overall[0] / each:.1f}' for each in overall)} | | |")

@@ -30,7 +30,7 @@ def test_focus_certifies_a_winner_with_far_fewer_answers():
         for each in ("intervals alone", "uniform", "focus")
     )
     assert alone[:, 0].sum() > 1.5 * even[:, 0].sum() > 1.5 * 3 * aimed[:, 0].sum()
-    assert even[:, 1].all() and aimed[:, 1].all()
+    assert max(even[:, 1].max(), aimed[:, 1].max()) <= 0.1
 
 
 def test_a_focused_study_asks_mostly_about_its_contenders(sqlite_study):

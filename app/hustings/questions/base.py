@@ -210,7 +210,7 @@ class WinRateAsk(Ask):
 
     @classmethod
     def utility(cls, settings: Settings) -> str:
-        return "net win rate against the reference candidates"
+        return "net win rate against the other candidates"
 
     @classmethod
     def reach(cls, opponents: Any, pool: Any) -> Any:

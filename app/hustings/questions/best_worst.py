@@ -55,7 +55,7 @@ class BestWorst(Ask):
     def utility(cls, settings: Settings) -> str:
         return (
             "chance of calling a candidate best, minus that of calling it worst, in a random set of up to"
-            f" {settings.options_per_question} with reference candidates"
+            f" {settings.options_per_question}"
         )
 
     @classmethod

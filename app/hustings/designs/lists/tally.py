@@ -8,6 +8,8 @@ import numpy as np
 from hustings.designs.base import MomentTally, Scope, Tally
 from hustings.designs.lists.dealt import ByDeals
 from hustings.designs.lists.measuring import Measure
+from hustings.designs.lists.mix import Mix
+from hustings.designs.lists.pooling import onward
 from hustings.designs.lists.weighted import ByChances
 from hustings.designs.sums import too_brief
 from hustings.questions.base import Json
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
 _BETTING_SHARE = 0.3  # of the error rate
+_NOTABLE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
 MOST_CROSSED = 400  # cross sums grow with the square of the list
 
 
@@ -36,6 +39,8 @@ class ListTally(MomentTally):
         self._histogram = None if design.steered else np.zeros((size, BINS))
         self._cross = CrossSums(size) if order == 1 and size <= MOST_CROSSED else None
         self._paired = PairedSums(size) if order == 2 and not design.steered else None
+        self._fields = list(design.settings.annotator_fields)
+        self._mix = Mix(size, len(self._fields)) if design.steered and self._fields else None
         self._weights = np.zeros(2)  # the annotators', and their squares
         self._shape = design.shape
         self._describe(design)
@@ -48,6 +53,7 @@ class ListTally(MomentTally):
         )
         order = 1 if isinstance(self._measure, ByChances) else self._order
         self._matches = design.matches_of_one(design.pool, order) ** order
+        self._opponent_share = (design.match_size - 1) / max(design.pool - 1, 1)  # of a candidate's matches
         self._shared = (design.options - 1) / max(
             design.pool - 1, 1
         )  # of a candidate's questions, with another
@@ -70,11 +76,10 @@ class ListTally(MomentTally):
         self._covered = widened(self._covered, size)
         if self._histogram is not None:
             self._histogram = widened(self._histogram.T, size).T.copy()
-        if self._paired:
-            self._paired.widen(size)
         self._cross = self._cross if size <= MOST_CROSSED else None
-        if self._cross:
-            self._cross.widen(size)
+        for sums in self._paired, self._cross, self._mix:
+            if sums:
+                sums.widen(size)
         self._describe(design)
         return True
 
@@ -89,6 +94,8 @@ class ListTally(MomentTally):
             self._paired.add(first.times(weights[first.annotator]), cells, sign)
         if self._cross:
             self._cross.add(cells, sign)
+        if self._mix:
+            self._mix.add(readings, cells, sign)
         if readings.weights is not None:
             self._histogram = None  # betting takes every annotator at one weight
         plain = found.is_measured.astype(np.int64)
@@ -130,8 +137,16 @@ class ListTally(MomentTally):
     def _bias(self, scope: Scope) -> Floats:
         """[N] the most by which uneven turnout can move each mean, as a share of its range."""
         assert scope.numbers is not None
-        pooling, skew = self._measure.pooling, np.full(len(scope.ids), self._turnout.skew()[0])
-        return skew + pooling.of_candidates(pooling.slack, scope.numbers) if pooling else skew
+        bias = np.full(len(scope.ids), self._turnout.skew()[0])
+        if pooling := self._measure.pooling:
+            bias += pooling.of_candidates(pooling.slack, scope.numbers)
+        if self._mix:
+            own, joined = self._mix.misplaced(scope.numbers).sum(axis=0), self._joined[scope.numbers]
+            # A match with a newer opponent has that one's mix, which may hide the opposite tilt in the rest.
+            order = np.argsort(joined)
+            newer = np.append(onward(own[order]), 0)[np.searchsorted(joined[order], joined, side="right")]
+            bias += own + 2 * newer * self._order * self._opponent_share
+        return bias
 
     def _unmeasured(self, scope: Scope, guarantee: Guarantee) -> Floats:
         """[N] the largest share of the population that each candidate's mean may say nothing about."""
@@ -197,6 +212,14 @@ class ListTally(MomentTally):
                 f"{absent:.0%} of annotators have not come back since the last candidates were added, and few"
                 " have arrived. The bounds allow for any view of theirs."
             )
+        if self._order == 1 and self._mix:
+            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0)).max(axis=1, initial=0)
+            warnings += [
+                f"Early and late annotators differ in {field!r}, so some candidates were judged by another"
+                " mix of people than the rest. Their bounds allow for that."
+                for field, share in zip(self._fields, misplaced, strict=True)
+                if share >= _NOTABLE
+            ]
         return warnings
 
     def catching_up(self, scope: Scope) -> Bools:
