@@ -3,7 +3,8 @@ ahead of all the others, who are equal.
 
     python -m benchmarks.hardest_case [--studies 1000] [CASE ...]
 
-A study is polled whenever it has grown by a twentieth, and stops at the first poll that decides it.
+A study is polled whenever it has grown by a twentieth and a few people, and stops at the first poll that
+decides it.
 """
 
 import argparse
@@ -50,6 +51,10 @@ class Case:
         objectives = {"welfare": Welfare(), "risk_adjusted": RiskAdjusted(1)}
         objective = objectives.get(self.objective) or Nash(Logarithm(OFFSET, scope.reach))
         return Verdict(tallies, scope, objective, PROMISE).contest(TopRule(self.top))
+
+    def step(self, annotators):
+        """How many more come before the next poll."""
+        return max(annotators // 20, round(0.6 / self.margin))
 
     @property
     def orders(self):
@@ -125,7 +130,7 @@ def list_polls(case, scores, margin):
         questions = 2 if case.people == "busy" else 10
         study = ListStudy(table, rng, case.orders, questions_per_ballot=questions, **settings)
         while True:
-            study.ask(new := study.arrive(len(study.people) // 20 + 1))
+            study.ask(new := study.arrive(case.step(len(study.people))))
             for _ in range(4 if case.people == "busy" else 0):  # those who least like the best come back
                 study.ask([each for each in new if dislikes[study.people[each]]])
             yield len(study.people), (contest := case.judge(study.tallies, study.scope))
@@ -142,7 +147,7 @@ def features_polls(case, scores, margin):
     def polls(rng):
         tallies = {order: design.tally(order, "k_wise") for order in case.orders}
         while True:
-            people = rng.integers(len(scores), size=tallies[1].annotators // 20 + 1)
+            people = rng.integers(len(scores), size=case.step(tallies[1].annotators))
             answers = feature_worlds.ask(design, scores, rng, people, 10)
             for tally in tallies.values():
                 tally.add(answers, design)
@@ -158,7 +163,7 @@ def directions_polls(case, scores, margin):
     def polls(rng):
         tallies = {order: design.tally(order, design.estimator(order)) for order in case.orders}
         while True:
-            chosen = population.choose(rng, tallies[1].annotators // 20 + 1)
+            chosen = population.choose(rng, case.step(tallies[1].annotators))
             answers = ask(design, rng, np.full(len(chosen), 10), linear(population.types[chosen]))
             for tally in tallies.values():
                 tally.add(answers, design)

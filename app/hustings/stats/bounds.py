@@ -16,6 +16,7 @@ class Guarantee:
     kind: Literal["anytime", "fixed", "worst_case", "pointwise"]
     error: float
     panel: bool = False  # they are for exactly the people who answered, and not for a population like them
+    padding: float = 1  # the part of its usual allowance for unseen answers that a `pointwise` bound takes
 
     def split(self, ways: float) -> Self:
         """The guarantee that each of several bounds must keep for all to hold together, if they must."""
@@ -71,7 +72,7 @@ def radius(variance: Floats, unit: Floats, count: Floats, guarantee: Guarantee) 
     anytime = np.sqrt(total * (np.log(total) - np.log(rho) - 2 * np.log(guarantee.error)))
     if guarantee.kind not in ("fixed", "pointwise"):
         return np.asarray(anytime)
-    padding = (4 if guarantee.kind == "fixed" else 1) * special.ndtri(guarantee.error / 2) ** 2
+    padding = (4 if guarantee.kind == "fixed" else guarantee.padding) * special.ndtri(guarantee.error / 2) ** 2
     quantile = -special.stdtrit(np.maximum(count - 1, 1), guarantee.error / 2)
     return np.asarray(np.minimum(quantile * np.sqrt(variance + padding * unit), anytime))
 

@@ -20,6 +20,7 @@ from hustings.stats.arrays import Bools, Floats
 from hustings.stats.bounds import Guarantee
 
 _PROBE = 0.2  # standard errors are read off bounds with this part of the error rate
+_PADDING = 0.55  # of their usual allowance for unseen answers: enough for the most lopsided of populations
 _NOISE = 0.1  # the part of the error rate that the chance of noise gets
 _LOOKS = 0.15  # an amount that is small beside the noise can stay hidden for more looks, so asks for more
 _CLOSE = 0.25  # how fast a rival stops counting as close, as it falls behind
@@ -30,7 +31,7 @@ _GROWTH = np.geomspace(1, 1_000, 61)
 
 def probe(guarantee: Guarantee) -> Guarantee:
     """The bounds from which a test with that guarantee reads its standard errors."""
-    return replace(guarantee, kind="pointwise", error=_PROBE * guarantee.error)
+    return replace(guarantee, kind="pointwise", error=_PROBE * guarantee.error, padding=_PADDING)
 
 
 @dataclass(frozen=True)
