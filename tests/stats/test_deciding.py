@@ -11,7 +11,7 @@ from scipy import stats
 from benchmarks import chances as calibration
 from benchmarks import hardest_case
 from benchmarks.deciding import rankings
-from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.chances import chances, rank_ranges
 from hustings.stats.forecast import Race
 from hustings.stats.margin import MarginTest, probe
@@ -112,3 +112,20 @@ def test_a_pointwise_range_holds_near_the_end_of_the_scale_and_is_no_wider_than_
     shares = np.linspace(0.002, 0.5, 250)[:, None]
     missed = (1 - 2 * shares < found.lower) | (1 - 2 * shares > found.upper)
     assert 0.03 < (stats.binom.pmf(counts, people, shares) * missed).sum(axis=1).max() < 0.06
+
+
+@pytest.mark.parametrize(("margin", "reach", "share"), [(0.1, 2, 0.12), (0.1, 2, 0.2), (0.05, 1, 0.3)])
+def test_a_lopsided_population_is_seldom_decided_wrongly(margin, reach, share):
+    """Most people mildly prefer the worse of two, and a `share` prefer the better by all that they can."""
+    rng, probed, studies = np.random.default_rng(0), probe(Guarantee("anytime", 0.05)), 4_000
+    mild, few, count, wrong = (share * reach - margin) / (1 - share), np.zeros(studies), 0, 0
+    while len(few):
+        step = count // 20 + 1
+        few, count = few + rng.binomial(step, share, len(few)), count + step
+        lead = (mild * (count - few) - reach * few) / count
+        variance = few * (count - few) * (mild + reach) ** 2 / count**3
+        width = radius(variance, np.array((reach / count) ** 2), np.array(count), probed)
+        test = MarginTest.of(*(each[:, None, None] for each in (np.abs(lead), width - np.abs(lead))), probed)
+        decided = test.rules_out(margin)
+        wrong, few = wrong + np.sum(decided & (lead > 0)), few[~decided]
+    assert studies * 0.02 < wrong <= stats.binom.ppf(0.99, studies, 0.05)
