@@ -15,8 +15,8 @@ def test_a_budget_chooses_the_committee_where_options_have_costs(visit, sqlite_s
     panel = page.locator("#committee")
 
     def spend(budget):
-        panel.get_by_label("Budget").fill(budget)
-        panel.get_by_label("Budget").press("Enter")
+        page.get_by_label("Budget").fill(budget)
+        page.get_by_label("Budget").press("Enter")
 
     spend("5000")
     expect(panel).to_contain_text("Total cost: 3,500.5")

@@ -125,3 +125,18 @@ def test_pointwise_bars_claim_less_and_leave_the_decision_alone(visit, sqlite_st
     expect(page.locator(".sure")).to_have_text(sure)
     page.locator("#ranking").get_by_label("Narrower bars").uncheck()
     expect(page.locator("#ranking")).to_contain_text("every true score")
+
+
+def test_a_budget_marks_the_chosen_options_and_says_what_they_cost(visit, sqlite_study):
+    costs = 60, 50, 30, 20, 10, 500
+    candidates = [each | {"cost": cost} for each, cost in zip(options(6), costs, strict=True)]
+    study = sqlite_study(candidates=candidates, margin=0.05)
+    study.play({str(number): by_scores({f"c{place}": -place for place in range(6)}) for number in range(200)})
+    ok(study.request("POST", "/candidates", {"candidates": [{"id": "new", "cost": 900}]}))
+    page = opened(visit, study, PHONE)
+    page.get_by_label("Budget").fill("100")
+    page.keyboard.press("Tab")
+    expect(page.locator(".sentence")).to_contain_text("for 100 of the budget of 100")
+    expect(page.locator("#ranking .tag", has_text="Chosen")).to_have_count(3)
+    expect(page.locator("#ranking")).to_contain_text("New, and still catching up")
+    assert fits(page)

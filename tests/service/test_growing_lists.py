@@ -89,3 +89,15 @@ def test_a_name_that_an_import_brought_joins_the_list_when_it_is_added(sqlite_st
         max(abs(each["estimate"] - win_rates(scores)[int(each["id"][1:])]) for each in ranking["candidates"])
         < 0.08
     )
+
+
+@pytest.mark.parametrize("added", [1, 6])
+def test_an_audit_allows_for_opponents_that_joined_after_its_picks(sqlite_study, added):
+    """The newcomers beat the whole committee, so what the picks read is too high."""
+    study, scores = sqlite_study(candidates=options(12)), np.arange(12 + added)
+    ok(study.request("POST", "/audits", {"members": ["c10", "c11"]}))
+    play(study, "early", 1_500, scores)
+    add(study, *range(12, 12 + added))
+    committee = study.get("/committee", members=["c10", "c11"], fresh=True)
+    assert committee["lower"] <= win_rates(scores)[11] <= committee["upper"]
+    assert committee["audited"] == (1_500 if added == 1 else 0)

@@ -40,7 +40,7 @@ def test_with_normal_errors_the_hardest_case_spends_its_error_rate_and_no_more(s
     assert top > 1 or wrong >= studies * error / 4
 
 
-@pytest.mark.parametrize("case", ["2, minority", "7, a wide margin", "directions, 2"])
+@pytest.mark.parametrize("case", ["2, minority", "2, a wide margin", "directions, 2"])
 def test_simulated_annotators_in_the_hardest_case_are_seldom_decided_wrongly(case):
     assert hardest_case.measure(hardest_case.CASES[case], 40)[1] <= stats.binom.ppf(0.99, 40, 0.05) / 40
 

@@ -21,12 +21,21 @@ def headline(ranking: Ranking, names: Mapping[str, str]) -> Iterator[str]:
     if ruled_out := len({each.id for each in ranking.candidates}.difference(ranking.contenders)):
         yield f"{ruled_out:,} of these {len(ranking.candidates):,} are ruled out of first place."
 
-    if (top := ranking.top) and len(top.ids) > 1:
-        state = "decided" if top.decided else "not decided"
-        yield f"The top {len(top.ids)}, {state}: {', '.join(names.get(each, each) for each in top.ids)}"
-        yield f"One left out can beat one of them by at most {_bound(top)}."
+    if (top := ranking.top) and (len(top.ids) > 1 or ranking.budget is not None):
+        chosen, rival = f"The top {len(top.ids)}", "One left out"
+        if ranking.budget is not None:
+            chosen = f"Chosen for {top.cost:,.15g} of the budget of {ranking.budget:,.15g}"
+            rival = "One that would fit in its place"
+        yield f"{chosen}, {'decided' if top.decided else 'not decided'}: {_listed(top.ids, names)}"
+        yield f"{rival} can beat one of them by at most {_bound(top)}."
+    if ranking.catching_up:
+        yield f"New, and still catching up: {_listed(ranking.catching_up, names)}"
     if top and not top.decided:
         yield from _forecast(top)
+
+
+def _listed(ids: list[str], names: Mapping[str, str]) -> str:
+    return ", ".join(names.get(each, each) for each in ids)
 
 
 def _bound(decision: Decision) -> str:

@@ -104,6 +104,10 @@ def _print_committee(committee: Committee, names: Labels) -> None:
     rows = [(_percent(each.share), each.gain, each.welfare, names[each.id]) for each in committee.members]
     print_table(["share", "gain", "welfare", "member"], rows)
     say()
+    if committee.cost is not None:
+        say(f"They cost {committee.cost:,.15g} together.")
+    if committee.search == "top_by_welfare":
+        say("These are the top by welfare: the answers do not yet show a set that serves people better.")
     worth = marked(_within(committee), committee.promise)
     say(f"Top-choice welfare: {worth}, audited by {committee.audited:,} annotators.")
     if top := committee.top_by_welfare:

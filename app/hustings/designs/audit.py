@@ -13,6 +13,7 @@ from hustings.stats.prediction.blend import DirectMeans
 from hustings.stats.tally import Cells
 
 _BETTING_SHARE = 0.1  # of the error rate; betting is the tighter bound for a few hundred annotators or fewer
+_OUTDATED = 0.9  # a pick from when a list had less than this share of its candidates says too little now
 _ONLY = np.zeros(1, np.int64)
 
 
@@ -31,12 +32,14 @@ class AuditTally(Tally):
         self._means = DirectMeans(1)
         self._histogram = np.zeros((1, BINS))
         self._picks = np.zeros(len(members))
+        self._unmet = 0.0  # the annotators' weights, times the share of opponents that had not yet joined
         self._is_weighted = False
 
     def _add(self, readings: Readings, design: Design, sign: int) -> None:
         rows = np.flatnonzero(np.isin(readings.rows["audit"], self._audits))
         against, picked = readings.rows["right"][rows], readings.rows["left"]
         rows = rows[(against < 0) | ~design.catalog.retired[against]]
+        rows = rows[design.audit_coverage(readings, rows) >= _OUTDATED]
         asked = readings.annotator_weights[np.unique(readings.annotator[rows])]
         self.asked += sign * len(asked)
         self._weights += sign * np.array([asked.sum(), asked @ asked])
@@ -47,6 +50,7 @@ class AuditTally(Tally):
         )
         means = np.bincount(annotator, design.audit_readings(readings, rows) / self._largest) / picks
         weights, nothing = readings.annotator_weights[people], np.zeros(len(means), np.int64)
+        self._unmet += sign * (1 - design.audit_coverage(readings, rows)) @ (weights / picks)[annotator]
         self.measured += sign * len(means)
         self._is_weighted = readings.weights is not None
         self._means.add(Cells(people, nothing, means, weights, weights), sign)
@@ -77,5 +81,7 @@ class AuditTally(Tally):
             least, most = betting_bounds(self._histogram, guarantee.error * _BETTING_SHARE)
             lower, upper = np.maximum(found.lower, 2 * least - 1), np.minimum(found.upper, 2 * most - 1)
             found = replace(found, lower=lower, upper=upper)
-        found = found.times(np.array(self._largest)).leaving_out(skipped, -reach, reach).within(-reach, reach)
+        unmet = round(self._unmet / self._means.total_weight(_ONLY)[0], 9)
+        found = found.times(np.array(self._largest)).leaving_out(unmet, -reach, reach)
+        found = found.leaving_out(skipped, -reach, reach).within(-reach, reach)
         return self.shortfall.widen(found, -reach, reach) if self.shortfall else found

@@ -247,6 +247,10 @@ class Design(ABC):
     def audit_readings(self, readings: Readings, picks: Ints) -> Floats:
         """For each of those rows, an unbiased reading of the picked member's utility."""
 
+    def audit_coverage(self, readings: Readings, picks: Ints) -> Floats:
+        """For each of those rows, the share of today's opponents from which its own was drawn."""
+        return np.ones(len(picks))
+
     # The population model, which committees and segments come from
 
     @property

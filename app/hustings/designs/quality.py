@@ -60,7 +60,7 @@ class QualityTally(Tally):
         self._sided += sign * len(counts)
 
     def side_bias(self, guarantee: Guarantee) -> Intervals:
-        means = self._lean.read(np.zeros(1, np.int64), self._sided if guarantee.panel else None)
+        means = self._lean.read(np.zeros(1, np.int64), self._sided if guarantee.estimates_within else None)
         return means.intervals(guarantee).within(-1, 1)
 
     def seconds(self, quantile: float) -> float | None:

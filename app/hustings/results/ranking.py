@@ -1,10 +1,11 @@
 """Candidates in order of an objective, with the winner and how sure that is."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from hustings.designs.base import Scope
+from hustings.designs.base import MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.results.budget import check_costs, constraint_on
 from hustings.results.figures import guarantee, listed, promise_of
@@ -17,7 +18,7 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Top, Winner
 from hustings.stats.appraisal import Appraisal, Objective
-from hustings.stats.arrays import Bools
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.chances import Chances, chances, rank_ranges
 from hustings.stats.forecast import Forecast, Race
@@ -35,7 +36,7 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
         used = [tally for order, tally in tallies.items() if order <= max(len(shown.moments), 2)]
         fields = view.preamble(query, first.annotators, first.answers, used) | first.ranking_details(scope)
         spread = shown.spread()
-        odds = chances(shown.values, rule, lambda places: first.correlation(scope, places))
+        odds = chances(shown.values, rule, partial(_correlation, first, scope, promise))
         contending = (winner.advantage >= 0) & (
             winner.values.upper >= winner.values.lower.max(initial=-np.inf)
         )
@@ -74,6 +75,11 @@ def top_rule(
     return TopRule(query.top or limits.TOP, constraint)
 
 
+def _correlation(tally: MomentTally, scope: Scope, promise: Guarantee, places: Ints) -> Floats:
+    """Errors go together through who answered, which in a panel is no error. Directions share questions."""
+    return np.eye(len(places)) if promise.panel and not scope.linear else tally.correlation(scope, places)
+
+
 def _cost(rule: TopRule, top: Contest) -> float | None:
     assert rule.constraint
     return None if np.isnan(total := rule.constraint.total(top.chosen.tolist())) else total
@@ -99,11 +105,13 @@ def _decision(sure: Measurement, contest: Contest, annotators: int, margin: floa
     needed = Forecast(0, 0, 0) if decided else Forecast()
     if not (decided or sure.refuted):
         values, last, rivals = sure.values, contest.weakest, contest.rivals
+        missed = sure.tallies[1].shortfall  # what weights miss stays, however many more answer alike
+        lasting = (4 * missed.misplaced + 2 * missed.unseen) * sure.scope.reach.max()
         race = Race(
             leads=values.estimate[last] - values.estimate[rivals],
             errors=np.hypot(values.standard_error[last], values.standard_error[rivals]),
             advantage=contest.advantage[rivals],
-            lasting=2 * sure.appraisal.truncation,
+            lasting=2 * sure.appraisal.truncation + lasting,
             test=contest.test,
         )
         needed = race.forecast(annotators, margin)

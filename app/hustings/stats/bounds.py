@@ -23,6 +23,11 @@ class Guarantee:
         return self if self.kind == "pointwise" else replace(self, error=self.error / max(ways, 1))
 
     @property
+    def estimates_within(self) -> bool:
+        """Whether it may rest on how much each member of a panel varies, which is itself an estimate."""
+        return self.panel and self.kind != "worst_case"
+
+    @property
     def may_bet(self) -> bool:
         """Whether a betting sequence may have a share of the error, to narrow a small team's bounds."""
         return self.kind in ("anytime", "fixed")
@@ -72,7 +77,9 @@ def radius(variance: Floats, unit: Floats, count: Floats, guarantee: Guarantee) 
     anytime = np.sqrt(total * (np.log(total) - np.log(rho) - 2 * np.log(guarantee.error)))
     if guarantee.kind not in ("fixed", "pointwise"):
         return np.asarray(anytime)
-    padding = (4 if guarantee.kind == "fixed" else guarantee.padding) * special.ndtri(guarantee.error / 2) ** 2
+    padding = (4 if guarantee.kind == "fixed" else guarantee.padding) * special.ndtri(
+        guarantee.error / 2
+    ) ** 2
     quantile = -special.stdtrit(np.maximum(count - 1, 1), guarantee.error / 2)
     return np.asarray(np.minimum(quantile * np.sqrt(variance + padding * unit), anytime))
 

@@ -15,6 +15,7 @@ from hustings.designs.evidence import modelled
 from hustings.designs.lists import plan
 from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.drawing import ListDrawer
+from hustings.designs.lists.rates import Ballots
 from hustings.designs.lists.rules import ListRules
 from hustings.designs.lists.tally import ListTally
 from hustings.designs.real_options import Asker, RealOptionsDesign
@@ -144,6 +145,12 @@ class ListDesign(RealOptionsDesign):
                 "A list with contexts cannot be audited: a favourite for one prompt is not a favourite"
                 " overall. Use the committee's unaudited bounds, or a study without contexts."
             )
+
+    def audit_coverage(self, readings: Readings, picks: Ints) -> Floats:
+        if not (self.newest and len(picks)):
+            return super().audit_coverage(readings, picks)
+        ballots = Ballots(readings, self)
+        return np.asarray(ballots.size[ballots.of_row[picks]] / self.pool)
 
     def scope(self, context: str | None = None) -> Scope:
         if context is not None:

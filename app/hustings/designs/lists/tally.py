@@ -107,7 +107,7 @@ class ListTally(MomentTally):
     def _panel(self, guarantee: Guarantee) -> float | None:
         """The effective size of the panel, if the guarantee is for one."""
         total, squares = self._weights
-        return (total**2 / squares if self.annotators else 1) if guarantee.panel else None
+        return (total**2 / squares if self.annotators else 1) if guarantee.estimates_within else None
 
     def _read(self, scope: Scope, guarantee: Guarantee) -> Means:
         assert scope.numbers is not None

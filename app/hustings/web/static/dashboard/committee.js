@@ -2,12 +2,12 @@
 
 import { h, select } from "../shared/dom.js";
 import { people, percent } from "../shared/format.js";
+import { amount } from "./budget.js";
 import { shareBar } from "./charts.js";
 import { candidateLabel } from "./listing.js";
 import { SLOW, panel } from "./panel.js";
 import { isPredicted, unitsOf } from "./units.js";
 
-const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 }).format;
 
 export function committeePanel(view) {
   let wanted = view.study.committee_size ?? 3;
@@ -21,32 +21,19 @@ export function committeePanel(view) {
     sizes.map((size) => [size, `Choose ${size}`]),
     wanted,
   );
-  let budget;
-  const budgetInput = h("input", {
-    type: "number",
-    min: 0,
-    step: "any",
-    placeholder: "None",
-    onchange({ target }) {
-      budget = target.value === "" ? undefined : target.valueAsNumber;
-      view.change({});
-    },
-  });
-  const budgetField = h("label", null, "Budget", budgetInput);
   return panel(view, {
     id: "committee",
     title: "Something for everyone",
     about:
       "The committee: the few options that serve people best, if each person gets their favourite of them.",
     modelled: "The members and their shares come from a model fitted to the answers. The ranges do not.",
-    controls: h("div", { class: "chooser stack" }, budgetField, chooser),
+    controls: h("div", { class: "chooser stack" }, chooser),
     path: "/committee",
     query() {
       const options = [...view.candidates.values()].filter(({ asked, retired }) => asked && !retired);
       if (options.length <= 2) return null;
-      budgetField.hidden = options.every(({ cost }) => cost === null);
-      chooser.hidden = !budgetField.hidden && budget !== undefined;
-      if (chooser.hidden) return { ...view.scope, budget };
+      chooser.hidden = view.budget !== undefined;
+      if (chooser.hidden) return { ...view.scope, budget: view.budget };
       const seats = new Set(options.map((each) => each.exclusive ?? each)).size;
       const most = Math.min(options.length - 1, seats);
       for (const option of chooser.options) option.disabled = option.value > most;

@@ -3,6 +3,7 @@
 import { field, fill, h, select } from "../shared/dom.js";
 import { clipped } from "../shared/format.js";
 import { audienceSwitches } from "./audience.js";
+import { budgetField } from "./budget.js";
 
 export function filters(view) {
   const fields = Object.entries(view.study.annotator_fields);
@@ -13,6 +14,7 @@ export function filters(view) {
   const controls = [
     view.context !== undefined && prompts(view),
     ...fields.map(([name], place) => field(name, lists[place])),
+    budgetField(view),
     audienceSwitches(view),
   ];
   return h("div", { class: "filters", role: "group", "aria-label": "Show results for" }, controls);

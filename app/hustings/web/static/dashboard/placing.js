@@ -2,6 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { percent, whole } from "../shared/format.js";
+import { passesOver } from "./budget.js";
 
 /** No model is certain, so it is never 0% or 100%. */
 export function chance(share) {
@@ -22,7 +23,7 @@ export function stillRunning(view, ranking) {
   const { top } = ranking;
   // The decision's test can shut out options whose ranges still overlap those of the top.
   if (top?.regret_bound <= 0) return { size: top.ids.length, ids: new Set(top.ids) };
-  const size = isPointwise(ranking) ? 1 : topSize(view, ranking);
+  const size = isPointwise(ranking) || passesOver(view, ranking) ? 1 : topSize(view, ranking);
   const ids =
     size === 1
       ? ranking.contenders
@@ -30,11 +31,14 @@ export function stillRunning(view, ranking) {
   return { size, ids: new Set(ids) };
 }
 
-/** The line under an option's name, when `size` winners are wanted. */
-export function placing(candidate, size) {
+/** The line under an option's name, when `size` winners are wanted, or those `chosen` under a budget. */
+export function placing(candidate, size, chosen = false) {
   const { best_rank: best, worst_rank: worst, estimate } = candidate;
   if (best === null || estimate === null) return null;
-  const [share, goal] = size > 1 ? [candidate.chance_top, `top ${size}`] : [candidate.chance_best, "best"];
+  const [share, goal] =
+    size > 1 || chosen
+      ? [candidate.chance_top, chosen ? "chosen" : `top ${size}`]
+      : [candidate.chance_best, "best"];
   return h(
     "span",
     { class: "hint placing" },
@@ -44,7 +48,7 @@ export function placing(candidate, size) {
 }
 
 export function placingLegend(result, size) {
-  const goal = size > 1 ? `in the top ${size}` : "best";
+  const goal = Number.isFinite(result.budget) ? "rightly chosen" : size > 1 ? `in the top ${size}` : "best";
   return h(
     "p",
     null,

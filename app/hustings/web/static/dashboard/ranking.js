@@ -2,6 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { whole } from "../shared/format.js";
+import { chosenTag, passesOver } from "./budget.js";
 import { axisOver, intervalChart } from "./charts.js";
 import { candidateLabel, listing } from "./listing.js";
 import { FAST, empty, panel } from "./panel.js";
@@ -39,7 +40,8 @@ export function rankingPanel(view, verdict) {
     query: () => ({
       ...view.scope,
       objective: view.objective,
-      top: view.study.top,
+      top: view.budget === undefined ? view.study.top : undefined,
+      budget: view.budget,
       bounds: bars.bounds(),
       limit: LIMIT,
     }),
@@ -59,10 +61,16 @@ function chart(view, ranking, candidates) {
   const { winner, top } = ranking;
   const size = topSize(view, ranking);
   const running = winner ? stillRunning(view, ranking).ids : new Set();
-  const last = size > 1 && size < ranking.candidates.length && top?.ids.at(-1);
+  const marked = passesOver(view, ranking);
+  const last = !marked && size > 1 && size < ranking.candidates.length && top?.ids.at(-1);
   const rows = candidates.map((candidate) => ({
     rank: candidate.estimate !== null && candidate.rank,
-    label: [candidateLabel(view, candidate.id), placing(candidate, size)],
+    label: [
+      candidateLabel(view, candidate.id),
+      marked && chosenTag(view, ranking, candidate.id),
+      ranking.catching_up.includes(candidate.id) && h("span", { class: "hint" }, "New, and still catching up"),
+      placing(candidate, size, ranking.budget !== null),
+    ],
     interval: candidate,
     strong: running.has(candidate.id),
     cut: candidate.id === last && `Top ${size} above: ${top.decided ? "decided" : "not decided"}`,

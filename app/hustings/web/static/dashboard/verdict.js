@@ -2,6 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { counted, people, percent, uncounted, whole } from "../shared/format.js";
+import { amount, passesOver } from "./budget.js";
 import { audience } from "./audience.js";
 import { hideRepeatedWarnings, warnings } from "./panel.js";
 import { odds, stillRunning, topSize } from "./placing.js";
@@ -60,8 +61,14 @@ function headline(view, ranking) {
   const { winner, top, candidates: [first, second] } = ranking;
   const size = topSize(view, ranking);
   const open = view.study.status === "open";
-  const subject = size > 1 ? `the top ${size}` : "it";
+  const subject = size > 1 && ranking.budget === null ? `the top ${size}` : "it";
   const undecided = open ? `${subject} is not decided yet.` : "the study closed undecided.";
+  if (ranking.budget !== null && top) {
+    const spent = `${amount(top.cost)} of the budget of ${amount(ranking.budget)}`;
+    const are = size > 1 ? "are" : "is";
+    const outcome = top.decided ? `${are} chosen, for ${spent}.` : `would be chosen, for ${spent}, but ${undecided}`;
+    return [listed(view, top.ids), ` ${outcome}`];
+  }
   if (size > 1 && top) {
     const leaders = listed(view, top.ids);
     if (!top.decided) return [leaders, ` are ahead, but ${undecided}`];
@@ -76,6 +83,7 @@ function headline(view, ranking) {
 function listed(view, ids) {
   const shown = ids.length > NAMED ? ids.slice(0, NAMED - 1) : ids;
   const names = shown.map((id) => h("strong", { dir: "auto" }, view.name(id, 40)));
+  if (ids.length === 1) return names;
   const last = shown === ids ? names.pop() : `${ids.length - shown.length} others`;
   return [names.map((name, place) => [place > 0 && ", ", name]), " and ", last];
 }
@@ -97,11 +105,12 @@ function evidence(view, ranking) {
   const { winner, top, candidates, confidence } = ranking;
   const units = unitsOf(view, candidates);
   const by = ({ regret_bound: regret }) => (regret > 0 ? ` by more than ${units.most(regret)}` : "");
+  const rivals = passesOver(view, ranking) ? "that could take its place" : "left out";
   const claim =
-    topSize(view, ranking) === 1
+    topSize(view, ranking) === 1 && ranking.budget === null
       ? `no other option is better${by(winner)}.`
       : [
-          top && `nothing left out beats one of these${by(top)}. Likewise, `,
+          top && `nothing ${rivals} beats one of these${by(top)}. Likewise, `,
           "nothing beats ",
           mentioned(view)(winner.id),
           `${by(winner)}.`,

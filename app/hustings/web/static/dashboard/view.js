@@ -9,6 +9,7 @@ export class View {
   objective = "welfare";
   where = [];
   audience = {}; // `speaks_for` and `weighted`, once they are chosen
+  budget = undefined;
   context = undefined;
   contexts = [];
   candidates = new Map(); // those of `context`, by id
