@@ -46,6 +46,7 @@ services:
       # Replicas publish no port, so only the proxy below reaches them from these networks.
       HUSTINGS_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
       HUSTINGS_NEW_ANNOTATORS_PER_HOUR: ${HUSTINGS_NEW_ANNOTATORS_PER_HOUR:-}
+      HUSTINGS_PROPOSALS_PER_HOUR: ${HUSTINGS_PROPOSALS_PER_HOUR:-}
       HUSTINGS_LOG_LEVEL: ${HUSTINGS_LOG_LEVEL:-}
     volumes: ["secrets:/secrets:ro"]
     networks: [default, back]

@@ -67,6 +67,7 @@ def test_each_consent_is_kept_in_the_words_that_were_agreed_to(new_study):
         ("luc", "fr", "Premier."),
         ("zoé", "fr", "Premier, corrigé."),
     ]
+    assert all(row["consented_at"] for row in csv_rows(study))
     copy = restored(study.client, exported(study))
     assert (copy.get("/consents")["consents"], exported(copy)) == (records, exported(study))
     tampered = exported(study).replace(b'"consent":null', b'"consent":"Other"', 1)
@@ -150,6 +151,7 @@ def test_exports_say_what_was_on_show_for_each_answer(new_study):
         rows = csv_rows(each)
         assert [row["question_text"] for row in rows] == ["¡WHICH?", "¡WHICH?", "Which?", "¿Cuál?"]
         assert [row["left_text"][0] for row in rows] == ["¡", "¡", "O", "¡"]
+        assert [row["language"] for row in rows] == ["es", "es", "en", "es"]
         assert each.get()["languages"] == []
     first = next(line for line in json_lines(study) if line["type"] == "ballot")
     assert first["languages"] == [[0, "es"], [1, None], [2, "es"]]

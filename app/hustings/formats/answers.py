@@ -10,6 +10,7 @@ from hustings.formats.tables.cells import csv_line
 from hustings.questions.base import Json, Reading, label
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.fields import named_fields
+from hustings.store.annotators import Consent
 from hustings.store.imports import import_stamp
 from hustings.store.snapshot import CHOICE_OF_SIGN, LogEntry, Snapshot
 
@@ -20,6 +21,7 @@ _COLUMNS = (
 _LATER_COLUMNS = (
     "answered_at counted source options order best worst comparisons"
     " question_text context_text left_text right_text candidate_text option_texts import_stamp"
+    " language consented_at"
 )
 
 
@@ -70,8 +72,14 @@ def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
         "strong": row.get("strong", False),
         "direction": drawn.get("direction"),
         "seconds": round(answer.seconds, 3),
-        "answered_at": datetime.fromtimestamp(answer.at, UTC).isoformat(timespec="milliseconds"),
+        "answered_at": _time(answer.at),
+        "language": entry.wording.language or snapshot.study.settings.language,
+        "consented_at": person and person.consent and _time(Consent(*person.consent).at),
     }
+
+
+def _time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
 
 
 def preference_lines(snapshot: Snapshot) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ LABEL = " (simulated annotators)"
 BATCH = 250
 LOYALTY = 0.7  # the chance that an annotator's field shows their camp, and is not drawn at random
 
-_ENDINGS = "annotator_done", "study_closed", "study_full"
+_ENDINGS = "annotator_done", "study_closed", "study_full", "quota_full"
 
 
 def play(
@@ -43,7 +43,7 @@ def play(
     while played < annotators:
         people = rng.integers(len(population.people.types), size=min(size, annotators - played)).tolist()
         arrivals = [
-            {"annotator": f"{prefix}{number}", "fields": _fields(population, person, rng)}
+            {"annotator": f"{prefix}{number}", "fields": _fields(population, person, rng), "consent": True}
             for number, person in enumerate(people, first + played + 1)
         ]
         for given in range(ballots or study.ballots_per_annotator or 1):
