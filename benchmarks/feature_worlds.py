@@ -18,7 +18,7 @@ def catalog_of(context, late=(), retired=()):
     """Candidates named by their numbers. `context` holds each one's, or -1 throughout."""
     context = np.asarray(context, np.int64)
     numbers, contexts = np.arange(len(context)), [f"p{each}" for each in range(context.max(initial=-1) + 1)]
-    flags = np.isin(numbers, late), np.isin(numbers, retired)
+    flags = np.isin(numbers, late) * (numbers + 1), np.isin(numbers, retired)
     return Catalog([str(each) for each in numbers], context, *flags, contexts)
 
 

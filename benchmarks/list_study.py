@@ -86,10 +86,10 @@ class ListStudy:
         self.rng, self.orders = rng, orders
         self.settings = Settings(name="simulated", kind="list", **{"ballots_per_annotator": None} | settings)
         _, size, contexts = self.crowd.shape
-        late, self.absent = np.zeros(size, bool), absent
+        late, self.absent = np.zeros(size, int), absent
         names = [str(each) for each in range(contexts)] if contexts > 1 else []
         self.catalog = Catalog(
-            list(map(str, range(size))), np.full(size, -1), late, late, names, twins=self.crowd.twins
+            list(map(str, range(size))), np.full(size, -1), late, late > 0, names, twins=self.crowd.twins
         )
         self.people, self.papers, self.rows = [], defaultdict(list), defaultdict(list)
         self.position, self.waiting = 0, set(absent)
@@ -100,7 +100,7 @@ class ListStudy:
         numbers = np.arange(len(self.catalog))
         self.waiting &= set(retired)
         late = np.isin(numbers, self.absent) & ~np.isin(numbers, list(self.waiting))
-        self.catalog = replace(self.catalog, late=late, retired=np.isin(numbers, retired))
+        self.catalog = replace(self.catalog, joined=late * (numbers + 1), retired=np.isin(numbers, retired))
         self.design, self.shares = ListDesign(self.settings, self.catalog, None, b""), None
         self.scope, self._truth, self.showings = self.design.scope(), None, Showings(self.design)
         self._tallies = None

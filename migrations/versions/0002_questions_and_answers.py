@@ -137,7 +137,8 @@ def _create_tables() -> None:
         ["number"],
         *named(),
         _required("context", sa.Integer),
-        *(_required(name, sa.Boolean) for name in ("late", "retired", "asked", "imported")),
+        _required("joined", sa.Integer),
+        *(_required(name, sa.Boolean) for name in ("retired", "asked", "imported")),
         sa.Column("features", sa.LargeBinary),
         sa.Column("cost", sa.Double),
         sa.Column("exclusive", sa.Text),
@@ -237,7 +238,8 @@ def _upgrade_settings(studies: sa.Table) -> dict[int, Settings]:
 def _copy_named_rows(tables: sa.MetaData) -> None:
     op.execute("INSERT INTO contexts SELECT study, number, id, id FROM old_contexts")
     op.execute(
-        "INSERT INTO candidates SELECT study, number, id, id, context, late, retired, true, false, features,"
+        "INSERT INTO candidates SELECT study, number, id, id, context,"
+        " CASE WHEN late THEN number + 1 ELSE 0 END, retired, true, false, features,"
         " NULL, NULL, false FROM old_candidates"
     )
     # Whoever has a ballot holds a place for good, unless `_copy_ballots` finds that they gave no opinion.

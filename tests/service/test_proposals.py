@@ -200,10 +200,10 @@ def test_the_queue_is_exported_and_restored(study):
     assert study.get("/proposals")["counts"]["pending"] == 1
 
 
-def test_a_proposal_is_embedded_and_its_vector_is_erased_with_its_author(sqlite_study):
-    study = sqlite_study(kind="features", embedding=DEFAULT_MODELS[0], candidates=options(4), proposals=True)
+def test_a_withdrawn_candidate_loses_its_embedding_too(sqlite_study):
+    study = sqlite_study(kind="features", embedding=DEFAULT_MODELS[0], candidates=options(4))
     ok(study.answer(ok(study.take("ann")), [LEFT]))
-    name = approved(study, "bob")["candidate"]
+    ok(study.request("POST", "/candidates", {"candidates": [{"id": (name := "rude"), "text": "An insult"}]}))
     ok(study.answer(ok(study.take("cat")), [LEFT] * 3))
 
     def vector(study):
@@ -211,7 +211,7 @@ def test_a_proposal_is_embedded_and_its_vector_is_erased_with_its_author(sqlite_
 
     assert any(vector(study))
     assert name in json.dumps(study.get("/ranking"))
-    ok(study.request("DELETE", "/annotators/bob"))
+    ok(study.request("DELETE", f"/candidates/{name}", withdraw=True))
     copy = restored(study.client, exported(study))
     assert not any(vector(copy))
     assert name not in json.dumps([copy.get("/ranking"), ok(copy.take("dan"))])

@@ -17,7 +17,7 @@ class Catalog:
 
     ids: Sequence[str]
     context: Ints  # the context that each candidate responds to, or -1
-    late: Bools  # joined a list or a context after its first ballot
+    joined: Ints  # 0 if it was there for the first ballot of its list or context, and else its turn from 1
     retired: Bools  # is on no new ballot and in no ranking
     context_ids: Sequence[str] = ()
     imported: Sequence[int] = ()  # candidates that only imports name: `retired`, but on leaderboards
@@ -41,8 +41,12 @@ class Catalog:
         return np.flatnonzero(~self.retired)
 
     @cached_property
+    def late(self) -> Bools:
+        return self.joined > 0
+
+    @cached_property
     def is_reference(self) -> Bools:
-        """Whether utilities are measured against this candidate."""
+        """Whether it is live and not late. A features study measures utility against those."""
         return ~self.retired & ~self.late
 
     @cached_property

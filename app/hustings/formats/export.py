@@ -82,7 +82,8 @@ def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
             texts.subject(row.number),
             {
                 "type": "candidate",
-                **_some(row, "number id late retired withdrawn asked imported cost exclusive"),
+                **_some(row, "number id joined retired withdrawn asked imported cost exclusive"),
+                "late": row.joined > 0,
                 "context": context_ids[row.context] if row.context >= 0 else None,
                 "features": catalog.unpack_features(row.features),
             },

@@ -15,7 +15,6 @@ from hustings.results.verdict import Contest, Measurement, Verdict, read_moments
 from hustings.results.view import View
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
-from hustings.schemas.problem import Problem
 from hustings.schemas.ranking import Estimator, RankedCandidate, Ranking, RankingQuery, Top, Winner
 from hustings.stats.appraisal import Appraisal, Objective
 from hustings.stats.arrays import Bools, Floats, Ints
@@ -46,6 +45,8 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
         )
 
     fields["warnings"] += _truncation_warning(shown.appraisal)
+    if rule.has_budget and not (rule.constraint and rule.constraint.seats):
+        fields["warnings"].append("No candidate is within the `budget`.")
     fields["assumes"] += [MODEL] if odds else []
     ids = [scope.ids[place] for place in top.chosen]
     return Ranking(
@@ -70,8 +71,6 @@ def top_rule(
     check_costs(constraint, scope.ids)
     if query.budget is None:
         return TopRule(query.top or view.study.settings.top, constraint)
-    if not constraint.seats:
-        raise Problem(409, "too_few_candidates", "No candidate is within the `budget`.")
     return TopRule(query.top or limits.TOP, constraint)
 
 

@@ -82,9 +82,13 @@ class Service:
     def schedule_jobs(self, study: StudyRecord) -> None:
         """Have the study's background jobs done soon: once, however many calls come meanwhile."""
         for job in self._jobs:
-            if job.wanted(study.settings) and (due := (study.id, job)) not in self._due:
-                self._due.add(due)
-                self.tasks.start(due, lambda due=due: self._keep_doing(due))  # type: ignore[misc]
+            if job.wanted(study.settings):
+                self.schedule(study, job)
+
+    def schedule(self, study: StudyRecord, job: BackgroundJob) -> None:
+        if (due := (study.id, job)) not in self._due:
+            self._due.add(due)
+            self.tasks.start(due, lambda: self._keep_doing(due))
 
     async def _keep_doing(self, due: tuple[str, BackgroundJob]) -> None:
         study_id, job = due

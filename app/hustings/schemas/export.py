@@ -69,6 +69,8 @@ class CandidateLine(Candidate):
     number: int | None = Field(None, ge=0, lt=2**18 - 1)
     since: Serial = 0
     late: bool = False
+    joined: int | None = Field(None, ge=0, lt=2**20)
+    """Its turn among the `late` ones, or else 0. By default they joined in the order of their numbers."""
     retired: bool = False
     withdrawn: bool = False
     asked: bool = True

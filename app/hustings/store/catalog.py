@@ -22,15 +22,18 @@ TERMS = "cost", "exclusive"
 def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | None = None) -> Catalog:
     """All of it, or that `part`."""
     size, context_count, unasked = part or CatalogAtClosing(study.next_candidate, study.context_count)
-    ids, context, late, retired = [""] * size, np.full(size, -1), np.zeros(size, bool), np.ones(size, bool)
-    query = select(*candidates.c["number", "id", "context", "late", "retired", "asked", "withdrawn", *TERMS])
+    ids, context, retired = [""] * size, np.full(size, -1), np.ones(size, bool)
+    joined = np.zeros(size, np.int64)
+    query = select(
+        *candidates.c["number", "id", "context", "joined", "retired", "asked", "withdrawn", *TERMS]
+    )
     query = query.filter_by(study=study.key).where(candidates.c.number < size)
     imported, asked_since, costs, labels, withdrawn = [], set(unasked), {}, {}, set()
     found = connection.execute(query).all()
-    for number, name, place, is_late, is_retired, is_asked, is_withdrawn, cost, label in found:
+    for number, name, place, turn, is_retired, is_asked, is_withdrawn, cost, label in found:
         is_named_only = not is_asked or number in asked_since
         ids[number], context[number] = name, place
-        late[number], retired[number] = is_late and not is_named_only, is_retired or is_named_only
+        joined[number], retired[number] = 0 if is_named_only else turn, is_retired or is_named_only
         if is_named_only and not is_retired:
             imported.append(number)
         if is_withdrawn:
@@ -42,7 +45,7 @@ def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | No
     twins = _twins(texts.digests(connection, study.key), context, withdrawn)
     names = context_ids(connection, study)[:context_count]
     return Catalog(
-        ids, context, late, retired, names, sorted(imported), twins, costs, labels, frozenset(withdrawn)
+        ids, context, joined, retired, names, sorted(imported), twins, costs, labels, frozenset(withdrawn)
     )
 
 
@@ -91,7 +94,8 @@ def candidate_page(
     connection: Connection, study: StudyRecord, query: PageQuery, context: int | None, with_features: bool
 ) -> tuple[Sequence[AnyRow], int | None]:
     """Each row has its context's id as `context`."""
-    shown = candidates.c["number", "id", "late", "retired", "withdrawn", "asked", *TERMS]
+    late = (candidates.c.joined > 0).label("late")
+    shown = late, *candidates.c["number", "id", "retired", "withdrawn", "asked", *TERMS]
     listed = select(
         *shown, contexts.c.id.label("context"), *([candidates.c.features] if with_features else [])
     )
@@ -140,6 +144,10 @@ def contexts_in_use(
         for part in rows.parts(among)
         for each in connection.scalars(query.where(candidates.c.context.in_(part)))
     }
+
+
+def last_joined(connection: Connection, study: StudyRecord) -> int:
+    return connection.scalar(select(func.max(candidates.c.joined)).filter_by(study=study.key)) or 0
 
 
 def add_contexts(connection: Connection, study: StudyRecord, numbers: dict[str, int]) -> None:

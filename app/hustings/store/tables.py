@@ -94,7 +94,7 @@ candidates = Table(
     _number(),
     *_named(),
     _required("context", Integer, default=-1),
-    _required("late", Boolean, default=False),
+    _required("joined", Integer, default=0),  # see `Catalog.joined`
     _required("retired", Boolean, default=False),
     _required("asked", Boolean, default=True),  # false while only imports name it
     _required("imported", Boolean, default=False),  # an import brought it, and undoing that may take it away

@@ -143,9 +143,10 @@ def store(connection: Connection, study: StudyRecord, additions: Additions) -> S
         else set()
     )
     catalog.remove_candidates(connection, study, unasked.values())
+    first = catalog.last_joined(connection, study) + 1 if under_way else 0
     columns = [
-        {"number": numbers[each.id], "context": place, "late": place in under_way}
-        for each, place in zip(new, places, strict=True)
+        {"number": numbers[each.id], "context": place, "joined": turn if place in under_way else 0}
+        for turn, (each, place) in enumerate(zip(new, places, strict=True), first)
     ]
     counts = {"width": width, "context_count": context_count}
     return _insert(connection, study, new, columns, len(new) - len(unasked), unasked.values(), **counts)

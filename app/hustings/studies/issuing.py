@@ -93,7 +93,7 @@ async def _issue(
     if not study.started:
         await service.tasks.share(("start", study.key), lambda: _start(visit))
         raise Stale
-    focus = await steering.focus(service, study, renew=len(names) > 1)
+    focus = await steering.focus(service, study, design, renew=len(names) > 1)
     wait = service.newcomers.wait(client) if client else 0
     request = Take(entrants, design, focus, client, wait, secret, visit.is_trusted)
     issued, joined = await service.writer.together(study, desk.hand_out, request, len(names))
@@ -103,7 +103,7 @@ async def _issue(
 
 
 async def _start(visit: Visit) -> None:
-    """Before the first ballot, fix the reference candidates and whatever else the design freezes."""
+    """Before the first ballot, fix whatever the design freezes. Candidates that come after are late."""
     service = visit.service
     study = await service.directory.fresh(visit.study.id)
     if study.started:

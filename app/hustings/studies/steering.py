@@ -3,6 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection
 
+from hustings.designs.base import Design
 from hustings.designs.lists.showings import Showings
 from hustings.results.figures import guarantee
 from hustings.results.ranking import ranking, top_rule
@@ -20,12 +21,12 @@ _VERDICT = RankingQuery(limit=1)  # welfare, with the default anytime bounds
 _SHARES = Cached[Floats](("edition",), "designs")
 
 
-async def focus(service: Service, study: StudyRecord, renew: bool) -> Floats | None:
+async def focus(service: Service, study: StudyRecord, design: Design, renew: bool) -> Floats | None:
     """Each catalog candidate's share of the questions, or None if there are none to go by.
 
     Shares that lag behind the answers are as unbiased as any, so a ballot need not wait to `renew` them.
     """
-    if not (await service.directory.design(study)).steered:
+    if not design.steered:
         return None
     shares = service.cache.get(_SHARES, study)
     if study.settings.sampling == "uniform" and shares is not None and shares.max() == 1:
@@ -34,14 +35,12 @@ async def focus(service: Service, study: StudyRecord, renew: bool) -> Floats | N
         latest = await service.directory.fresh(study.id)
         await service.steer_ballots(study, lambda: _renew_shares(service, latest))
     elif shares is None or study.settings.sampling == "uniform":
-        service.schedule_jobs(study)
+        service.schedule(study, steer_focus)
     return service.cache.get(_SHARES, study)
 
 
 async def _renew_shares(service: Service, study: StudyRecord) -> None:
     view = await View.of(service, study)
-    if not view.design.steered:
-        return
 
     def share() -> None:
         scope, settings = view.scope(None), study.settings
@@ -80,5 +79,5 @@ async def _close_if_decided(service: Service, study: StudyRecord) -> None:
         await service.writer.change(study, close)
 
 
-steer_focus = BackgroundJob(lambda settings: settings.kind == "list", _renew_shares)
+steer_focus = BackgroundJob(lambda settings: settings.sampling == "focus", _renew_shares)
 close_when_decided = BackgroundJob(lambda settings: settings.close_when_decided, _close_if_decided)

@@ -174,7 +174,7 @@ class DirectionsDesign(Design):
         rng: np.random.Generator,
     ) -> Outlook:
         nobody = np.zeros(0, bool)
-        empty = cls(settings, Catalog([], np.zeros(0, np.int64), nobody, nobody), None, b"")
+        empty = cls(settings, Catalog([], np.zeros(0, np.int64), np.zeros(0, np.int64), nobody), None, b"")
         return plan.outlook(empty, candidates, answers, orders, rng)
 
     def draw_pick(self, rng: np.random.Generator, audit: int, members: Sequence[int]) -> Question:

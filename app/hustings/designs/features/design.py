@@ -100,7 +100,9 @@ class FeaturesDesign(RealOptionsDesign):
         return FeaturesTally(len(self.catalog), self.space.dimension, order)
 
     def assumes(self) -> list[str]:
+        late = ["Candidates are measured against those that their context started with."]
         return [
+            *(late if self.catalog.late.any() else ()),
             f"Utility is an annotator's {self.ask.utility(self.settings)}, from -1 to 1, in one context.",
             "People who answer after the candidates or contexts change are like those who answered before.",
         ]

@@ -6,12 +6,10 @@ from hustings.schemas.study import Settings
 
 
 class FeaturesRules(Rules):
-    own_settings = ("ask", "dimension", "embedding", "proposals")
+    own_settings = ("ask", "dimension", "embedding")
     own_fields = ("context",)
 
     def check(self, settings: Settings, contexts: int) -> None:
-        if settings.proposals and not settings.embedding:
-            raise invalid("`proposals` in a features study need an `embedding`, to give them their vectors.")
         for name in "close_when_decided", "committee_size":
             if getattr(settings, name) and contexts > 1:
                 raise invalid(

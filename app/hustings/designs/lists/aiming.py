@@ -13,12 +13,13 @@ import numpy as np
 from hustings.designs.dealing import Options
 from hustings.designs.lists.rates import write_aimed
 from hustings.stats.arrays import Floats, Ints
+from hustings.stats.focus import ALIKE
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
 EVEN = 0.1  # at least this share of ballots is even, since only those measure spread
-_SPARE = 10  # sets of several options are aimed if there are this many times as many as a ballot holds
+SPARE = 10  # sets of several options are aimed if there are this many times as many as a ballot holds
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,12 @@ class Aim:
         pool, options, length = design.pool, design.options, design.drawer.length
         candidates = design.catalog.active[np.argsort(-wanted[design.catalog.active], kind="stable")]
         shares = wanted[candidates] / wanted[candidates].sum()
-        # What all want alike is best left to even ballots, which show each candidate equally often.
-        alike = 0.8 * shares[-1]
+        alike = ALIKE * shares[-1]
         even, shares = max(alike * pool, least_even) * (least_even > 0), (shares - alike) / (1 - alike * pool)
 
         showing, questions = design.dealer.showing_one(pool), design.dealer.questions(pool)
         most = design.contexts * showing / (options * length)  # beyond which a question would come twice
-        if most * pool <= 1 or (options > 2 and questions * design.contexts < _SPARE * length):
+        if most * pool <= 1 or (options > 2 and questions * design.contexts < SPARE * length):
             return None
         shares = _capped(shares, most)
         if options == pool or shares[0] < 1.01 * shares[-1]:

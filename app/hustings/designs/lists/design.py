@@ -47,13 +47,13 @@ class ListDesign(RealOptionsDesign):
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
         super().__init__(settings, catalog, features, frozen)
         self.dealer = dealer_for(settings, across_contexts=bool(catalog.context_ids))
-        self.asker = Asker(self.ask, self.dealer, replace(catalog, late=np.zeros_like(catalog.late)))
+        self.asker = Asker(self.ask, self.dealer, replace(catalog, joined=np.zeros_like(catalog.joined)))
         self.pool, self.contexts = len(catalog.active), max(len(catalog.context_ids), 1)
         self.options = int(self.dealer.size(self.pool))  # in a question
         self.match_size = 2 if self.ask.pairwise else self.options
         self.matches_with_option = self.options - 1 if self.ask.pairwise else 1  # in a question
 
-        joined = np.where(catalog.late, np.arange(len(catalog)) + 1, 0)
+        joined = catalog.joined
         self.newest = int(joined.max(initial=0))  # 0 until a candidate is added
         self.live_joined = np.where(catalog.retired, -1, joined)
         self.in_order = catalog.active[np.argsort(joined[catalog.active], kind="stable")]

@@ -29,5 +29,5 @@ def outlook(settings: Settings, count: int, contexts: int, answers: int, orders:
     moments[1:2] = [replace(each, joint=True) for each in moments[1:2]]
     reading = pool_reading(settings, dealer, count, answers, contexts)
     found = pool_outlook(settings, count, count <= MOST_CROSSED, moments, reading, answers)
-    spare = aiming._SPARE * settings.questions_per_ballot if size > 2 else answers + 1
+    spare = aiming.SPARE * settings.questions_per_ballot if size > 2 else answers + 1
     return replace(found, least_even=aiming.EVEN) if size < count and questions >= spare else found

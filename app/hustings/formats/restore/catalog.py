@@ -62,8 +62,9 @@ class CatalogReader:
             raise ValueError(f"the candidate {line.id!r} needs `context`, since the study has contexts.")
         self._width = kinds.check_candidate_fields(settings, [line], self._width)
         self._candidates[line.id], self._next_candidate = number, number + 1
-        stored = "id", "late", "retired", "withdrawn", "asked", "imported", "features", *catalog.TERMS
+        stored = "id", "retired", "withdrawn", "asked", "imported", "features", *catalog.TERMS
         columns = {name: getattr(line, name) for name in stored}
+        columns["joined"] = line.late * (line.joined or number + 1)
         context = -1 if line.context is None else self._contexts[line.context]
         found["candidates"].append(catalog.candidate_row(columns | {"number": number, "context": context}))
         found["texts"].append(

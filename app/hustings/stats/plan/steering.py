@@ -17,13 +17,13 @@ def wanted_shares(poll: Poll) -> Floats:
     """[studies, 1, F] what `focus.focus_shares` would give each study, at a rough regret bound."""
     test, margin = poll.test, poll.goal.margin
     regret = (_BOUND * test.errors - test.leads).max(axis=(1, 2), keepdims=True)
-    amount = np.maximum(np.minimum(margin, regret), focus._NEXT * regret).clip(1e-6)
+    amount = np.maximum(np.minimum(margin, regret), focus.NEXT * regret).clip(1e-6)
     doubts = replace(test, leads=test.leads / amount, errors=test.errors / amount).chances(1) + 1e-300
     chosen, rivals = test.stands_for
     ordered = np.sqrt(np.hstack([doubts.sum(axis=2) * rivals, doubts.sum(axis=1) * chosen]))
     ordered /= (ordered @ np.repeat(test.stands_for, doubts.shape[1:]))[:, None]
     wanted = np.empty(poll.order.shape)
-    np.put_along_axis(wanted, poll.order, ordered[:, None] + focus._FLOOR / poll.outlook.candidates, -1)
+    np.put_along_axis(wanted, poll.order, ordered[:, None] + focus.FLOOR / poll.outlook.candidates, -1)
     return wanted
 
 
@@ -31,7 +31,7 @@ def attention(outlook: Outlook, wanted: Floats) -> tuple[Floats, Floats]:
     """Each candidate's share of the questions over an even share, and the share of ballots that are even."""
     shares = wanted * outlook.candidates / wanted.sum(axis=-1, keepdims=True).clip(1)
     most = outlook.reading.most / outlook.reading.each  # beyond which an annotator would get a question twice
-    alike = 0.8 * shares.min(axis=-1, keepdims=True)  # is left to even ballots
+    alike = focus.ALIKE * shares.min(axis=-1, keepdims=True)  # is left to even ballots
     aimed = (shares - alike) / (1 - alike)
     for _ in range(3):  # what lies above that goes to the rest
         over = np.maximum(aimed - most, 0)

@@ -24,6 +24,7 @@ function forecast(decision, annotators) {
 /** `decision` is a ranking's `top`, which is null while too few options have scores. */
 export function advice(view, decision, annotators) {
   if (view.study.status !== "open") return null;
+  if (!decision && view.budget !== undefined) return null;
   if (!decision) return "Keep asking: too few options have scores.";
   if (!decision.decided) return `Keep asking: ${forecast(decision, annotators)}.`;
   const partial = view.where.length > 0 || view.context !== undefined;

@@ -22,7 +22,7 @@ export function progressCard(api, study, first, refresh) {
   const needed = h(
     "div",
     { class: "needed", hidden: true },
-    h("h3", null, "Needed if it is close"),
+    h("h3", null, "People needed"),
     plan.element,
   );
   let asked = 0;
