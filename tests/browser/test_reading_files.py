@@ -59,3 +59,18 @@ def test_an_import_asks_until_it_can_read_the_file(admin, sqlite_study):
     expect(page.get_by_text("Left out 1 row (3): no verdict.")).to_be_visible()
     board = study.get("/leaderboard", fresh=True)
     assert (board["answers"], board["annotators"]) == (2, 1)
+
+
+def test_a_file_of_prompts_and_responses_makes_a_comparison_of_models(admin, sqlite_study):
+    page = admin("new")
+    page.get_by_label("Name").fill("Two models")
+    choose(page, "Choose a file", "prompt,model,response\nName a tree.,m,Oak.\nName a tree.,n,Elm.")
+    expect(page.get_by_text("2 options from file")).to_be_visible()
+    press(page, "Preview a question")
+    for text in "Name a tree.", "Oak.":
+        expect(page.get_by_role("dialog")).to_contain_text(text)
+    press(page, "Close")
+    press(page, "Create study")
+    headed(page, "Two models")
+    made = sqlite_study().client.get(f"/studies/{page.url.split('study=')[1]}").json()
+    assert (made["candidate_count"], made["context_count"]) == (2, 1)

@@ -101,7 +101,9 @@ def test_names_that_nearly_match_are_pointed_out():
 def test_a_candidate_against_itself_is_skipped_and_counted():
     result, of = leaderboard(games(("A", "B", 2, 1), ("A", "A", 1, 0)))
     assert (result["answers"], of["A"]["wins"], of["A"]["losses"]) == (3, 2, 1)
-    assert "Skipped 1 row(s): a candidate against itself." in result["warnings"]
+    assert result["reading"]["left_out"] == [
+        {"reason": "a candidate against itself", "count": 1, "rows": [5]}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from hustings.cli import app
 from hustings.client import Client
-from tests.support.driving import ok, refused
-from tests.support.files import opened, parquet, workbook
+from tests.support.driving import Study, ok, refused
+from tests.support.files import opened, parquet, read, workbook
 from tests.support.servers import ADMIN_KEY
 
 BATTLES = {
@@ -144,6 +144,22 @@ def test_comparisons_are_ranked_and_imported_alike(kind, run, sqlite_study):
     assert says in run("import", study.id, content=content, **named).stderr
     assert record(ranked) == record(study.get("/leaderboard", fresh=True)) == (expected, annotators)
     assert says in " ".join(ranked["reading"]["notes"] + ranked["reading"]["warnings"])
+
+
+@pytest.mark.parametrize("separator", ["comma", "semicolon"])
+def test_both_bad_is_a_tie_that_exports_and_restoring_keep_apart(run, sqlite_study, separator):
+    study = sqlite_study(candidates=[])
+    run(
+        "import",
+        study.id,
+        content="left,right,winner,value\nP,Q,tie (bothbad),\nP,Q,both_bad,\nP,Q,tie,\nP,Q,,1.25",
+    )
+    whole = study.request("GET", "/export").content
+    for each in study, Study(study.client, ok(study.client.post("/studies/import", content=whole))):
+        assert record(each.get("/leaderboard", fresh=True))[0] == (1, 0, 3)
+        exported = each.request("GET", "/export", format="csv", separator=separator).content
+        assert read(exported).both_bad.tolist() == [True, True, False, False]
+        assert (b";1,25;" if separator == "semicolon" else b",1.25,") in exported
 
 
 def test_an_order_file_is_not_imported_twice(client, sqlite_study):

@@ -55,7 +55,7 @@ class _Download(StreamingResponse):
 )
 async def export_study(visit: CurrentVisit, query: Annotated[ExportQuery, Query()]) -> Response:
     """The study as of one moment, streamed."""
-    pieces = exporting.export(await View.whole(visit.service, visit.study), query.format)
+    pieces = exporting.export(await View.whole(visit.service, visit.study), query)
     await visit.service.exports.run(next, pieces)
     media_type, ending = _FILES[query.format]
     return _Download(pieces, visit.service.exports, media_type, f"{visit.study.id}.{ending}")

@@ -81,7 +81,7 @@ def rank(
     }
     if as_json or output == "json":
         for board in boards.values():
-            board.warnings += reading.warnings
+            board.warnings = list(dict.fromkeys(board.warnings + reading.warnings))
         print_json(
             SplitFile(groups=boards, reading=reading)
             if split
@@ -97,7 +97,9 @@ def rank(
         print_leaderboard(board)
     print_reading(reading)
     for name, board in boards.items():
-        print_notes(f"{name}: {each}" if split else each for each in board.warnings)
+        print_notes(
+            f"{name}: {each}" if split else each for each in board.warnings if each not in reading.warnings
+        )
 
 
 def _rank(comparisons: "Comparisons", query: "LeaderboardQuery", independent: bool) -> "Leaderboard":

@@ -12,7 +12,7 @@ from typing import IO, Annotated, Any, Literal
 import typer
 
 from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, reading_with
-from hustings.cli.options import AsJson, IdOnly, Key, StudyId, Url, connect
+from hustings.cli.options import AsJson, IdOnly, Key, Separator, StudyId, Url, connect
 from hustings.cli.output import Output, refuse_terminal, writing
 from hustings.cli.printing import print_json, print_notes, print_table, progress_bar, say
 from hustings.cli.studies import print_created
@@ -96,13 +96,14 @@ def export(
             help="jsonl is the whole study, csv a row per answer, preferences prompt, chosen and rejected.",
         ),
     ] = "jsonl",
+    separator: Separator = "comma",
     url: Url = None,
     key: Key = None,
 ) -> None:
     """Write out a study, or its answers."""
     refuse_terminal(output)
     with connect(url, key) as client, writing(output) as file, progress_bar("Exporting", None) as progress:
-        client.export_study(study, file, progress, format=form)
+        client.export_study(study, file, progress, format=form, separator=separator)
 
 
 @contextmanager

@@ -25,14 +25,14 @@ _LATER_COLUMNS = (
 )
 
 
-def csv_rows(snapshot: Snapshot) -> Iterator[bytes]:
+def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
     """One row per answer, in a layout that the importer reads. The byte-order mark is for spreadsheets."""
     declared = [f"field.{name}" for name in snapshot.study.settings.annotator_fields]
     columns = [*_COLUMNS.split(), *declared, *_LATER_COLUMNS.split()]
-    yield csv_line(columns).encode("utf-8-sig")
+    yield csv_line(columns, separator).encode("utf-8-sig")
     for entry in snapshot.entries():
         if entry.answer.reply or (entry.question.twins and entry.question.repeats < 0):
-            yield csv_line(map(_row(snapshot, entry).get, columns)).encode()
+            yield csv_line(map(_row(snapshot, entry).get, columns), separator).encode()
 
 
 def _row(snapshot: Snapshot, entry: LogEntry) -> Json:

@@ -1,11 +1,11 @@
 """From tallies to the leaderboard that people read, for the service and the command line alike."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hustings.formats.comparisons.reading import Comparisons
+from hustings.formats.lookalikes import lookalikes
 from hustings.results.figures import guarantee, listed, promise_of, rounded, small_team_warning
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.schemas.leaderboard import (
@@ -102,9 +102,7 @@ def rank_file(comparisons: Comparisons, query: LeaderboardQuery) -> Leaderboard:
     if not tallies.read_by(model).answers:
         raise not_identifiable(" ".join([f"There are no {NEEDS[model]} for {model} to score.", *skipped]))
     tally = tallies.read_by(model).as_panel() if guarantee(query).panel else tallies.read_by(model)
-    result = build_leaderboard(tallies, tally, comparisons.candidates, comparisons.texts, query, model)
-    result.warnings += skipped
-    return result
+    return build_leaderboard(tallies, tally, comparisons.candidates, comparisons.texts, query, model)
 
 
 def _chances(scores: Scores, intervals: Intervals, top: int) -> Chances | None:
@@ -221,10 +219,4 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
             f"Answers without an annotator ({tally.anonymous_answers:,}) each count as a different person. "
             "If few people gave them, the intervals are too narrow."
         )
-    first: dict[str, int] = {}
-    plain = (unicodedata.normalize("NFKC", name).casefold().rstrip(". ") for name in ids)
-    if twins := [place for place, name in enumerate(plain) if first.setdefault(name, place) != place]:
-        warnings.append(
-            f"Ids that differ from another only in case or a final dot are scored apart: {some(twins)}."
-        )
-    return warnings
+    return warnings + lookalikes("ids", ids)

@@ -26,6 +26,8 @@ Time = Annotated[float, Field(ge=0, lt=1e11)]
 class ExportQuery(Input):
     format: Literal["jsonl", "csv", "preferences"] = "jsonl"
     """`jsonl`: the whole study. `csv`: a row per answer. `preferences`: prompt, chosen and rejected."""
+    separator: Literal["comma", "semicolon"] = "comma"
+    """Of `csv`. With semicolons, numbers have a decimal comma."""
 
 
 class _Line(Input):
@@ -234,7 +236,7 @@ class ComparisonLine(_Line):
     annotator: Id | None = None
     left: Id
     right: Id | None = None
-    choice: Literal["left", "right", "tie"] | None = None
+    choice: Literal["left", "right", "tie", "both_bad"] | None = None
     value: Number | None = None
 
 

@@ -23,7 +23,7 @@ from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
 from hustings.store.texts import Script, Wording, Words
 
-CHOICE_OF_SIGN = {1: "left", -1: "right", 0: "tie"}
+CHOICE_OF_SIGN = {1: "left", -1: "right", 0: "tie", imports.BOTH_BAD: "both_bad"}
 
 
 class LogEntry(NamedTuple):
@@ -93,7 +93,7 @@ class Snapshot:
 
     def imported(self, source: AnyRow) -> Iterator[LogEntry]:
         counts, contexts = source.position <= self.study.counted, self.design.catalog.context.tolist()
-        for records in imports.chunks_of(self.connection, self.study, source.number):
+        for records in imports.answers_of(self.connection, self.study, source.number):
             people = annotators.by_number(self.connection, self.study, set(records["annotator"].tolist()))
             for number, left, right, sign, value in records.tolist():
                 question: Question = Pair((left, right), contexts[left])

@@ -41,14 +41,20 @@ export async function createPage(api) {
         options.candidates().length,
       );
   };
-  const entered = () => ({ ...newStudy(new FormData(form), options.candidates()), ...asking.settings() });
+  const entered = () => ({
+    ...newStudy(new FormData(form), options.candidates()),
+    contexts: options.contexts(),
+    ...asking.settings(),
+  });
   const onsubmit = act(async () => {
     location.hash = studyLink(await api.call("POST", "studies", { body: entered() }));
   });
   const tryOut = act(() => {
     if (asking.element.querySelector(":invalid")?.reportValidity() === false) return;
     const study = { ...asking.defaults, ...entered() };
-    const question = { type: study.ask, ...asking.type().example(study.candidates, study) };
+    const [context] = study.contexts;
+    const shown = study.candidates.map((each) => ({ ...each, text: context?.responses[each.id] ?? each.text }));
+    const question = { type: study.ask, context, ...asking.type().example(shown, study) };
     return preview({ ...study, consent: study.consent && { text: study.consent }, questions: [question], progress: {} });
   });
   const form = h(

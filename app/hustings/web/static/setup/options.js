@@ -25,7 +25,7 @@ async function readText(file) {
   }
 }
 
-/** `candidates()` gives what has been entered. The element sends an `input` event when that changes. */
+/** `candidates()` and `contexts()` give what has been entered. The element sends an `input` event when that changes. */
 export function optionsInput(api) {
   let fromFile = null;
   const area = h("textarea", {
@@ -66,9 +66,7 @@ export function optionsInput(api) {
   }
 
   const reader = fileReader(act, async (body, query) => {
-    const found = await api.call("POST", "candidates/read", { body, query });
-    if (found.contexts.length) throw new Error("Create a study of prompts and responses with `hustings create`.");
-    use(found, body.name);
+    use(await api.call("POST", "candidates/read", { body, query }), body.name);
   });
   const chooser = fileButton("Choose a file", act, async (file) => {
     const text = /\.txt$/i.test(file.name) ? await readText(file) : null;
@@ -91,5 +89,9 @@ export function optionsInput(api) {
     outcome,
     reader.element,
   );
-  return { element, candidates: () => fromFile?.candidates ?? lines(area.value).map(candidate) };
+  return {
+    element,
+    candidates: () => fromFile?.candidates ?? lines(area.value).map(candidate),
+    contexts: () => fromFile?.contexts ?? [],
+  };
 }
