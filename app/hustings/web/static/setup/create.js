@@ -34,10 +34,11 @@ export async function createPage(api) {
   };
   const oninput = () => {
     followType();
-    const { questions, winners } = form.elements;
+    const { questions, winners, focus } = form.elements;
+    const sampling = focus.checked ? "focus" : "uniform";
     if (questions.validity.valid && winners.validity.valid && !asking.element.querySelector(":invalid"))
       plan.update(
-        { ...effort(new FormData(form)), ...asking.settings(), kind: "list" },
+        { ...effort(new FormData(form)), ...asking.settings(), kind: "list", sampling },
         options.candidates().length,
       );
   };
