@@ -36,6 +36,8 @@ _PERSON = (
 )
 """An entry of `Readings.people`: the annotator's client, and their fields as JSON."""
 
+UNKNOWN_PERSON = f"{SEPARATOR}null"  # the entry of someone with neither
+
 
 def cell_of(person: str, fields: int) -> Cell:
     """The categories of so many declared `fields`, from an entry of `Readings.people` or its end."""

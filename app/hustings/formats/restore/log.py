@@ -19,6 +19,7 @@ from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO
 from hustings.store import ballots, rows, slots
 from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
+from hustings.store.log import UNKNOWN_PERSON
 from hustings.store.snapshot import CHOICE_OF_SIGN
 
 _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
@@ -249,9 +250,8 @@ class LogReader:
             row["readings"] if each.paper.complete else skipped_to_the_end(each.paper)
             for each, row in zip(papers, stored, strict=True)
         ]
-        readings = Readings.gather(
-            [each.annotator for each in papers], packed, [each.paper.draw for each in papers]
-        )
+        owners, draws = [each.annotator for each in papers], [each.paper.draw for each in papers]
+        readings = Readings.gather(owners, packed, draws, [UNKNOWN_PERSON] * len(papers))
         try:
             with np.errstate(invalid="raise", divide="raise", over="raise"):
                 self.design.tally(1, self.design.estimator(1)).add(readings.at(2**62), self.design)
