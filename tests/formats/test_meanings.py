@@ -47,6 +47,15 @@ TWO_ONE_TIE = {"P>Q": 2, "Q>P": 1, "P=Q": 1}
         ('{"order": ["P", "Q"], "n": 2}\n{"order": ["Q", "P"], "n": 1}\n{"order": [["P", "Q"]], "n": 1}', {}),
         ("beats;q;p;Total\nP;2,5;-;2,5\nQ;;1,5;1,5\nTotal;2,5;1,5;4", {}),
         ("Results\n\n,,P,Q,Wins\n,P,,2.5,2.5\n,Q,1.5,,1.5", {}),
+        ("winner,loser,result,count_star()\nP,Q,W,2\nQ,P,W,1\nQ,P,D,1", {}),
+        ("winner,loser,outcome,n_obs\nP,Q,1,2\nQ,P,1,1\nQ,P,0.5,1", {}),
+        ("winner,loser,how,n\nP,Q,mate,2\nQ,P,time,1\nQ,P,draw,1", {"tie": "how"}),
+        ("winner,loser,tie\nP,Q,\nP,Q,no\nQ,P,0\nQ,P,tie", {}),
+        ("HomeTeam,AwayTeam,Result\nP,Q,H\nQ,P,A\nP,Q,A\nP,Q,D", {}),
+        ("loser \\ winner,P,Q\nP,,1.5\nQ,2.5,", {}),
+        ("ranking,n\nP;Q;,1\n\"['P', 'Q']\",1\n\"Q, P\",1\nP=Q,1", {}),
+        ("left,right,winner,loser,n\nP,Q,left,right,2\nP,Q,Q,P,1\nP,Q,tie,tie,1", {"ignore": ["loser"]}),
+        ("left,right,winner\nP,Q,left\n,,left\n,,right\n,,tie", {"fill_down": ["left", "right"]}),
         ("left,right,winner,value,n\nP,Q,left,0.9,2\nP,Q,right,0.8,1\nP,Q,tie,0.5,1", {}),
     ],
 )
@@ -87,6 +96,15 @@ def test_the_same_games_in_every_guise(content, named):
         ("# DATA TYPE: wmd\n1,2,3", {}, "holds no orders"),
         ("# DATA TYPE: soc\n# NUMBER VOTERS: 5\n3: 1,2", {}, "it has 5 voters, but its orders have 3"),
         ("# DATA TYPE: soc\n3: 1,,2", {}, "Row 2.*is not a count and an order"),
+        ("winner,loser,total\nP,Q,2\nQ,P,40", {}, "'total' may say how much each counts"),
+        ("winner,loser,result\nP,Q,W\nP,Q,L", {}, "'L' may mean that 'winner' did not win"),
+        ("left,right,winner,loser\nP,Q,P,Q\nP,Q,tie,tie", {}, "'tie' looks like a verdict"),
+        ("white,black,white_rating,black_rating,res\nP,Q,1500,1400,0-1", {}, "No layout.*--left-score"),
+        ("winner,loser,attention_check\nP,Q,1\nQ,P,0", {}, "whether a check was passed.*--where"),
+        ("rater,winner,loser\nann,P,Q\n,P,Q\nbob,Q,P\n,Q,P", {}, "--fill-down COLUMN.*--independent"),
+        ("winner,loser,ResponseId\nP,Q,x\nQ,P,x", {}, "'ResponseId' may say who answered"),
+        ("winner,loser,annotator_1\nP,Q,x\nQ,P,x", {}, "'annotator_1' may say who answered"),
+        ("order\nP|Q|R", {}, "--order COLUMN"),
         ("P,Q,left\nQ,P,tie", {}, "Row 1 has 'P', 'Q', 'left'.*If that row is an answer"),
     ],
 )
@@ -112,6 +130,7 @@ def test_doubt_is_an_error_that_names_the_way_on(content, named, asks):
         "annotatorId",
         "hashed_user_id",
         "judge_hash",
+        "Participant Private ID",
     ],
 )
 def test_a_person_beats_a_session(name):
@@ -136,6 +155,8 @@ def test_a_session_stands_in_for_a_column_of_people_that_is_empty():
         ("Reject", "", "Too fast"),
         ("approved", "yes", "no"),
         ("passed_attention_check", "1", "0"),
+        ("attention_check", "pass", "fail"),
+        ("cant_decide", "false", "true"),
     ],
 )
 def test_void_rows_are_left_out_by_number_unless_the_user_overrules_that(column, good, bad):
@@ -176,6 +197,42 @@ def test_each_voter_of_an_order_is_one_person_and_another_files_voters_are_other
     assert found.skipped == {"fewer than two candidates": 1}
     assert set(found.annotators).isdisjoint(read(head + "3: 1,2,3\n").annotators)
     assert games(read("1st choice,2nd choice,3rd choice\nQ,P,\nR,Q,P")) == {"Q>P": 2, "R>Q": 1, "R>P": 1}
+
+
+def test_places_may_have_any_names_and_a_ballots_empty_ones_are_nobody():
+    found = read("gold,silver,bronze\nQ,undervote,P\nR,Q,skipped", ranks=["gold", "silver", "bronze"])
+    assert games(found) == {"Q>P": 1, "R>Q": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "named", "expected"),
+    [
+        ("winner,loser,darab\nP,Q,2\nQ,P,40", {}, "'darab' may say how much"),
+        ('{"winner": "P", "loser": "Q", "k": 2}\n{"winner": "Q", "loser": "P", "k": 9}', {}, "'k' may say"),
+        ("winner,loser,total\nP,Q,2\nP,Q,40", {}, None),
+        ("winner,loser,indoors\nP,Q,1\nQ,P,0", {}, None),
+        ("winner,loser,row,year\nP,Q,1,1990\nQ,P,2,1994", {}, None),
+        ("rater,winner,loser,total\nann,P,Q,2\nbob,Q,P,40", {}, None),
+        ("winner,loser,how\nP,Q,mate\nP,Q,Draw", {}, "holds 'Draw'. If it marks ties"),
+        ("winner,loser,state\nP,Q,ok\nP,Q,REJECTED", {}, "holds 'REJECTED'"),
+        ("model_a,model_b,score_a,score_b,human\nP,Q,5,4,model_b", {}, "If it says who won"),
+        ("winner,loser\nP,Q\nNA,Q", {}, "'NA' counts as a candidate"),
+        ("item,rank\nP,1\nQ,2", {"rating": "rank"}, "upside down"),
+        ('[{"ranking": [2, 0, 1]}]', {}, "The numbers were read as the ids"),
+        (",P,Q,R\nP,,5,9\nQ,5,,2\nR,9,2,", {}, "symmetric"),
+        ("task,winner,loser\na,P,Q\n,P,Q\nb,Q,P\n,Q,P", {"where": ["task=a"]}, "--fill-down"),
+    ],
+)
+def test_what_may_change_the_result_draws_a_warning(content, named, expected):
+    assert [expected in each for each in read(content, **named).reading.warnings] == [True] * bool(expected)
+
+
+def test_merged_cells_are_filled_down_across_blocks(monkeypatch):
+    monkeypatch.setattr("hustings.formats.tables.delimited.BLOCK", 20)
+    content = "rater,winner,loser\n" + "".join(f"{name},P,Q\n" + ",P,Q\n" * 19 for name in ("ann", "bob"))
+    found = read(content, fill_down=["Rater"])
+    assert found.annotators == ["ann", "bob"]
+    assert found.records["annotator"].tolist() == [0] * 20 + [1] * 20
 
 
 def first(content, **named):

@@ -94,3 +94,25 @@ def test_responses_to_a_context_may_be_the_same_and_options_that_nearly_are_get_
     assert len(options_in("id,context,text\na,p,Yes\nb,p,Yes")[0]) == 2
     warnings = options_in("text\nTea\ntea.\nTotal")[1].warnings
     assert ["'Tea' and 'tea.'" in warnings[0], "row of totals" in warnings[1]] == [True, True]
+
+
+def test_a_name_beside_a_proposal_is_its_authors():
+    entries, reading = options_in("Name,Your idea\nAnn,Trees\nBob,Pool")
+    assert ([each["text"] for each in entries], reading.unused_columns) == (["Trees", "Pool"], ["Name"])
+
+
+def test_costs_in_thousands_draw_a_warning():
+    assert "units of 'Cost (£000)'" in options_in("title,Cost (£000)\nTrees,12")[1].warnings[0]
+    assert not options_in("title,Cost (£)\nTrees,12")[1].warnings
+
+
+def test_a_merged_prompt_is_filled_down():
+    content = workbook(A=[["prompt", "model", "response"], ["A tree?", "m", "Oak"], ["", "n", "Elm"]])
+    with pytest.raises(TableError, match="--fill-down"):
+        options_in(content)
+    assert options_in(content, fill_down=["prompt"])[0][-1]["responses"] == {"m": "Oak", "n": "Elm"}
+
+
+def test_a_workbooks_date_has_no_time_of_day():
+    content = workbook(A=[["title"], ["2025-03-01 00:00:00"], ["2025-03-01 09:00:00"]])
+    assert [each["text"] for each in options_in(content)[0]] == ["2025-03-01", "2025-03-01 09:00:00"]

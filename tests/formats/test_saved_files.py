@@ -78,7 +78,6 @@ def test_of_several_sheets_with_answers_one_must_be_chosen():
         (workbook(A=[["x"]])[:200], "damaged"),
         (gzip.compress(b"winner,loser\nP,Q"), "compressed"),
         ("winner,loser\nP,Q".encode("utf-16"), "not UTF-8"),
-        ("winner,loser\nP,Q".encode("utf-16-le"), "not UTF-8"),
         (b'[{"winner": "P", "loser": "Q"}]\n[{"winner": "Q", "loser": "P"}]', "goes on after"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -36,6 +36,9 @@ _TABLE = [
     _option(
         "ignore", list[str] | None, "COLUMN", "It does not mean what its name suggests. May be repeated."
     ),
+    _option(
+        "fill_down", list[str] | None, "COLUMN", "A blank means the same as the cell above. May be repeated."
+    ),
 ]
 COMPARISONS = [
     *_columns(
@@ -62,6 +65,7 @@ COMPARISONS = [
     _option(
         "items", list[str] | None, "COLUMN", "A candidate among those shown together. Repeat it for each."
     ),
+    _option("ranks", list[str] | None, "COLUMN", "Who came first. Repeat it for the second, and so on."),
     _option("independent", bool, None, "Count every row as a different person."),
     _option(
         "coding", str | None, "CODING", "Such as left=1,right=2,tie=0. Or probability, difference or id."

@@ -4,9 +4,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
-from hustings.formats.tables.cells import TOTALS, column_key, quote
+from hustings.formats.tables.cells import MISSING, TOTALS, column_key, quote
 
 GROUPS_SHOWN = 20
+_NO_NAMES = {
+    TOTALS | {"average", "mean"}: "is a row of totals",
+    MISSING - {"none"}: "stands for a missing value",
+    frozenset(["tie", "draw"]): "stands for a tie",
+}
 _SAME_SHAPE = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u03bf", "aeopcyxio")
 _UNNOTICED = re.compile(
     r"[\u0300-\u036f\xad\u200b-\u200f\u2060\ufeff'\"\u2018-\u201f]"  # accents, invisible marks and quotes
@@ -45,10 +50,11 @@ def lookalikes(
     )
 
 
-def totals(candidates: Iterable[str]) -> list[str]:
-    """A warning for each that is named like the last row of a spreadsheet."""
+def unlikely_names(candidates: Iterable[str]) -> list[str]:
+    """A warning for each that is named like the last row of a spreadsheet, a gap or a tie."""
     return [
-        f"{quote(name)} counts as a candidate. If it is a row of totals, remove it."
+        f"{quote(name)} counts as a candidate. If it {doubt}, remove it."
         for name in candidates
-        if len(name) < 12 and column_key(name) in TOTALS | {"average", "mean"}
+        for keys, doubt in _NO_NAMES.items()
+        if len(name) < 12 and column_key(name) in keys
     ]

@@ -10,6 +10,7 @@ from hustings.schemas.common import Language
 from hustings.schemas.translation import Translatable
 
 _LANGUAGE = TypeAdapter[str](Language)
+_NO_LANGUAGE = "part", "original", "", "note", "notes", "comment", "comments", "remarks"
 
 
 def translation_rows(texts: Sequence[Translatable], languages: Sequence[str]) -> Iterator[list[str]]:
@@ -32,9 +33,7 @@ def read_translations(path: Path) -> dict[str, dict[str, str]]:
                 "There is no column `original`. `hustings translations` writes a table to fill in."
             )
         languages = {
-            place: _language(table.header[place])
-            for place, key in enumerate(keys)
-            if key not in ("part", "original", "")
+            place: _language(table.header[place]) for place, key in enumerate(keys) if key not in _NO_LANGUAGE
         }
         found: dict[str, dict[str, str]] = {}
         for row, cells in table.rows:

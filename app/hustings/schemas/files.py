@@ -19,6 +19,8 @@ class TableQuery(Input):
     """Only the rows with `COLUMN=VALUE`, or `COLUMN!=VALUE`. Any one of a column's values will do."""
     ignore: list[Name] = Field([], max_length=100)
     """Columns that do not mean what their names suggest."""
+    fill_down: list[Name] = Field([], max_length=100)
+    """Columns in which a blank means the same as the cell above, as merged cells do."""
 
 
 class LeftOut(Output):

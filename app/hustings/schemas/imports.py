@@ -37,7 +37,9 @@ class Columns(TableQuery):
     best: Name | None = None
     worst: Name | None = None
     order: Name | None = None
-    """Candidates from the best down: `A > B = C`, or a JSON array."""
+    """Candidates from the best down: `A > B = C`, a JSON array, or a list such as `A; B; C`."""
+    ranks: list[Name] = Field([], max_length=100)
+    """The candidates in first place, second place and so on."""
     count: Name | None = None
     """How many answers the row stands for."""
     weight: Name | None = None

@@ -18,10 +18,12 @@ from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Floats, Ints
 
 _COUNTED = f"(vote|win|judge?ment|comparison|answer|response|rating|game|battle|trial|occurrence|{PERSON})"
+_WEIGHT_OF = f"(sample|sampling|survey|row|case|final|design|vote|answer|p|f|{PERSON})"
 NAMES = {
-    "count": f"counts?|cnt|n|freq|frequency|times|multiplicity|tally|votes|wins|voters|people|occurrences"
-    f"|(n|num|number|no|count|total)_(of_)?({_COUNTED}s|times|matches|people)|{_COUNTED}s?_count|times_(won|chosen)",
-    "weight": f"((sample|sampling|survey|row|case|final|design|vote|answer|{PERSON})_)?(weights?|wt|wgt)",
+    "count": f"counts?|cnt|n|freq|frequency|times|multiplicity|tally|votes|wins|voters|people|occurr?ences"
+    f"|(n|num|number|no|count|total)_(of_)?({_COUNTED}s|times|matches|people|rows|obs|observations)"
+    f"|{_COUNTED}s?_(count|total)|times_(won|chosen)|count_(star|of_winner)",
+    "weight": f"({_WEIGHT_OF}_)?(weights?|weighting|wt|wgt)(_final)?",
 }
 _SCALES = 1, 2, 3, 4, 5, *(step * 10**power for power in range(1, 7) for step in (1, 2, 5)), 0.1, 0.01, 0.001
 ROUNDING = 0.005

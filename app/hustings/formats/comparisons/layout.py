@@ -50,9 +50,13 @@ NAMES = {
     ),
     "loser": ("loser", "loser_id", "loser_name", f"(loser|losing|rejected)_{_THING}(_id)?"),
     "swapped": ("g2_winner", "(winner|verdict)_(ba|swapped|reversed)", "(swapped|reversed)_(winner|verdict)"),
-    "tie": ("winner_tie", "(is_|was_)?(a_)?(tie|tied|draw|drawn|equal)(_flag)?", "(n_|num_)?(ties|draws)"),
+    "tie": (
+        "winner_tie",
+        "(is_|was_)?(a_)?(tie|tied|draw|drawn|equal|no_preference|indifferent)(_flag)?",
+        "(n_|num_)?(ties|draws)",
+    ),
     "both_bad": ("(is_|winner_)?(tie_)?both_bad",),
-    "outcome": ("outcome", "result"),
+    "outcome": ("outcome", "result", "(outcome|result)_type"),
     "value": ("value",),
     "best": (f"(best|most)(_{_THING})?", "winner", "chosen", "choice", "selected"),
     "worst": (f"(worst|least)(_{_THING})?", "loser"),
@@ -82,7 +86,7 @@ _PAIRS = [
 _BY_SIDE = {
     "won": "winner_{0}|{0}_won",
     "wins": "(n_|num_)?(wins?|votes)_{0}|{0}_(wins?|votes)",
-    "score": "(score|points|goals|rating)_{0}|{0}_(score|points|goals|rating)",
+    "score": "(score|points|goals)_{0}|{0}_(score|points|goals)",  # a `rating` is mostly from before the game
 }
 _RANK = r"(?:rank|place)_(\d+)|(\d+)(?:st|nd|rd|th)(?:_(?:choice|place))?"
 
@@ -167,6 +171,11 @@ def find_layout(roles: Roles, named: Columns) -> Layout | None:
                     roles.taken |= dict.fromkeys(own, role)
             return Layout(kind, places) if kind.needs <= places.keys() else None
     return None
+
+
+def has_sides(roles: Roles) -> bool:
+    """Among the columns that have no role."""
+    return bool(_sides(roles, {}).get("left"))
 
 
 def _is_first_verdict(roles: Roles, winner: list[int], swapped: list[int]) -> bool:

@@ -9,7 +9,7 @@ from hustings.formats.comparisons.layout import MATRIX, Layout
 from hustings.formats.comparisons.sheet import LEFT, TIE, Games, Sheet
 from hustings.formats.tables import Table, TableError, limits
 from hustings.formats.tables.cells import MISSING, TOTALS, column_key, quote
-from hustings.formats.tables.roles import Roles
+from hustings.formats.tables.roles import Roles, words
 from hustings.schemas.common import normal_id
 
 _TOTALS = TOTALS | {"all", "wins", "losses", "total_wins", "total_losses"}
@@ -59,7 +59,12 @@ def matrix(sheet: Sheet) -> Games:
     wins -= halves / 2
     for column, own in zip(columns, loser, strict=True):
         whole_counts(column, wins[winner, own])
-    sheet.account.notes.append("Each cell was read as how often its row beat its column.")
+    if is_turned := words(names.name).startswith("loser"):
+        wins = wins.T
+    one, other = ("column", "row") if is_turned else ("row", "column")
+    sheet.account.notes.append(f"Each cell was read as how often its {one} beat its {other}.")
+    if size > 2 and (wins == wins.T).all():
+        sheet.account.warnings.append("The matrix is symmetric. It may count meetings, and not wins.")
     if set(np.unique((wins + wins.T + halves)[:size, :size]).tolist()) == {0, 100}:
         sheet.account.warnings.append(
             "Every pair adds up to 100. If these are percentages and not counts, the intervals are wrong."

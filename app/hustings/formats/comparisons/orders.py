@@ -13,18 +13,23 @@ from hustings.stats.arrays import Bools, Ints
 
 Tiered = tuple[Ints, Ints, Ints]
 """[R] places of rows, [R, K] their candidates or -1, and [R, K] the tier of each, from 0 for the best."""
+_NOBODY = {"", "skipped", "undervote", "overvote"}  # as records of ranked ballots mark an empty place
 
 
 def ranks(sheet: Sheet) -> Games:
     columns = sheet.several("ranks")
-    if all(cell.strip().isdigit() for each in columns for cell in each.values(sheet.keep) if cell):
+    items = _items(sheet, columns)
+    _warn_of_numbers(sheet)
+    tiers = np.broadcast_to(np.arange(items.shape[1]), items.shape)
+    return _pairs(sheet, [(np.flatnonzero(sheet.keep), items[sheet.keep], tiers[sheet.keep])], has_ties=True)
+
+
+def _warn_of_numbers(sheet: Sheet) -> None:
+    if sheet.account.table.format != "preflib" and all(map(str.isdigit, sheet.candidates.numbers)):
         sheet.account.warnings.append(
             "The numbers were read as the ids of the candidates in first place, second place and so on."
             " If they are the places that each candidate was given, the result is wrong."
         )
-    items = _items(sheet, columns)
-    tiers = np.broadcast_to(np.arange(items.shape[1]), items.shape)
-    return _pairs(sheet, [(np.flatnonzero(sheet.keep), items[sheet.keep], tiers[sheet.keep])], has_ties=True)
 
 
 def choices(sheet: Sheet) -> Games:
@@ -43,7 +48,7 @@ def choices(sheet: Sheet) -> Games:
 
 def _items(sheet: Sheet, columns: list[Column]) -> Ints:
     items = np.column_stack(
-        [each.ids(sheet.candidates.number, sheet.keep & each.filled()) for each in columns]
+        [each.ids(sheet.candidates.number, sheet.keep & ~each.among(_NOBODY)) for each in columns]
     )
     ordered = np.sort(items, axis=1)
     twice = ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1)
@@ -72,9 +77,11 @@ def orders(sheet: Sheet) -> Games:
     column = sheet["order"]
     sheet.blank(column, ~column.filled())
     parsed: list[list[tuple[int, int]]] = []
+    # A plain list under `order` is as likely the order in which things were shown.
+    may_be_list = bool(sheet.named.order) or words(column.name) != "order"
 
     def parse(cell: str) -> int:
-        tiers = _tiers(column.table.text(cell))
+        tiers = _tiers(column.table.text(cell), may_be_list)
         parsed.append(
             [(sheet.candidates.number(name), tier) for tier, names in enumerate(tiers) for name in names]
         )
@@ -83,6 +90,7 @@ def orders(sheet: Sheet) -> Games:
         return len(parsed) - 1
 
     which = column.read(parse, sheet.keep, -1)
+    _warn_of_numbers(sheet)
     lengths = np.array([*map(len, parsed), 0])
     sheet.check_size(float((lengths * (lengths - 1.0) / 2)[which].sum()))
     if len(set(lengths[:-1].tolist()) | {len(sheet.candidates.numbers)}) > 1:
@@ -97,11 +105,17 @@ def orders(sheet: Sheet) -> Games:
     return _pairs(sheet, list(by_length()), has_ties=True)
 
 
-def _tiers(text: str) -> list[list[str]]:
+def _tiers(text: str, may_be_list: bool) -> list[list[str]]:
     if not text.startswith("["):
-        if ">" not in text and "=" not in text:
+        if ">" in text or ("=" in text and "<" not in text):
+            return [tier.split("=") for tier in text.split(">")]
+        if not (mark := next((mark for mark in ";|," if mark in text), None)):
             raise ValueError('is not an order like A > B = C or ["A", ["B", "C"]]')
-        return [tier.split("=") for tier in text.split(">")]
+        if not may_be_list:
+            raise ValueError("may be an order of showing. If it is from the best down, give `--order COLUMN`")
+        return [[name] for name in text.removesuffix(mark).split(mark)]
+    if '"' not in text:  # a list as Python prints it
+        text = text.replace("'", '"')
     try:
         tiers = [each if isinstance(each, list) else [each] for each in json.loads(text, parse_int=str)]
     except (ValueError, RecursionError):

@@ -6,9 +6,10 @@ from typing import get_args
 import numpy as np
 
 from hustings.formats.comparisons.counting import whole_counts
+from hustings.formats.comparisons.layout import has_sides
 from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet, Whole
-from hustings.formats.comparisons.verdicts import BLANK, RARER, SKIP, USUAL, Verdicts, read_verdicts
-from hustings.formats.tables.cells import MISSING, TableError, counted, quote
+from hustings.formats.comparisons.verdicts import BLANK, SKIP, TIE_WORDS, USUAL, Verdicts, read_verdicts
+from hustings.formats.tables.cells import MISSING, TRUTH, TableError, counted, quote
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import words
 from hustings.schemas.study import AskType
@@ -16,15 +17,25 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import ZERO
 
 _EXPORTED_TYPES = {*get_args(AskType), "pick", "direction", "imported", "identical"}
+_NO_WIN = {"0", "0.0", "_1", "false", "l", "loss", "lost"}
 
 
 def winners(sheet: Sheet) -> Games:
+    if not sheet.named.loser and has_sides(sheet.account.roles):
+        sheet["winner"].refuse(
+            sheet.keep & sheet["winner"].among(USUAL),
+            f"looks like a verdict, and no candidate. If so, give `--ignore COLUMN` for"
+            f" {quote(sheet['loser'].name)}. If not, name that with `--loser COLUMN`",
+        )
     left, right = _sides(sheet, sheet.keep, "winner", "loser")
     outcome = _flagged_ties(sheet, sheet.keep)
     if "outcome" in sheet:
-        if (
-            tied := sheet["outcome"].among({word for word, each in (USUAL | RARER).items() if each == TIE})
-        ).any():
+        sheet["outcome"].refuse(
+            sheet.keep & sheet["outcome"].among(_NO_WIN),
+            f"may mean that {quote(sheet['winner'].name)} did not win. Give the two as `--left COLUMN` and"
+            " `--right COLUMN`, with this as `--winner COLUMN` and a `--coding`; or give `--ignore COLUMN`",
+        )
+        if (tied := sheet["outcome"].among(TIE_WORDS | {"d", "t", "0.5", "0,5"})).any():
             outcome[tied] = TIE
         else:
             sheet.release("outcome")
@@ -82,6 +93,10 @@ def scores(sheet: Sheet) -> Games:
 
 def ratings(sheet: Sheet) -> Games:
     rated, value = _rated(sheet, sheet.keep)
+    if words(name := sheet["rating"].name) in ("rank", "ranking", "place", "position"):
+        sheet.account.warnings.append(
+            f"A higher {quote(name)} was read as better. If 1 is the best, the leaderboard is upside down."
+        )
     return Games.of_rows(rated, np.full_like(rated, ZERO), np.zeros_like(rated), value=value)
 
 
@@ -133,9 +148,12 @@ def _flagged_ties(sheet: Sheet, where: Bools) -> Whole:
     outcome = np.full(len(where), BLANK, np.int8)
     for role, flagged in ("tie", TIE), ("both_bad", BOTH_BAD):
         if role in sheet:
-            outcome[sheet[role].truths(where, False, ". If it marks no ties, give `--ignore COLUMN`")] = (
-                flagged
-            )
+            column, advice = sheet[role], ". If it marks no ties, give `--ignore COLUMN`"
+            # One that is worded, such as "draw" among "win"s, marks the rows that have such a word.
+            if column.among(TIE_WORDS).any():
+                outcome[where & column.among(TIE_WORDS | {word for word in TRUTH if TRUTH[word]})] = flagged
+            else:
+                outcome[column.truths(where, False, advice)] = flagged
     return outcome
 
 

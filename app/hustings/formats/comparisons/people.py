@@ -8,6 +8,7 @@ from hustings.formats.lookalikes import caseless, lookalikes
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import Column, Names
+from hustings.formats.tables.merged import looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Ints
@@ -16,19 +17,22 @@ PERSON = (
     "(annotator|worker|judge|rater|user|participant|respondent|observer|voter|reviewer|assessor|evaluator"
     "|labell?er|grader|contributor|coder|person|listener|turker|performer|panell?ist|taster|juror)"
 )
-_ID = "(id|ids|name|code|hash|key|number|no|nr|num|uuid|uid|email|idx|index|identifier)"
+_ID = "(id|ids|name|code|hash|key|number|no|nr|num|uuid|uid|email|idx|index|identifier|token)"
 _WHOSE = "(hashed|anon|anonymous|anonymi[sz]ed|mturk|amt|prolific|crowd|human|unique|external)"
 _PERHAPS = (
     "(subject|subj|sub|author|expert|student|member|customer|account|visitor|viewer|tester|teacher|examiner"
     "|marker|reader|patient|client|consumer|employee|volunteer|interviewee|referee|critic|human|device|cookie"
-    "|teilnehmer|bewerter|nutzer|benutzer|proband|utilisateur|juge|usuario|evaluador|participante)"
+    "|operator|annotateur|teilnehmer|bewerter|nutzer|benutzer|proband|utilisateur|juge|usuario|evaluador|participante)"
 )
+_OF_A_SITTING = "(response|resp|case|run|survey|assignment|submission|part|panel|sona|distinct|anonymous)"
 TIERS = {
-    "person": f"({_WHOSE}_)?{PERSON}(_{_ID}){{0,2}}|prolific_p?id|mturk_id|(subject|subj)_{_ID}|judge_model",
+    "person": f"({_WHOSE}_)?{PERSON}(_(private|public|pseudo))?(_{_ID}){{0,2}}|prolific_p?id|mturk_id"
+    f"|(subject|subj)_{_ID}|judge_(model|llm)",
     "perhaps": f".*{PERSON}(_{_ID})?|({_WHOSE}_)?{_PERHAPS}(_{_ID})?|.*ed_by|{_ID}_{PERSON}"
-    "|who|by|[pus]id|(full_|your_)?name|initials|login|e_mail(_address)?",
+    rf"|{PERSON}_(.+_)?({_ID}|\d+|label|initials|model|llm)|{_OF_A_SITTING}_id|sys_resp_num|(uu|[pus])?id"
+    "|who|by|pp[nt]?|vpn?|(full_|your_|nick)?name|initials|login|e_mail(_address)?|fingerprint",
     "session": f"session(_{_ID})?",
-    "address": "(hashed_)?ip(_addr(ess)?)?(_hash)?",
+    "address": "((hashed|client|remote|user)_)?ip(_addr(ess)?)?(_hash)?",
 }
 """The columns that may say who answered, most trusted first."""
 
@@ -49,6 +53,10 @@ def read_people(
     names, keep = Names(), account.keep
     if (column := _choose(possible, columns, account)) is None:
         return [], np.full(len(keep), -1, np.int32)
+    if looks_merged(column):
+        if column.filled().sum() == len(column.cells) - 1:  # nobody is named twice
+            raise TableError(f"{merged_doubt(column)} If each row is another person, give `--independent`.")
+        account.warnings.append(merged_doubt(column))
     account.roles.taken[column.place] = "annotator"
     people = column.ids(lambda text: names.number(text) if text else -1, keep)
     account.warnings += lookalikes("annotators", names.numbers, shape=caseless)

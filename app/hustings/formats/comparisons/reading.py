@@ -11,12 +11,13 @@ import numpy as np
 from hustings.formats.comparisons import counting, layout, matrix, orders, pairs, people, warnings
 from hustings.formats.comparisons.sheet import BOTH_BAD, TIE, Games, Sheet
 from hustings.formats.comparisons.unpacking import unpacked
-from hustings.formats.lookalikes import lookalikes, totals
+from hustings.formats.lookalikes import lookalikes, unlikely_names
 from hustings.formats.tables import Table, TableError, quote, read_table
 from hustings.formats.tables.account import Account, first_row_of, offering_columns
 from hustings.formats.tables.column import Column, Names
 from hustings.formats.tables.filters import ANSWER_FLAGS, Filters
 from hustings.formats.tables.limits import CELLS, ROWS
+from hustings.formats.tables.merged import filled_down, looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
 from hustings.schemas.files import FileReading
@@ -105,7 +106,7 @@ def read_comparisons(
     """Read a file in any known layout, or raise `TableError` with the row, column and value at fault."""
     table = read_table(file, lambda keys: layout.is_header(keys, named), named.sheet)
     with offering_columns(table):
-        return interpret(table, named, study, split)
+        return interpret(filled_down(table, named.fill_down), named, study, split)
 
 
 def interpret(
@@ -142,6 +143,9 @@ def interpret(
         account.warnings += warnings.one_sided(games.outcome[account.keep])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
     ids, annotator = people.read_people(annotators, columns, account)
+    groups = _groups(columns[by[0]], games, account) if by else None
+    if not ids:
+        account.warnings += warnings.unheeded_counts(sheet, games)
 
     records = _records(games, annotator)
     candidates = _renumber(records, names)
@@ -150,8 +154,7 @@ def interpret(
     if named.independent:
         account.notes.append("As asked, every answer counts as from a different person.")
     account.warnings += lookalikes("ids", candidates, study.ids if study else ())
-    groups = _groups(columns[by[0]], games, account) if by else None
-    account.warnings += totals(candidates) + warnings.unheeded(roles)
+    account.warnings += unlikely_names(candidates) + warnings.unheeded(roles) + warnings.unheeded_words(sheet)
     stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]
     reading = account.reading(found.kind.name)
     return Comparisons(candidates, texts, ids, records, games.outcome == BOTH_BAD, reading, stamps, groups)
@@ -163,7 +166,9 @@ def _find_layout(table: Table, roles: Roles, named: Columns) -> layout.Layout:
     raise TableError(
         f"No layout is known for this file. {first_row_of(table)}. Name its columns, for example with"
         " `--left COLUMN`, `--right COLUMN` and `--winner COLUMN`; with `--winner COLUMN` and"
-        " `--loser COLUMN`; or with `--candidate COLUMN` and `--rating COLUMN`."
+        " `--loser COLUMN`; or with `--candidate COLUMN` and `--rating COLUMN`. Other layouts take"
+        " --left-score and --right-score, --left-wins and --right-wins, --order, --ranks,"
+        " or --items and --best."  # the set-up page offers only the options in backticks
         + " If that row is an answer, put a row of names above it."
         * table.is_spreadsheet
     )
@@ -199,7 +204,7 @@ def _groups(column: Column, games: Games, account: Account) -> tuple[list[str], 
     if len(names) > MOST_GROUPS:
         raise TableError(f"The column {quote(column.name)} has more than {MOST_GROUPS:,} values to split by.")
     account.roles.choosing[column.place] = "split"
-    account.warnings += lookalikes("groups", names)
+    account.warnings += lookalikes("groups", names) + [merged_doubt(column)] * looks_merged(column)
     return list(names), group[games.source]
 
 

@@ -24,6 +24,7 @@ RARER = {
     "skipped": SKIP,
     **dict.fromkeys([*MISSING, "error", "*"], BLANK),
 }
+TIE_WORDS = frozenset(word for word, outcome in (USUAL | RARER).items() if outcome == TIE)
 _NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d+)?%?")
 _EXAMPLES = (
     "such as `--coding left=1,right=2,tie=0` or `--coding left=1,right=0`, or for the chance that left wins"
@@ -141,8 +142,10 @@ def _vocabulary(sheet: Sheet) -> tuple[dict[str, int], dict[str, int]]:
     known = RARER | {
         re.sub("_(team|name|id)$", "", name): side for name, side in own.items() if len(name) > 3
     }
-    # Letters name a side only in a file where no candidate is called so.
-    if not sheet.candidates.numbers.keys() & set("abAB"):
+    # Letters name a side only in a file where no candidate is called so. In sport, A is for away.
+    if away := [side for side, name in sides.items() if words(name).startswith("away")]:
+        known |= {"a": away[0], "h": -away[0], "d": TIE}
+    elif not sheet.candidates.numbers.keys() & set("abAB"):
         for start in "", "response_", "option_", "image_", "assistant_":
             known |= {f"{start}a": LEFT, f"{start}b": RIGHT}
     return usual, known | usual

@@ -18,7 +18,9 @@ CANDIDATE_NAMES = {
         "text",
         f"{_THING}_(text|body)",
         f"({_THING}_)?title",
-        f"({_THING}_)?name",
+        f"{_THING}_name",
+        "(your_)?(idea|proposal|suggestion|statement)s?",  # beside these, a `name` is its author's
+        "name",
         f"{_THING}s?",
         "label",
     ),
@@ -105,8 +107,8 @@ def find_layout(
         raise TableError(
             f"The file needs a column called 'id' or 'text'. {first_row_of(table)}. Name the column to"
             " show with `--text COLUMN`."
-            + " If each line is one option, give `--lines`."
-            * (table.format == "csv")
+            + " If each line is one option, give `--lines`." * (table.format == "csv")
+            + _advice_on_prompts(roles)
         )
     numbered = [(int(match[1]), at) for at, match in roles.matches(_FEATURE).items() if kind is Candidate]
     keyed = [
@@ -131,8 +133,13 @@ def refuse_strays(table: Table, roles: Roles, layout: Layout, kind: type[Candida
             raise TableError(
                 f"The column {quote(table.header[place])} is not a field of a {kind.__name__.lower()}."
                 " Show it with `--text COLUMN`, give `--ignore COLUMN`, or rename it to one of"
-                f" {', '.join(kind.model_fields)}."
+                f" {', '.join(kind.model_fields)}.{_advice_on_prompts(roles)}"
             )
+
+
+def _advice_on_prompts(roles: Roles) -> str:
+    advice = " If each row is a model's response to a prompt, give `--model COLUMN` and `--response COLUMN`."
+    return advice * bool(roles.likeliest(_PROMPT))
 
 
 def _given(named: CandidateFileQuery, role: str) -> str | None:

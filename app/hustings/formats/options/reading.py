@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import IO, Any, TypeVar
@@ -9,13 +10,14 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from pydantic import ValidationError
 
-from hustings.formats.lookalikes import lookalikes, totals
+from hustings.formats.lookalikes import lookalikes, unlikely_names
 from hustings.formats.options.layout import find_layout, header_score, refuse_strays
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.formats.tables.account import Account, offering_columns
 from hustings.formats.tables.amounts import amount_reader
 from hustings.formats.tables.filters import OPTION_FLAGS, Filters
 from hustings.formats.tables.limits import UNPACKED
+from hustings.formats.tables.merged import filled_down
 from hustings.formats.tables.opening import read_lines
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
@@ -25,6 +27,7 @@ from hustings.schemas.files import CandidateFileQuery, FileReading
 
 Entry = TypeVar("Entry", Candidate, Context)
 
+_IN_THOUSANDS = re.compile(r"000|\b(k|m|mn|mio|thousands?|millions?)\b", re.IGNORECASE)
 _JSON_EXAMPLES = {"features": "[0.5, -1]", "responses": '{"id": "text"}'}
 
 
@@ -43,12 +46,13 @@ class OptionFile:
         most_bytes: int = UNPACKED,
     ) -> None:
         self._kind = kind
-        self._table = table = (
+        table = (
             read_lines(file)
             if named.lines
             else read_table(file, lambda keys: header_score(keys, named, kind), named.sheet, most_bytes)
         )
         with offering_columns(table):
+            self._table = table = filled_down(table, named.fill_down)
             roles = Roles(table.header, named.ignore)
             self._layout = find_layout(table, roles, named, kind)
             filters = Filters(roles, named.where, OPTION_FLAGS)
@@ -102,7 +106,10 @@ class OptionFile:
         reading = self._account.reading(
             name, len(self._used), has_header=table.format != "lines" and not layout.is_unheaded
         )
-        return reading.model_copy(update={"notes": reading.notes + notes, "warnings": self._warnings})
+        warnings = reading.warnings + self._warnings
+        if "cost" in layout.places and _IN_THOUSANDS.search(cost := roles.names[layout.places["cost"]]):
+            warnings.append(f"Costs were taken as written, so give a budget in the units of {quote(cost)}.")
+        return reading.model_copy(update={"notes": reading.notes + notes, "warnings": warnings})
 
     def _rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The fields of each row that is kept. A blank cell is a field that was not given."""
@@ -178,7 +185,7 @@ class OptionFile:
                 )
             yield entry
         self._warnings = lookalikes("options", labels) or lookalikes("ids", rows)
-        self._warnings += totals(labels[-1:])
+        self._warnings += unlikely_names(labels[-1:])
 
     def _long(self) -> Iterator[Candidate | Context]:
         """The models, and then the prompts with their responses."""
@@ -186,7 +193,10 @@ class OptionFile:
         for row, fields in self._rows():
             for role in "prompt", "model", "response":
                 if role not in fields:
-                    raise self._table.error(row, self._layout.places[role], "", f"is no {role}")
+                    advice = ". If it is merged with the cell above, give `--fill-down COLUMN`" * (
+                        role != "response" and self._table.is_spreadsheet
+                    )
+                    raise self._table.error(row, self._layout.places[role], "", f"is no {role}{advice}")
             model, text = normal_id(fields["model"]), fields["prompt"]
             name = normal_id(fields.get("id") or id_of(text))
             models.setdefault(model, _validated(Candidate, row, {"id": model}))

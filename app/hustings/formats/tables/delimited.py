@@ -18,7 +18,7 @@ import polars as pl
 
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
-from hustings.formats.tables.grid import SAMPLE_ROWS, known_header, likely_header, reach, table_in
+from hustings.formats.tables.grid import known_header, likely_header, reach, table_in
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 from hustings.formats.tables.text import BLOCK, as_text, block, lines
@@ -33,9 +33,7 @@ csv.field_size_limit(limits.ROW_LENGTH)
 
 def read_csv(file: IO[bytes], is_header: HeaderTest | None) -> Table:
     with as_text(file) as text:
-        start = list(islice(io.StringIO(block(text, SAMPLE)[: 2 * SAMPLE]), SAMPLE_ROWS))
-    if "\0" in "".join(start[:1]):
-        raise TableError('The file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
+        start = list(islice(io.StringIO(block(text, SAMPLE)[: 2 * SAMPLE]), limits.SAMPLE_ROWS))
     samples = {
         delimiter: [row for row in _rows(start, delimiter, 0, strict=False) if reach(row[1])]
         for delimiter in (*DELIMITERS, ONE_COLUMN)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TRUTH, TableError, column_key, quote, quote_all
 from hustings.formats.tables.column import Column
+from hustings.formats.tables.merged import looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles
 from hustings.stats.arrays import Bools
 
@@ -42,8 +43,11 @@ _VOID = frozenset(
         "declined",
         "denied",
         "void",
+        "not_approved",
+        "survey_preview",
     ]
 )
+_FAILED = frozenset(["fail", "failed", "incorrect", "wrong"])
 _CHECK = "(attention|quality)(_checks?)?"
 FLAGS = (
     Flag("(is_)?valid", False, "marked invalid"),
@@ -61,11 +65,13 @@ FLAGS = (
 ANSWER_FLAGS = (
     *FLAGS,
     Flag("(is_)?(anony|blind(ed)?)", False, "cast with the names showing"),
-    Flag("(is_)?(golden|attention_check|practice)", True, "a test question"),
+    Flag("is_(gold|catch|attention_check)|(is_)?(golden|practice|catch_trial)", True, "a test question"),
+    Flag("is_bot", True, "marked as excluded"),
+    Flag(f"attention_checks?|{_CHECK}_(result|status)", _FAILED, "failed a check"),
     Flag(f"passed_{_CHECK}|{_CHECK}_pass(ed)?", False, "failed a check"),
     Flag(f"failed_{_CHECK}|{_CHECK}_fail(ed)?", True, "failed a check"),
-    Flag("(is_|was_)?skipped", True, "answered with skip"),
-    Flag("reject", frozenset(), "rejected"),  # Mechanical Turk's: an x, or the reason
+    Flag("(is_|was_)?skip(ped)?|(can_?t|cannot)_decide", True, "answered with skip"),
+    Flag("reject|rejection_time", frozenset(), "rejected"),  # Mechanical Turk's: an x, the reason or when
 )
 OPTION_FLAGS = (
     *FLAGS,
@@ -100,6 +106,7 @@ class Filters:
                 if is_wanted and not _holds(column, [value]).any():
                     has = quote_all(column.values(everywhere), 10)
                     raise TableError(f"No row has {quote(value)} in {quote(column.name)}, which holds {has}.")
+            account.warnings += [merged_doubt(column)] * looks_merged(column)
             reason = f"{quote(column.name)} is {'not ' * is_wanted}{' or '.join(map(quote, values))}"
             account.leave_out(_holds(column, values) != is_wanted, reason)
         for place, flag in self._flags.items():
@@ -127,6 +134,10 @@ def _holds(column: Column, values: Sequence[str]) -> Bools:
 
 
 def _voided(column: Column, flag: Flag, where: Bools) -> Bools:
+    advice = ". Say which rows to keep with `--where COLUMN=VALUE`, or give `--ignore COLUMN`"
+    if flag.voids is _FAILED:
+        cause = "does not tell whether a check was passed, or the row is one"
+        column.refuse(where & column.among(TRUTH), cause + advice)
     if isinstance(flag.voids, frozenset):
         if flag.voids:
             return column.among(flag.voids)
@@ -134,5 +145,4 @@ def _voided(column: Column, flag: Flag, where: Bools) -> Bools:
     if column.among(MISSING).all():
         return ~where
     # A blank is no mark against a row. Among marks in favour it might be, so there it is refused.
-    advice = ". Say which rows to keep with `--where COLUMN=VALUE`, or give `--ignore COLUMN`"
     return column.truths(where, False, advice) if flag.voids else ~column.truths(where, None, advice)

@@ -10,7 +10,6 @@ from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 from hustings.schemas.files import FileFormat
 
-SAMPLE_ROWS = 200
 TITLE_ROWS = 8
 
 
@@ -78,4 +77,5 @@ def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[]
     }
     names = tuple(unguard_cell(name.strip()) for name in cells)
     spare = frozenset(range(len(cells))) - used
-    return Table(form, names, batches, first_row=first_row, spare=spare, notes=notes)
+    first = [own for row, own in sample if row > first_row]
+    return Table(form, names, batches, first_row=first_row, spare=spare, notes=notes, sample=first)

@@ -9,6 +9,8 @@ CELLS = 2**26
 """In the columns that an import uses."""
 BATCH_CELLS = 2**22
 """The most that are read at once, however short the lines under a wide header are."""
+SAMPLE_ROWS = 200
+"""The first rows, in which the header is looked for and unused columns are judged."""
 MATRIX = 2_000
 """Candidates in a matrix of wins."""
 DISTINCT_CELLS = 2**28

@@ -29,8 +29,10 @@ _PIECE = BLOCK // 8  # decoding a piece stops every other thread
 
 def read_json(file: IO[bytes]) -> Table:
     keys: dict[str, None] = {}
+    start: list[dict[str, Any]] = []
     for first, lines in _lines(file, _PIECE):
-        keys |= dict.fromkeys(chain.from_iterable(_objects(first, lines)))
+        keys |= dict.fromkeys(chain.from_iterable(items := _objects(first, lines)))
+        start = start or items[: limits.SAMPLE_ROWS]
         if len(keys) > limits.COLUMNS:
             raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
     if not (names := tuple(key.encode(errors="replace").decode() for key in keys)):
@@ -45,7 +47,8 @@ def read_json(file: IO[bytes]) -> Table:
             if is_row.any():
                 yield first + np.flatnonzero(is_row), _frame(first, lines, schema).fill_null("")
 
-    return Table("json", names, batches)
+    sample = [[str(item.get(key, ""))[:100] for key in keys] for item in start]
+    return Table("json", names, batches, sample=sample)
 
 
 def _frame(first: int, lines: list[str], schema: dict[str, type[pl.String]]) -> pl.DataFrame:

@@ -22,7 +22,7 @@ import polars as pl
 
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError, quote, quote_all
-from hustings.formats.tables.grid import SAMPLE_ROWS, known_header, likely_header, reach, table_in
+from hustings.formats.tables.grid import known_header, likely_header, reach, table_in
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 
@@ -50,7 +50,8 @@ def read_workbook(file: IO[bytes], is_header: HeaderTest | None, sheet: str | No
 
 
 def _sample(frame: pl.DataFrame) -> list[Row]:
-    return [(row, list(cells)) for row, cells in enumerate(frame[:SAMPLE_ROWS].rows(), 1) if reach(cells)]
+    first = frame[: limits.SAMPLE_ROWS].rows()
+    return [(row, list(cells)) for row, cells in enumerate(first, 1) if reach(cells)]
 
 
 def read_parquet(file: IO[bytes], most_bytes: int) -> Table:

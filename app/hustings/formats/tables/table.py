@@ -48,6 +48,8 @@ class Table:
     """Columns with neither a name nor, in the first rows, anything under it."""
     notes: list[str] = field(default_factory=list)
     """What the reader should know of how the file was opened."""
+    sample: Sequence[Sequence[str]] = ()
+    """The first rows of CSV, workbooks and JSON, from which to judge a column without reading it."""
 
     @property
     def is_spreadsheet(self) -> bool:
@@ -88,6 +90,10 @@ class Table:
                 )
         numbers = np.concatenate(rows)
         return {place: Column(self, place, numbers, *encoders.pop(0).finish()) for place in places}
+
+    def first_cells(self, place: int) -> list[str]:
+        """How a column's cells in the `sample` begin."""
+        return [self.text(cells[place][:100]) if place < len(cells) else "" for cells in self.sample]
 
     def name(self, place: int) -> str:
         """A column's name, or if it has none its number."""

@@ -17,6 +17,7 @@ import polars as pl
 
 Part = tuple[str, pl.DataFrame]
 BATCH_BYTES = 2**23
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"  # how a plain date comes out of a workbook
 
 
 class TooLarge(Exception):
@@ -38,7 +39,7 @@ def sheets(request: dict[str, Any]) -> Iterator[Part]:
         if wanted is None or wanted.strip().casefold() == name.strip().casefold():
             sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if wanted is not None or sheet.visible == "visible":
-                frame = sheet.to_polars().fill_null("")
+                frame = sheet.to_polars().select(pl.all().fill_null("").str.replace(_MIDNIGHT, "$1"))
         _check(request, len(frame), size := size + _size(frame.lazy()))
         yield name, frame
 
