@@ -226,6 +226,33 @@ def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
     expect(page.get_by_role("cell", name="Acepto.")).to_be_visible()
 
 
+def test_an_organiser_retires_an_option_and_erases_an_author(manage, sqlite_study):
+    study = sqlite_study(candidates=options(3), proposals=True)
+    for text, wording in ("A bridge", "A bridge"), ("My own words", "A ferry"):
+        sent = ok(study.request("POST", "/proposals", {"annotator": "ann #1", "text": text}))
+        ok(study.request("PATCH", f"/proposals/{sent['id']}", {"status": "approved", "text": wording}))
+    page = manage(study)
+    press(page, "Correct Option 0")
+    assert fits(page)
+    press(page, "Retire")
+    expect(page.get_by_label("Wording")).to_have_count(0)
+
+    page.get_by_text("Erase someone").click()
+    page.get_by_label("Annotator to erase").fill("ann #1")
+    page.get_by_label("Keep those of their options").check()
+    press(page, "Erase")
+    expect(page.get_by_text("A bridge")).to_have_count(0)
+    assert study.get("/annotators")["annotators"] == []
+    left = {each["text"]: each["retired"] for each in study.get("/candidates")["candidates"]}
+    assert left == {
+        "Option 0": True,
+        "Option 1": False,
+        "Option 2": False,
+        "(withdrawn)": True,
+        "A ferry": False,
+    }
+
+
 def test_every_language_has_all_of_the_pages_words():
     source = "".join(each.read_text(encoding="utf-8") for each in PAGE.rglob("*.js"))
     said = set(re.findall(r'\bsay\(\s*"([^"]+)"', source))

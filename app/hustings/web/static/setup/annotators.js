@@ -1,15 +1,16 @@
-// Who has answered, how carefully, and leaving someone out of the results.
+// Who has answered, how carefully, and excluding or erasing someone.
 
-import { h, table, tableRow } from "../shared/dom.js";
+import { field, h, table, tableRow } from "../shared/dom.js";
 import { percent, roughly, whole } from "../shared/format.js";
-import { actions, button, card } from "./controls.js";
+import { actions, button, card, folded } from "./controls.js";
 
 const COLUMNS = ["Annotator", "Answers", "Chose first", "Seconds each", "Excluded"];
 
 export const annotatorPage = (api, after) =>
   api.call("GET", "/annotators", { query: { after, limit: after === undefined ? 8 : 100 } });
 
-export function annotatorsCard(api, first) {
+/** `refresh` draws the page again. */
+export function annotatorsCard(api, first, refresh) {
   if (!first.annotators.length) return null;
   let next;
   const list = table(COLUMNS);
@@ -51,6 +52,27 @@ export function annotatorsCard(api, first) {
     "Excluding someone takes their answers out of every result, until you undo it.",
     list,
     h("div", null, more),
+    outcome,
+    folded("Erase someone", erasureForm(api, refresh)),
+  );
+}
+
+function erasureForm(api, refresh) {
+  const { outcome, act } = actions();
+  const id = h("input", { required: true, dir: "auto", autocomplete: "off" });
+  const keep = h("input", { type: "checkbox" });
+  const onsubmit = act(async () => {
+    if (!confirm(`Destroy the answers, consent and proposals of ${id.value}, for good?`)) return;
+    const query = { keep_reworded: keep.checked };
+    await api.call("DELETE", `/annotators/${encodeURIComponent(id.value)}`, { query });
+    await refresh();
+  });
+  return h(
+    "form",
+    { class: "stack tight", onsubmit },
+    field("Annotator to erase", id, "Their answers, consent and proposals go, with any option that they proposed."),
+    h("label", { class: "check" }, keep, "Keep those of their options that you have reworded"),
+    h("div", null, h("button", { class: "button danger" }, "Erase")),
     outcome,
   );
 }

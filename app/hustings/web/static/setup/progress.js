@@ -19,12 +19,7 @@ export function progressCard(api, study, first, refresh) {
   const { outcome, act } = actions();
   const facts = h("p", { class: "hint" }, counted(study.answers, "answer"));
   const plan = planner(new Api(api.key));
-  const needed = h(
-    "div",
-    { class: "needed", hidden: true },
-    h("h3", null, "People needed"),
-    plan.element,
-  );
+  const needed = h("div", { class: "needed", hidden: true }, h("h3", null, "People needed"), plan.element);
   let asked = 0;
 
   function replan() {

@@ -61,7 +61,7 @@ export async function studyPage({ key }, id, refresh) {
           ? [linksCard(study, keys), invitations]
           : [invitations, linksCard(study, keys)],
         proposalsCard(api, study, proposals, refresh),
-        annotatorsCard(api, annotators),
+        annotatorsCard(api, annotators, refresh),
         wordingCard(api, candidates),
         welcomeCard(api, study, consents, refresh),
         translationsCard(api, study),

@@ -1,4 +1,4 @@
-// Correcting a study's options, in their wording and their cost, and withdrawing one.
+// Correcting a study's options, in their wording and their cost, and retiring or withdrawing one.
 
 import { field, fill, h } from "../shared/dom.js";
 import { clipped } from "../shared/format.js";
@@ -87,15 +87,21 @@ function entry(api, candidate) {
       Object.assign(candidate, body);
       show().focus();
     });
-    const withdraw = act(async () => {
-      if (!confirm("Take it off every ballot and out of the results, and destroy its words, for good?"))
-        return;
-      await api.call("DELETE", path, { query: { withdraw: true } });
-      item.remove();
-    });
+    const removal = (question, query) =>
+      act(async () => {
+        if (!confirm(question)) return;
+        await api.call("DELETE", path, { query });
+        item.remove();
+      });
+    const retire = removal("Leave it off new ballots and out of the results, for good?");
+    const withdraw = removal(
+      "Take it off every ballot and out of the results, and destroy its words, for good?",
+      { withdraw: true },
+    );
     const buttons = [
       h("button", { class: "button primary" }, "Save"),
       button("Cancel", () => show().focus()),
+      button("Retire", retire, "danger"),
       button("Withdraw for abuse", withdraw, "danger"),
     ];
     const form = h(
