@@ -112,3 +112,11 @@ def test_only_the_same_population_may_go_on(client):
 def test_ballots_stop_when_no_pair_is_left(client):
     found = rehearse(client, new_list(client, ballots_per_annotator=None), "camps", 10, ballots=5, size=0)
     assert found.answers == 10 * 6
+
+
+def test_a_weighted_study_is_checked_against_the_population_that_was_simulated(client):
+    study = new_list(client, annotator_fields={"side": ["a", "b"]}, targets={"side": {"a": 1, "b": 20}})
+    welfare = rehearse(client, study, "camps", 1_500, size=0).rankings[0].candidates
+    assert [each.estimate for each in welfare] == pytest.approx([each.truth for each in welfare], abs=0.08)
+    weighted = {each.id: each.estimate for each in client.get_ranking(study).candidates}
+    assert max(abs(weighted[each.id] - each.truth) for each in welfare) > 0.08

@@ -1,7 +1,7 @@
 """The service's results, beside the truth."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from hustings.stats.population.committee import choose, top_choice_welfare
 Checked = TypeVar("Checked")
 
 ROUNDING = 1e-9
+
+_AS_SIMULATED: dict[str, Any] = {"speaks_for": "population", "weighted": False}
+"""The truth is that of the population which the annotators were drawn from, whatever the study speaks for."""
 
 
 class CheckedInterval(Interval):
@@ -80,7 +83,9 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
             return None
 
     def ranking(objective: Objective, values: Floats) -> CheckedRanking:
-        result = client.get_ranking(study, objective=objective, context=context, limit=limits.CANDIDATES)
+        result = client.get_ranking(
+            study, objective=objective, context=context, **_AS_SIMULATED, limit=limits.CANDIDATES
+        )
         notes.extend(result.warnings)
         true = dict(zip(truth.ids, values.tolist(), strict=True))
         rows = [
@@ -92,7 +97,7 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
         )
 
     def committee() -> CheckedCommittee | None:
-        result = client.get_committee(study, size=size, context=context, fresh=True)
+        result = client.get_committee(study, size=size, context=context, fresh=True, **_AS_SIMULATED)
         notes.extend(result.warnings)
         if not result.members:
             return None
