@@ -1,16 +1,15 @@
 """Any moment from evenly dealt questions, among which a candidate's opponents are a uniform subset of all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hustings.designs.base import Design
 from hustings.designs.lists.measuring import Measure, Measured
 from hustings.designs.lists.pooling import Pooling, Survey, onward
 from hustings.designs.lists.rates import Ballots, is_even
-from hustings.designs.sums import Read, Sums, read_candidates
-from hustings.questions.readings import Readings
+from hustings.designs.sums import Sums, read_candidates
+from hustings.questions.readings import STANDING, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.readings import power, variance_of_power
 from hustings.stats.runs import running_sums, sums_by
@@ -100,8 +99,8 @@ class Deals:
         self._sizes = ballots.size * (ballots.usable(order) & has_even & self.counts[ballots.annotator])
         self.arrived = self._sizes[ballots.firsts]
 
-    def reached(self, position: float = np.inf) -> Ints:
-        return self.ballots.highest(self._sizes * self.ballots.begun_by(position))  # type: ignore[arg-type]
+    def reached(self, position: int = STANDING) -> Ints:
+        return self.ballots.highest(self._sizes * self.ballots.begun_by(position))
 
     def deal(self, size: Ints) -> Deal:
         is_dealt = (self._sizes == size[self.ballots.annotator]) & (self._sizes > 0)
@@ -121,8 +120,8 @@ class DealSurvey(Survey):
         # By first deals and by latest ones: a candidate's total weight, and its number of cells.
         self.weights, self.cells = np.zeros((2, 2, design.pool + 1))
 
-    def _add(self, readings: Readings, design: Design, sign: int) -> None:
-        deals, weights = Deals(readings, design, self._order), readings.annotator_weights  # type: ignore[arg-type]
+    def _add(self, readings: Readings, design: "ListDesign", sign: int) -> None:
+        deals, weights = Deals(readings, design, self._order), readings.annotator_weights
         reached = deals.reached()
         self.count(deals.arrived, reached, int(reached.max()), weights * deals.counts)
         for which, size in enumerate((deals.arrived, reached)):
@@ -134,9 +133,8 @@ class DealSurvey(Survey):
 
 @dataclass
 class ByDeals(Measure):
-    _totals: Floats | None = (
-        None  # by a list's size, the pool's weight for a match whose newest member made it
-    )
+    _totals: Floats = field(default_factory=lambda: np.zeros(0))
+    """By a list's size: the pool's weight for a match whose newest member gave the list that size."""
 
     def survey(self, design: "ListDesign") -> Survey:
         return DealSurvey(design, self.order)
@@ -148,23 +146,21 @@ class ByDeals(Measure):
 
         def readings(candidates: Ints, opponents: Ints) -> Floats:
             newest = np.maximum(design.rank[candidates], design.rank[opponents] * (opponents >= 0))
-            return np.asarray((cells if (opponents < 0).all() else self._totals)[newest])  # type: ignore[index]
+            return np.asarray((cells if (opponents < 0).all() else self._totals)[newest])
 
         self.pooling = Pooling.of(survey, design, position, self.order, readings)
 
     def measure(self, readings: Readings, design: "ListDesign") -> Measured:
+        """Each annotator speaks for the list that they arrived to, or for their part of the pool's."""
         if not design.steered:
             return self._unsteered(readings, design)
         deals, pooling = Deals(readings, design, self.order), self.pooling
         size, reached = deals.arrived, deals.arrived
         if pooling:
             reached = deals.reached(pooling.position)
-            returned = np.cumsum(pooling.by_everyone)
-            size = np.where(
-                returned[np.minimum(reached, pooling.size)] > returned[np.minimum(size, pooling.size)],
-                reached,
-                size,
-            )
+            # Their latest deal serves if a candidate that needs returning annotators has joined since.
+            first, latest = np.cumsum(pooling.by_everyone)[np.minimum([size, reached], pooling.size)]
+            size = np.where(latest > first, reached, size)
         deal = deals.deal(size)
         cells = deal.cells()
         covered = design.matches_of_one(size[cells.annotator], self.order) ** self.order
@@ -210,28 +206,21 @@ class ByDeals(Measure):
         A power of a sum over opponents grows by a step with each that joins. Every step is estimated from the
         annotators who could have met that opponent, as the change that its reading makes to their estimate.
         """
-        assert self._totals is not None
         rank = np.append(design.rank, 0)
         newest = np.zeros(len(readings), np.int64)
         np.maximum.at(
             newest, readings.question, rank[[readings.rows["left"], readings.rows["right"]]].max(axis=0)
         )
-        read: Read = deal.read
+        read = deal.read
         newest, cell = newest[readings.question[read.row]], read.cell
         order = np.lexsort((newest, cell))
         order = order[deal.kept[cell[order]]]
         newest, cell, reading, who = newest[order], cell[order], read.reading[order], read.annotator[order]
 
         inside = np.minimum(newest, pooling.size)
-        part = (
-            np.where(
-                pooling.by_everyone[inside],
-                newest <= reached[who],
-                (newest <= arrived[who]) * _worth(arrived[who], design),
-            )
-            * (newest <= pooling.size)
-            / np.maximum(self._totals[inside], 1e-300)
-        )
+        as_arrival = (newest <= arrived[who]) * _worth(arrived[who], design)
+        part = np.where(pooling.by_everyone[inside], newest <= reached[who], as_arrival)
+        part *= (newest <= pooling.size) / np.maximum(self._totals[inside], 1e-300)
 
         def summed(values: Floats) -> Floats:
             sums = running_sums(values ** np.arange(1, self.order + 1)[:, None], cell)

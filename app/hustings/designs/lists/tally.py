@@ -1,4 +1,4 @@
-"""The tallies of a list study: a few sums for each candidate."""
+"""The tally of a list study: a few sums for each candidate."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -6,25 +6,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hustings.designs.base import MomentTally, Scope, Tally
+from hustings.designs.lists.allowances import Allowance, Allowances
 from hustings.designs.lists.dealt import ByDeals
 from hustings.designs.lists.measuring import Measure
-from hustings.designs.lists.mix import Mix
-from hustings.designs.lists.pooling import onward
 from hustings.designs.lists.weighted import ByChances
-from hustings.designs.sums import too_brief
 from hustings.questions.base import Json
 from hustings.questions.readings import Readings
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.betting import BINS, add_to_histogram, betting_bounds
-from hustings.stats.bounds import Guarantee, Intervals, most_share
+from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.joint import Joint
-from hustings.stats.tally import CrossSums, Means, PairedSums, Turnout, WeightedMeans, widened
+from hustings.stats.tally import CrossSums, Means, PairedSums, WeightedMeans, widened
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
 _BETTING_SHARE = 0.3  # of the error rate
-_NOTABLE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
 MOST_CROSSED = 400  # cross sums grow with the square of the list
 
 
@@ -35,28 +32,22 @@ class ListTally(MomentTally):
         size, self._order = len(design.catalog), order
         by_chances = design.steered and (order == 1 or design.options == design.contexts == 1)
         self._measure: Measure = ByChances(order) if by_chances else ByDeals(order)
-        self._means, self._turnout, self._covered = WeightedMeans(size), Turnout(), np.zeros(size)
+        self._means, self._allowances = (
+            WeightedMeans(size),
+            Allowances(design, order, 1 if by_chances else order),
+        )
         self._histogram = None if design.steered else np.zeros((size, BINS))
         self._cross = CrossSums(size) if order == 1 and size <= MOST_CROSSED else None
         self._paired = PairedSums(size) if order == 2 and not design.steered else None
-        self._fields = list(design.settings.annotator_fields)
-        self._mix = Mix(size, len(self._fields)) if design.steered and self._fields else None
         self._weights = np.zeros(2)  # the annotators', and their squares
         self._shape = design.shape
         self._describe(design)
 
     def _describe(self, design: "ListDesign") -> None:
-        self._spread_floor, self._joined, self._newest = (
-            design.spread_floor,
-            design.live_joined,
-            design.newest,
-        )
-        order = 1 if isinstance(self._measure, ByChances) else self._order
-        self._matches = design.matches_of_one(design.pool, order) ** order
-        self._opponent_share = (design.match_size - 1) / max(design.pool - 1, 1)  # of a candidate's matches
-        self._shared = (design.options - 1) / max(
-            design.pool - 1, 1
-        )  # of a candidate's questions, with another
+        self._spread_floor = design.spread_floor
+        self._joined, self._newest = design.live_joined, design.newest
+        # The share of a candidate's questions that show a given other.
+        self._shared = (design.options - 1) / max(design.pool - 1, 1)
 
     def survey(self, design: "ListDesign") -> Tally | None:
         return self._measure.survey(design) if design.newest else None
@@ -73,11 +64,11 @@ class ListTally(MomentTally):
         if (earlier != widened(self._joined + 1, size) - 1).any():
             return False
         self._means.widen(size)
-        self._covered = widened(self._covered, size)
+        self._allowances.follow(design)
         if self._histogram is not None:
             self._histogram = widened(self._histogram.T, size).T.copy()
         self._cross = self._cross if size <= MOST_CROSSED else None
-        for sums in self._paired, self._cross, self._mix:
+        for sums in self._paired, self._cross:
             if sums:
                 sums.widen(size)
         self._describe(design)
@@ -88,21 +79,18 @@ class ListTally(MomentTally):
         cells = found.cells.times(weights[found.cells.annotator])
         self._weights += sign * np.array([weights.sum(), weights @ weights])
         self._means.add(cells, sign)
-        np.add.at(self._covered, cells.candidate, sign * cells.weight * found.covered)
         if self._paired:
             first = ByDeals(1).measure(readings, design).cells
             self._paired.add(first.times(weights[first.annotator]), cells, sign)
         if self._cross:
             self._cross.add(cells, sign)
-        if self._mix:
-            self._mix.add(readings, cells, sign)
         if readings.weights is not None:
             self._histogram = None  # betting takes every annotator at one weight
         plain = found.is_measured.astype(np.int64)
         if self._histogram is not None:
             add_to_histogram(self._histogram, cells.candidate, (cells.value + 1) / 2, sign)
             plain = np.bincount(cells.annotator, minlength=len(plain))
-        self._turnout.add(found.questions.astype(np.int64), plain, found.is_measured, sign)
+        self._allowances.add(readings, found._replace(cells=cells), plain, sign)
 
     def _panel(self, guarantee: Guarantee) -> float | None:
         """The effective size of the panel, if the guarantee is for one."""
@@ -119,8 +107,8 @@ class ListTally(MomentTally):
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         each, betting = guarantee.split(len(scope.ids)), self._bets(guarantee)
         found = self._read(scope, guarantee).intervals(each.split(1 / (1 - _BETTING_SHARE * betting)))
-        low = -1 if self._order % 2 else 0
-        slack, plain = self._bias(scope) * (1 - low), self._turnout.skew()[1] * (1 - low)
+        low, allowed = -1 if self._order % 2 else 0, self._allowance(scope, each)
+        slack, plain = allowed.bias * (1 - low), self._allowances.turnout.skew()[1] * (1 - low)
         lower, upper = found.lower - slack, found.upper + slack
         if betting:
             assert self._histogram is not None
@@ -129,44 +117,14 @@ class ListTally(MomentTally):
                 np.maximum(lower, 2 * bets[0] - 1 - plain),
                 np.minimum(upper, 2 * bets[1] - 1 + plain),
             )
-        found = replace(found, lower=lower, upper=upper).leaving_out(self._unmeasured(scope, each), low, 1)
+        found = replace(found, lower=lower, upper=upper).leaving_out(allowed.unmeasured, low, 1)
         # A product with an opponent that was not met can be negative, even in an even power.
-        found = found.leaving_out(self._unmet(scope), -1, 1) if self._shape.has_grown else found
+        found = found.leaving_out(allowed.unmet, -1, 1)
         return found.within(low, 1).times(scope.reach**self._order)
 
-    def _bias(self, scope: Scope) -> Floats:
-        """[N] the most by which uneven turnout can move each mean, as a share of its range."""
+    def _allowance(self, scope: Scope, guarantee: Guarantee) -> Allowance:
         assert scope.numbers is not None
-        bias = np.full(len(scope.ids), self._turnout.skew()[0])
-        if pooling := self._measure.pooling:
-            bias += pooling.of_candidates(pooling.slack, scope.numbers)
-        if self._mix:
-            own, joined = self._mix.misplaced(scope.numbers).sum(axis=0), self._joined[scope.numbers]
-            # A match with a newer opponent has that one's mix, which may hide the opposite tilt in the rest.
-            order = np.argsort(joined)
-            newer = np.append(onward(own[order]), 0)[np.searchsorted(joined[order], joined, side="right")]
-            bias += own + 2 * newer * self._order * self._opponent_share
-        return bias
-
-    def _unmeasured(self, scope: Scope, guarantee: Guarantee) -> Floats:
-        """[N] the largest share of the population that each candidate's mean may say nothing about."""
-        assert scope.numbers is not None
-        some, total = self._turnout.unmeasured()
-        share = some / max(total, 1) if guarantee.panel else most_share(some, total, guarantee)
-        pooling, shares = self._measure.pooling, np.full(len(scope.ids), share)
-        return (
-            np.minimum(shares + pooling.of_candidates(pooling.absent, scope.numbers), 1)
-            if pooling
-            else shares
-        )
-
-    def _unmet(self, scope: Scope) -> Floats:
-        """[N] the share of each one's matches that its mean leaves out, since others are catching up."""
-        assert scope.numbers is not None
-        if not self._shape.has_grown:
-            return np.zeros(len(scope.ids))
-        covered = self._covered[scope.numbers] / self._means.total_weight(scope.numbers)
-        return np.asarray(np.round(1 - covered / max(self._matches, 1), 9).clip(0, 1))
+        return self._allowances.read(scope.numbers, self._measure.pooling, guarantee)
 
     def advantage(self, scope: Scope, leader: int, guarantee: Guarantee) -> Floats | None:
         assert scope.numbers is not None
@@ -179,7 +137,8 @@ class ListTally(MomentTally):
             gaps = self._means.panel_differences(scope.numbers, scope.reach, leader, panel, self._shared)
             upper = np.minimum(upper, gaps.intervals(each).upper)
         mean = np.nan_to_num(self._means.read(scope.numbers).mean)
-        unsure, unmet = 2 * (self._bias(scope) + self._unmeasured(scope, each)), self._unmet(scope)
+        bias, unmeasured, unmet = self._allowance(scope, each)
+        unsure = 2 * (bias + unmeasured)
         return np.asarray(upper + unsure + unmet * (1 - mean) + (unsure + unmet * (1 + mean))[leader])
 
     def correlation(self, scope: Scope, places: Ints) -> Floats:
@@ -192,7 +151,7 @@ class ListTally(MomentTally):
         assert isinstance(first, ListTally) and scope.numbers is not None
         if self._paired is None or guarantee.kind == "worst_case" or guarantee.panel:
             return None
-        if first._turnout.unmeasured()[0] or first._turnout.skew()[0]:
+        if first._allowances.turnout.unmeasured()[0] or first._allowances.turnout.skew()[0]:
             return None
         each = guarantee.split(len(scope.ids))
         return Joint(
@@ -201,26 +160,12 @@ class ListTally(MomentTally):
             self._paired.covariance(first._means, self._means, scope.numbers),
             each.split(1 / (1 - _BETTING_SHARE * (self._histogram is not None))),
             scope.reach,
-            left_out=self._unmeasured(scope, each),
-            bias=self._turnout.skew()[0],
+            left_out=self._allowance(scope, each).unmeasured,
+            bias=self._allowances.turnout.skew()[0],
         )
 
     def warnings(self) -> list[str]:
-        warnings, pooling = too_brief(*self._turnout.unmeasured(), self._order), self._measure.pooling
-        if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:
-            warnings.append(
-                f"{absent:.0%} of annotators have not come back since the last candidates were added, and few"
-                " have arrived. The bounds allow for any view of theirs."
-            )
-        if self._order == 1 and self._mix:
-            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0)).max(axis=1, initial=0)
-            warnings += [
-                f"Early and late annotators differ in {field!r}, so some candidates were judged by another"
-                " mix of people than the rest. Their bounds allow for that."
-                for field, share in zip(self._fields, misplaced, strict=True)
-                if share >= _NOTABLE
-            ]
-        return warnings
+        return self._allowances.warnings(self._measure.pooling)
 
     def catching_up(self, scope: Scope) -> Bools:
         assert scope.numbers is not None

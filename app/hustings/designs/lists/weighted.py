@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hustings.designs.base import Design
 from hustings.designs.lists.measuring import Measure, Measured
 from hustings.designs.lists.pooling import Pooling, Survey, onward
 from hustings.designs.lists.rates import Ballots, Exposure
@@ -84,8 +83,8 @@ class MatchSurvey(Survey):
         super().__init__(design)
         self.first = self.all = Exposure.nothing()  # of first ballots as if completed, and of all draws
 
-    def _add(self, readings: Readings, design: Design, sign: int) -> None:
-        matches = Matches(readings, design)  # type: ignore[arg-type]
+    def _add(self, readings: Readings, design: "ListDesign", sign: int) -> None:
+        matches = Matches(readings, design)
         ballots, weights = matches.ballots, readings.annotator_weights
         reach, group = ballots.reach * (matches.draws > 0), np.zeros_like(ballots.size)
         arrived = (ballots.reach * matches.is_first)[ballots.firsts]

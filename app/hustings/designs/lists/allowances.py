@@ -1,0 +1,94 @@
+"""What a list's means may miss for reasons other than chance, and which its bounds must allow for."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from hustings.designs.lists.measuring import Measured
+from hustings.designs.lists.mix import Mix
+from hustings.designs.lists.pooling import Pooling, onward
+from hustings.designs.sums import too_brief
+from hustings.questions.readings import Readings
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.bounds import Guarantee, most_share
+from hustings.stats.runs import sums_by
+from hustings.stats.tally import Turnout, widened
+
+if TYPE_CHECKING:
+    from hustings.designs.lists.design import ListDesign
+
+_NOTABLE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
+
+
+class Allowance(NamedTuple):
+    """Each is [N]."""
+
+    bias: Floats  # the most by which uneven turnout can move the mean, as a share of its range
+    unmeasured: Floats  # the largest share of the population that it may say nothing about
+    unmet: Floats  # the share of the candidate's matches that it leaves out, since others are catching up
+
+
+class Allowances:
+    def __init__(self, design: "ListDesign", order: int, factors: int) -> None:
+        """A cell of that `order` multiplies so many `factors`, each a reading from another match."""
+        self._order, self._factors, self._fields = order, factors, list(design.settings.annotator_fields)
+        self.turnout = Turnout()
+        self._mix = Mix(len(design.catalog), len(self._fields)) if design.steered and self._fields else None
+        self._covered = np.zeros(
+            (2, 0)
+        )  # the cells' weights, and those times the matches that they speak for
+        self.follow(design)
+
+    def follow(self, design: "ListDesign") -> None:
+        self._joined, self._covered = design.live_joined, widened(self._covered, len(design.catalog))
+        self._matches = max(design.matches_of_one(design.pool, self._factors) ** self._factors, 1)
+        # The share of a candidate's matches that hold a given opponent.
+        self._opponent_share = (design.match_size - 1) / max(design.pool - 1, 1)
+        if self._mix:
+            self._mix.widen(len(design.catalog))
+
+    def add(self, readings: Readings, found: Measured, plain: Ints, sign: int) -> None:
+        """`plain` is each annotator's weight in a plain mean of cells."""
+        cells = found.cells
+        self.turnout.add(found.questions.astype(np.int64), plain, found.is_measured, sign)
+        for sums, each in zip(self._covered, (cells.weight, cells.weight * found.covered), strict=True):
+            sums += sign * sums_by(cells.candidate, each, len(sums))
+        if self._mix:
+            self._mix.add(readings, cells, sign)
+
+    def read(self, candidates: Ints, pooling: Pooling | None, guarantee: Guarantee) -> Allowance:
+        """`candidates` are all that are live."""
+        some, total = self.turnout.unmeasured()
+        share = some / max(total, 1) if guarantee.panel else most_share(some, total, guarantee)
+        bias, unmeasured, unmet = (
+            np.full(len(candidates), each) for each in (self.turnout.skew()[0], share, 0.0)
+        )
+        if pooling:
+            bias += pooling.of_candidates(pooling.slack, candidates)
+            unmeasured = np.minimum(unmeasured + pooling.of_candidates(pooling.absent, candidates), 1)
+            weight, covered = self._covered[:, candidates]
+            unmet = np.round(1 - covered / np.maximum(weight, 1e-9) / self._matches, 9).clip(0, 1)
+        if self._mix:
+            own, joined = self._mix.misplaced(candidates).sum(axis=0), self._joined[candidates]
+            # A match with a newer opponent has that one's mix, which may hide the opposite tilt in the rest.
+            order = np.argsort(joined)
+            newer = np.append(onward(own[order]), 0)[np.searchsorted(joined[order], joined, side="right")]
+            bias += own + 2 * newer * self._order * self._opponent_share
+        return Allowance(bias, unmeasured, unmet)
+
+    def warnings(self, pooling: Pooling | None) -> list[str]:
+        warnings = too_brief(*self.turnout.unmeasured(), self._order)
+        if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:
+            warnings.append(
+                f"{absent:.0%} of annotators have not come back since the last candidates were added, and few"
+                " have arrived. The bounds allow for any view of theirs."
+            )
+        if self._order == 1 and self._mix:
+            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0)).max(axis=1, initial=0)
+            warnings += [
+                f"Early and late annotators differ in {field!r}, so some candidates were judged by another"
+                " mix of people than the rest. Their bounds allow for that."
+                for field, share in zip(self._fields, misplaced, strict=True)
+                if share >= _NOTABLE
+            ]
+        return warnings
