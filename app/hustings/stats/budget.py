@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import optimize, sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
 
@@ -115,6 +114,8 @@ def contenders(values: Floats, constraint: Constraint, most: int) -> Ints:
 
 def _knapsack(values: Floats, constraint: Constraint, most: int) -> list[int]:
     """By integer programming, for positive values and a positive budget."""
+    from scipy import optimize, sparse  # slow to load, and most results never come here
+
     count, costs = len(values), constraint.charges
     group = np.unique(constraint.groups, return_inverse=True)[1]
     rules = [

@@ -14,7 +14,11 @@ const SETTINGS = {
   sheet: ["Sheet", "text"],
   where: ["Only the rows with", "text", "Such as criterion=clearer."],
 };
-const COLUMN_LABELS = { id_column: "Column of ids", ignore: "Column to ignore" };
+const COLUMN_LABELS = {
+  id_column: "Column of ids",
+  ignore: "Column to ignore",
+  fill_down: "Column with merged cells",
+};
 
 /** A reading's sentences, and its warnings. */
 export const readingNotes = ({ notes, warnings }) => [
