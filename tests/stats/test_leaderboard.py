@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from benchmarks.leaderboard_coverage import CROWDS, Crowd, measure
+from benchmarks.speaking_for import bradley_terry
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.scores import LARGEST_COMPONENT, TooLarge, fit_leaderboard
 from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, PairTally
@@ -144,3 +145,35 @@ def test_intervals_cover_together_and_are_not_too_wide(name, bounds, runs, wides
     missed, radius = measure(CROWDS[name], bounds, runs, np.random.default_rng(0))
     assert missed * runs <= stats.binom.ppf(0.995, runs, 0.05)
     assert radius < widest
+
+
+def one_member_barely_answers(rng):
+    """Four give 400 answers each. A fifth, who sees it the other way round, gives three."""
+    tastes = np.linspace(-0.7, 0.7, 8) * np.c_[[1, 1, 1, 1, -1]] + 0.5 * rng.normal(size=(5, 8))
+    wins, member = special.expit(tastes[:, :, None] - tastes[:, None]), np.repeat(range(5), [400] * 4 + [3])
+    left = rng.integers(8, size=len(member))
+    right = (left + rng.integers(1, 8, len(left))) % 8
+    choices = np.sign(wins[member, left, right] - rng.random(len(member)))
+    return PairTally.of(member, left, right, choices).as_panel(), wins
+
+
+def one_answer_is_missing(rng):
+    """Five members largely agree, and have answered every pair but for one."""
+    tastes = np.linspace(-2, 2, 8) + rng.normal(size=(5, 8))
+    wins = tastes[:, :, None] > tastes[:, None]
+    asked = np.argwhere(np.triu(np.ones_like(wins), 1))
+    member, left, right = np.delete(asked, rng.integers(28), axis=0).T
+    tally = PairTally.of(member, left, right, 2.0 * wins[member, left, right] - 1)
+    return tally.as_panel((tally.annotator == 0) / 28), wins
+
+
+@pytest.mark.parametrize(("panel", "most"), [(one_member_barely_answers, 1.8), (one_answer_is_missing, 1.3)])
+def test_a_panel_s_bounds_allow_for_what_a_member_has_not_been_asked(panel, most):
+    rng, covered, widths = np.random.default_rng(0), [], []
+    for _ in range(100):
+        tally, wins = panel(rng)
+        found = fit_leaderboard(tally, 8, "bradley_terry").intervals(Guarantee("fixed", 0.05, panel=True))
+        truth = bradley_terry(wins.mean(axis=0))
+        covered.append(np.all((found.lower <= truth) & (truth <= found.upper)))
+        widths.append(found.upper - found.estimate)
+    assert np.mean(covered) >= 0.95 and np.median(widths) < most

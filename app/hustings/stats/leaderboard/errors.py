@@ -137,6 +137,22 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
     return Errors(variance, worst, model * unit, people, fewest)
 
 
+def unasked_step(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, noise: float | None) -> Floats:
+    """[size] how far one unexpected answer from a panel's member can move each score, to first order.
+
+    A variance knows only the answers that were given. It says too little where a member has a few questions
+    left, or has answered so few that they have not met every candidate. `noise` is None for choices.
+    """
+    assert tally.dependence is not None and tally.weights is not None
+    # Once a member has answered everything, a candidate gets only its share of their weight.
+    share = np.minimum(tally.per_annotator(tally.counts) * (2 - graph.anchored) / graph.size, 1)
+    share[tally.annotator == ANONYMOUS] = 1
+    weight = (tally.weights * share)[tally.dependence > 0].max(initial=0)
+    slope, offset = fit.likelihood.slope, fit.likelihood.offset
+    surprise = (slope + np.abs(offset)).max() if noise is None else np.sqrt(noise)
+    return np.asarray(weight * surprise * np.ptp(inverse, axis=1))
+
+
 def _gram(matrix: sparse.csr_array) -> Floats:
     """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
     by_column = matrix.T.tocsr()

@@ -7,7 +7,7 @@ import numpy as np
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.leaderboard.errors import Errors, clustered_errors
+from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import LINKS, Model, linear
@@ -19,6 +19,8 @@ LARGEST_COMPONENT = 5000
 """Time grows with the cube of a component's size and memory with its square."""
 PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""
+SURPRISES = 2
+"""A panel's bounds leave room for at least this many unexpected answers, until it has given them all."""
 
 
 class TooLarge(ValueError):
@@ -54,11 +56,13 @@ class Scores:
     parts: list[Part]
     allowance: Floats
     """[2, N] below and above, for what the weights of the answers miss."""
+    unasked: Floats
+    """In a panel, about how far one answer that a member has yet to give can move the score."""
 
     def intervals(self, guarantee: Guarantee) -> Intervals:
         """Intervals that hold for all candidates together."""
         each = guarantee.split(int(np.isfinite(self.estimate).sum()))
-        radius = self.errors.radius(each, self.freedom)
+        radius = np.maximum(self.errors.radius(each, self.freedom), SURPRISES * self.unasked)
         found = Intervals.around(self.estimate, radius, np.sqrt(self.errors.variance))
         return replace(found, lower=found.lower - self.allowance[0], upper=found.upper + self.allowance[1])
 
@@ -80,15 +84,22 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
             (Part(members, graph, cells.pairs.count, graph.inverse(fit.likelihood.curvature)), cells, fit)
         )
 
-    noise, freedom = _noise(tally, fitted, anchored) if LINKS[model] is linear and fitted else (1.0, np.inf)
+    is_numeric = LINKS[model] is linear
+    noise, freedom = _noise(tally, fitted, anchored) if is_numeric and fitted else (1.0, np.inf)
     errors, allowed = np.full((len(fields(Errors)), size), np.nan), np.zeros((2, size))
+    unasked = np.zeros(size)
     for part, cells, fit in fitted:
         errors[:, part.members] = _errors(part, cells, fit, noise)[:, : len(part.members)]
+        if cells.dependence is not None:
+            step = unasked_step(part.graph, cells, fit, part.inverse, noise if is_numeric else None)
+            unasked[part.members] = step[: len(part.members)]
         if missed:
             moves = allowance(part.graph, cells, fit, part.inverse, model, missed)
             allowed[:, part.members] = moves[:, : len(part.members)]
     parts = [part for part, _, _ in fitted]
-    return Scores(model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts, allowed)
+    return Scores(
+        model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts, allowed, unasked
+    )
 
 
 def _errors(part: Part, cells: PairTally, fit: Fit, noise: float) -> Floats:
