@@ -140,3 +140,20 @@ def test_a_budget_marks_the_chosen_options_and_says_what_they_cost(visit, sqlite
     expect(page.locator("#ranking .tag", has_text="Chosen")).to_have_count(3)
     expect(page.locator("#ranking")).to_contain_text("New, and still catching up")
     assert fits(page)
+
+
+def test_a_panel_is_asked_for_more_answers_and_may_end_level(visit, sqlite_study):
+    study = sqlite_study(
+        candidates=options(4), speaks_for="panel", questions_per_ballot=3, ballots_per_annotator=2
+    )
+    members = crowd(1, [0, 1, 2, 3], "first") | crowd(1, [1, 0, 2, 3], "second")
+    study.play(members)
+    page = opened(visit, study)
+    expect(page.locator(".advice")).to_contain_text("more answers from these same people")
+    contending = sum(row["best_rank"] == 1 for row in study.get("/leaderboard")["candidates"])
+    assert contending > 1
+    expect(page.locator("#leaderboard li.strong")).to_have_count(contending)
+
+    study.play(members)
+    expect(page.locator(".sentence")).to_have_text("Option 0 shares first place.")
+    expect(page.locator(".advice")).to_contain_text("if everyone on the panel has taken part")

@@ -51,3 +51,10 @@ def test_a_running_study_is_planned_with_its_own_sampling_and_places(admin, sqli
     expect(page.locator(".plan")).to_contain_text("What 120 people will typically show")
     expect(page.locator(".plan")).to_contain_text("Of your top 3, truly there")
     expect(page.locator(".suggestion")).to_have_count(0)
+
+
+def test_a_panel_is_planned_as_one(admin, sqlite_study):
+    study = sqlite_study(candidates=options(5), speaks_for="panel", questions_per_ballot=10)
+    page = admin("", DESKTOP)
+    page.evaluate("id => location.hash = `study=${id}`", study.id)
+    expect(page.locator(".plan .figure")).to_have_text("Any number of people")

@@ -17,3 +17,26 @@ def test_results_for_a_panel_and_without_weights(sqlite_study):
         assert "Weighted" not in printed and "exactly the people who answered" in printed
     leader = document("results", study.id, "--unweighted", "--speaks-for", "panel")["candidates"][0]
     assert leader["lower"] == leader["upper"] == 0.25
+
+
+def test_a_panel_is_told_what_would_decide_it_and_of_a_dead_heat(sqlite_study):
+    study = sqlite_study(
+        candidates=options(4), speaks_for="panel", questions_per_ballot=3, ballots_per_annotator=2
+    )
+    members = {
+        "first": by_scores({"c0": 3, "c1": 2, "c2": 1, "c3": 0}),
+        "second": by_scores({"c0": 2, "c1": 3, "c2": 1, "c3": 0}),
+    }
+    study.play(members)
+    assert "More answers from these same people may decide it." in run("results", study.id)
+    study.play(members)
+    printed = run("results", study.id, "--top", "2")
+    assert "level in first place: Option 0 [c0], Option 1 [c1]" in printed
+    assert "has yet to take part" in printed and "at most" not in printed
+
+
+def test_a_panel_that_answers_everything_is_planned_as_exact():
+    printed = run(
+        "plan", "--candidates", "8", "--questions", "28", "--annotators", "5", "--set", "speaks_for=panel"
+    )
+    assert "Any number of annotators will decide it." in printed and "all 28 questions" in printed

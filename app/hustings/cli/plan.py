@@ -83,6 +83,8 @@ def _count(number: int | None) -> str:
 
 
 def _needed(found: "Plan", top: int) -> list[str]:
+    if found.expected == 1:
+        return ["Any number of annotators will decide it."]
     usual = f"most studies take {_count(found.typical_lower)} to {_count(found.typical_upper)}"
     return [
         f"To decide {'a winner' if top == 1 else f'the top {top}'} to within {found.margin:g}:",

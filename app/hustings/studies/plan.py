@@ -90,6 +90,9 @@ def _assumptions(prospect: Prospect) -> list[str]:
         )
     if settings.speaks_for == "panel" and not prospect.goal.guarantee.panel:
         found.append("This is the plan for a population. A panel's results will be narrower than it says.")
+    if prospect.goal.guarantee.panel and settings.sampling == "uniform":
+        questions = outlook.reading.most * outlook.candidates / outlook.reading.options
+        found.append(f"The result is exact once every member has answered all {questions:,.0f} questions.")
     if settings.targets:
         found.append("Annotators are like the population. Weighting them to `targets` takes more.")
     return [each for each in found if each]

@@ -65,10 +65,15 @@ class ImaginedStudies:
     world: World
     focus: bool
 
+    @property
+    def is_exact(self) -> bool:
+        """A panel whose members answer every question leaves nothing to chance."""
+        return self.goal.guarantee.panel and self.outlook.reading.each >= self.outlook.reading.most
+
     def annotators_needed(self, share: float) -> Floats:
         """[studies] until each is decided. Once that `share` are, the others are left at infinity."""
         needed = np.full(len(self.world.means[0]), np.inf)
-        if self.goal.top >= self.outlook.candidates:
+        if self.goal.top >= self.outlook.candidates or self.is_exact:
             return np.ones_like(needed)
         run = _Run(self)
         while np.isfinite(needed).mean() <= share and run.annotators < MOST_ANNOTATORS:
@@ -181,7 +186,7 @@ class _Run:
         # What one annotator can do to a mean. Of a panel's member, only single readings are left to chance.
         parts = max(usual, 1) if is_panel else 1
         weight = np.maximum(1 / exposure, min(usual, 1) / self.annotators) / parts
-        weight *= not (is_panel and usual >= outlook.reading.most)
+        weight *= not self._imagined.is_exact
         mean = self._world.means[place] + self._error[place] / exposure
         variance = self._variance[place] / exposure**2
         return Means(mean, variance, moment.unit * weight**2, np.asarray(self.annotators * parts))

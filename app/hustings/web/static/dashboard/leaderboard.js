@@ -93,7 +93,7 @@ function components(view, standings, several, last) {
       rank: each.rank,
       label: [label(view, each), placing(each, view.study.top)],
       interval: each,
-      strong: each.rank === 1,
+      strong: each.best_rank <= view.study.top,
       cut: each.id === last && `Top ${view.study.top} above`,
     }));
     return [

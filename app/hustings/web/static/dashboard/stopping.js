@@ -21,12 +21,16 @@ function forecast(decision, annotators) {
   return `about ${more(middle)} may decide it${fewest === most ? "" : ` (from ${fewest} to ${most})`}`;
 }
 
-/** `decision` is a ranking's `top`, which is null while too few options have scores. */
-export function advice(view, decision, annotators) {
+/** A ranking's `top` is null while too few options have scores. */
+export function advice(view, { top: decision, annotators, speaks_for: speaksFor }) {
+  const isPanel = speaksFor === "panel";
   if (view.study.status !== "open") return null;
   if (!decision && view.budget !== undefined) return null;
   if (!decision) return "Keep asking: too few options have scores.";
+  if (!decision.decided && isPanel) return "Keep asking: more answers from these same people may decide it.";
   if (!decision.decided) return `Keep asking: ${forecast(decision, annotators)}.`;
+  // The service cannot know who is still to come.
+  if (isPanel) return "You can stop asking if everyone on the panel has taken part.";
   const partial = view.where.length > 0 || view.context !== undefined;
   return partial ? "This view needs no more answers." : "You can stop asking.";
 }

@@ -75,8 +75,10 @@ function headline(view, ranking) {
     return [leaders, ` are the top ${size}${top.regret_bound > 0 ? ": nothing left out can be much better" : ""}.`];
   }
   const leader = named(view, winner.id);
+  const isLevel = first.estimate === second?.estimate;
+  if (top?.decided && isLevel && top.regret_bound <= 0) return [leader, " shares first place."];
   if (top?.decided) return [leader, top.regret_bound > 0 ? " wins: nothing else can be much better." : " wins."];
-  const lead = first.estimate === second?.estimate ? " shares the lead, and" : " is ahead, but";
+  const lead = isLevel ? " shares the lead, and" : " is ahead, but";
   return [leader, `${lead} ${undecided}`];
 }
 
@@ -90,7 +92,7 @@ function listed(view, ids) {
 
 function basis(view, ranking) {
   const { top, objective, annotators, answers, verified, few_addresses: few } = ranking;
-  const next = advice(view, top, annotators);
+  const next = advice(view, ranking);
   return [
     decidedTag(top ?? {}),
     few && [" ", h("span", { class: "tag caution" }, "Few addresses")],

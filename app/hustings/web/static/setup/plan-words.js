@@ -15,6 +15,8 @@ function chance(share) {
 
 /** How many people it takes to decide. */
 export function needed({ typical, typical_lower: lower, typical_upper: upper, expected }, { top, margin }) {
+  if (expected === 1)
+    return [h("p", { class: "figure" }, "Any number of people"), hint("Even one decides it.")];
   const within = `${roughly(100 * margin)} points`;
   const goal =
     top > 1

@@ -60,6 +60,7 @@ export function planner(api) {
       questions_per_ballot,
       ballots_per_annotator,
       sampling: study.sampling ?? "uniform",
+      speaks_for: study.speaks_for,
       margin: study.margin || USUAL_MARGIN,
       top,
       candidates,
