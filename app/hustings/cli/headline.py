@@ -21,9 +21,9 @@ def headline(ranking: Ranking, names: Mapping[str, str]) -> Iterator[str]:
         usual, likely = number(winner.expected_regret), number(winner.likely_regret)
         yield f"By the model, its chance of being best is {chance(best)}."
         yield f"By the same, choosing it costs {usual} on average, and probably no more than {likely}."
-        rival = max(ranking.candidates, key=lambda each: each.chance_best or 0)
-        if rival.chance_best and rival.chance_best > best + _NEAR_TIE:
-            yield f"Most likely best is {names[rival.id]}, at {chance(rival.chance_best)}."
+        likeliest = max(ranking.candidates, key=lambda each: each.chance_best or 0)
+        if likeliest.chance_best and likeliest.chance_best > best + _NEAR_TIE:
+            yield f"Most likely best is {names[likeliest.id]}, at {chance(likeliest.chance_best)}."
     if winner.regret_bound > 0 or winner.promise == "on_average":
         yield f"Another candidate can beat it by at most {_bound(winner)}."
     if ruled_out := len({each.id for each in ranking.candidates}.difference(ranking.contenders)):
