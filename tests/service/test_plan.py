@@ -30,20 +30,22 @@ def test_the_expected_count_is_near_what_simulated_studies_need(case, studies):
     assert counts.max() <= planned.worst_case
 
 
-@pytest.mark.parametrize(("ask", "case"), [("rank", 1), ("best_worst", 2), ("rating", 5)])
-def test_so_is_the_count_for_other_types_of_question(ask, case):
-    planned, counts = plan_accuracy.compare(plan_accuracy.cases_for(ask)[case], 15)
+@pytest.mark.parametrize(
+    ("ask", "case", "studies"), [("rank", 1, 15), ("best_worst", 2, 61), ("rating", 5, 15)]
+)
+def test_so_is_the_count_for_other_types_of_question(ask, case, studies):
+    planned, counts = plan_accuracy.compare(plan_accuracy.cases_for(ask)[case], studies)
     assert planned.expected == pytest.approx(np.median(counts), rel=0.25)
     assert counts.max() <= planned.worst_case
 
 
-@pytest.mark.parametrize("sampling", ["uniform", "focus"])
-def test_the_typical_case_is_near_simulated_studies_of_lists_from_a_population(sampling):
+@pytest.mark.parametrize(("sampling", "studies"), [("uniform", 201), ("focus", 61)])
+def test_the_typical_case_is_near_simulated_studies_of_lists_from_a_population(sampling, studies):
     rng = np.random.default_rng(0)
     votes = np.digitize(rng.uniform(-1, 1, 100) + rng.normal(size=(400, 100)), [-0.4, 0.4]).astype(float)
     case = {"candidates": 10, "margin": 0.15, "annotators": 100, "sampling": sampling}
     told, (lower, upper) = typical_plans.planned(case | typical_plans.traits(votes, case))
-    found, counts = typical_plans.simulated(votes, case, 61)
+    found, counts = typical_plans.simulated(votes, case, studies)
     for name, tolerance in ("typical", 0.25), ("regret_bound", 0.3), ("half_width", 0.2):
         assert told[name] == pytest.approx(found[name], rel=tolerance)
     for name, tolerance in (
