@@ -6,7 +6,7 @@ from pytest import approx
 
 from benchmarks import speaking_for
 from benchmarks.feature_worlds import win_rates
-from tests.support.driving import by_scores, by_type, ok, options, side
+from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.servers import wait_until
 
 RATERS, MODELS, PROMPTS = 5, 8, 50
@@ -24,7 +24,7 @@ def half_width(result):
 
 def covers(result, truth):
     lower, upper = table(result, "lower", "upper")
-    return np.all((lower <= truth) & (truth <= upper))
+    return np.all((lower - 1e-9 <= truth) & (truth <= upper + 1e-9))
 
 
 def names_the_remedy(result):
@@ -143,8 +143,12 @@ def test_a_panel_closes_its_study_by_its_own_bounds_and_can_be_weighted(sqlite_s
     assert covers(found, [0.25, 0.75]) and half_width(found) < 0.2 and found["winner"]["decided"]
     assert covers(study.get("/ranking", speaks_for="panel", weighted=False), [0.6, 0.4])
     assert not study.get("/ranking")["winner"]["decided"]
-    ok(study.request("PATCH", json={"speaks_for": "panel", "close_when_decided": True}))
+    closing = {"speaks_for": "panel", "close_when_decided": True}
+    assert "`max_annotators`" in refused(study.request("PATCH", json=closing), 422, "invalid_request")
+    ok(study.request("PATCH", json=closing | {"max_annotators": 6}))
     study.play({"sales-0": by_type([0, 1])}, {"team": "sales"})
+    assert study.get("/ranking")["winner"]["decided"] and study.get()["status"] == "open"
+    study.play({"sales-2": by_type([0, 1])}, {"team": "sales"})
     wait_until(lambda: study.get()["status"] == "closed")
 
 
@@ -160,3 +164,40 @@ def test_a_panel_closes_its_study_by_its_own_bounds_and_can_be_weighted(sqlite_s
 def test_polled_panels_are_covered(name, most):
     covered, width, for_a_population = speaking_for.measure(speaking_for.PANELS[name], 40)
     assert covered >= 0.9 and width < most < for_a_population
+
+
+def test_a_weighted_panel_is_not_sure_of_what_its_heaviest_member_has_not_said(sqlite_study):
+    fields = {"annotator_fields": {"team": ["a", "b"]}, "targets": {"team": {"a": 1, "b": 1}}}
+    study = sqlite_study(candidates=options(8), questions_per_ballot=28, speaks_for="panel", **fields)
+    rising, falling = ({f"c{each}": way * each for each in range(8)} for way in (1, -1))
+    study.play({f"a{each}": by_scores(rising) for each in range(4)}, {"team": "a"})
+    arrival = {"annotators": [{"annotator": "b", "fields": {"team": "b"}}]}
+    [ballot] = ok(study.request("POST", "/ballots/batch", arrival))["ballots"]
+    ok(study.answer(ballot, [by_scores(falling)(ballot["questions"][0])]))
+    found = study.get("/ranking")
+    assert covers(found, np.zeros(8)) and not found["winner"]["decided"]
+
+
+def test_a_panel_is_exact_however_its_questions_were_drawn_and_near_it_when_one_member_is_behind(
+    sqlite_study,
+):
+    """Members answer one after another, under focus, and a candidate joins after the first two."""
+    study = sqlite_study(candidates=options(5), sampling="focus", ballots_per_annotator=None)
+    scores = np.random.default_rng(0).normal(size=(5, 6))
+    members = {
+        str(name): by_scores({f"c{at}": each for at, each in enumerate(own)})
+        for name, own in enumerate(scores)
+    }
+    for name, ballots in ("0", 2), ("1", 2), (None, 0), ("2", 3), ("3", 3), ("0", 1), ("1", 1), ("4", 1):
+        if name is None:
+            ok(study.request("POST", "/candidates", {"candidates": [{"id": "c5"}]}))
+        for _ in range(ballots):
+            study.play({name: members[name]})
+    truth, found = win_rates(scores).mean(axis=0), study.get("/ranking", speaks_for="panel")
+    assert covers(found, truth)
+    assert half_width(found) <= 1 / 6 + 1e-9
+    for _ in range(2):
+        study.play({"4": members["4"]})
+    found = study.get("/ranking", speaks_for="panel")
+    assert table(found, "estimate", "lower", "upper") == approx(np.tile(truth, (3, 1)))
+    assert found["winner"]["regret_bound"] == approx(0, abs=1e-9)

@@ -75,6 +75,11 @@ def check_settings(settings: Settings, contexts: int) -> None:
         raise invalid(
             f"`committee_size` starts audits, and a study of {settings.ask} questions cannot be audited."
         )
+    if settings.close_when_decided and settings.speaks_for == "panel" and not settings.max_annotators:
+        raise invalid(
+            "A panel is whoever has answered, so its first member alone could close the study. With"
+            " `close_when_decided`, give the size of the panel as `max_annotators`."
+        )
     if settings.proposals and contexts:
         raise invalid("`proposals` are not for a study with contexts, whose candidates respond to those.")
     rules_of(settings).check(settings, contexts)

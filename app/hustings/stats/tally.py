@@ -64,19 +64,26 @@ class WeightedMeans:
     """Each candidate's weighted mean over the annotators who were asked about it."""
 
     def __init__(self, candidates: int) -> None:
-        self._sums = np.zeros((9, candidates))
+        self._sums = np.zeros((7, candidates))
+        self._panel_sums = np.zeros((3, candidates))
+        self._due: float | None = None  # the sum of squares of the annotators' own weights
         self._steps = np.zeros(2)
 
-    def add(self, cells: Cells, sign: int) -> None:
+    def add(self, cells: Cells, sign: int, weights: Floats | None = None) -> None:
+        """`weights` are the annotators' own, by which the cells have been multiplied."""
         w, x = cells.weight, cells.value
+        own = 1 if weights is None else weights[cells.annotator]
+        if weights is not None:
+            self._due = (self._due or 0) + sign * float(weights @ weights)
         within, least = 1 if cells.within is None else cells.within, w if cells.least is None else cells.least
         terms = np.ones_like(w), w, w * x, w * w, w * w * x, (w * x) ** 2, w * w * w
-        for sums, term in zip(self._sums, (*terms, w * w * within, w * least**2), strict=True):
+        for_panels = w * w * within, w * least**2, w * own
+        for sums, term in zip((*self._sums, *self._panel_sums), (*terms, *for_panels), strict=True):
             np.add.at(sums, cells.candidate, sign * term)
         self._steps += sign * np.array([w.sum(), (w * cells.step**2).sum()])
 
     def widen(self, candidates: int) -> None:
-        self._sums = widened(self._sums, candidates)
+        self._sums, self._panel_sums = widened(self._sums, candidates), widened(self._panel_sums, candidates)
 
     def total_weight(self, candidates: Ints) -> Floats:
         return np.where(self._sums[0, candidates] > 0, self._sums[1, candidates], 1)
@@ -85,7 +92,7 @@ class WeightedMeans:
         """For a population, or for exactly the `panel` of so many annotators who were added."""
         if panel:
             return self._read_panel(candidates, panel)[0]
-        count, _, wx, ww, wwx, wwxx, www = self._sums[:7, candidates]
+        count, _, wx, ww, wwx, wwxx, www = self._sums[:, candidates]
         w, known = self.total_weight(candidates), count > 0
         mean = wx / w
         squares = np.where(known, np.maximum(wwxx - 2 * mean * wwx + mean**2 * ww, 0), 0)
@@ -101,8 +108,10 @@ class WeightedMeans:
         How members differ matters only as far as they are weighted unequally, or were not asked at all.
         """
         sample, w = self.read(candidates), self.total_weight(candidates)
-        ww, within, least = np.maximum(self._sums[[3, 7, 8]][:, candidates], 0)
-        uneven = np.round(1 - w**2 / np.maximum(panel * ww, w**2), 12)
+        ww, (within, least, with_own) = self._sums[3, candidates], self._panel_sums[:, candidates].clip(0)
+        # One less the squared cosine between the weights that members have, and those that they should have.
+        due = panel if self._due is None else self._due
+        uneven = np.round(1 - with_own**2 / np.maximum(np.maximum(due * ww, with_own**2), 1e-300), 12)
         within = np.minimum(np.round(within, 12) / w**2, sample.variance + 4 * sample.unit)
         between = np.maximum(sample.variance - within, 0) * uneven
         # Bounds pad a variance by some 32 units, but no more members than there are can be unlike the rest.

@@ -62,11 +62,12 @@ async def _renew_shares(service: Service, study: StudyRecord) -> None:
 
 
 async def _close_if_decided(service: Service, study: StudyRecord) -> None:
+    settings = study.settings
     if study.status != "open":
         return
 
     view = await View.of(service, study)
-    result = await service.tally_pool.run(ranking, view, _VERDICT.in_study(study.settings))
+    result = await service.tally_pool.run(ranking, view, _VERDICT.in_study(settings))
 
     def close(connection: Connection, locked: StudyRecord) -> None:
         """At the very answers that decided it, whatever has come in since."""
@@ -74,8 +75,9 @@ async def _close_if_decided(service: Service, study: StudyRecord) -> None:
             raise Stale
         lifecycle.close(connection, locked, view.position)
 
-    is_a_choice = study.settings.top < len(view.scope(None).ids)
-    if is_a_choice and result.top and result.top.decided and not result.few_addresses:
+    is_a_choice = settings.top < len(view.scope(None).ids)
+    is_complete = settings.speaks_for != "panel" or result.annotators >= (settings.max_annotators or 0)
+    if is_a_choice and is_complete and result.top and result.top.decided and not result.few_addresses:
         await service.writer.change(study, close)
 
 

@@ -45,7 +45,7 @@ class FeaturesTally(MomentTally):
             return
         self._fitted = None
         cells, weights = design.circuit.cells(readings, self._order), readings.annotator_weights
-        self._means.add(cells.times(weights[cells.annotator]), sign)
+        self._means.add(cells.times(weights[cells.annotator]), sign, weights)
         enough = np.bincount(readings.annotator, readings.rows["first"]) >= design.answers_needed(self._order)
         self._measured += sign * int(enough.sum())
         self._unmeasured += sign * int((~enough).sum())

@@ -136,6 +136,8 @@ class ListDesign(RealOptionsDesign):
             )
 
     def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
+        if not history and self.settings.speaks_for == "panel":
+            return self.drawer.draw(rng, None, history)  # a first ballot sets its member's weight
         return self.drawer.draw(rng, self._at_newest if focus is None else Aim.of(self, focus), history)
 
     def check_auditable(self) -> None:

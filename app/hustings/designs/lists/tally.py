@@ -7,6 +7,7 @@ import numpy as np
 
 from hustings.designs.base import MomentTally, Scope, Tally
 from hustings.designs.lists.allowances import Allowance, Allowances
+from hustings.designs.lists.answered import Answered
 from hustings.designs.lists.dealt import ByDeals
 from hustings.designs.lists.measuring import Measure
 from hustings.designs.lists.weighted import ByChances
@@ -39,6 +40,7 @@ class ListTally(MomentTally):
         self._histogram = None if design.steered else np.zeros((size, BINS))
         self._cross = CrossSums(size) if order == 1 and size <= MOST_CROSSED else None
         self._paired = PairedSums(size) if order == 2 and not design.steered else None
+        self._answered = Answered(size) if order == 1 else None
         self._weights = np.zeros(2)  # the annotators', and their squares
         self._shape = design.shape
         self._describe(design)
@@ -46,6 +48,7 @@ class ListTally(MomentTally):
     def _describe(self, design: "ListDesign") -> None:
         self._spread_floor = design.spread_floor
         self._joined, self._newest = design.live_joined, design.newest
+        self._possible = design.showing_one * design.matches_with_option  # of a candidate's matches
         # The share of a candidate's questions that show a given other.
         self._shared = (design.options - 1) / max(design.pool - 1, 1)
 
@@ -68,7 +71,7 @@ class ListTally(MomentTally):
         if self._histogram is not None:
             self._histogram = widened(self._histogram.T, size).T.copy()
         self._cross = self._cross if size <= MOST_CROSSED else None
-        for sums in self._paired, self._cross:
+        for sums in self._paired, self._cross, self._answered:
             if sums:
                 sums.widen(size)
         self._describe(design)
@@ -78,12 +81,14 @@ class ListTally(MomentTally):
         found, weights = self._measure.measure(readings, design), readings.annotator_weights
         cells = found.cells.times(weights[found.cells.annotator])
         self._weights += sign * np.array([weights.sum(), weights @ weights])
-        self._means.add(cells, sign)
+        self._means.add(cells, sign, weights)
         if self._paired:
             first = ByDeals(1).measure(readings, design).cells
             self._paired.add(first.times(weights[first.annotator]), cells, sign)
         if self._cross:
             self._cross.add(cells, sign)
+        if self._answered:
+            self._answered.add(readings, design, sign)
         if readings.weights is not None:
             self._histogram = None  # betting takes every annotator at one weight
         plain = found.is_measured.astype(np.int64)
@@ -120,6 +125,11 @@ class ListTally(MomentTally):
         found = replace(found, lower=lower, upper=upper).leaving_out(allowed.unmeasured, low, 1)
         # A product with an opponent that was not met can be negative, even in an even power.
         found = found.leaving_out(allowed.unmet, -1, 1)
+        if guarantee.panel and self._answered and self.annotators:
+            assert scope.numbers is not None
+            least, most = self._answered.limits(scope.numbers, self._possible * self._weights[0])
+            found = replace(found, standard_error=np.minimum(found.standard_error, (most - least) / 2))
+            found = found.within(least, most)
         return found.within(low, 1).times(scope.reach**self._order)
 
     def _allowance(self, scope: Scope, guarantee: Guarantee) -> Allowance:
