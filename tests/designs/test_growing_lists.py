@@ -159,3 +159,28 @@ def test_five_raters_with_400_answers_get_narrow_panel_bounds_that_cover():
         wrong.append(missed)
         widths.append((found[0].upper - found[0].lower).max() / 2)
     assert sum(wrong) <= 1 and max(widths) < 0.2
+
+
+def test_late_members_who_stand_in_for_early_ones_are_only_a_sample_of_the_panel():
+    scores, wrong = np.tile(np.arange(5.0), (2, 1)), 0
+    scores[0, 4] = -1
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        study = ListStudy(Scorers(scores[:, :, None]), rng, (1,), [4], questions_per_ballot=10)
+        study.ask(study.arrive(100))
+        study.change()
+        study.steer()
+        study.ask(study.arrive(100))
+        wrong += misses(study.tallies[1].moment(study.scope, PANEL), study.true_moment(1, study.people))
+    assert wrong <= 1
+
+
+def test_spread_is_bounded_when_nobody_said_enough_before_the_list_grew():
+    study = study_of(6, absent=[5], questions_per_ballot=1)
+    study.ask(everyone := study.arrive(300))
+    study.change()
+    for _ in range(4):
+        study.steer()
+        study.ask(everyone)
+    found = study.tallies[2].moment(study.scope, PROMISE)
+    assert not misses(found, study.true_moment(2)) and np.all(found.upper - found.lower > 0.05)

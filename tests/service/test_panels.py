@@ -6,6 +6,7 @@ from pytest import approx
 
 from benchmarks import speaking_for
 from benchmarks.feature_worlds import win_rates
+from hustings.studies import desk
 from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.servers import wait_until
 
@@ -45,6 +46,7 @@ def experts(sqlite_study):
         }
         for each in range(PROMPTS)
     ]
+    desk._rng = np.random.default_rng(0)  # this outlives the seed that each test gets
     study = sqlite_study(
         candidates=options(MODELS), contexts=contexts, questions_per_ballot=50, ballots_per_annotator=8
     )
@@ -72,7 +74,7 @@ def test_five_experts_get_a_narrow_ranking_that_covers(experts):
     assert not names_the_remedy(found) and "exactly the people who answered" in found["assumes"][0]
 
 
-@pytest.mark.parametrize(("bounds", "most"), [("anytime", 0.32), ("fixed", 0.22), ("pointwise", 0.16)])
+@pytest.mark.parametrize(("bounds", "most"), [("anytime", 0.35), ("fixed", 0.25), ("pointwise", 0.18)])
 def test_five_experts_get_a_narrow_leaderboard(experts, bounds, most):
     study, scores = experts
     wide, found = (

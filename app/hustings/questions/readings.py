@@ -4,6 +4,7 @@ They are derived from a ballot's questions and answers whenever it gains an answ
 so that tallies can read millions at once. A change to the layout takes a migration that derives them again.
 """
 
+import json
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import RECORD, ZERO, Records
 
 
@@ -61,6 +63,15 @@ OWN_PART, SHARED_PART = (
 )
 
 
+SEPARATOR = "\n"
+"""An entry of `Readings.people` is the annotator's client, this, and their fields as JSON."""
+
+
+def cell_of(person: str, fields: int) -> Cell:
+    """The categories of so many declared `fields`, from an entry of `Readings.people` or its end."""
+    return tuple(json.loads(person.rpartition(SEPARATOR)[2]) or [None] * fields)
+
+
 @dataclass(frozen=True)
 class Readings:
     """R rows from B ballots, by annotator and then in the order asked.
@@ -72,7 +83,7 @@ class Readings:
     ballot: Ints  # [R] which of the ballots
     owners: Ints  # [B] the annotator's number in the study
     draws: Sequence[bytes]  # [B] each paper's `draw`
-    people: Sequence[str] = ()  # [B] what is known of the annotator: see `store.log`
+    people: Sequence[str] = ()  # [B] what is known of the annotator: see `cell_of`
     weights: Floats | None = None  # [B] how much the annotator counts, if the study has `targets`
 
     @classmethod

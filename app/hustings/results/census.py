@@ -6,9 +6,8 @@ from collections import Counter
 import numpy as np
 
 from hustings.designs.base import Design, Tally
-from hustings.questions.readings import SKIPPED, Readings
+from hustings.questions.readings import SEPARATOR, SKIPPED, Readings, cell_of
 from hustings.stats.disclosure import Cell
-from hustings.store.log import SEPARATOR, cell_of
 
 FEW_ADDRESSES = 20
 _BUCKETS = 4_096  # addresses are counted by their hashes, so that the tally does not grow with them

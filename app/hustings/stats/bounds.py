@@ -51,8 +51,9 @@ class Intervals:
     def within(self, low: Floats | float, high: Floats | float) -> Self:
         """Clipped to the possible range, and holding their estimates."""
         estimate = np.clip(self.estimate, low, high)
-        lower = np.fmin(np.clip(self.lower, low, high), estimate)
-        upper = np.fmax(np.clip(self.upper, low, high), estimate)
+        # A bound that could not be worked out is the whole range.
+        lower = np.fmin(np.minimum(np.fmax(self.lower, low), high), estimate)
+        upper = np.fmax(np.maximum(np.fmin(self.upper, high), low), estimate)
         return replace(self, estimate=estimate, lower=lower, upper=upper)
 
     def times(self, factor: Floats | float) -> Self:

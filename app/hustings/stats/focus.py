@@ -29,7 +29,8 @@ def focus_shares(test: MarginTest, chosen: Ints, rivals: Ints, regret: float, ma
 
 def catch_up_shares(shown: Floats, is_late: Bools, length: int) -> Floats:
     """[N] from how often each has been `shown`, for ballots of that `length`. All 1 if none is behind."""
-    behind = np.maximum(_CAUGHT_UP * np.median(shown) - shown, 0) * is_late
+    usual = np.median(shown) if len(shown) else 0
+    behind = np.maximum(_CAUGHT_UP * usual - shown, 0) * is_late
     if not behind.any():
         return np.ones(len(shown))
     aimed = min(np.count_nonzero(behind) * min(_EACH / length, 0.5), 1 - FLOOR)

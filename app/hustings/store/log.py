@@ -1,6 +1,5 @@
 """Reading the log of answers, always by whole annotators."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import BigInteger, Connection, Select, Text, and_, cast, func, select
 
-from hustings.questions.readings import ROW, Readings
+from hustings.questions.readings import ROW, SEPARATOR, Readings, cell_of
 from hustings.stats.disclosure import Cell
 from hustings.stats.disclosure import Group as Group
 from hustings.stats.raking import Weights
@@ -28,7 +27,6 @@ def members(group: Group) -> list[Any]:
 
 
 _THEIRS = annotators.c.study == ballots.c.study, annotators.c.number == ballots.c.annotator
-SEPARATOR = "\n"
 _PERSON = (
     func.coalesce(annotators.c.client, "")
     + SEPARATOR
@@ -37,11 +35,6 @@ _PERSON = (
 """An entry of `Readings.people`: the annotator's client, and their fields as JSON."""
 
 UNKNOWN_PERSON = f"{SEPARATOR}null"  # the entry of someone with neither
-
-
-def cell_of(person: str, fields: int) -> Cell:
-    """The categories of so many declared `fields`, from an entry of `Readings.people` or its end."""
-    return tuple(json.loads(person.rpartition(SEPARATOR)[2]) or [None] * fields)
 
 
 def fields_by_number(connection: Connection, study: int) -> dict[int, Cell]:

@@ -17,6 +17,7 @@ from hustings.stats.tally import Turnout, widened
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
+_SURE = 6  # standard errors, which chance does not reach even on a long list
 _NOTABLE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
 
 
@@ -84,7 +85,7 @@ class Allowances:
                 " have arrived. The bounds allow for any view of theirs."
             )
         if self._order == 1 and self._mix:
-            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0)).max(axis=1, initial=0)
+            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0), _SURE).max(axis=1, initial=0)
             warnings += [
                 f"Early and late annotators differ in {field!r}, so some candidates were judged by another"
                 " mix of people than the rest. Their bounds allow for that."

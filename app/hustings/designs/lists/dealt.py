@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from hustings.designs.lists.measuring import Measure, Measured
-from hustings.designs.lists.pooling import Pooling, Survey, onward
+from hustings.designs.lists.pooling import Pooling, Survey, onward, share_of
 from hustings.designs.lists.rates import Ballots, is_even
 from hustings.designs.sums import Sums, read_candidates
 from hustings.questions.readings import STANDING, Readings
@@ -49,7 +49,9 @@ class Deal:
             self.is_measured = sums_by(sums.annotator, self.kept, len(size)) > 0
         else:
             questions = np.ceil(sums_by(sums.annotator, sums.readings, len(size)) / design.options)
-            self.is_measured = questions >= design.answers_needed(order)
+            sizes, kind = np.unique(size, return_inverse=True)  # by their own list, which no addition changes
+            enough = np.array([design.answers_needed_in(each, order) for each in sizes.tolist()])
+            self.is_measured = questions >= enough[kind]
 
     @classmethod
     def fair(
@@ -123,9 +125,9 @@ class DealSurvey(Survey):
     def _add(self, readings: Readings, design: "ListDesign", sign: int) -> None:
         deals, weights = Deals(readings, design, self._order), readings.annotator_weights
         reached = deals.reached()
-        self.count(deals.arrived, reached, int(reached.max()), weights * deals.counts)
-        for which, size in enumerate((deals.arrived, reached)):
-            deal = deals.deal(size)
+        first, latest = deals.deal(deals.arrived), deals.deal(reached)
+        self.count(deals.arrived * first.is_measured, reached, int(reached.max()), weights * deals.counts)
+        for which, (size, deal) in enumerate([(deals.arrived, first), (reached, latest)]):
             who = deal.sums.annotator
             for totals, each in (self.weights, deal.weight * weights[who]), (self.cells, 1):
                 totals[which] += sums_by(size[who], deal.kept * each / size[who], totals.shape[1])
@@ -170,7 +172,10 @@ class ByDeals(Measure):
         if pooling:
             is_pooled = deals.ballots.begun_by(pooling.position)[deals.ballots.firsts][cells.annotator]
             is_pooled &= design.rank[cells.candidate] <= pooling.size
-            value, part = self._pooled(pooling, deal, readings, design, deals.arrived, reached)
+            # Only those whose first deal was enough are in the totals of arrivals.
+            first_deal = deal if (size == deals.arrived).all() else deals.deal(deals.arrived)
+            arrived = deals.arrived * first_deal.is_measured
+            value, part = self._pooled(pooling, deal, readings, design, arrived, reached)
             pooled = pooling.of_candidates(pooling.covered, cells.candidate)
             part *= pooling.of_candidates(pooling.scale, cells.candidate) * covered / np.maximum(pooled, 1)
             factor, covered = np.where(is_pooled, part, factor), np.where(is_pooled, pooled, covered)
@@ -220,7 +225,7 @@ class ByDeals(Measure):
         inside = np.minimum(newest, pooling.size)
         as_arrival = (newest <= arrived[who]) * _worth(arrived[who], design)
         part = np.where(pooling.by_everyone[inside], newest <= reached[who], as_arrival)
-        part *= (newest <= pooling.size) / np.maximum(self._totals[inside], 1e-300)
+        part = share_of(part * (newest <= pooling.size), self._totals[inside])
 
         def summed(values: Floats) -> Floats:
             sums = running_sums(values ** np.arange(1, self.order + 1)[:, None], cell)

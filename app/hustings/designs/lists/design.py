@@ -172,7 +172,11 @@ class ListDesign(RealOptionsDesign):
         )
 
     def answers_needed(self, order: int) -> int:
-        return int(self.dealer.needed(self.pool, min(order, self.showing_one)))
+        return self.answers_needed_in(self.pool, order)
+
+    def answers_needed_in(self, size: int, order: int) -> int:
+        showing_one = max(float(self.dealer.showing_one(size)), 1) * self.contexts
+        return max(int(self.dealer.needed(size, min(order, showing_one))), 1)
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         return ListTally(self, order)

@@ -31,6 +31,11 @@ def onward(counts: Floats) -> Floats:
     return np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1]
 
 
+def share_of(part: Floats | Bools, whole: Floats) -> Floats:
+    """0 where there is no whole, as when a ballot had said too little by the checkpoint."""
+    return np.asarray(np.divide(part, whole, np.zeros(len(whole)), where=whole > 0))
+
+
 class Survey(Tally):
     """Who had been asked about which lists, by a checkpoint. Arrays are by a list's size."""
 
@@ -65,6 +70,7 @@ class Pooling:
     covered: Floats  # the matches that they speak for, to the power of the order
     absent: Floats  # the share of annotators who never met the candidate, where returning ones count
     slack: Floats  # how far those who never met its later opponents can move it, as a share of its range
+    stand_in: bool  # some match is judged by late arrivals, in place of annotators who never met it
 
     @classmethod
     def of(
@@ -105,7 +111,9 @@ class Pooling:
             later = np.append(onward(np.diff(matches[: size + 1]) * missing[1:]), 0)
             absent[members] = missing[rank]
             slack[members] = np.maximum(later[rank] - missing[rank] * (matches[size] - matches[rank]), 0)
-        return cls(position, size, by_everyone, scale, covered, absent, slack / max(matches[size], 1))
+        stand_in = bool((survey.missing()[: size + 1] * ~by_everyone > 1e-9).any())
+        slack /= max(matches[size], 1)
+        return cls(position, size, by_everyone, scale, covered, absent, slack, stand_in)
 
     def of_candidates(self, values: Floats, candidates: Ints) -> Floats:
         """One of its arrays at those candidates, and 0 at any that were added since."""

@@ -98,7 +98,9 @@ class ListTally(MomentTally):
         self._allowances.add(readings, found._replace(cells=cells), plain, sign)
 
     def _panel(self, guarantee: Guarantee) -> float | None:
-        """The effective size of the panel, if the guarantee is for one."""
+        """The effective size of the panel, if the guarantee is for one and nobody stands in for another."""
+        if self._measure.pooling and self._measure.pooling.stand_in:
+            return None
         total, squares = self._weights
         return (total**2 / squares if self.annotators else 1) if guarantee.estimates_within else None
 

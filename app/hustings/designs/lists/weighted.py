@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hustings.designs.lists.measuring import Measure, Measured
-from hustings.designs.lists.pooling import Pooling, Survey, onward
+from hustings.designs.lists.pooling import Pooling, Survey, onward, share_of
 from hustings.designs.lists.rates import Ballots, Exposure
 from hustings.designs.sums import SERIAL_BITS
 from hustings.questions.readings import ReadingKind, Readings
@@ -154,9 +154,8 @@ class ByChances(Measure):
         newest = np.minimum(matches.newest, pooling.size)
         part = np.where(
             pooling.by_everyone[newest],
-            (newest <= reached[who]) / np.maximum(onward(self._survey.reached)[newest], 1e-300),
-            first.at(who, matches.members, rank)
-            / np.maximum(self._survey.first.at(0, matches.members, rank), 1e-300),
+            share_of(newest <= reached[who], onward(self._survey.reached)[newest]),
+            share_of(first.at(who, matches.members, rank), self._survey.first.at(0, matches.members, rank)),
         )
         scale = pooling.of_candidates(pooling.scale, matches.members)
         due = scale / np.maximum(pooling.of_candidates(pooling.covered, matches.members), 1)
