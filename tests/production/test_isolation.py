@@ -37,11 +37,11 @@ class Viewers:
         """Stop whoever calls that function, and note the arguments in `started`."""
         function = getattr(owner, name)
 
-        def stopping(*arguments):
+        def stopping(*arguments, **named):
             if when(*arguments):
                 self.started.append(arguments)
                 self._resumed.wait()
-            return function(*arguments)
+            return function(*arguments, **named)
 
         self.monkeypatch.setattr(owner, name, stopping)
 

@@ -75,19 +75,26 @@ class Table:
 
         encoders, rows, size = [Encoder() for _ in places], [np.zeros(0, np.int64)], 0
         is_bounded = most_rows < math.inf or self.format in ("workbook", "parquet")
-        for numbers, frame in self.batches(places):
-            if (size := size + len(numbers)) > most_rows:
-                raise TableError(f"The file has more than {most_rows:,.0f} rows. Import it in parts.")
-            rows.append(numbers)
-            for place, series, encoder in zip(places, frame, encoders, strict=True):
-                encoder.extend(series)
-                if place in of_candidates and len(encoder.known) > CANDIDATES:
-                    raise TableError(f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates.")
-            if is_bounded and sum(each.bytes for each in encoders) > limits.DISTINCT_CELLS:
-                raise TableError(
-                    "The different cells of the columns in use take more than"
-                    f" {limits.DISTINCT_CELLS // 2**20} MB. Give the file in parts."
-                )
+        try:
+            for numbers, frame in self.batches(places):
+                if (size := size + len(numbers)) > most_rows:
+                    raise TableError(f"The file has more than {most_rows:,.0f} rows. Import it in parts.")
+                rows.append(numbers)
+                for place, series, encoder in zip(places, frame, encoders, strict=True):
+                    encoder.extend(series)
+                    if place in of_candidates and len(encoder.known) > CANDIDATES:
+                        raise TableError(
+                            f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates."
+                        )
+                if is_bounded and sum(each.bytes for each in encoders) > limits.DISTINCT_CELLS:
+                    raise TableError(
+                        "The different cells of the columns in use take more than"
+                        f" {limits.DISTINCT_CELLS // 2**20} MB. Give the file in parts."
+                    )
+        except TableError:
+            for encoder in encoders:  # the error would keep them until the next collection of cycles
+                encoder.known.clear()
+            raise
         numbers = np.concatenate(rows)
         return {place: Column(self, place, numbers, *encoders.pop(0).finish()) for place in places}
 
