@@ -65,8 +65,14 @@ class Allowances:
             np.full(len(candidates), each) for each in (self.turnout.skew()[0], share, 0.0)
         )
         if pooling:
-            bias += pooling.of_candidates(pooling.slack, candidates)
-            unmeasured = np.minimum(unmeasured + pooling.of_candidates(pooling.absent, candidates), 1)
+            absent, slack = (
+                pooling.of_candidates(each, candidates) for each in (pooling.absent, pooling.slack)
+            )
+            if not guarantee.panel and (seen := absent.max(initial=0)) > 1e-9:
+                # More of the population may be like those who stayed away than of the sample.
+                most = most_share(seen * total, total, guarantee)
+                absent, slack = absent + (most - seen) * (absent > 1e-9), slack * max(most / seen, 1)
+            bias, unmeasured = bias + slack, np.minimum(unmeasured + absent, 1)
             weight, covered = self._covered[:, candidates]
             unmet = np.round(1 - covered / np.maximum(weight, 1e-9) / self._matches, 9).clip(0, 1)
         if self._mix:
