@@ -76,7 +76,6 @@ CASES = {
     "7, outvoted": Case(7, 0.1, "outvoted"),
     "40": Case(40, 0.3),
     "40, focus": Case(40, 0.25, sampling="focus"),
-    "40, ties, focus": Case(40, 0.25, "ties", "focus"),
     "100": Case(100, 0.5),
     "100, focus": Case(100, 0.4, sampling="focus"),
     "top 5 of 12": Case(12, 0.2, top=5),
