@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.coverage_lists import PROMISE
 from benchmarks.deciding import rankings, read_population
 from benchmarks.list_study import ListStudy, verdicts
+from hustings.results.odds import regret_fields
 from hustings.stats.chances import chances
 
 SIZES = 30, 150, 1_000
@@ -36,8 +37,9 @@ def study(scores, sizes, rng):
         running.ask(running.arrive(size - len(running.people)))
         odds = chances(tally.moment(scope, PROMISE), 1, lambda places: tally.correlation(scope, places))
         regret = welfare.max() - welfare[odds.leader]
-        held = regret <= odds.likely_loss(0.95) + 1e-12
-        yield odds.best[odds.leader], regret < 1e-12, odds.losses.mean(), regret, held
+        served = regret_fields(odds, 0.95, running.standing(PROMISE).regret)
+        held = regret <= served["likely_regret"] + 1e-12
+        yield odds.best[odds.leader], regret < 1e-12, served["expected_regret"], regret, held
 
 
 def measure(scores, studies, sizes=SIZES):
