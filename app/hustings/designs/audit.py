@@ -39,18 +39,20 @@ class AuditTally(Tally):
         rows = np.flatnonzero(np.isin(readings.rows["audit"], self._audits))
         against, picked = readings.rows["right"][rows], readings.rows["left"]
         rows = rows[(against < 0) | ~design.catalog.retired[against]]
-        rows = rows[design.audit_coverage(readings, rows) >= _OUTDATED]
+        coverage = design.audit_coverage(readings, rows)
+        rows, coverage = rows[coverage >= _OUTDATED], coverage[coverage >= _OUTDATED]
         asked = readings.annotator_weights[np.unique(readings.annotator[rows])]
         self.asked += sign * len(asked)
         self._weights += sign * np.array([asked.sum(), asked @ asked])
-        if not len(rows := rows[picked[rows] >= 0]):
+        has_pick = picked[rows] >= 0
+        if not len(rows := rows[has_pick]):
             return
         people, annotator, picks = np.unique(
             readings.annotator[rows], return_inverse=True, return_counts=True
         )
         means = np.bincount(annotator, design.audit_readings(readings, rows) / self._largest) / picks
         weights, nothing = readings.annotator_weights[people], np.zeros(len(means), np.int64)
-        self._unmet += sign * (1 - design.audit_coverage(readings, rows)) @ (weights / picks)[annotator]
+        self._unmet += sign * (1 - coverage[has_pick]) @ (weights / picks)[annotator]
         self.measured += sign * len(means)
         self._is_weighted = readings.weights is not None
         self._means.add(Cells(people, nothing, means, weights, weights), sign)

@@ -44,7 +44,6 @@ class Asker:
         target: int,
         reference: Ints,
         contexts: Sequence[int],
-        reads_all: bool = False,
     ) -> Question:
         """The target at a random place among opponents drawn evenly. It is a reading for the target."""
         size, options = min(max(len(reference), self.dealer.fewest), self.dealer.most), list[int]()
@@ -53,7 +52,7 @@ class Asker:
                 options.append(opponent)
         context = contexts[int(rng.integers(len(contexts)))]
         options.insert(place := int(rng.random() * size), target)
-        return self.question(tuple(options), context, None if reads_all else (place,))
+        return self.question(tuple(options), context, (place,))
 
     def earlier(self, history: Sequence[Paper]) -> Iterator[tuple[int, Question]]:
         """The serials and questions of an annotator's papers that could still be asked."""

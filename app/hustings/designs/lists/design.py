@@ -65,8 +65,7 @@ class ListDesign(RealOptionsDesign):
         self.shape = Shape(self.options, self.contexts, self.newest > 0)
         apart = 0 if self.steered else self.dealer.share_apart(self.pool, settings)
         self.drawer = ListDrawer(self.asker, settings.questions_per_ballot, self.options, self.newest, apart)
-        # How many different questions show one candidate.
-        self.showing_one = max(float(self.dealer.showing_one(self.pool)), 1) * self.contexts
+        self.showing_one = self._showing_one_in(self.pool)
 
     @property
     def steered(self) -> bool:
@@ -175,8 +174,11 @@ class ListDesign(RealOptionsDesign):
         return self.answers_needed_in(self.pool, order)
 
     def answers_needed_in(self, size: int, order: int) -> int:
-        showing_one = max(float(self.dealer.showing_one(size)), 1) * self.contexts
-        return max(int(self.dealer.needed(size, min(order, showing_one))), 1)
+        return max(int(self.dealer.needed(size, min(order, self._showing_one_in(size)))), 1)
+
+    def _showing_one_in(self, size: int) -> float:
+        """How many different questions show one candidate, over all contexts."""
+        return max(float(self.dealer.showing_one(size)), 1) * self.contexts
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         return ListTally(self, order)
