@@ -21,6 +21,7 @@ from hustings.api import (
     proposals,
     quality,
     results,
+    segments,
     studies,
     translations,
 )
@@ -38,6 +39,7 @@ _ROUTES = (
     ballots,
     results,
     committee,
+    segments,
     leaderboard,
     imports,
     quality,

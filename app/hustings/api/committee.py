@@ -1,4 +1,4 @@
-"""Routes for committees, their audits, and segments."""
+"""Routes for committees and their audits."""
 
 from functools import partial
 from typing import Annotated
@@ -10,7 +10,6 @@ from hustings.api.responses import NOT_MODIFIED, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.committee import committee
 from hustings.results.reports import report, report_once
-from hustings.results.segments import segments
 from hustings.schemas.candidate import Unseen
 from hustings.schemas.committee import (
     Audit,
@@ -18,8 +17,6 @@ from hustings.schemas.committee import (
     Committee,
     CommitteeQuery,
     NewAudit,
-    PopulationQuery,
-    Segments,
 )
 from hustings.studies import audits
 from hustings.studies.candidates import with_features
@@ -42,14 +39,6 @@ async def choose_unseen(
     """The same for candidates that nobody has seen. Nothing is stored."""
     unseen = await with_features(visit.service, visit.study.settings, body.candidates, None)
     return send_report(request, await report_once(visit, partial(committee, unseen=unseen), query, "fit"))
-
-
-@router.get("/segments", scopes.VIEWER, fast=True, response_model=Segments, responses=NOT_MODIFIED)
-async def get_segments(
-    visit: CurrentVisit, request: Request, query: Annotated[PopulationQuery, Query()]
-) -> Response:
-    """The groups of like-minded annotators, with what each likes and dislikes."""
-    return send_report(request, await report(visit, segments, query, "fit" if query.fresh else "recent fit"))
 
 
 @router.post("/audits", scopes.ADMIN, status_code=201)

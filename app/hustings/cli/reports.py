@@ -6,11 +6,12 @@ from hustings.cli.headline import headline
 from hustings.cli.printing import label, marked, number, placings, print_notes, print_table, say
 from hustings.cli.rank import print_leaderboard
 from hustings.schemas.candidate import ListedCandidate
-from hustings.schemas.committee import Committee, Segments
+from hustings.schemas.committee import Committee
 from hustings.schemas.leaderboard import Leaderboard
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
 from hustings.schemas.results import Interval, Result
+from hustings.schemas.segments import Segments
 
 INTERVAL = "estimate", "lower", "upper"
 LIKINGS = 3

@@ -22,13 +22,14 @@ from hustings.schemas.candidate import (
     ListedCandidate,
     ListedContext,
 )
-from hustings.schemas.committee import Audit, Audits, Committee, Segments
+from hustings.schemas.committee import Audit, Audits, Committee
 from hustings.schemas.common import Output
 from hustings.schemas.leaderboard import ComparisonPlan, Leaderboard
 from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.segments import Segments
 from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 
 Answers = Iterable[Answer | Mapping[str, Any]]

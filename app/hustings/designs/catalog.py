@@ -26,6 +26,7 @@ class Catalog:
     costs: dict[int, float] = field(default_factory=dict)  # of the candidates that have one
     labels: dict[int, str] = field(default_factory=dict)  # their `exclusive` labels, likewise
     withdrawn: frozenset[int] = frozenset()  # `retired`, and off the open ballots too
+    tags: dict[str, list[int]] = field(default_factory=dict)  # the contexts that have each, by its normal id
 
     def __len__(self) -> int:
         return len(self.ids)

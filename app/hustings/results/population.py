@@ -52,7 +52,7 @@ _LATEST = Cached[_Latest](("revision", "edition"))
 def fitted(view: View) -> Fitted:
     """The fit at the study's position. The same log gives the same fit."""
     study, cache = view.study, view.service.cache
-    name = view.group, (view.guarded, study.version) if view.weighting().weights else None
+    name = view.selection, (view.guarded, study.version) if view.weighting().weights else None
     latest = cache.get(_LATEST, study, name) or cache.put(_LATEST, study, name, _Latest())
     with latest.lock:
         if latest.fitted is None or latest.position != study.counted:

@@ -102,7 +102,7 @@ async def _make(
     with nullcontext() if visit.role == Role.ADMIN else await service.turns.acquire((study.key, pool)):
         if (latest := service.directory.known(study.id)) and latest.version == study.version:
             study = latest  # which answers those who have asked meanwhile too
-        view = await View.of(service, study, query.where)
+        view = await View.of(service, study, query.where, query.tag)
         return await pool.run(run, replace(view, weighted=query.weighted, guarded=visit.role != Role.ADMIN))
 
 
@@ -114,7 +114,7 @@ async def _check_privacy(visit: Visit, query: ResultQuery) -> None:
     """Before any work is done for a viewer's subgroup, and before an earlier report on it is given out."""
     if _is_guarded(visit, query):
         service, study = visit.service, visit.study
-        view = await View.of(service, study, query.where)
+        view = await View.of(service, study, query.where, query.tag)
         if not privacy.is_known_to_be_safe(view):
             with await service.turns.acquire((study.key, service.tally_pool)):
                 await service.tally_pool.run(privacy.check, view)

@@ -13,8 +13,9 @@ from hustings.results.support import (
     too_few_candidates,
 )
 from hustings.results.view import View
-from hustings.schemas.committee import Liking, PopulationQuery, Segment, Segments
+from hustings.schemas.committee import PopulationQuery
 from hustings.schemas.problem import invalid
+from hustings.schemas.segments import Liking, Segment, Segments
 from hustings.stats.arrays import Ints
 from hustings.stats.population.committee import in_whole_people
 from hustings.stats.population.segments import find_groups

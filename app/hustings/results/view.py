@@ -18,6 +18,7 @@ from hustings.results.weighting import Weighting, Widened, counts_to_rake, targe
 from hustings.runtime.service import Service
 from hustings.runtime.tallies import Kept, Name
 from hustings.schemas.candidate import Candidate
+from hustings.schemas.common import normal_id
 from hustings.schemas.fields import check_fields
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Estimator
@@ -54,6 +55,7 @@ class View:
     study: StudyRecord
     design: Design
     group: Group = ()
+    tag: str | None = None  # a normal id. Only the answers about contexts that have it are read.
     weighted: bool = True  # to the study's targets, if it has any
     guarded: bool = False  # it is a viewer's, so its weights may not single anyone out
     position: int | None = None  # in the log, at which it last read tallies
@@ -61,14 +63,21 @@ class View:
     _weightings: dict[int, Weighting] = field(default_factory=dict, init=False)  # by position
 
     @classmethod
-    async def of(cls, service: Service, study: StudyRecord, where: Sequence[str] = ()) -> Self:
+    async def of(
+        cls, service: Service, study: StudyRecord, where: Sequence[str] = (), tag: str | None = None
+    ) -> Self:
         design = await service.directory.design(study, for_results=True)
-        return cls(service, study, design, group_of(study, where))
+        return cls(service, study, design, group_of(study, where), tag and normal_id(tag))
 
     @classmethod
     async def whole(cls, service: Service, study: StudyRecord) -> Self:
         """With the candidates that were added since the study closed. It is not for results or tallies."""
         return cls(service, study, await service.directory.design(study))
+
+    @property
+    def selection(self) -> tuple[Group, str | None]:
+        """Which answers it reads. A cache of anything made from them must tell selections apart."""
+        return self.group, self.tag
 
     def scope(self, context: str | None, unseen: Sequence[Candidate] | None = None) -> Scope:
         if unseen is None:

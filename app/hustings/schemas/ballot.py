@@ -5,18 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, StringConstraints
 
 from hustings.schemas import limits
+from hustings.schemas.attributes import Level
 from hustings.schemas.common import Id, Input, Number, Output, WantedLanguages
-from hustings.schemas.study import Scale
+from hustings.schemas.conversation import Turn
+from hustings.schemas.study import Markup, Scale
 
 Choice = Literal["left", "right", "tie", "both_bad", "skip"]
-
-
-class Level(Output):
-    """One line of a profile."""
-
-    name: str
-    value: float
-    unit: str
 
 
 class Option(Output):
@@ -24,6 +18,10 @@ class Option(Output):
 
     id: str
     text: str | None = None
+    turns: list[Turn] | None = None
+    """If it is a conversation. `text` is then its transcript."""
+    html: str | None = None
+    """With `render`: its `text` or `turns` as HTML that is safe to show, and loads nothing."""
     image_url: str | None = None
     profile: list[Level] | None = None
     withdrawn: bool | None = None
@@ -33,6 +31,9 @@ class Option(Output):
 class Prompt(Output):
     id: str
     text: str
+    turns: list[Turn] | None = None
+    html: str | None = None
+    """These two are as for an option."""
 
 
 class PairQuestion(Output):
@@ -158,6 +159,8 @@ class Ballot(Welcome):
     annotator: str
     question: str
     instructions: str | None = None
+    markup: Markup | None = None
+    """Left out if it is `plain`."""
     scale: Scale
     max_difference: float | None = None
     ratings: list[str] | None = None
@@ -193,6 +196,8 @@ class BallotRequest(Arrival):
 
     secret: Secret | None = None
     """The `secret` of the open ballot. A new ballot adopts it, so a front end may make up one of its own."""
+    render: bool = False
+    """Add `html` to the options and prompts that are Markdown or conversations."""
     preview: bool = False
     """For the admin: draw a ballot and store nothing."""
 

@@ -99,32 +99,6 @@ class Committee(Result, Interval):
     """The model's best, when `search` is `top_by_welfare` or `under_audit`."""
 
 
-class Liking(Output):
-    id: str
-    utility: float
-    """From the model: the group's mean utility."""
-    others: float | None
-    """The same for everyone else. `null` when there is only one group."""
-
-
-class Segment(Output):
-    share: float
-    favourites: list[Liking]
-    """Best first."""
-    least_liked: list[Liking]
-    """Worst first."""
-
-
-class Segments(Result):
-    """All of it comes from the model, and has no bounds."""
-
-    promise: Promise | None = None
-    too_few_answers: bool
-    """The model has too little to go on. `warnings` says what is missing."""
-    segments: list[Segment]
-    """Largest first. One group where there are no real ones, and none while there are too few answers."""
-
-
 class NewAudit(Input):
     members: list[Id] = Field(min_length=2, max_length=limits.COMMITTEE)
 

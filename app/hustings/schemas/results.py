@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints
 
 from hustings.schemas import limits
-from hustings.schemas.common import Input, Output
+from hustings.schemas.common import Id, Input, Output
 from hustings.schemas.study import Settings, SpeaksFor
 
 JointBounds = Literal["anytime", "fixed", "worst_case"]
@@ -25,6 +25,8 @@ class ResultQuery(Input):
     `pointwise` is for each range on its own, at one look, which is what most tools print."""
     where: list[Condition] = Field([], max_length=limits.FIELDS, examples=[["district:north"]])
     """Only annotators with these declared fields, each as `field:category`."""
+    tag: Id | None = None
+    """Only the answers about the contexts that have this among their `tags`."""
     speaks_for: SpeaksFor | None = None
     """`population`: all whom the annotators are a sample of. `panel`: exactly the people who answered.
 

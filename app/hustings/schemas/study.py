@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from hustings.schemas import limits
+from hustings.schemas.attributes import Attribute
 from hustings.schemas.candidate import Additions, Vector
 from hustings.schemas.categories import by_category, check_shares
 from hustings.schemas.common import Amount, Count, Id, Input, Language, Name, Number, Output, Page, Text, Url
@@ -13,6 +14,7 @@ from hustings.schemas.common import Amount, Count, Id, Input, Language, Name, Nu
 Kind = Literal["directions", "list", "features"]
 AskType = Literal["pair", "rank", "best_worst", "rating"]
 Scale = Literal["plain", "graded", "difference"]
+Markup = Literal["plain", "markdown"]
 Status = Literal["open", "closed"]
 SpeaksFor = Literal["population", "panel"]
 Margin = Annotated[Number, Field(ge=0)]
@@ -27,19 +29,6 @@ Places = Annotated[
 ]
 Quotas = Annotated[dict[Id, Places], Field(max_length=limits.FIELDS, fail_fast=True)]
 Passage = Annotated[Text | None, AfterValidator(lambda text: (text or "").strip() or None)]
-
-
-class Attribute(Input):
-    name: Name
-    min: Number
-    max: Number
-    unit: Text = ""
-
-    @model_validator(mode="after")
-    def _has_a_range(self) -> Self:
-        if self.max - self.min < max(1, abs(self.min), abs(self.max)) / limits.MAGNITUDE:
-            raise ValueError(f"the attribute {self.name!r} needs a max above its min")
-        return self
 
 
 class ResponseModel(Input):
@@ -61,6 +50,8 @@ class Settings(Input):
     """What people must agree to before they get a ballot. Each agreement is recorded with its wording."""
     language: Language | None = None
     """That of the study's own words. It is needed before they can be translated."""
+    markup: Markup = "plain"
+    """How options and prompts are written. `markdown` has code, tables and maths."""
     dimension: int | None = Field(None, strict=True, ge=1, le=limits.DIMENSION)
     """`directions`: the dimension of a question. `features`: how many principal components to keep."""
     attributes: list[Attribute] | None = Field(
@@ -158,6 +149,7 @@ class StudyChanges(Input):
     consent: Passage = None
     """Those who have agreed to earlier words are not asked again."""
     language: Language | None = None
+    markup: Markup | None = None
     status: Status | None = None
     max_annotators: Count | None = None
     hold_seconds: Count | None = None

@@ -10,7 +10,7 @@ import numpy as np
 
 from hustings.questions.base import Json
 from hustings.questions.readings import Readings
-from hustings.schemas.study import Attribute
+from hustings.schemas.attributes import Attribute
 from hustings.stats.arrays import Floats
 
 _DOUBLE = np.dtype("<f8")
