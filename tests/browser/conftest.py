@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visiting import DESKTOP
+from tests.support.servers import ADMIN_KEY
 
 expect.set_options(timeout=30_000)
 
@@ -47,3 +48,16 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def admin(visit, sqlite_server):
+    """Signs in to the set-up page and opens a view, such as `new`. Further arguments are those of `visit`."""
+
+    def sign_in(view="", *arguments, **settings):
+        page = visit(f"{sqlite_server}/#key={ADMIN_KEY}", *arguments, **settings)
+        expect(page.get_by_role("link", name="New study")).to_be_visible()
+        page.goto(f"{sqlite_server}/#{view}")
+        return page
+
+    return sign_in

@@ -3,6 +3,10 @@
 const ROOT = new URL("../../v1/", import.meta.url);
 const LONGEST_PAUSE = 15;
 
+/** Seconds that a request may take, unless its caller says otherwise. Files, up or down, take longer. */
+const PATIENCE = { usual: 30, file: 600 };
+const FILE_SIZED = 100_000; // characters of JSON
+
 /** A refusal by the service (RFC 9457), or with status 0 a failure to reach it. */
 export class Problem extends Error {
   constructor(status, document) {
@@ -22,8 +26,11 @@ export class Api {
     Object.assign(this, { key, prefix });
   }
 
-  /** Resolves to `{ data, etag }`. `data` is null for a 204 or a 304. `body` is a file, or is sent as JSON. */
-  async request(method, path, { query = {}, body, etag, seconds = 600, read = "json" } = {}) {
+  /**
+   * Resolves to `{ data, etag }`. `data` is null for a 204 or a 304. `body` is a file, or is sent as JSON.
+   * After `seconds` without a whole reply, it rejects with a `Problem` whose code is `timeout`.
+   */
+  async request(method, path, { query = {}, body, etag, seconds, read = "json" } = {}) {
     const url = new URL(this.prefix + path, ROOT);
     for (const [name, value] of Object.entries(query)) {
       for (const each of [value ?? []].flat()) url.searchParams.append(name, each);
@@ -36,6 +43,8 @@ export class Api {
       headers["Content-Type"] = "application/json";
       body = JSON.stringify(body);
     }
+    const isFile = body instanceof Blob || body?.length > FILE_SIZED || read !== "json";
+    seconds ??= isFile ? PATIENCE.file : PATIENCE.usual;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), 1000 * seconds);
     try {
@@ -50,7 +59,9 @@ export class Api {
       const data = [204, 304].includes(response.status) ? null : await response[read]();
       return { data, etag: response.headers.get("ETag") };
     } catch (error) {
-      throw error instanceof Problem ? error : new Problem(0, {});
+      if (error instanceof Problem) throw error;
+      const late = { code: "timeout", detail: "The service is taking too long to answer." };
+      throw new Problem(0, timeout.signal.aborted ? late : {});
     } finally {
       clearTimeout(timer);
     }
