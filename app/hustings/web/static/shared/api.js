@@ -27,10 +27,10 @@ export class Api {
   }
 
   /**
-   * Resolves to `{ data, etag }`. `data` is null for a 204 or a 304. `body` is a file, or is sent as JSON.
-   * After `seconds` without a whole reply, it rejects with a `Problem` whose code is `timeout`.
+   * Resolves to `{ data, etag, headers }`. `data` is null for a 204 or a 304. `body` is a file, or is sent as
+   * JSON. After `seconds` without a whole reply, or once `signal` aborts, it rejects with the code `timeout`.
    */
-  async request(method, path, { query = {}, body, etag, seconds, read = "json" } = {}) {
+  async request(method, path, { query = {}, body, etag, seconds, signal, read = "json" } = {}) {
     const url = new URL(this.prefix + path, ROOT);
     for (const [name, value] of Object.entries(query)) {
       for (const each of [value ?? []].flat()) url.searchParams.append(name, each);
@@ -47,6 +47,8 @@ export class Api {
     seconds ??= isFile ? PATIENCE.file : PATIENCE.usual;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), 1000 * seconds);
+    if (signal?.aborted) timeout.abort();
+    signal?.addEventListener("abort", () => timeout.abort(), { signal: timeout.signal });
     try {
       const response = await fetch(url, { method, headers, body, cache: "no-store", signal: timeout.signal });
       if (response.status >= 400) {
@@ -57,7 +59,7 @@ export class Api {
         });
       }
       const data = [204, 304].includes(response.status) ? null : await response[read]();
-      return { data, etag: response.headers.get("ETag") };
+      return { data, etag: response.headers.get("ETag"), headers: response.headers };
     } catch (error) {
       if (error instanceof Problem) throw error;
       const late = { code: "timeout", detail: "The service is taking too long to answer." };
