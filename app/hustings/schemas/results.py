@@ -16,6 +16,8 @@ candidate that has this promise. `pointwise`: it holds on its own, so of many su
 `on_average`: it rests on a prediction from features, so it holds on average over candidates
 and may well miss one that is unlike its features."""
 Condition = Annotated[str, StringConstraints(max_length=2 * limits.ID_LENGTH + 1)]
+FileFormat = Literal["csv", "xlsx", "svg"]
+State = Literal["waiting", "tied", "undecided", "decided", "estimated", "caution"]
 
 
 class ResultQuery(Input):
@@ -36,6 +38,10 @@ class ResultQuery(Input):
     """Weight the annotators to the study's `targets`, if it has any."""
     fresh: bool = False
     """Wait for a fit of every acknowledged answer. Results that need no fit always have them all."""
+    format: Literal["json", FileFormat] = "json"
+    """`csv` and `xlsx` give the result as a table, and `svg` as a chart. A file is always `fresh`."""
+    separator: Literal["comma", "semicolon"] = "comma"
+    """Of `csv`. `semicolon`, with decimal commas, suits spreadsheets in much of Europe."""
 
     def in_study(self, settings: Settings) -> Self:
         """With what it leaves to the study's settings filled in."""
@@ -51,6 +57,9 @@ class Interval(Output):
 
 
 class Placed(Interval):
+    pointwise_lower: float | None = None
+    pointwise_upper: float | None = None
+    """The usual range, which `bounds=pointwise` would give: it holds on its own, at one look."""
     best_rank: int | None
     """The best rank, from 1, that the result's bounds allow it."""
     worst_rank: int | None
@@ -80,7 +89,30 @@ class Unrepresented(Output):
     """The most of the population that this can concern."""
 
 
+class Headline(Output):
+    """A result in plain English, for people. Its wording may change, so programs should read the numbers."""
+
+    state: State
+    """`waiting`: too few answers to say anything. `tied`: the leaders are exactly level. `undecided` and
+    `decided`: as a ranking's `top` is. `estimated`: a result that decides nothing. `caution`: something in
+    the answers needs a look."""
+    title: str
+    """One sentence. It names the group and the tag, if the result is about only those."""
+    advice: str | None = None
+    """Whether to go on asking."""
+    basis: str
+    """Who and what it rests on."""
+    evidence: str | None = None
+    """What the bounds say."""
+    odds: str | None = None
+    """What a model adds, which is no guarantee."""
+    notes: list[str] = Field(default_factory=list)
+    names: list[str] = Field(default_factory=list)
+    """The options' texts as they stand in these sentences, each between “ and ”."""
+
+
 class Result(Output):
+    headline: Headline | None = None
     annotators: int
     answers: int
     confidence: float
@@ -99,5 +131,7 @@ class Result(Output):
     """Only invited people could answer."""
     few_addresses: bool = False
     """Most of the annotators came from a few addresses, and so may be a few people."""
+    refuted: bool = False
+    """The answers contradict one of its assumptions, so its bounds may be wrong. `warnings` says which."""
     assumes: list[str]
     warnings: list[str]
