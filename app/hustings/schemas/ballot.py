@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from hustings.schemas import limits
 from hustings.schemas.attributes import Level
-from hustings.schemas.common import Id, Input, Number, Output, WantedLanguages
+from hustings.schemas.common import Id, Input, Number, Output, Text, WantedLanguages
 from hustings.schemas.conversation import Turn
 from hustings.schemas.study import Markup, Scale
 
@@ -90,6 +90,7 @@ Question = Annotated[
     Field(discriminator="type"),
 ]
 Tied = Annotated[list[Id], Field(min_length=1, max_length=8, fail_fast=True)]
+Reason = Annotated[Text, Field(max_length=1_000), AfterValidator(lambda text: text.strip() or None)]
 Secret = Annotated[str, StringConstraints(pattern=r"^[!-~]{16,200}$")]
 
 
@@ -110,6 +111,8 @@ class Answer(Input):
     worst: Id | None = None
     rating: int | None = Field(None, strict=True, ge=0, lt=limits.RATINGS)
     """`rating`: a place in the ballot's `ratings`, from 0."""
+    reason: Reason | None = None
+    """Why, in their own words, where the ballot has a `max_reason_length`. It goes with any answer."""
 
     def given(self) -> dict[str, Any]:
         return {name: each for name, each in vars(self).items() if each is not None and each is not False}
@@ -152,6 +155,14 @@ class Welcome(Output):
     """Translations of those fields' names and categories. Send the originals."""
 
 
+class BallotCheck(Output):
+    id: str
+    question: int
+    """Its place among the ballot's `questions`, from 0."""
+    answer: Answer
+    """One that passes."""
+
+
 class Ballot(Welcome):
     """All that a front end needs to draw a ballot. Fields that do not apply are left out."""
 
@@ -165,6 +176,8 @@ class Ballot(Welcome):
     max_difference: float | None = None
     ratings: list[str] | None = None
     """The labels for `rating` questions, from worst to best."""
+    max_reason_length: int | None = None
+    """If the study takes `reasons`: how many characters an answer's `reason` may have."""
     questions: list[Question]
     answers: list[Answer]
     """The answers stored so far. Send them again in front of new ones.
@@ -176,6 +189,8 @@ class Ballot(Welcome):
     progress: Progress
     withdrawn: int | None = None
     """How many of its questions' options are `withdrawn`."""
+    checks: list[BallotCheck] | None = None
+    """Only in a batch, which is the admin's: which questions are attention checks. Show nobody."""
 
 
 class Person(Input):
@@ -228,7 +243,10 @@ class Receipt(Output):
     without the `secret` on a ballot that has been taken again, where comparing them would reveal it."""
     counted: bool = True
     """False if some of the answers came after the study closed, and so are in none of its results."""
+    screened_out: bool = False
+    """They have failed more attention checks than the study allows. They are `done`."""
     completion_url: str | None
+    """Where to send them now. For someone who is `screened_out` it is the study's `screen_out_url`."""
     withdrawn: int = 0
     """The ballot's `withdrawn`. If it has risen, take the ballot again before showing any more of it."""
 

@@ -167,6 +167,8 @@ def _ballot(study: StudyRecord, issued: Issued, display: Display, wording: Wordi
     }
     if "ratings" in shown:
         shown["ratings"] = list(map(script.say, shown["ratings"]))
+    if settings.markup != "plain":
+        shown["markup"] = settings.markup
     if settings.scale == "difference":
         shown["max_difference"] = settings.max_difference
     if settings.instructions and (instructions := script.text(texts.INSTRUCTIONS)):

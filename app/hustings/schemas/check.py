@@ -1,0 +1,71 @@
+"""Attention checks: questions with a known answer, which are mixed into ballots."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from hustings.schemas import limits
+from hustings.schemas.common import Id, Input, Output, Text, Url
+
+_OptionPlace = Annotated[int, Field(strict=True, ge=0, lt=8)]
+_RatingPlace = Annotated[int, Field(strict=True, ge=0, lt=limits.RATINGS)]
+
+
+class CheckOption(Input):
+    """A text alone will do for it."""
+
+    text: Text | None = None
+    image_url: Url | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, data: Any) -> Any:
+        return {"text": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _shows_something(self) -> Self:
+        if self.text is None and self.image_url is None:
+            raise ValueError("an option needs `text` or `image_url`")
+        return self
+
+
+class NewCheck(Input):
+    """It has as many options as the study's questions, and is shown with them in a random order."""
+
+    id: Id
+    prompt: Text | None = None
+    """In a study with contexts, and only there."""
+    options: list[CheckOption] = Field(min_length=1, max_length=8, fail_fast=True)
+    best: _OptionPlace | None = None
+    """The place in `options`, from 0, of the one that must be preferred to all the others."""
+    worst: _OptionPlace | None = None
+    """Likewise, of the one that must come last. Give either, or both."""
+    ratings: list[_RatingPlace] | None = Field(None, min_length=1, max_length=limits.RATINGS, fail_fast=True)
+    """Instead, where the study asks for ratings: those that pass, as places in its `ratings`."""
+
+    def texts(self) -> list[str]:
+        return [text for text in (self.prompt, *(each.text for each in self.options)) if text]
+
+
+class NewChecks(Input):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"checks": [{"id": "shut", "options": ["Late on Fridays", "Never"], "best": 0}]}]
+        }
+    )
+
+    checks: list[NewCheck] = Field(min_length=1, max_length=1_000, fail_fast=True)
+
+
+class Check(NewCheck):
+    model_config = ConfigDict(extra="ignore")
+
+    retired: bool
+    """It is put on no new ballots."""
+    passed: int
+    failed: int
+    """These two count people who completed its ballot, excluded ones too."""
+
+
+class Checks(Output):
+    checks: list[Check]
