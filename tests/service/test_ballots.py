@@ -158,3 +158,21 @@ def test_a_ballot_of_another_study_is_not_found(new_study):
 
 def test_a_list_needs_two_candidates_to_ask(new_study):
     refused(new_study(candidates=options(1)).take("ann"), 409, "too_few_candidates")
+
+
+@pytest.mark.parametrize("kind", ["list", "features"])
+def test_an_empty_response_is_shown_as_empty_under_a_blind_id(sqlite_study, kind):
+    candidates = {
+        "list": [{"id": "mute", "responses": {"p": ""}}, {"id": "talker", "responses": {"p": "Hello"}}],
+        "features": [
+            {"id": "mute", "context": "p", "features": [0]},
+            {"id": "talker", "context": "p", "features": [1], "text": "Hello"},
+        ],
+    }[kind]
+    contexts = [{"id": "p", "text": "Greet me"}]
+    study = sqlite_study(kind=kind, candidates=candidates, contexts=contexts, markup="markdown")
+    ballot = ok(study.take("ann", study.annotator_key))
+    [question] = ballot["questions"]
+    assert {question[side]["text"] for side in ("left", "right")} == {"", "Hello"}
+    assert [question[side]["id"] for side in ("left", "right")] == ["left", "right"]
+    assert ballot["markup"] == "markdown"

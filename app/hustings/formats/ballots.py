@@ -81,24 +81,31 @@ class Display:
         return self.script.text(texts.subject(context=question.context)) if question.context >= 0 else None
 
     def ids(self, question: Question) -> list[str]:
-        """Of all its options. One with neither text nor image has nothing but its id to show."""
-        if self.blind_for and self.design.blinds:
-            first = _first_subject(self.design, question)
-            if all(self.script.words[first + each] != (None, None) for each in question.options):
-                return question.blind_ids(blind_prefix(self.blind_for))
+        """Of all its options."""
+        if self.blind_for and self.design.blinds and not self._shows_ids(question):
+            return question.blind_ids(blind_prefix(self.blind_for))
         return [self.design.catalog.ids[each] for each in question.options]
+
+    def _shows_ids(self, question: Question) -> bool:
+        """An option with neither text nor image is known by its id, unless it is an empty response."""
+        first = _first_subject(self.design, question)
+        words = (self.script.words[first + each] for each in question.options)
+        blank = [each.text is None and each.image_url is None for each in words]
+        return all(blank) if question.context >= 0 else any(blank)
 
     def options(self, question: Question) -> list[Json]:
         """Those that are shown, as `schemas.ballot.Option`."""
         ids, first, options = self.ids(question), _first_subject(self.design, question), []
         for place in question.visible:
             number = question.options[place]
-            text, image_url = self.script.words[first + number]
+            words = self.script.words[first + number]
             option = {"id": ids[place], **self.design.describe_option(number)}
-            if text is not None:
-                option["text"] = text
-            if image_url is not None:
-                option["image_url"] = image_url
+            if words.text is not None:
+                option["text"] = words.text
+            if words.image_url is not None:
+                option["image_url"] = words.image_url
+            elif words.text is None and question.context >= 0 and not self._shows_ids(question):
+                option["text"] = ""
             if number in self.design.catalog.withdrawn:
                 option["withdrawn"] = True
             options.append(self._translated(option) if self.script.translations else option)
@@ -111,8 +118,8 @@ class Display:
                 each | {"name": say(each["name"]), "unit": say(each["unit"])} for each in option["profile"]
             ]
             option = option | {"profile": levels}
-        if text := option.get("text"):
-            return option | {"text": say(text)}
+        if "text" in option:
+            return option | {"text": say(option["text"])}
         if "image_url" not in option and option["id"] in self.script.translations:  # it is shown by its id
             return option | {"text": say(option["id"])}
         return option

@@ -58,7 +58,14 @@ async def take_batch(visit: Visit, arrivals: Sequence[Arrival]) -> list[Json]:
 async def preview(visit: Visit, request: BallotRequest) -> Json:
     if visit.role != Role.ADMIN:
         raise Problem(403, "forbidden", "Only the admin may preview a ballot.")
-    study = await visit.service.directory.fresh(visit.study.id)
+    return await draw_preview(
+        replace(visit, study=await visit.service.directory.fresh(visit.study.id)), request
+    )
+
+
+async def draw_preview(visit: Visit, request: BallotRequest) -> Json:
+    """Of the study as the visit has it, which may be a staged one."""
+    study = visit.study
     design = await visit.service.directory.design(study)
     design.check_ready()
     if (paper := desk.draw(study, design, [], None)) is None:
@@ -69,7 +76,7 @@ async def preview(visit: Visit, request: BallotRequest) -> Json:
         visit.service, study, design, [Issued(AnnotatorRecord("preview"), ballot)], blind=True
     )
     if study.settings.consent:
-        shown["consent"] = await welcome.terms(replace(visit, study=study), language)
+        shown["consent"] = await welcome.terms(visit, language)
     return shown
 
 
