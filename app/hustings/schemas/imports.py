@@ -7,7 +7,7 @@ from pydantic import Field
 
 from hustings.schemas.common import Name, Output
 from hustings.schemas.files import FileReading, TableQuery
-from hustings.schemas.leaderboard import Leaderboard
+from hustings.schemas.leaderboard import MOST_CONTROLS, Leaderboard
 
 
 class Columns(TableQuery):
@@ -47,6 +47,14 @@ class Columns(TableQuery):
     annotator: Name | None = None
     independent: bool = False
     """Ignore who answered, and count every row as a person of its own."""
+    automatic: bool = False
+    """The verdicts are an automatic judge's. In a study they stay out of all results about people."""
+    context: Name | None = None
+    """The id of the prompt that the row is about, or else its text."""
+    tags: Name | None = None
+    """Its tags: one, a JSON array, or a list such as `code; maths`."""
+    control: list[Name] = Field([], max_length=MOST_CONTROLS)
+    """Numbers to control for: a column of left minus right, or `tokens` for `tokens_a` and `tokens_b`."""
     coding: Name | None = None
     """What the verdicts mean, such as `left=1,right=2,tie=0`. Or `probability`, `difference` or `id`."""
     swapped_sides: Literal["same", "shown"] | None = None
@@ -67,6 +75,8 @@ class ImportQuery(Columns):
 class Import(Output):
     id: int
     source: str | None
+    automatic: bool = False
+    """It holds the votes of an automatic judge."""
     created_at: datetime
     answers: int
     counted: bool

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Count, Id, Input, Output
-from hustings.schemas.results import Favourite, Placed, Result, ResultQuery
+from hustings.schemas.common import Count, Id, Input, Name, Output
+from hustings.schemas.results import Favourite, Interval, Placed, Result, ResultQuery
 
 Model = Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"]
 Topology = Literal["complete", "expander", "hypercube", "star", "lattice", "cycle", "barbell", "path"]
+MOST_CONTROLS = 10
 Deviation = Annotated[float, Field(strict=True, ge=1e-6, le=1e6)]
 
 
@@ -25,6 +26,10 @@ class LeaderboardQuery(ResultQuery):
     """How many of the best `chance_top` is about. By default the study's `top`."""
     context: Id | None = None
     """Which context's candidates to score, in a `features` study that has several."""
+    control: list[Name] = Field([], max_length=MOST_CONTROLS, examples=[["length", "position"]])
+    """Give the scores net of `length`, of `position`, or of a numeric column that an import kept."""
+    source: Name | None = None
+    """Score only the imports of this name. An automatic judge's votes are in no other leaderboard."""
 
 
 class Standing(Placed):
@@ -36,6 +41,10 @@ class Standing(Placed):
     rank: int | None
     """From 1, within its component. Equal scores share a rank."""
     standard_error: float | None
+    elo: float | None = None
+    """For `bradley_terry`: the score in Elo points, around a mean of 1000. 400 points are odds of 10 to 1."""
+    elo_lower: float | None = None
+    elo_upper: float | None = None
     wins: int
     losses: int
     ties: int
@@ -47,6 +56,36 @@ class Standing(Placed):
     """From 0, largest first. Scores in different components cannot be compared."""
     unbounded: bool
     """It never lost to the main group, or never beat it, so a weak prior keeps its score finite."""
+
+
+class Control(Interval):
+    """The coefficient of something that the scores are net of, in the units of the scores.
+
+    It is for twice the `length`, for the `position` that is shown first, or for 1 more in a column.
+    """
+
+    name: str
+    standard_error: float
+    meaning: str
+    """The same in a sentence."""
+
+
+class ExplainedLead(Output):
+    """Annotators favour a length or a side, and that accounts for much of the leader's lead."""
+
+    controls: list[Literal["length", "position"]]
+    """What does. A leaderboard with these as `control` has the scores without it."""
+    leader: str
+    rival: str
+    """The best of the others, once that is controlled for."""
+    lead: float
+    """Of the `leader` over the `rival`, in log odds."""
+    controlled_lead: float
+    """What is left of it. It is negative if the rival would be ahead."""
+    controlled_leader: str
+    """Who would lead."""
+    warning: str
+    """The same in words, as it stands among the result's `warnings`."""
 
 
 class SuggestedPair(Output):
@@ -83,6 +122,13 @@ class Leaderboard(Result):
     winner: Favourite | None
     """`null`, as all chances are, unless the candidates that have scores form one component."""
     graph: ComparisonGraph
+    controls: list[Control] = Field(default_factory=list)
+    """One for each `control`."""
+    explained_lead: ExplainedLead | None = None
+    """Only if length or side, which the scores are not net of, explains much of the lead."""
+    source: str | None = None
+    automatic: bool = False
+    """These are the votes of an automatic judge, and the intervals are about that judge alone."""
 
 
 class ComparisonPlanRequest(Input):
