@@ -132,3 +132,10 @@ def test_exported_text_is_no_formula_whichever_separator_is_expected(text):
         ]
         assert not any(cell.lstrip().startswith("=") for cell in cells)
     assert json.loads(next(csv.reader(io.StringIO(line, newline="")))[2]) == [text]
+
+
+@pytest.mark.parametrize("text", ["\\nabla", 'a "b"\n\tc', "\\\\ \u00e9 \x01"])
+def test_texts_inside_lists_and_objects_come_out_as_they_went_in(text):
+    row = {"turns": [{"role": "user", "content": text}], "responses": {"m": text}}
+    for content in json.dumps(row) + "\n" + json.dumps(row), parquet([row, row]):
+        assert [list(map(json.loads, cells)) for _, cells in body(content)] == [list(row.values())] * 2

@@ -91,6 +91,7 @@ OPTIONS = [
         prompt="With --model and --response, a row for each response.",
         model="The model that responded.",
         response="Its response.",
+        tags="Each prompt's tag, or its list of them.",
     ),
     _option("lines", bool, None, "The file has one option to a line, and no header."),
     *_TABLE,

@@ -73,7 +73,7 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     ids = {texts.subject(number): catalog.ids[number] for number in numbers.tolist()}
     with view.service.database.read() as connection:
         words = texts.load(connection, study.key, ids, study.wording, TEXT_SHOWN)
-    starts = {ids[subject]: text for subject, (text, _) in words.items() if text}
+    starts = {ids[subject]: own.text for subject, own in words.items() if own.text}
     result = build_leaderboard(
         answers.all, tally, list(ids.values()), starts, query, model, weighting.shortfall
     )

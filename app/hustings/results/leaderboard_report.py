@@ -200,7 +200,7 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
         return names + (f" and {len(which) - 3:,} more" if len(which) > 3 else "")
 
     if not tally.answers:
-        return [f"There are no {NEEDS[scores.model]} yet, which is what `model={scores.model}` scores."]
+        return [f"There are no {NEEDS[scores.model]} yet, which is what this leaderboard scores."]
     scored, warnings = np.isfinite(scores.estimate), []
     if (groups := len(np.unique(scores.component[scored]))) > 1:
         warnings.append(

@@ -62,6 +62,8 @@ class CandidateFileQuery(TableQuery):
     """With `model` and `response`: a row for each model's response to each prompt."""
     model: Name | None = None
     response: Name | None = None
+    tags: Name | None = None
+    """Each prompt's tag, or its list of them."""
     lines: bool = False
     """The file is plain text with one option to a line, and no header."""
 
@@ -70,4 +72,13 @@ class CandidateFile(Output):
     candidates: list[Candidate]
     contexts: list[Context]
     """From a file of prompts, models and responses."""
+    reading: FileReading
+
+
+class AddedFile(Output):
+    candidates: int
+    contexts: int
+    """How many of each were added."""
+    skipped: int
+    """Those whose ids the study had already."""
     reading: FileReading

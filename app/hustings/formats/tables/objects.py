@@ -7,6 +7,7 @@ meaning. Polars then reads the columns that are wanted.
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, count
 from typing import IO, Any
 
@@ -52,14 +53,20 @@ def read_json(file: IO[bytes]) -> Table:
 
 
 def _frame(first: int, lines: list[str], schema: dict[str, type[pl.String]]) -> pl.DataFrame:
+    with suppress(pl.exceptions.PolarsError, UnicodeError):  # such as for NaN
+        frame = pl.read_ndjson((content := "\n".join(lines)).encode(), schema=schema)
+        # Polars writes the texts inside a list or an object without their escapes.
+        if "\\" not in content or not any(each.str.contains(r"^[\[{]").any() for each in frame):
+            return frame
+    wanted = ({name: _flat(item.get(name)) for name in schema} for item in _objects(first, lines))
     try:
-        return pl.read_ndjson("\n".join(lines).encode(), schema=schema)
-    except (pl.exceptions.PolarsError, UnicodeError):  # such as for NaN
-        wanted = ({name: item.get(name) for name in schema} for item in _objects(first, lines))
-        try:
-            return pl.read_ndjson("\n".join(map(json.dumps, wanted)).encode(), schema=schema)
-        except pl.exceptions.PolarsError as error:
-            raise TableError(f"A row from {first} on cannot be read ({str(error)[:100]}).") from None
+        return pl.read_ndjson("\n".join(map(json.dumps, wanted)).encode(), schema=schema)
+    except pl.exceptions.PolarsError as error:
+        raise TableError(f"A row from {first} on cannot be read ({str(error)[:100]}).") from None
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
 def _objects(first: int, lines: list[str]) -> list[dict[str, Any]]:
