@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from hustings.schemas import limits
 from hustings.schemas.common import Id, Input, Output, refuse_repeats
 from hustings.schemas.problem import invalid
+from hustings.schemas.ranking import Among
 from hustings.schemas.results import Interval, JointBounds, Promise, Result, ResultQuery
 
 
@@ -18,6 +19,8 @@ class PopulationQuery(ResultQuery):
 
 
 class CommitteeQuery(PopulationQuery):
+    among: Among | None = None
+    """`profiles`: the listed candidates, or all possible profiles. By default all if none is listed."""
     size: int | None = Field(None, ge=1, le=limits.COMMITTEE)
     """How many to choose. By default the study's `committee_size`, or else 3. Under a `budget` it is the
     most to choose, and by default the limit."""
@@ -45,6 +48,8 @@ class CommitteeQuery(PopulationQuery):
 
 class Member(Output):
     id: str
+    levels: dict[str, int | float | str] | None = None
+    """`profiles`: its level of each attribute."""
     share: float | None
     """From the model: the share of annotators for whom this is the best member, in whole people. `null`
     until there are enough of them."""

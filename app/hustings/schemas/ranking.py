@@ -10,6 +10,7 @@ from hustings.schemas.results import Favourite, Interval, Placed, Promise, Resul
 
 Objective = Literal["welfare", "risk_adjusted", "nash"]
 Estimator = Literal["auto", "k_wise", "two_query", "graded"]
+Among = Literal["listed", "all"]
 
 
 class CandidateQuery(ResultQuery):
@@ -20,6 +21,8 @@ class CandidateQuery(ResultQuery):
 
 class RankingQuery(CandidateQuery):
     objective: Objective = "welfare"
+    among: Among | None = None
+    """`profiles`: the listed candidates, or all possible profiles. By default all if none is listed."""
     top: int | None = Field(None, ge=1, le=limits.TOP)
     """How many winners are wanted. By default the study's `top`, or under a `budget` as many as fit."""
     budget: float | None = Field(None, ge=0, le=limits.AMOUNT)
@@ -32,6 +35,8 @@ class RankingQuery(CandidateQuery):
 
 class RankedCandidate(Placed):
     id: str
+    levels: dict[str, int | float | str] | None = None
+    """`profiles`: its level of each attribute."""
     promise: Promise
     """What `lower` and `upper` keep."""
     standard_error: float | None
@@ -81,7 +86,12 @@ class Ranking(Result):
     winner: Winner | None
     top: Top | None
     contenders: list[str]
-    """The candidates that may still be best."""
+    """The candidates that may still be best. After a `search`, only those of them that it found."""
+    possible: int | None = None
+    """If all possible profiles were ranked: how many there are."""
+    search: Literal["exact", "local"] | None = None
+    """If they were too many to list. `exact`: these have the highest estimates of all. `local`: they are the
+    best that a search found, and no change of one level improves the first. The bounds hold either way."""
     catching_up: list[str] = Field(default_factory=list)
     """Late candidates that few have met yet. The others' bounds allow for any outcome against them."""
     margin: float

@@ -24,6 +24,8 @@ class DirectionsRules(Rules):
         settings.dimension = dimension
 
     def check(self, settings: Settings, contexts: int) -> None:
+        if named := next((each.name for each in settings.attributes or () if each.levels), None):
+            raise invalid(f"The attribute {named!r} has `levels`, which are for a study of `kind: profiles`.")
         if contexts:
             raise invalid("A directions study has no `contexts`.")
 
