@@ -168,6 +168,13 @@ def _create_tables() -> None:
         sa.Column("consent", sa.JSON(none_as_null=True)),
     )
     _create(
+        "checks",
+        ["number"],
+        _required("number", sa.Integer),
+        _required("retired", sa.Boolean),
+        _required("content", sa.JSON),
+    )
+    _create(
         "imports",
         ["number"],
         _required("number", sa.Integer),
@@ -187,6 +194,8 @@ def _create_tables() -> None:
         _required("is_final", sa.Boolean),
         sa.Column("secret", sa.Text),
         _required("reissued", sa.Boolean),
+        _required("timed", sa.Boolean),
+        sa.Column("checks", sa.LargeBinary),
         *(_required(name, sa.LargeBinary) for name in ("readings", "draw", "questions", "answers")),
         _of_annotator("ballots"),
         sa.PrimaryKeyConstraint("id", "study", name=op.f("pk_ballots")),
@@ -201,6 +210,7 @@ def _extend_studies() -> None:
     op.add_column("studies", sa.Column("cutoff", sa.BigInteger))
     op.add_column("studies", sa.Column("at_closing", sa.JSON(none_as_null=True)))
     op.add_column("studies", _required("wording", sa.Integer, server_default="0"))
+    op.add_column("studies", _required("check_count", sa.Integer, server_default="0"))
     op.add_column("studies", _required("next_candidate", sa.Integer, server_default="0"))
     op.add_column("studies", _required("next_import", sa.Integer, server_default="2"))
     op.add_column("studies", _required("exclusions", sa.JSON, server_default="[]"))
@@ -290,7 +300,7 @@ def _copy_ballots(tables: sa.MetaData, settings: dict[int, Settings]) -> None:
                 translator, stored_place = slots.SlotTranslator(settings[row.study]), FOR_GOOD
             paper = translator.paper(slots.unpack(row.slots), row.committee or (), row.draw, row.issued_at)
             kept = {"id": row.id, "study": row.study, "annotator": row.annotator, "issued_at": row.issued_at}
-            new = {"wording": 0, "secret": None, "reissued": False}
+            new = {"wording": 0, "secret": None, "reissued": False, "timed": False}
             rows.append(kept | new | papers.issued(paper) | papers.answered(paper, settings[row.study]))
             if translator.place_until != stored_place:
                 stored_place = translator.place_until

@@ -19,6 +19,8 @@ Status = Literal["open", "closed"]
 SpeaksFor = Literal["population", "panel"]
 Margin = Annotated[Number, Field(ge=0)]
 TopSize = Annotated[int, Field(strict=True, ge=1, le=limits.TOP)]
+ChecksPerBallot = Annotated[int, Field(strict=True, ge=1, le=limits.CHECKS_PER_BALLOT)]
+Failures = Annotated[int, Field(strict=True, ge=0, le=limits.CHECKS)]
 CommitteeSize = Annotated[int, Field(strict=True, ge=1, le=limits.COMMITTEE)]
 Categories = Annotated[list[Id], Field(min_length=1, max_length=limits.CATEGORIES, fail_fast=True)]
 Shares = Annotated[dict[Id, Amount], Field(max_length=limits.CATEGORIES, fail_fast=True)]
@@ -107,6 +109,14 @@ class Settings(Input):
     """How long an open ballot holds a place without an answer."""
     completion_url: Url | None = None
     """Where finishers are sent. `{annotator}` in it is filled in with their id."""
+    checks_per_ballot: ChecksPerBallot = 1
+    """How many attention checks a ballot has besides its questions, while any are new to the annotator."""
+    max_failed_checks: Failures | None = None
+    """Whoever fails more is screened out. Without it, failures only flag."""
+    screen_out_url: Url | None = None
+    """Where those are sent, instead of `completion_url`."""
+    reasons: bool = False
+    """An answer may come with a written `reason`."""
     proposals: bool = False
     """Annotators may suggest candidates, for the admin to approve."""
     proposals_per_annotator: Count = 5
@@ -117,6 +127,12 @@ class Settings(Input):
         check_shares(self.targets, self.annotator_fields)
         quotas = by_category("quotas", self.quotas, self.annotator_fields)
         self.quotas = {field: places for field, places in quotas.items() if places}
+        return self
+
+    @model_validator(mode="after")
+    def _says_whom_to_screen_out(self) -> Self:
+        if self.screen_out_url and self.max_failed_checks is None:
+            raise ValueError("`screen_out_url` needs `max_failed_checks`, which says who is sent there")
         return self
 
 
@@ -154,6 +170,9 @@ class StudyChanges(Input):
     max_annotators: Count | None = None
     hold_seconds: Count | None = None
     completion_url: Url | None = None
+    checks_per_ballot: ChecksPerBallot | None = None
+    max_failed_checks: Failures | None = None
+    screen_out_url: Url | None = None
     margin: Margin | None = None
     top: TopSize | None = None
     close_when_decided: bool | None = None
@@ -173,7 +192,7 @@ class StudyChanges(Input):
 
 
 class Study(Settings):
-    """A study as it stands. Only the admin is shown `completion_url`."""
+    """A study as it stands. Only the admin is shown `completion_url` and `screen_out_url`."""
 
     model_config = ConfigDict(extra="ignore")
 

@@ -75,6 +75,7 @@ class StudyRecord:
     width: int | None
     candidate_count: int
     context_count: int
+    check_count: int
     version: int
     revision: int
     edition: int

@@ -65,6 +65,7 @@ studies = Table(
     Column("width", Integer),  # the length of the candidates' vectors
     _required("candidate_count", Integer, default=0),
     _required("context_count", Integer, default=0),
+    _required("check_count", Integer, default=0),  # retired ones too
     _required("version", Integer, default=0),  # rises with any change but a ballot or an answer
     _required("revision", Integer, default=0),  # rises when the past changes, as by erasure
     _required("edition", Integer, default=0),  # rises when the candidates or contexts change
@@ -129,6 +130,15 @@ translations = Table(
     Column("text", Text),  # null once it is removed
 )
 
+checks = Table(
+    "checks",
+    metadata,
+    _study(),
+    _number(),
+    _required("retired", Boolean),
+    _required("content", JSON),  # a `schemas.check.NewCheck`. It never changes.
+)
+
 annotators = Table(
     "annotators",
     metadata,
@@ -161,6 +171,8 @@ ballots = Table(
     _required("is_final", Boolean),
     Column("secret", Text),  # the digest of what shows and revises its answers under the shared key
     _required("reissued", Boolean, default=False),  # it was handed out again to someone without that
+    _required("timed", Boolean, default=False),  # it was taken singly, so its times are a person's
+    Column("checks", LargeBinary),  # never change; see `store.papers`
     _required("readings", LargeBinary),  # see `questions.readings`
     _required("draw", LargeBinary),
     _required("questions", LargeBinary),  # never change; see `store.papers`
