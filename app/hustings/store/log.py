@@ -111,6 +111,12 @@ def sample(connection: Connection, study: int, group: Group, share: float, until
     return _gather(connection.execute(query).all()).at(until)
 
 
+def of_annotators(connection: Connection, study: int, numbers: Sequence[int], until: int) -> Readings:
+    """All answers as of `until` by those annotators, whose `numbers` rise."""
+    queries = (_ballots(study, ()).where(ballots.c.annotator.in_(part)) for part in parts(numbers))
+    return _gather([row for query in queries for row in connection.execute(query)]).at(until)
+
+
 def _chunks(connection: Connection, query: Select[Any, Any, Any, Any], stream: bool) -> Iterator[Readings]:
     rows: list[Any] = []
     size = 0
