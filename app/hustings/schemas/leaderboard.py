@@ -125,7 +125,11 @@ class Leaderboard(Result):
     controls: list[Control] = Field(default_factory=list)
     """One for each `control`."""
     explained_lead: ExplainedLead | None = None
-    """Only if length or side, which the scores are not net of, explains much of the lead."""
+    """Without any `control`: whether length or side explains much of the lead."""
+    available_controls: list[str] = Field(default_factory=list)
+    """What its answers record, and `control` may therefore name."""
+    available_models: list[Model] = Field(default_factory=list)
+    """Those that have answers to score."""
     source: str | None = None
     automatic: bool = False
     """These are the votes of an automatic judge, and the intervals are about that judge alone."""
