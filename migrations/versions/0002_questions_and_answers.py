@@ -182,6 +182,7 @@ def _create_tables() -> None:
         _required("created_at", sa.Double),
         _required("wording", sa.Integer),
         sa.Column("position", sa.BigInteger),
+        *(_required(name, sa.Boolean) for name in ("automatic", "sided")),
     )
     op.create_table(
         "ballots",
@@ -202,6 +203,7 @@ def _create_tables() -> None:
         sa.UniqueConstraint("study", "annotator", "number", name=op.f("uq_ballots_study_annotator_number")),
     )
     op.add_column("comparisons", _required("import_number", sa.Integer, server_default="1"))
+    op.add_column("comparisons", sa.Column("details", sa.LargeBinary))
 
 
 def _extend_studies() -> None:
@@ -315,7 +317,7 @@ def _copy_ballots(tables: sa.MetaData, settings: dict[int, Settings]) -> None:
 def _list_imports(tables: sa.MetaData) -> None:
     """The first schema did not keep a study's imports apart, so together they become its first."""
     op.execute(
-        "INSERT INTO imports SELECT key, 1, NULL, created_at, 0, 0"
+        "INSERT INTO imports SELECT key, 1, NULL, created_at, 0, 0, false, false"
         " FROM studies WHERE key IN (SELECT study FROM comparisons)"
     )
     chunks, people = tables.tables["comparisons"], tables.tables["annotators"]

@@ -225,6 +225,8 @@ imports = Table(
     _required("created_at", Double),
     _required("wording", Integer, default=0),  # the study's at the time
     Column("position", BigInteger),  # in the log; null while its annotators are being enrolled or removed
+    _required("automatic", Boolean, default=False),  # a judge's, which is outside the log: at position 0
+    _required("sided", Boolean, default=False),  # its `left` is the side that was shown first
 )
 
 # An import's answers, in chunks of `stats.leaderboard.tally.RECORD`.
@@ -235,4 +237,5 @@ comparisons = Table(
     _number("chunk"),
     _required("records", LargeBinary),
     _required("import_number", Integer),
+    Column("details", LargeBinary),  # see `stats.leaderboard.details`
 )
