@@ -35,7 +35,13 @@ class Scope:
     numbers: Ints | None  # [N] in the catalog, or None for candidates that nobody has seen
     reach: Floats  # [N] the largest |utility| that each can have
     vectors: Floats | None = None  # [N, d] in the space of the questions, from the baseline or context mean
-    linear: bool = False  # everyone's utility is a unit vector times these
+    linear: bool = False  # everyone's utility is a vector no longer than 1 times these
+    levels: Ints | None = None  # [N, attributes] of profiles, each counted from 0
+    picked_from: int | None = None  # how many there are, if these were picked by the answers
+
+    def for_all(self, guarantee: Guarantee) -> Guarantee:
+        """What their bounds must keep, to hold together with those of all that they were picked from."""
+        return guarantee.split(self.picked_from / len(self.ids)) if self.picked_from else guarantee
 
 
 _CHECKPOINT_GROWTH = 1.05

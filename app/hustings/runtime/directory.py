@@ -98,7 +98,7 @@ class Directory:
         translated = self._cache.get(_TRANSLATIONS, study, wording) if language else {}
         if translated is None:
             translated = await self._read_pool.run(self._load_translations, study, wording)
-        return Script(found, translated)
+        return Script(found, translated, language)
 
     def _load_translations(self, study: StudyRecord, wording: Wording) -> dict[str, str]:
         with self._database.read() as connection:

@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from hustings.schemas import limits
-from hustings.schemas.common import Amount, Id, Input, Number, Output, Page, PageQuery, Text, Url
+from hustings.schemas.attributes import LevelValue
+from hustings.schemas.common import Amount, Id, Input, Name, Number, Output, Page, PageQuery, Text, Url
 
 Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
 Responses = Annotated[dict[Id, Text], Field(fail_fast=True)]
@@ -17,6 +18,8 @@ class Candidate(Input):
     image_url: Url | None = None
     features: Vector | None = None
     """Its vector: in the attributes' units and order, if the study has attributes."""
+    levels: dict[Name, LevelValue] | None = Field(None, max_length=limits.ATTRIBUTES, fail_fast=True)
+    """`profiles` studies: its level of each attribute, by the attribute's name."""
     context: Id | None = None
     """`features` studies: the context that it responds to."""
     responses: Responses | None = None
@@ -80,6 +83,7 @@ class ListedCandidate(Output):
     asked: bool = True
     """False for a name that only an import brought. It is on leaderboards, and on no ballot."""
     features: list[float] | None = None
+    levels: dict[str, int | float | str] | None = None
     cost: float | None = None
     exclusive: str | None = None
 

@@ -11,7 +11,7 @@ from hustings.schemas.candidate import Additions, Vector
 from hustings.schemas.categories import by_category, check_shares
 from hustings.schemas.common import Amount, Count, Id, Input, Language, Name, Number, Output, Page, Text, Url
 
-Kind = Literal["directions", "list", "features"]
+Kind = Literal["directions", "list", "features", "profiles"]
 AskType = Literal["pair", "rank", "best_worst", "rating"]
 Scale = Literal["plain", "graded", "difference"]
 Markup = Literal["plain", "markdown"]
@@ -59,7 +59,7 @@ class Settings(Input):
     attributes: list[Attribute] | None = Field(
         None, min_length=2, max_length=limits.ATTRIBUTES, fail_fast=True
     )
-    """`directions`, instead of `dimension`: questions then carry two readable profiles."""
+    """`profiles`: each with its `levels`. `directions`, instead of `dimension`: each with its range."""
     baseline: Vector | None = None
     """`directions`: the status quo, whose utility is 0. By default the origin, or the attributes' middle."""
     embedding: Name | None = None

@@ -9,7 +9,7 @@ from hustings.schemas.common import Input, Language, Output, Page, PageQuery, Te
 
 Part = Literal[
     "name", "question", "introduction", "instructions", "consent", "rating", "field", "category",
-    "attribute", "unit", "candidate", "context", "response", "check",
+    "attribute", "level", "unit", "candidate", "context", "response", "check",
 ]  # fmt: skip
 
 

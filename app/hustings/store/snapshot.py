@@ -55,7 +55,7 @@ class Snapshot:
         if (translated := self._translations.get(wording)) is None:
             translated = translations.load(self.connection, self.study.key, *wording)
             self._translations[wording] = translated
-        return Script(self._originals(subjects, wording.number), translated)
+        return Script(self._originals(subjects, wording.number), translated, wording.language)
 
     def _originals(self, subjects: Collection[int], wording: int) -> dict[int, Words]:
         found = {each: self._words[each, wording] for each in subjects if (each, wording) in self._words}

@@ -69,6 +69,7 @@ class Script(NamedTuple):
 
     words: Mapping[int, Words]  # the originals, by subject
     translations: Mapping[str, str]  # by original
+    language: str | None = None  # of those
 
     def say(self, original: str) -> str:
         return self.translations.get(original, original)

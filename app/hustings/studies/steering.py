@@ -75,7 +75,7 @@ async def _close_if_decided(service: Service, study: StudyRecord) -> None:
             raise Stale
         lifecycle.close(connection, locked, view.position)
 
-    is_a_choice = settings.top < len(view.scope(None).ids)
+    is_a_choice = settings.top < (result.possible or len(view.scope(None).ids))
     is_complete = settings.speaks_for != "panel" or result.annotators >= (settings.max_annotators or 0)
     if is_a_choice and is_complete and result.top and result.top.decided and not result.few_addresses:
         await service.writer.change(study, close)
