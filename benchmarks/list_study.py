@@ -42,8 +42,8 @@ class Verdicts:
     def reply(self, person, question, settings, rng):
         return by_sign(self.table[person, *question.options, question.context])
 
-    def truth(self, candidates, reference, settings):
-        return self.table[:, candidates][:, :, reference].mean(axis=(2, 3)), 0
+    def truth(self, candidates, reference, settings, wanted):
+        return self.table[:, candidates][:, :, reference][..., wanted].mean(axis=(2, 3)), 0
 
 
 @dataclass(frozen=True)
@@ -62,31 +62,35 @@ class Scorers:
         scores = self.scores[person, :, question.context]
         return by_scores(question, scores, manner_of(settings, **self.how), rng)
 
-    def truth(self, candidates, reference, settings):
+    def truth(self, candidates, reference, settings, wanted):
         """[people, candidates] their utilities, and the variance that chance adds to each candidate's."""
         places = np.array(
             [reference.tolist().index(each) if each in reference else -1 for each in candidates]
         )
         found, contexts = [], self.shape[2]
-        for context, scores in enumerate(np.moveaxis(self.scores, 2, 0)):
+        for context in wanted:
+            scores = self.scores[..., context]
             firsts = self.twins.get(context if contexts > 1 else -1, {})
             contents = np.array([firsts.get(each, each) for each in [*candidates, *reference]])
             people = Preferences(scores[:, candidates], scores[:, reference], places, contents)
             found.append(manner_of(settings, **self.how).utilities(people))
         utilities, variance = (np.mean(each, axis=0) for each in zip(*found, strict=True))
-        return utilities, variance / contexts
+        return utilities, variance / len(wanted)
 
 
 class ListStudy:
     """Annotators are drawn with replacement from a crowd: `Scorers`, or a table of `verdicts`."""
 
-    def __init__(self, crowd, rng, orders=(1, 2), absent=(), **settings):
-        """`absent` candidates are not in the study until `change` adds them as late ones, in their order."""
+    def __init__(self, crowd, rng, orders=(1, 2), absent=(), contexts=None, tagged=None, **settings):
+        """`absent` candidates are not in the study until `change` adds them as late ones, in their order.
+
+        It starts with so many of the crowd's `contexts`. Results are about the `tagged` ones, if any are.
+        """
         self.crowd = crowd if isinstance(crowd, Scorers) else Verdicts(crowd)
         self.rng, self.orders = rng, orders
         self.settings = Settings(name="simulated", kind="list", **{"ballots_per_annotator": None} | settings)
-        _, size, contexts = self.crowd.shape
-        late, self.absent = np.zeros(size, int), absent
+        size, contexts, self.tagged = self.crowd.shape[1], contexts or self.crowd.shape[2], tagged
+        late = np.zeros(size, int)
         names = [str(each) for each in range(contexts)] if contexts > 1 else []
         self.catalog = Catalog(
             list(map(str, range(size))), np.full(size, -1), late, late > 0, names, twins=self.crowd.twins
@@ -95,13 +99,27 @@ class ListStudy:
         self.position, self.waiting = 0, set(absent)
         self.change(retired=absent)
 
-    def change(self, retired=()):
-        """Have just these candidates out of the study, and rebuild the tallies."""
-        numbers = np.arange(len(self.catalog))
+    def change(self, retired=(), contexts=0):
+        """Have just these candidates out of the study, add so many contexts, and rebuild the tallies."""
+        catalog, numbers = self.catalog, np.arange(len(self.catalog))
+        turn, turns = max([*catalog.joined, *catalog.context_joined]) + 1, [*catalog.context_joined]
+        turns = (turns or [0] * len(catalog.context_ids)) + [turn] * contexts
+        joined = catalog.joined.copy()
+        for each in sorted(self.waiting - set(retired)):
+            joined[each] = turn = turn + 1
         self.waiting &= set(retired)
-        late = np.isin(numbers, self.absent) & ~np.isin(numbers, list(self.waiting))
-        self.catalog = replace(self.catalog, joined=late * (numbers + 1), retired=np.isin(numbers, retired))
+        self.catalog = replace(
+            catalog,
+            joined=joined,
+            retired=np.isin(numbers, retired),
+            context_ids=list(map(str, range(len(turns)))),
+            context_joined=turns,
+        )
         self.design, self.shares = ListDesign(self.settings, self.catalog, None, b""), None
+        self._wanted = np.arange(max(len(turns), 1))
+        if self.tagged is not None:
+            self.design = self.design.about(np.isin(self._wanted, self.tagged))
+            self._wanted = np.intersect1d(self._wanted, self.tagged)
         self.scope, self._truth, self.showings = self.design.scope(), None, Showings(self.design)
         self._tallies = None
         self._fold([self.showings], sorted(self.rows), 0)
@@ -123,7 +141,9 @@ class ListStudy:
     def truth(self):
         """[people, N] each person's utility for the candidates in the study."""
         if self._truth is None:
-            self._truth = self.crowd.truth(self.scope.numbers, self.design.reference(-1), self.settings)
+            self._truth = self.crowd.truth(
+                self.scope.numbers, self.design.reference(-1), self.settings, self._wanted
+            )
         return self._truth[0]
 
     def true_moment(self, order, people=slice(None)):
@@ -137,7 +157,9 @@ class ListStudy:
 
     def ask(self, annotators):
         """One more ballot from each of the annotators who has anything left to answer."""
-        drawn = {each: self.design.draw(self.rng, self.papers[each], self.shares) for each in annotators}
+        drawn = {
+            each: self.design.whole.draw(self.rng, self.papers[each], self.shares) for each in annotators
+        }
         drawn = {each: paper for each, paper in drawn.items() if paper}
         before = self.position
         for each, paper in drawn.items():

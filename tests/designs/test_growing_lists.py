@@ -49,7 +49,7 @@ def test_aimed_ballots_ask_at_the_rates_that_they_store(ask, length):
     exposure = Ballots(study.readings([0]), design).exposure(
         np.zeros(1, np.int64), np.array([3_000.0 * length])
     )
-    expected = exposure.at(0, np.array(matches).T, design.rank)
+    expected = exposure.at(0, np.array(matches).T, design.stages.of_candidate)
     assert expected.max() > 2 * expected.min()
     assert np.all(np.abs([drawn[each] for each in matches] - expected) < norm.isf(1e-5) * np.sqrt(expected))
 

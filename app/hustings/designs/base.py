@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hustings.questions.base import Json, Question
 from hustings.questions.paper import Paper
 from hustings.questions.readings import Readings
 from hustings.schemas.candidate import Candidate
-from hustings.schemas.problem import Problem
+from hustings.schemas.problem import Problem, not_identifiable
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Bools, Floats, Ints
@@ -67,13 +67,16 @@ class Tally(ABC):
 
     annotators = 0
     answers = 0
+    weighs_by_all_answers: ClassVar[bool] = False
+    """It is also given the answers that are not `Design.wanted`, and leaves those out by itself."""
     shortfall = Shortfall()  # what its annotators' weights miss. `View` sets it for whoever reads the tally.
 
     def add(self, readings: Readings, design: "Design", sign: int = 1) -> None:
         """Add whole annotators, or with `sign` -1 take them out again."""
-        if len(readings):
-            self.annotators += sign * readings.annotators
-            self.answers += sign * int(np.count_nonzero(readings.is_answer))
+        wanted = design.wanted(readings)
+        self.annotators += sign * wanted.annotators
+        self.answers += sign * int(np.count_nonzero(wanted.is_answer))
+        if len(readings := readings if self.weighs_by_all_answers else wanted):
             self._add(readings, design, sign)
 
     @abstractmethod
@@ -146,10 +149,28 @@ class Design(ABC):
     """Draws a study's ballots and turns their answers into readings. Immutable, and shared by threads."""
 
     rules: ClassVar[Rules]
+    _whole: "Design | None" = None
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
         """`features` is [N, width] as given. `frozen` is what `freeze` returned, or empty before then."""
         self.settings, self.catalog = settings, catalog
+
+    def about(self, contexts: Bools) -> Self:
+        """The design for results about just those contexts. It draws no ballots."""
+        raise not_identifiable(
+            "Only a list study has results by tag, since its candidates respond to every context."
+        )
+
+    @property
+    def whole(self) -> "Design":
+        """The one that `about` made this from, or else itself."""
+        return self._whole or self
+
+    def wanted(self, readings: Readings) -> Readings:
+        """Those in the contexts that results are about."""
+        if (contexts := self.catalog.wanted) is None:
+            return readings
+        return readings.select(np.append(contexts, False)[readings.rows["context"]])
 
     def freeze(self) -> bytes:
         """Whatever must stay as it is from the first ballot on."""

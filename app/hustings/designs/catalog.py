@@ -26,7 +26,10 @@ class Catalog:
     costs: dict[int, float] = field(default_factory=dict)  # of the candidates that have one
     labels: dict[int, str] = field(default_factory=dict)  # their `exclusive` labels, likewise
     withdrawn: frozenset[int] = frozenset()  # `retired`, and off the open ballots too
+    context_joined: Sequence[int] = ()
+    """As `joined`, and in the same order of turns, for a list's contexts. Those added together share one."""
     tags: dict[str, list[int]] = field(default_factory=dict)  # the contexts that have each, by its normal id
+    wanted: Bools | None = None  # by context: those that results are about, if not all
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -34,6 +37,7 @@ class Catalog:
     def size(self) -> int:
         """Roughly the bytes that it takes."""
         names = sum(150 + len(name) for name in (*self.ids, *self.context_ids))
+        names += sum(150 + 40 * len(each) for each in self.tags.values())
         names += 100 * len(self.costs) + sum(150 + len(label) for label in self.labels.values())
         return names + sum(200 + 50 * len(each) for each in self.twins.values())
 
@@ -77,6 +81,10 @@ class Catalog:
     @cached_property
     def context_numbers(self) -> dict[str, int]:
         return _numbers(self.context_ids)
+
+    def tagged(self, tag: str) -> Bools:
+        """By context, whether it has the tag with that normal id."""
+        return np.isin(np.arange(len(self.context_ids)), self.tags.get(tag, []))
 
     def find(self, name: str) -> int | None:
         """The number of the candidate with this id, however its accents and spaces are spelled."""

@@ -67,7 +67,7 @@ class Dealer(ABC):
         return 0
 
     def weights(
-        self, found: Sums, visit: Ints, pool: Any, contexts: int, needed: Any
+        self, found: Sums, visit: Ints, pool: Any, contexts: Any, needed: Any
     ) -> tuple[Floats, Floats]:
         """Each entry's weight, and the least that it could have been short of 0. The weight is 0 with fewer
         than `needed` readings, and on average 1 over the pool, however many questions were dealt.
@@ -138,20 +138,27 @@ class SetDealer(Dealer):
         return min(max(1 - 1 / second_readings, 0), _MOST_APART)
 
     def weights(
-        self, found: Sums, visit: Ints, pool: Any, contexts: int, needed: Any
+        self, found: Sums, visit: Ints, pool: Any, contexts: Any, needed: Any
     ) -> tuple[Floats, Floats]:
         """It is chance whether any candidate gets two readings. Where several are `needed`, the weight is
         the number of ways to take that many of the entry's readings in turn, over the number to expect.
         """
         dealt = np.bincount(visit, found.readings)[visit] / self.size(pool)
-        questions, showing = self.questions(pool) * contexts, self.showing_one(pool) * contexts
-        weight, least = np.ones(len(visit)), np.ones(len(visit))
-        for step in range(int(np.max(needed, initial=0))):
-            expected = np.maximum((dealt - step) * (showing - step), 1e-9) / np.maximum(questions - step, 1)
-            weight *= np.where(step < needed, np.maximum(found.readings - step, 0) / expected, 1)
-            least *= np.where(step < needed, (step + 1) / expected, 1)
+        weight, least = self.by_expected_readings(found.readings, dealt, pool, contexts, contexts, needed)
         shared = super().weights(found, visit, pool, contexts, needed)[0]
         return np.where(needed > 1, weight, shared), np.where(needed > 1, least, shared)
+
+    def by_expected_readings(
+        self, readings: Floats, dealt: Floats, pool: Any, contexts: Any, wanted: Any, needed: Any
+    ) -> tuple[Floats, Floats]:
+        """Such weights for the readings in so many `wanted` contexts, of questions `dealt` from all."""
+        questions, showing = self.questions(pool) * contexts, self.showing_one(pool) * wanted
+        weight, least = np.ones(len(readings)), np.ones(len(readings))
+        for step in range(int(np.max(needed, initial=0))):
+            expected = np.maximum((dealt - step) * (showing - step), 1e-9) / np.maximum(questions - step, 1)
+            weight *= np.where(step < needed, np.maximum(readings - step, 0) / expected, 1)
+            least *= np.where(step < needed, (step + 1) / expected, 1)
+        return weight, least
 
 
 def dealer_for(settings: Settings, by_readings: bool = False, across_contexts: bool = False) -> Dealer:

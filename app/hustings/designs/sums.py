@@ -21,6 +21,10 @@ class Read(NamedTuple):
     times: Floats  # that it was drawn
     row: Ints  # one of the question's
 
+    def select(self, kept: Bools) -> "Read":
+        found = Read._make(each[kept] for each in self)
+        return found._replace(cell=runs(found.cell)[1])
+
 
 class Sums(NamedTuple):
     """One entry for each annotator and candidate, sorted by annotator. Each question is one reading."""

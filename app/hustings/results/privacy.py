@@ -23,7 +23,7 @@ def may_be_shown(view: View, group: Group) -> bool:
     """Whether the group's results can stand beside all others that a viewer may have."""
     cache, study = view.service.cache, view.study
     if (found := cache.get(_SAFE, study, len(group))) is None:
-        safe = _safe_groups(View(view.service, study, view.design), len(group))
+        safe = _safe_groups(view.everyone(), len(group))
         found = cache.put(_SAFE, study, len(group), _SafeGroups(safe), 200 * len(safe or ()))
     return group in found
 

@@ -67,7 +67,13 @@ class View:
         cls, service: Service, study: StudyRecord, where: Sequence[str] = (), tag: str | None = None
     ) -> Self:
         design = await service.directory.design(study, for_results=True)
-        return cls(service, study, design, group_of(study, where), tag and normal_id(tag))
+        if tag is not None:
+            design = await service.directory.tagged(study, design, tag := normal_id(tag))
+        return cls(service, study, design, group_of(study, where), tag)
+
+    def everyone(self) -> "View":
+        """Of all annotators and all contexts."""
+        return View(self.service, self.study, self.design.whole)
 
     @classmethod
     async def whole(cls, service: Service, study: StudyRecord) -> Self:
@@ -149,7 +155,7 @@ class View:
 
     def _everyone(self, series: str, position: int) -> tuple[Counts, int]:
         """The study's annotators by their categories at that position, and their number of answers."""
-        with self.service.tallies.as_of(self.study, self.design, series, Census, position) as census:
+        with self.service.tallies.as_of(self.study, self.design.whole, series, Census, position) as census:
             return census.cells(len(self.study.settings.annotator_fields)), census.answers
 
     def weights(self, readings: Readings) -> Floats:
@@ -174,7 +180,9 @@ class View:
         """All answers, up to the study's position, by about that share of the annotators."""
         with self.service.database.read() as connection:
             studies.check_unchanged(connection, self.study, "revision", "edition")
-            return log.sample(connection, self.study.key, self.group, share, self.study.counted)
+            return self.design.wanted(
+                log.sample(connection, self.study.key, self.group, share, self.study.counted)
+            )
 
     def imported(self) -> Records:
         """The imported answers of the view's group."""

@@ -22,8 +22,8 @@ _SLIGHT = 0.002  # a share of the weight that is not worth a rebuild or a warnin
 _NAMED = 8
 
 ASSUMES = (
-    "Annotators are weighted to the study's `targets`. Within those categories, they are like the people who"
-    " did not answer."
+    "Annotators are weighted to the study's target shares. Within those categories, they are like the people"
+    " who did not answer."
 )
 _WITHHELD = (
     "Weights would single out the answers of a few annotators, so only the admin gets them for now. These"
@@ -93,7 +93,7 @@ class Weighting:
     def warnings(self, settings: Settings) -> list[str]:
         names, gaps = list(settings.annotator_fields), self.shortfall.gaps
         found = [_WITHHELD] if self.is_withheld else []
-        if empty := [f"{names[gap.place]}:{gap.category}" for gap in gaps if gap.category is not None]:
+        if empty := [f"{gap.category!r} ({names[gap.place]})" for gap in gaps if gap.category is not None]:
             more = f" and {len(empty) - _NAMED:,} more" if len(empty) > _NAMED else ""
             found.append(
                 f"Nobody has answered in {', '.join(empty[:_NAMED])}{more}. The bounds allow for any view"

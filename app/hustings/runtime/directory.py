@@ -1,6 +1,5 @@
 """The studies that this process knows, their designs, and the texts that were shown lately."""
 
-import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -88,6 +87,20 @@ class Directory:
             (study.key, study.edition, as_closed), lambda: pool.run(self._load, study, as_closed)
         )
 
+    async def tagged(self, study: StudyRecord, whole: Design, tag: str) -> Design:
+        """A design `for_results`, about the contexts with the tag that has this normal id."""
+        key = study.at_closing is not None, tag
+        if design := self._cache.get(_DESIGN, study, key):
+            return design
+
+        def make() -> Design:
+            design = whole.about(whole.catalog.tagged(tag))
+            if tag not in whole.catalog.tags:
+                raise not_found("tag", tag)
+            return self._cache.put(_DESIGN, study, key, design, array_bytes(design) + whole.catalog.size())
+
+        return await self._read_pool.run(make)
+
     async def script(self, study: StudyRecord, subjects: Collection[int], wording: Wording) -> Script:
         """See `store.texts`."""
         number, language = wording
@@ -111,7 +124,7 @@ class Directory:
         if len(found) < len(subjects):  # the study has been deleted, or an import undone
             raise studies.Stale
         for subject, words in found.items():
-            self._cache.put(_WORDS, study, (subject, wording), words, sum(map(sys.getsizeof, words)))
+            self._cache.put(_WORDS, study, (subject, wording), words, words.size())
         return found
 
     def _load(self, study: StudyRecord, as_closed: bool) -> Design:

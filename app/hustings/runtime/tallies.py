@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
+
 from hustings.designs.base import Design, Tally, checkpoint
 from hustings.questions.readings import Readings
 from hustings.runtime.cache import Cache, Cached, array_bytes
@@ -53,7 +55,8 @@ class TallyKeeper:
         `wanted` gives a way to make each one empty. Read them inside the block and keep no part of them.
         Those that are `weighted` count each annotator as `weights_at` their position says.
         """
-        keys = {name: (group, name, name in weighted) for name in sorted(wanted, key=repr)}
+        about = design.catalog.wanted is not None and np.packbits(design.catalog.wanted).tobytes()
+        keys = {name: (group, about, name, name in weighted) for name in sorted(wanted, key=repr)}
         entries = {name: self._entry(study, key) for name, key in keys.items()}
         with ExitStack() as held:
             for entry in entries.values():

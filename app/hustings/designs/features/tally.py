@@ -110,7 +110,7 @@ class FeaturesTally(MomentTally):
 
     def assumes(self) -> list[str]:
         return [
-            "Except with `worst_case` bounds: where a candidate has few answers of its own, the features"
+            "Except with worst-case bounds: where a candidate has few answers of its own, the features"
             " miss it about as they miss the others, so its bounds hold on average over candidates."
         ]
 

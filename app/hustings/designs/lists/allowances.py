@@ -7,12 +7,13 @@ import numpy as np
 from hustings.designs.lists.measuring import Measured
 from hustings.designs.lists.mix import Mix
 from hustings.designs.lists.pooling import Pooling, onward
+from hustings.designs.lists.rates import Ballots
 from hustings.designs.sums import too_brief
 from hustings.questions.readings import Readings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, most_share
 from hustings.stats.runs import sums_by
-from hustings.stats.tally import Turnout, widened
+from hustings.stats.tally import Cells, Turnout, widened
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
@@ -35,20 +36,25 @@ class Allowances:
         self._order, self._factors, self._fields = order, factors, list(design.settings.annotator_fields)
         self.turnout = Turnout()
         self._mix = Mix(len(design.catalog), len(self._fields)) if design.steered and self._fields else None
+        # All late contexts together, as one more thing that only some people have judged.
+        wanted = design.stages.wanted
+        self._late_share = 1 - wanted[design.stages.first_wanted] / max(wanted[-1], 1)
+        self._late_mix = Mix(1, len(self._fields)) if self._mix and self._late_share else None
         self._covered = np.zeros(
             (2, 0)
         )  # the cells' weights, and those times the matches that they speak for
         self.follow(design)
 
     def follow(self, design: "ListDesign") -> None:
+        self._wanted = design.stages.wanted
         self._joined, self._covered = design.live_joined, widened(self._covered, len(design.catalog))
-        self._matches = max(design.matches_of_one(design.pool, self._factors) ** self._factors, 1)
+        self._matches = max(design.covered(design.stages.last, self._factors) ** self._factors, 1)
         # The share of a candidate's matches that hold a given opponent.
         self._opponent_share = (design.match_size - 1) / max(design.pool - 1, 1)
         if self._mix:
             self._mix.widen(len(design.catalog))
 
-    def add(self, readings: Readings, found: Measured, plain: Ints, sign: int) -> None:
+    def add(self, readings: Readings, design: "ListDesign", found: Measured, plain: Ints, sign: int) -> None:
         """`plain` is each annotator's weight in a plain mean of cells."""
         cells = found.cells
         self.turnout.add(found.questions.astype(np.int64), plain, found.is_measured, sign)
@@ -56,6 +62,8 @@ class Allowances:
             sums += sign * sums_by(cells.candidate, each, len(sums))
         if self._mix:
             self._mix.add(readings, cells, sign)
+        if self._late_mix:
+            self._late_mix.add(readings, _judges_of_late_contexts(readings, design), sign)
 
     def read(self, candidates: Ints, pooling: Pooling | None, guarantee: Guarantee) -> Allowance:
         """`candidates` are all that are live."""
@@ -81,14 +89,21 @@ class Allowances:
             order = np.argsort(joined)
             newer = np.append(onward(own[order]), 0)[np.searchsorted(joined[order], joined, side="right")]
             bias += own + 2 * newer * self._order * self._opponent_share
+        if self._late_mix:  # likewise
+            bias += 2 * self._late_mix.misplaced(np.zeros(1, np.int64)).sum() * self._order * self._late_share
         return Allowance(bias, unmeasured, unmet)
 
     def warnings(self, pooling: Pooling | None) -> list[str]:
         warnings = too_brief(*self.turnout.unmeasured(), self._order)
         if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:
             warnings.append(
-                f"{absent:.0%} of annotators have not come back since the last candidates were added, and few"
+                f"{absent:.0%} of annotators have not come back since the list last grew, and few"
                 " have arrived. The bounds allow for any view of theirs."
+            )
+        if self._order == 1 and pooling and (waiting := self._wanted[-1] - self._wanted[pooling.stage]):
+            warnings.append(
+                f"Too few people have met the {waiting:,} newest of the {self._wanted[-1]:,} contexts."
+                " The bounds allow for any result in those."
             )
         if self._order == 1 and self._mix:
             misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0), _SURE).max(axis=1, initial=0)
@@ -99,3 +114,13 @@ class Allowances:
                 if share >= _NOTABLE
             ]
         return warnings
+
+
+def _judges_of_late_contexts(readings: Readings, design: "ListDesign") -> Cells:
+    """Those who arrived after the wanted contexts had grown, each by their part of the late ones."""
+    ballots, stages = Ballots(readings, design), design.stages
+    arrived = ballots.stage[ballots.firsts]
+    late = (stages.wanted[arrived] - stages.wanted[stages.first_wanted]) / stages.contexts[arrived]
+    who = np.flatnonzero(late > 0)
+    weight = (late * readings.annotator_weights)[who]
+    return Cells(who, np.zeros_like(who), np.zeros(len(who)), weight, weight)

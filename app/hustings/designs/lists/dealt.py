@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from hustings.designs.dealing import SetDealer
 from hustings.designs.lists.measuring import Measure, Measured
 from hustings.designs.lists.pooling import Pooling, Survey, onward, share_of
 from hustings.designs.lists.rates import Ballots, is_even
@@ -28,43 +29,54 @@ def _turns(readings: Readings) -> Floats:
 
 
 class Deal:
-    """For each annotator, the even questions that they were dealt from a list of one size."""
+    """For each annotator, the even questions that they were dealt at one stage of the list."""
 
     def __init__(
-        self, readings: Readings, design: "ListDesign", order: int, size: Ints, counted: Bools | None = None
+        self, readings: Readings, design: "ListDesign", order: int, stage: Ints, counted: Bools | None = None
     ) -> None:
-        """`size` is for each annotator. `counted` are the rows of the deal, by default all that are read."""
+        """`stage` is for each annotator. `counted` are the rows of the deal, by default all that are read."""
+        stages, dealer = design.stages, design.dealer
         read = read_candidates(readings, design.catalog.retired, order, design.options, counted)
+        shown = np.bincount(read.annotator, minlength=len(stage))  # options, in all their questions
+        if is_partial := design.catalog.wanted is not None:
+            read = read.select(stages.is_wanted[readings.rows["context"][read.row]])
         self.read = read = read._replace(times=np.ones_like(read.times))
         sums = Sums.of(read, max(order, 2))
-        pool = size[sums.annotator]
-        self.possible = np.maximum(design.dealer.showing_one(pool), 1) * design.contexts
+        own = stage[sums.annotator]
+        pool, contexts, self.possible = stages.size[own], stages.contexts[own], design.showing_one_at(own)
         needed = np.minimum(order, self.possible)
-        self.weight, self.step = design.dealer.weights(sums, sums.annotator, pool, design.contexts, needed)
+        if is_partial and isinstance(dealer, SetDealer):  # busy people are likelier to have met the contexts
+            dealt = shown[sums.annotator] / dealer.size(pool)
+            weights = dealer.by_expected_readings(
+                sums.readings, dealt, pool, contexts, stages.wanted[own], needed
+            )
+        else:
+            weights = dealer.weights(sums, sums.annotator, pool, contexts, needed)
+        self.weight, self.step = weights
         self._has_remnants = design.has_remnants
         self.sums, self.kept, self.order = sums, sums.readings >= needed, order
 
         # Weights that make up for the chance of enough readings stand for anyone with enough questions.
-        if design.dealer.chained:
-            self.is_measured = sums_by(sums.annotator, self.kept, len(size)) > 0
+        if dealer.chained:
+            self.is_measured = sums_by(sums.annotator, self.kept, len(stage)) > 0
         else:
-            questions = np.ceil(sums_by(sums.annotator, sums.readings, len(size)) / design.options)
-            sizes, kind = np.unique(size, return_inverse=True)  # by their own list, which no addition changes
-            enough = np.array([design.answers_needed_in(each, order) for each in sizes.tolist()])
+            questions = np.ceil(shown / design.options)
+            seen, kind = np.unique(stage, return_inverse=True)  # by their own list, which no addition changes
+            enough = np.array([design.answers_needed_at(each, order) for each in seen.tolist()])
             self.is_measured = questions >= enough[kind]
 
     @classmethod
     def fair(
-        cls, readings: Readings, design: "ListDesign", order: int, size: Ints, counted: Bools | None = None
+        cls, readings: Readings, design: "ListDesign", order: int, stage: Ints, counted: Bools | None = None
     ) -> Self:
         """Without those whose first ballot a retirement has left too short for a higher order.
 
         Only the ones who came back could make up for that, and they are not like the others.
         """
-        deal, retired = cls(readings, design, order, size, counted), design.catalog.retired
+        deal, retired = cls(readings, design, order, stage, counted), design.catalog.retired
         if order > 1 and retired.any():
             is_early = _turns(readings) <= max(design.drawer.length, order)
-            early = cls(readings, design, order, size, is_early if counted is None else is_early & counted)
+            early = cls(readings, design, order, stage, is_early if counted is None else is_early & counted)
             is_spoilt = sums_by(readings.annotator, is_early & readings.showing(retired)) > 0
             deal.is_measured &= early.is_measured | ~is_spoilt
             deal.kept &= deal.is_measured[deal.sums.annotator]
@@ -98,21 +110,22 @@ class Deals:
         self.counts = sums_by(readings.annotator, is_aimed & (turn <= STARTING_DRAWS)) == 0
         self.questions = sums_by(readings.annotator, is_question)
         has_even = ballots.total(self._is_even) > 0
-        self._sizes = ballots.size * (ballots.usable(order) & has_even & self.counts[ballots.annotator])
-        self.arrived = self._sizes[ballots.firsts]
+        self._stages = ballots.stage * (ballots.usable(order) & has_even & self.counts[ballots.annotator])
+        self.arrived = self._stages[ballots.firsts]
 
     def reached(self, position: int = STANDING) -> Ints:
-        return self.ballots.highest(self._sizes * self.ballots.begun_by(position))
+        return self.ballots.highest(self._stages * self.ballots.begun_by(position))
 
-    def deal(self, size: Ints) -> Deal:
-        is_dealt = (self._sizes == size[self.ballots.annotator]) & (self._sizes > 0)
+    def deal(self, stage: Ints) -> Deal:
+        is_dealt = (self._stages == stage[self.ballots.annotator]) & (self._stages > 0)
         counted = self._is_even & is_dealt[self.ballots.of_row]
-        return Deal.fair(self._readings, self._design, self._order, size, counted)
+        return Deal.fair(self._readings, self._design, self._order, stage, counted)
 
 
-def _worth(size: Ints, design: "ListDesign") -> Floats:
-    """How much a deal from a list of that size weighs for each candidate: 1 before any is added."""
-    return np.asarray((size > 0) * max(design.first_size, 1) / np.maximum(size, 1))
+def _worth(stage: Ints, design: "ListDesign") -> Floats:
+    """How much a deal from that stage weighs for each candidate: 1 before any is added."""
+    size = design.stages.size
+    return np.asarray((stage > 0) * max(size[design.stages.first], 1) / np.maximum(size[stage], 1))
 
 
 class DealSurvey(Survey):
@@ -120,34 +133,37 @@ class DealSurvey(Survey):
         super().__init__(design)
         self._order = order
         # By first deals and by latest ones: a candidate's total weight, and its number of cells.
-        self.weights, self.cells = np.zeros((2, 2, design.pool + 1))
+        self.weights, self.cells = np.zeros((2, 2, design.stages.last + 1))
 
     def _add(self, readings: Readings, design: "ListDesign", sign: int) -> None:
         deals, weights = Deals(readings, design, self._order), readings.annotator_weights
         reached = deals.reached()
         first, latest = deals.deal(deals.arrived), deals.deal(reached)
         self.count(deals.arrived * first.is_measured, reached, int(reached.max()), weights * deals.counts)
-        for which, (size, deal) in enumerate([(deals.arrived, first), (reached, latest)]):
+        for which, (stage, deal) in enumerate([(deals.arrived, first), (reached, latest)]):
             who = deal.sums.annotator
             for totals, each in (self.weights, deal.weight * weights[who]), (self.cells, 1):
-                totals[which] += sums_by(size[who], deal.kept * each / size[who], totals.shape[1])
+                totals[which] += sums_by(
+                    stage[who], deal.kept * each / design.stages.size[stage[who]], totals.shape[1]
+                )
 
 
 @dataclass
 class ByDeals(Measure):
     _totals: Floats = field(default_factory=lambda: np.zeros(0))
-    """By a list's size: the pool's weight for a match whose newest member gave the list that size."""
+    """By stage: the pool's weight for a match that could first be asked at that stage."""
 
     def survey(self, design: "ListDesign") -> Survey:
         return DealSurvey(design, self.order)
 
     def pool(self, survey: DealSurvey, design: "ListDesign", position: int) -> None:
-        by_everyone, worth = survey.by_everyone(), _worth(np.arange(design.pool + 1), design)
+        by_everyone, worth = survey.by_everyone(), _worth(np.arange(design.stages.last + 1), design)
         self._totals = np.where(by_everyone, onward(survey.weights[1]), onward(survey.weights[0] * worth))
         cells = np.where(by_everyone, *onward(survey.cells)[::-1])
 
-        def readings(candidates: Ints, opponents: Ints) -> Floats:
-            newest = np.maximum(design.rank[candidates], design.rank[opponents] * (opponents >= 0))
+        def readings(candidates: Ints, opponents: Ints, since: Ints) -> Floats:
+            joined = design.stages.of_candidate
+            newest = np.max([joined[candidates], joined[opponents] * (opponents >= 0), since], axis=0)
             return np.asarray((cells if (opponents < 0).all() else self._totals)[newest])
 
         self.pooling = Pooling.of(survey, design, position, self.order, readings)
@@ -157,23 +173,23 @@ class ByDeals(Measure):
         if not design.steered:
             return self._unsteered(readings, design)
         deals, pooling = Deals(readings, design, self.order), self.pooling
-        size, reached = deals.arrived, deals.arrived
+        stage, reached = deals.arrived, deals.arrived
         if pooling:
             reached = deals.reached(pooling.position)
             # Their latest deal serves if a candidate that needs returning annotators has joined since.
-            first, latest = np.cumsum(pooling.by_everyone)[np.minimum([size, reached], pooling.size)]
-            size = np.where(latest > first, reached, size)
-        deal = deals.deal(size)
+            first, latest = np.cumsum(pooling.by_everyone)[np.minimum([stage, reached], pooling.stage)]
+            stage = np.where(latest > first, reached, stage)
+        deal = deals.deal(stage)
         cells = deal.cells()
-        covered = design.matches_of_one(size[cells.annotator], self.order) ** self.order
+        covered = design.covered(stage[cells.annotator], self.order) ** self.order
         factor = _worth(deals.arrived, design)[cells.annotator] * (
-            design.rank[cells.candidate] <= deals.arrived[cells.annotator]
+            design.stages.of_candidate[cells.candidate] <= deals.arrived[cells.annotator]
         )
         if pooling:
             is_pooled = deals.ballots.begun_by(pooling.position)[deals.ballots.firsts][cells.annotator]
-            is_pooled &= design.rank[cells.candidate] <= pooling.size
+            is_pooled &= design.stages.of_candidate[cells.candidate] <= pooling.stage
             # Only those whose first deal was enough are in the totals of arrivals.
-            first_deal = deal if (size == deals.arrived).all() else deals.deal(deals.arrived)
+            first_deal = deal if (stage == deals.arrived).all() else deals.deal(deals.arrived)
             arrived = deals.arrived * first_deal.is_measured
             value, part = self._pooled(pooling, deal, readings, design, arrived, reached)
             pooled = pooling.of_candidates(pooling.covered, cells.candidate)
@@ -182,7 +198,7 @@ class ByDeals(Measure):
             assert cells.least is not None and cells.within is not None
             within = np.where(is_pooled, cells.least > 0, cells.within)
             cells = cells._replace(value=np.where(is_pooled, value, cells.value), within=within)
-        counts = deals.counts & (size > 0)
+        counts = deals.counts & (stage > 0)
         return Measured(
             cells.times(factor).select(factor > 0),
             covered[factor > 0],
@@ -192,9 +208,9 @@ class ByDeals(Measure):
 
     def _unsteered(self, readings: Readings, design: "ListDesign") -> Measured:
         """Every ballot was even, and from the one list."""
-        deal = Deal.fair(readings, design, self.order, np.full(readings.annotators, design.pool))
+        deal = Deal.fair(readings, design, self.order, np.full(readings.annotators, design.stages.last))
         cells, is_question = deal.cells(), readings.is_question
-        covered = np.full(len(cells.value), design.matches_of_one(design.pool, self.order) ** self.order)
+        covered = np.full(len(cells.value), design.covered(design.stages.last, self.order) ** self.order)
         return Measured(cells, covered, sums_by(readings.annotator, is_question), deal.is_measured)
 
     def _pooled(
@@ -208,24 +224,23 @@ class ByDeals(Measure):
     ) -> tuple[Floats, Floats]:
         """For each cell, its value and its part of the pool's weight.
 
-        A power of a sum over opponents grows by a step with each that joins. Every step is estimated from the
-        annotators who could have met that opponent, as the change that its reading makes to their estimate.
+        A power of a sum over opponents and contexts grows by a step at each stage. Every step is estimated
+        from the annotators who could have met what it added, as the change that this makes to their estimate.
         """
-        rank = np.append(design.rank, 0)
+        joined, rows = np.append(design.stages.of_candidate, 0), readings.rows
+        parts = [joined[rows["left"]], joined[rows["right"]], design.stages.of_context[rows["context"]]]
         newest = np.zeros(len(readings), np.int64)
-        np.maximum.at(
-            newest, readings.question, rank[[readings.rows["left"], readings.rows["right"]]].max(axis=0)
-        )
+        np.maximum.at(newest, readings.question, np.max(parts, axis=0))
         read = deal.read
         newest, cell = newest[readings.question[read.row]], read.cell
         order = np.lexsort((newest, cell))
         order = order[deal.kept[cell[order]]]
         newest, cell, reading, who = newest[order], cell[order], read.reading[order], read.annotator[order]
 
-        inside = np.minimum(newest, pooling.size)
+        inside = np.minimum(newest, pooling.stage)
         as_arrival = (newest <= arrived[who]) * _worth(arrived[who], design)
         part = np.where(pooling.by_everyone[inside], newest <= reached[who], as_arrival)
-        part = share_of(part * (newest <= pooling.size), self._totals[inside])
+        part = share_of(part * (newest <= pooling.stage), self._totals[inside])
 
         def summed(values: Floats) -> Floats:
             sums = running_sums(values ** np.arange(1, self.order + 1)[:, None], cell)

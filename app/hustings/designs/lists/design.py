@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -17,6 +17,7 @@ from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.drawing import ListDrawer
 from hustings.designs.lists.rates import Ballots
 from hustings.designs.lists.rules import ListRules
+from hustings.designs.lists.stages import Stages
 from hustings.designs.lists.tally import ListTally
 from hustings.designs.real_options import Asker, RealOptionsDesign
 from hustings.questions.paper import Paper
@@ -25,7 +26,7 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem, invalid, not_identifiable
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import ZERO, Records
 from hustings.stats.plan import Outlook
 from hustings.stats.population.evidence import Evidence
@@ -40,7 +41,7 @@ class Shape(NamedTuple):
 
 
 class ListDesign(RealOptionsDesign):
-    """Utility is against all live candidates. `rates` explains matches, and lists of each size."""
+    """Utility is against all live candidates. `rates` explains matches, and `stages` how a list grows."""
 
     rules = ListRules()
 
@@ -53,19 +54,21 @@ class ListDesign(RealOptionsDesign):
         self.match_size = 2 if self.ask.pairwise else self.options
         self.matches_with_option = self.options - 1 if self.ask.pairwise else 1  # in a question
 
-        joined = catalog.joined
-        self.newest = int(joined.max(initial=0))  # 0 until a candidate is added
+        joined, self.stages = catalog.joined, Stages.of(catalog)
+        # 0 until a candidate or a context is added.
+        self.newest = int(max([joined.max(initial=0), *catalog.context_joined[-1:]]))
         self.live_joined = np.where(catalog.retired, -1, joined)
         self.in_order = catalog.active[np.argsort(joined[catalog.active], kind="stable")]
-        self._joined_in_order = joined[self.in_order]
-        self.rank = np.where(catalog.retired, 0, self.size_when(joined))  # the size of the first list with it
-
-        self.first_size = int(np.count_nonzero(self._joined_in_order == 0))
 
         self.shape = Shape(self.options, self.contexts, self.newest > 0)
         apart = 0 if self.steered else self.dealer.share_apart(self.pool, settings)
         self.drawer = ListDrawer(self.asker, settings.questions_per_ballot, self.options, self.newest, apart)
-        self.showing_one = self._showing_one_in(self.pool)
+        self.showing_one = float(self.showing_one_at(self.stages.last))
+
+    def about(self, contexts: Bools) -> Self:
+        part = type(self)(self.settings, replace(self.catalog, wanted=contexts), None, b"")
+        part._whole = self
+        return part
 
     @property
     def steered(self) -> bool:
@@ -76,9 +79,14 @@ class ListDesign(RealOptionsDesign):
         """Whether parts of questions that showed a retired candidate count, beside the whole ones."""
         return self.ask.pairwise and self.dealer.most > 2 and bool(self.catalog.retired.any())
 
-    def size_when(self, newest: Floats | Ints) -> Ints:
-        """How many of the live candidates had joined when that was the `newest`."""
-        return np.searchsorted(self._joined_in_order, newest, side="right")
+    def covered(self, stage: Any, order: int) -> Any:
+        """A candidate's matches in all the wanted contexts at that stage."""
+        return self.matches_of_one(self.stages.size[stage], order) * self.stages.wanted[stage]
+
+    def showing_one_at(self, stage: Any) -> Any:
+        """How many different questions show one candidate, over all the wanted contexts."""
+        in_one = np.maximum(self.dealer.showing_one(self.stages.size[stage]), 1)
+        return in_one * np.maximum(self.stages.wanted[stage], 1)
 
     # These count in a list of any `size`, and within one context.
 
@@ -93,9 +101,8 @@ class ListDesign(RealOptionsDesign):
         return special.comb(self.dealer.size(size), 2) if self.ask.pairwise else np.ones_like(size)
 
     def questions_with_match(self, size: Ints) -> Floats:
-        """Over all contexts."""
         others = self.dealer.size(size) - self.match_size
-        return np.asarray(np.rint(special.comb(size - self.match_size, others)) * self.contexts)
+        return np.asarray(np.rint(special.comb(size - self.match_size, others)))
 
     def even_rate(self, size: Ints) -> Floats:
         """The chance that an even question holds a given match."""
@@ -171,21 +178,21 @@ class ListDesign(RealOptionsDesign):
         )
 
     def answers_needed(self, order: int) -> int:
-        return self.answers_needed_in(self.pool, order)
+        return self.answers_needed_at(self.stages.last, order)
 
-    def answers_needed_in(self, size: int, order: int) -> int:
-        return max(int(self.dealer.needed(size, min(order, self._showing_one_in(size)))), 1)
-
-    def _showing_one_in(self, size: int) -> float:
-        """How many different questions show one candidate, over all contexts."""
-        return max(float(self.dealer.showing_one(size)), 1) * self.contexts
+    def answers_needed_at(self, stage: int, order: int) -> int:
+        return max(
+            int(self.dealer.needed(self.stages.size[stage], min(order, self.showing_one_at(stage)))), 1
+        )
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         return ListTally(self, order)
 
     def assumes(self) -> list[str]:
         assumptions = [f"Utility is an annotator's {self.ask.utility(self.settings)}, from -1 to 1."]
-        if self.catalog.context_ids:
+        if self.catalog.wanted is not None:
+            assumptions.append("Only the contexts with this tag count, and each of them equally.")
+        elif self.catalog.context_ids:
             assumptions.append("Every context counts equally.")
         if self.steered:
             assumptions.append("People who answer late in the study are like those who answer early.")

@@ -1,12 +1,12 @@
-"""Making every opponent count equally in a list that has grown, whenever it joined.
+"""Making every opponent and every context count equally in a list that has grown, whenever it joined.
 
-Early annotators never met the late candidates. So at each checkpoint of the log, everyone who has come so far
+Early annotators never met the late ones. So at each checkpoint of the log, everyone who has come so far
 is pooled, and a match is weighted by the inverse of how often the pool was expected to be asked it. Those who
 come after the checkpoint are each weighted over their own list, until the next one takes them in.
 
-A match is judged by the people who arrived after its newest member did. Who comes back depends on what they
-think, so returning annotators would tilt it. They count only where too few have arrived since, as in a fixed
-team, and the bounds then allow for all who stayed away.
+A match is judged by the people who arrived after its members and its context did. Who comes back depends on
+what they think, so returning annotators would tilt it. They count only where too few have arrived since, as
+in a fixed team, and the bounds then allow for all who stayed away.
 """
 
 from collections.abc import Callable
@@ -25,9 +25,15 @@ if TYPE_CHECKING:
 _WIDTH = 3  # roughly an interval's half-width, times the root of its number of readings
 _SAMPLED = 16  # opponents from which a candidate's scale is taken
 
+Exposures = Callable[[Ints, Ints, Ints], Floats]
+"""How many readings a candidate would have, if all its matches had been as frequent as a given one.
+
+It takes arrays of candidates, of opponents (-1 for one at which nothing was aimed) and of contexts' stages.
+"""
+
 
 def onward(counts: Floats) -> Floats:
-    """For counts by a list's size: those of that size or more."""
+    """For counts by stage: those of that stage or a later one."""
     return np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1]
 
 
@@ -37,12 +43,14 @@ def share_of(part: Floats | Bools, whole: Floats) -> Floats:
 
 
 class Survey(Tally):
-    """Who had been asked about which lists, by a checkpoint. Arrays are by a list's size."""
+    """Who had been asked about which lists, by a checkpoint. Arrays are by stage."""
+
+    weighs_by_all_answers = True
 
     def __init__(self, design: "ListDesign") -> None:
-        self.arrived = np.zeros(design.pool + 1)  # annotators, by the list of their first ballot
-        self.reached = np.zeros(design.pool + 1)  # and by that of their latest
-        self.longest = 0  # the size of the longest list that opponents were drawn from
+        self.arrived = np.zeros(design.stages.last + 1)  # annotators, by the stage of their first ballot
+        self.reached = np.zeros(design.stages.last + 1)  # and by that of their latest
+        self.longest = 0  # the latest stage that opponents were drawn from
 
     def count(self, arrived: Ints, reached: Ints, longest: int, weights: Floats) -> None:
         self.arrived += sums_by(arrived, weights, len(self.arrived))
@@ -50,11 +58,11 @@ class Survey(Tally):
         self.longest = max(self.longest, longest)
 
     def missing(self) -> Floats:
-        """The share of annotators who have not been asked since the list had each size."""
+        """The share of annotators who have not been asked since each stage."""
         return 1 - onward(self.reached) / max(self.reached.sum(), 1e-300)
 
     def by_everyone(self) -> Bools:
-        """Whether the candidate that gave the list each size is better judged by returning annotators too."""
+        """Whether what each stage added is better judged by returning annotators too."""
         arrived, reached = (np.maximum(onward(each), 1e-12) for each in (self.arrived, self.reached))
         return np.asarray(self.missing() + reached**-0.5 < arrived**-0.5 - 1e-6)
 
@@ -64,12 +72,12 @@ class Pooling:
     """What a checkpoint fixed. Arrays are by candidate, for those that had joined by then."""
 
     position: int
-    size: int  # of the list that the pooled annotators speak for. Newer candidates are still catching up.
-    by_everyone: Bools  # [size + 1] see `Survey.by_everyone`
+    stage: int  # that the pooled annotators speak for. What came later is still catching up.
+    by_everyone: Bools  # [stage + 1] see `Survey.by_everyone`
     scale: Floats  # the pooled annotators' total weight, such that a reading weighs about 1
     covered: Floats  # the matches that they speak for, to the power of the order
     absent: Floats  # the share of annotators who never met the candidate, where returning ones count
-    slack: Floats  # how far those who never met its later opponents can move it, as a share of its range
+    slack: Floats  # how far those who never met what came after it can move it, as a share of its range
     stand_in: bool  # some match is judged by late arrivals, in place of annotators who never met it
 
     @classmethod
@@ -79,42 +87,58 @@ class Pooling:
         design: "ListDesign",
         position: int,
         order: int,
-        exposure: Callable[[Ints, Ints], Floats],
+        exposure: Exposures,
     ) -> Self:
-        """`exposure` gives how many readings a candidate would have, if it had met all its opponents as often
-        as one of them. It takes the two as arrays, with -1 for an opponent at which nothing was aimed.
-        """
-        newest = int(np.flatnonzero(survey.reached).max(initial=0))
-        joined, matches = (
-            design.in_order[:newest],
-            design.matches_of_one(np.arange(newest + 1), order) ** order,
-        )
-        # Counting an opponent that few have met adds noise, and leaving it out adds its whole range.
-        shares = np.diff(matches) / max(matches[-1], 1)
-        variance = np.cumsum(shares / np.maximum(exposure(joined, np.full(newest, -1)), 1e-12))
-        widths = np.r_[np.inf, _WIDTH * np.sqrt(variance) + 1 - np.cumsum(shares)]
-        widths[: max(design.first_size, design.dealer.fewest)] = np.inf
-        size = newest - int(np.argmin(widths[::-1])) if np.isfinite(widths).any() else 0
-
-        by_everyone, members = survey.by_everyone()[: size + 1], joined[:size]
+        stages, newest = design.stages, int(np.flatnonzero(survey.reached).max(initial=0))
+        matches = design.covered(np.arange(newest + 1), order) ** order
+        stage = _best_stage(design, matches, exposure)
+        by_everyone, members = survey.by_everyone()[: stage + 1], design.in_order[: stages.size[stage]]
         scale, covered, absent, slack = np.zeros((4, len(design.catalog)))
-        if size:
-            rank, sizes = design.rank[members], np.full(size, size)
+        added = np.diff(matches[: stage + 1])
+        if stage:
+            joined, own = stages.of_candidate[members], np.full(len(members), stage)
             # A candidate that was aimed at from outside the list has not met the others that were.
-            sizes[rank > survey.longest] = survey.longest + 1
-            sampled = (np.arange(_SAMPLED)[:, None] + 0.5) / _SAMPLED * np.minimum(size, survey.longest)
-            opponents = joined[np.broadcast_to(sampled.astype(np.int64), (_SAMPLED, size))]
-            met = exposure(np.tile(members, _SAMPLED), opponents.ravel()).reshape(_SAMPLED, size)
-            scale[members] = 1 / np.mean(1 / np.maximum(met, 1e-12), axis=0)
-            covered[members] = matches[sizes]
-            missing = survey.missing()[: size + 1] * by_everyone
-            later = np.append(onward(np.diff(matches[: size + 1]) * missing[1:]), 0)
-            absent[members] = missing[rank]
-            slack[members] = np.maximum(later[rank] - missing[rank] * (matches[size] - matches[rank]), 0)
-        stand_in = bool((survey.missing()[: size + 1] * ~by_everyone > 1e-9).any())
-        slack /= max(matches[size], 1)
-        return cls(position, size, by_everyone, scale, covered, absent, slack, stand_in)
+            own[joined > survey.longest] = survey.longest + 1
+            scale[members] = _scale(design, members, min(stage, survey.longest), exposure)
+            covered[members] = matches[own]
+            missing, met = (
+                survey.missing()[: stage + 1] * by_everyone,
+                np.maximum(joined, stages.first_wanted),
+            )
+            later = np.append(onward(added * missing[1:]), 0)
+            absent[members] = missing[met]
+            slack[members] = np.maximum(later[met] - missing[met] * (matches[stage] - matches[met]), 0)
+        is_needed = np.diff(stages.size[: stage + 1]) + added > 0
+        stand_in = bool(((survey.missing()[: stage + 1] * ~by_everyone)[1:][is_needed] > 1e-9).any())
+        slack /= max(matches[stage], 1)
+        return cls(position, stage, by_everyone, scale, covered, absent, slack, stand_in)
 
     def of_candidates(self, values: Floats, candidates: Ints) -> Floats:
         """One of its arrays at those candidates, and 0 at any that were added since."""
         return np.asarray(np.append(values, 0)[np.minimum(candidates, len(values))])
+
+
+def _best_stage(design: "ListDesign", matches: Floats, exposure: Exposures) -> int:
+    """Counting what few have met adds noise, and leaving it out adds its whole range. 0 if none will do."""
+    stages, newest = design.stages, len(matches) - 1
+    size, each = stages.size[: newest + 1], np.arange(1, newest + 1)
+    # A stage adds a candidate, or else contexts, which the oldest candidate can stand for.
+    is_candidate = np.diff(size) > 0
+    candidates = design.in_order[(size[1:] - 1) * is_candidate]
+    met = exposure(candidates, np.full(newest, -1), np.where(is_candidate, stages.first_wanted, each))
+    shares = np.diff(matches) / max(matches[-1], 1)
+    widths = np.r_[
+        np.inf, _WIDTH * np.sqrt(np.cumsum(shares / np.maximum(met, 1e-12))) + 1 - np.cumsum(shares)
+    ]
+    widths[: max(stages.first, stages.first_wanted)] = widths[size < design.dealer.fewest] = np.inf
+    return newest - int(np.argmin(widths[::-1])) if np.isfinite(widths).any() else 0
+
+
+def _scale(design: "ListDesign", members: Ints, stage: int, exposure: Exposures) -> Floats:
+    """Each member's harmonic mean exposure, over evenly spaced opponents and contexts of that stage."""
+    stages, places = design.stages, (np.arange(_SAMPLED) + 0.5) / _SAMPLED
+    opponents = design.in_order[(places * stages.size[stage]).astype(np.int64)]
+    since = np.searchsorted(stages.wanted, places * stages.wanted[stage])
+    since = since.reshape(4, -1).T.ravel()  # so that new opponents do not all fall in new contexts
+    met = exposure(np.tile(members, _SAMPLED), opponents.repeat(len(members)), since.repeat(len(members)))
+    return np.asarray(1 / np.mean(1 / np.maximum(met.reshape(_SAMPLED, -1), 1e-12), axis=0))

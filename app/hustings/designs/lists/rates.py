@@ -4,7 +4,7 @@ A *match* is the least that an answer judges: two of its options where readings 
 all of them. A ballot is *even* if all matches of its list were equally likely, and otherwise *aimed*. A draw
 of an aimed ballot holds a match at a common rate, plus an extra for each of the match's members.
 
-Lists only gain candidates in one order, so a list is named by its size: the live candidates that had joined.
+Contexts are always drawn evenly, from those that the list had at the ballot's stage: see `stages`.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _COMMON, _NEWEST = -1, -2
 
 
 def write_even(newest: int) -> bytes:
-    """`newest` is the highest `Catalog.joined` so far."""
+    """`newest` is the latest turn so far: see `Catalog.joined`."""
     return np.array((_NEWEST, newest), _ROW).tobytes() if newest else b""
 
 
@@ -44,7 +44,7 @@ def newest_of(draw: bytes) -> int:
 
 
 class Ballots:
-    """The B ballots in some readings, with the lists and rates that they were drawn from."""
+    """The B ballots in some readings, with the stages and rates that they were drawn from."""
 
     def __init__(self, readings: Readings, design: "ListDesign") -> None:
         self._readings, self._design = readings, design
@@ -61,7 +61,8 @@ class Ballots:
             has = rows["candidate"] == marker
             return sums_by(ballot[has], rows["rate"][has], len(draws))
 
-        self.size = design.size_when(stated(_NEWEST))  # [B] of the list
+        self.stage = design.stages.when(stated(_NEWEST))  # [B]
+        self.size = design.stages.size[self.stage]  # [B] of the list
         self.is_even = ~np.isin(np.arange(len(draws)), ballot[rows["candidate"] == _COMMON])
         self.common = np.where(self.is_even, design.even_rate(self.size), stated(_COMMON))
 
@@ -69,7 +70,7 @@ class Ballots:
         listed = listed[~design.catalog.retired[rows["candidate"][listed]]]
         self._listed_in, self._listed = ballot[listed], rows["candidate"][listed].astype(np.int64)
         # Before late candidates joined the list proper, ballots aimed at them from outside it.
-        is_inside = design.rank[self._listed] <= self.size[self._listed_in]
+        is_inside = design.stages.of_candidate[self._listed] <= self.stage[self._listed_in]
         self._extras = np.maximum(rows["rate"][listed] - self.common[self._listed_in] * is_inside, 0)
 
     def total(self, values: Floats | Ints | Bools) -> Floats:
@@ -89,9 +90,9 @@ class Ballots:
 
     @cached_property
     def reach(self) -> Ints:
-        """[B] the size of the list that holds all that it could have shown."""
-        reach = self.size.copy()
-        np.maximum.at(reach, self._listed_in, self._design.rank[self._listed])
+        """[B] the first stage that holds all that it could have shown."""
+        reach = self.stage.copy()
+        np.maximum.at(reach, self._listed_in, self._design.stages.of_candidate[self._listed])
         return reach
 
     def begun_by(self, position: int) -> Bools:
@@ -104,10 +105,10 @@ class Ballots:
     def exposure(self, group: Ints, draws: Floats) -> "Exposure":
         """Of so many `draws` from each ballot, summed within each ballot's `group`."""
         counted, ballot = draws > 0, self._listed_in
-        listed = counted[ballot]
+        listed, draws = counted[ballot], draws / self._design.stages.contexts[self.stage]
         return Exposure.of(
             np.r_[_slot(group, _COMMON)[counted], _slot(group[ballot], self._listed)[listed]],
-            np.r_[self.size[counted], self.size[ballot][listed]],
+            np.r_[self.stage[counted], self.stage[ballot][listed]],
             np.r_[(draws * self.common)[counted], (draws[ballot] * self._extras)[listed]],
         )
 
@@ -117,7 +118,7 @@ def is_even(readings: Readings) -> Bools:
     return np.asarray((readings.rows["reads"] == FOR_LEFT | FOR_RIGHT) & ~readings.are(ReadingKind.PICK))
 
 
-_BITS = 20  # for a candidate's number, and for a list's size
+_BITS = 20  # for a candidate's number, and for a stage
 
 
 def _slot(group: Ints | int, candidate: Ints | int) -> Ints:
@@ -126,14 +127,14 @@ def _slot(group: Ints | int, candidate: Ints | int) -> Ints:
 
 @dataclass(frozen=True)
 class Exposure:
-    """How often groups of ballots were expected to hold each match."""
+    """How often groups of ballots were expected to hold each match in one given context."""
 
-    keys: Ints  # sorted: a group, then a candidate or the common rate, and then a list's size
+    keys: Ints  # sorted: a group, then a candidate or the common rate, and then a stage
     rates: Floats
 
     @classmethod
-    def of(cls, slots: Ints, sizes: Ints, rates: Floats) -> Self:
-        return cls._merged(slots << _BITS | sizes, rates)
+    def of(cls, slots: Ints, stages: Ints, rates: Floats) -> Self:
+        return cls._merged(slots << _BITS | stages, rates)
 
     @classmethod
     def nothing(cls) -> Self:
@@ -149,23 +150,28 @@ class Exposure:
 
     @cached_property
     def _onward(self) -> tuple[Ints, Floats]:
-        """Each key's slot, and its rate with those of the slot's longer lists. The last is for no key."""
+        """Each key's slot, and its rate with those of the slot's later stages. The last is for no key."""
         slots = self.keys >> _BITS
         return np.append(slots, -1), np.append(running_sums(self.rates[::-1], slots[::-1])[::-1], 0)
 
-    def _since(self, slot: Ints, size: Ints | int) -> Floats:
+    def _since(self, slot: Ints, stage: Ints | int) -> Floats:
         slots, rates = self._onward
-        place = np.searchsorted(self.keys, slot << _BITS | size)
+        place = np.searchsorted(self.keys, slot << _BITS | stage)
         return np.where(slots[place] == slot, rates[place], 0)
 
-    def at(self, group: Ints | int, members: Ints, rank: Ints) -> Floats:
-        """[matches] for `members` [width, matches]. `rank` is `ListDesign.rank`."""
-        ranks = rank[members]
-        ordered = np.sort(np.vstack([np.zeros_like(ranks[0]), ranks]), axis=0)
-        opponents = np.where(ranks == ordered[-1], ordered[-2], ordered[-1])  # the newest of the others
-        common = self._since(_slot(group, _COMMON), ordered[-1])
-        return np.asarray(common + self._since(_slot(group, members), opponents).sum(axis=0))
+    def at(self, group: Ints | int, members: Ints, stages: Ints, since: Ints | int = 0) -> Floats:
+        """[matches] for `members` [width, matches], in a context that the list has had `since` that stage.
 
-    def own(self, group: Ints | int, candidates: Ints, rank: Ints) -> Floats:
+        `stages` is `Stages.of_candidate`.
+        """
+        own = stages[members]
+        ordered = np.sort(np.vstack([np.zeros_like(own[0]), own]), axis=0)
+        opponents = np.where(own == ordered[-1], ordered[-2], ordered[-1])  # the newest of the others
+        common = self._since(_slot(group, _COMMON), np.maximum(ordered[-1], since))
+        return np.asarray(
+            common + self._since(_slot(group, members), np.maximum(opponents, since)).sum(axis=0)
+        )
+
+    def own(self, group: Ints | int, candidates: Ints, stages: Ints) -> Floats:
         """[candidates] that of a match with older candidates at which nothing was aimed."""
-        return self.at(group, candidates[None], rank)
+        return self.at(group, candidates[None], stages)

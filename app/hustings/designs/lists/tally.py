@@ -29,6 +29,8 @@ MOST_CROSSED = 400  # cross sums grow with the square of the list
 class ListTally(MomentTally):
     """Sums are kept on the scale of [-1, 1], and multiplied by reach^order when they are read."""
 
+    weighs_by_all_answers = True
+
     def __init__(self, design: "ListDesign", order: int) -> None:
         size, self._order = len(design.catalog), order
         by_chances = design.steered and (order == 1 or design.options == design.contexts == 1)
@@ -88,14 +90,14 @@ class ListTally(MomentTally):
         if self._cross:
             self._cross.add(cells, sign)
         if self._answered:
-            self._answered.add(readings, design, sign)
+            self._answered.add(design.wanted(readings), design, sign)
         if readings.weights is not None:
             self._histogram = None  # betting takes every annotator at one weight
         plain = found.is_measured.astype(np.int64)
         if self._histogram is not None:
             add_to_histogram(self._histogram, cells.candidate, (cells.value + 1) / 2, sign)
             plain = np.bincount(cells.annotator, minlength=len(plain))
-        self._allowances.add(readings, found._replace(cells=cells), plain, sign)
+        self._allowances.add(readings, design, found._replace(cells=cells), plain, sign)
 
     def _panel(self, guarantee: Guarantee) -> float | None:
         """The effective size of the panel, if the guarantee is for one and nobody stands in for another."""

@@ -40,7 +40,10 @@ class Matches:
             )
         live = ~design.catalog.retired[members].any(axis=0)
         row, self.members, self.outcomes = row[live], members[:, live], outcomes[:, live]  # [width, M]
-        self.annotator, self.newest = readings.annotator[row], design.rank[self.members].max(axis=0)
+        stages, context = design.stages, rows["context"][row]
+        self.annotator, self.since = readings.annotator[row], stages.of_context[context]
+        self.newest = np.maximum(stages.of_candidate[self.members].max(axis=0), self.since)  # its first stage
+        self.is_wanted = stages.is_wanted[context]
 
         # A question that was drawn again counts again. One that only filled a ballot was no draw.
         serials = readings.annotator << SERIAL_BITS | rows["origin"]
@@ -64,15 +67,17 @@ class Matches:
 
     def expected(self, design: "ListDesign") -> tuple[Floats, Bools]:
         """[M] each match's draws over the number to expect, and whether its annotator has judged them all."""
-        ballots = self.ballots
+        ballots, stages = self.ballots, design.stages
         exposure = ballots.exposure(ballots.annotator, self.draws).at(
-            self.annotator, self.members, design.rank
+            self.annotator, self.members, stages.of_candidate, self.since
         )
-        latest = ballots.highest(ballots.size)
+        latest = ballots.highest(ballots.stage)
         is_inside = self.newest <= latest[self.annotator]
-        each = design.questions_with_match(latest)
-        judged = sums_by(self.annotator, is_inside, len(latest))
-        is_complete = is_inside & (judged == each * design.matches(latest))[self.annotator]
+        each = design.questions_with_match(stages.size[latest])
+        possible = each * design.matches(stages.size[latest]) * stages.contexts[latest]
+        is_complete = (
+            is_inside & (sums_by(self.annotator, is_inside, len(latest)) == possible)[self.annotator]
+        )
         is_complete &= not design.has_remnants
         drawn = np.divide(self.times, exposure, np.zeros(len(exposure)), where=exposure > 0)
         return np.where(is_complete, 1 / np.maximum(each[self.annotator], 1), drawn), is_complete
@@ -88,7 +93,7 @@ class MatchSurvey(Survey):
         ballots, weights = matches.ballots, readings.annotator_weights
         reach, group = ballots.reach * (matches.draws > 0), np.zeros_like(ballots.size)
         arrived = (ballots.reach * matches.is_first)[ballots.firsts]
-        self.count(arrived, ballots.highest(reach), int(ballots.size.max()), weights)
+        self.count(arrived, ballots.highest(reach), int(ballots.stage.max()), weights)
         self.first += ballots.exposure(group, matches.is_first * weights[ballots.annotator])
         self.all += ballots.exposure(group, matches.draws)
 
@@ -103,31 +108,36 @@ class ByChances(Measure):
         return MatchSurvey(design)
 
     def pool(self, survey: MatchSurvey, design: "ListDesign", position: int) -> None:
-        by_everyone, rank = survey.by_everyone(), design.rank
+        by_everyone, stages = survey.by_everyone(), design.stages.of_candidate
+        covered = design.matches_of_one(design.stages.size[survey.longest], 1) * design.stages.wanted[-1]
 
-        def readings(candidates: Ints, opponents: Ints) -> Floats:
+        def readings(candidates: Ints, opponents: Ints, since: Ints) -> Floats:
             is_own = design.match_size == 1 or (opponents < 0).all()
             members = candidates[None] if is_own else np.array([candidates, opponents])
-            first, every = (each.at(0, members, rank) for each in (survey.first, survey.all))
-            exposure = np.where(by_everyone[rank[members].max(axis=0)], every, first * design.drawer.length)
-            return np.asarray(exposure * design.matches_of_one(survey.longest, 1))
+            first, every = (each.at(0, members, stages, since) for each in (survey.first, survey.all))
+            newest = np.maximum(stages[members].max(axis=0), since)
+            return np.asarray(np.where(by_everyone[newest], every, first * design.drawer.length) * covered)
 
         self._survey, self.pooling = survey, Pooling.of(survey, design, position, 1, readings)
 
     def measure(self, readings: Readings, design: "ListDesign") -> Measured:
         matches = Matches(readings, design)
-        ballots, rank = matches.ballots, design.rank
+        ballots, stages = matches.ballots, design.stages.of_candidate
         first = ballots.exposure(ballots.annotator, matches.is_first.astype(float))
         who = np.broadcast_to(matches.annotator, matches.members.shape)
 
         # By itself, an annotator speaks for the list that they arrived to. They weigh as much as a first
         # ballot was then expected to tell, so a period of focus counts for the answers that it bought.
-        size = ballots.size[ballots.firsts][who]
-        is_outside = rank[matches.members] > size
-        covered = design.matches_of_one(size + is_outside, 1)
-        rate = design.drawer.length * first.own(who.ravel(), matches.members.ravel(), rank).reshape(who.shape)
+        stage = ballots.stage[ballots.firsts][who]
+        is_outside = stages[matches.members] > stage
+        covered = (
+            design.matches_of_one(design.stages.size[stage] + is_outside, 1) * design.stages.wanted[stage]
+        )
+        rate = design.drawer.length * first.own(who.ravel(), matches.members.ravel(), stages).reshape(
+            who.shape
+        )
         questions = rate * covered / design.matches_with_option
-        is_covered = (rank[matches.members] > size).sum(axis=0) == is_outside
+        is_covered = (is_outside.sum(axis=0) == is_outside) & (matches.since <= stage)
         due = rate * is_covered / (1 + _ALIKE * np.maximum(questions - 1, 0))
 
         if self.pooling:
@@ -138,7 +148,9 @@ class ByChances(Measure):
             )
 
         drawn, is_complete = matches.expected(design)
-        cells, entry = _cells(matches, due * drawn, is_complete, self.order, len(design.catalog))
+        cells, entry = _cells(
+            matches, due * drawn * matches.is_wanted, is_complete, self.order, len(design.catalog)
+        )
         asked = sums_by(readings.annotator, readings.is_question)
         counted = sums_by(ballots.annotator, ballots.usable(1)) > 0
         return Measured(cells, covered.ravel()[entry], asked[counted], matches.is_drawn[counted])
@@ -148,19 +160,20 @@ class ByChances(Measure):
     ) -> tuple[Bools, Floats]:
         """[width, M] which are in the pool, and their annotator's part of its weight for that match."""
         assert self._survey
-        ballots, who, rank = matches.ballots, matches.annotator, design.rank
+        ballots, who, stages = matches.ballots, matches.annotator, design.stages.of_candidate
         is_pooled = ballots.begun_by(pooling.position)
         reached = ballots.highest(ballots.reach * (is_pooled & (matches.draws > 0)))
-        newest = np.minimum(matches.newest, pooling.size)
+        newest = np.minimum(matches.newest, pooling.stage)
+        judged = matches.members, stages, matches.since
         part = np.where(
             pooling.by_everyone[newest],
             share_of(newest <= reached[who], onward(self._survey.reached)[newest]),
-            share_of(first.at(who, matches.members, rank), self._survey.first.at(0, matches.members, rank)),
+            share_of(first.at(who, *judged), self._survey.first.at(0, *judged)),
         )
         scale = pooling.of_candidates(pooling.scale, matches.members)
         due = scale / np.maximum(pooling.of_candidates(pooling.covered, matches.members), 1)
-        pooled = is_pooled[ballots.firsts][who] & (rank[matches.members] <= pooling.size)
-        return pooled, due * part * (matches.newest <= pooling.size)
+        pooled = is_pooled[ballots.firsts][who] & (stages[matches.members] <= pooling.stage)
+        return pooled, due * part * (matches.newest <= pooling.stage)
 
 
 def _cells(
