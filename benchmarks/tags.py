@@ -2,9 +2,9 @@
 
     python -m benchmarks.tags [--studies 200] [CASE ...]
 
-Six models respond to 60 prompts. Each has its strong topics, and the late prompts favour other models than the
-early ones, so a result that weighted prompts by how often they were asked would be off. Truth is always over
-the prompts and models that the study has at the poll.
+Six models respond to 60 prompts. Each has its strong topics, and the late prompts favour other models than
+the early ones, so a result that weighted prompts by how often they were asked would be off. Truth is always
+over the prompts and models that the study has at the poll.
 """
 
 import argparse
@@ -90,7 +90,7 @@ def run(case, scores, tagged, seed):
 
 
 def measure(case, tag, studies):
-    """By order: the share that missed, the largest bias with its standard error, the error and the half-width."""
+    """By order: the share that missed, the largest bias and its noise, the error and the half-width."""
     scores = world(np.random.default_rng(0))
     runs = (run(case, scores, TAGS[tag], seed) for seed in range(studies))
     wrong, errors, widths = map(np.array, zip(*runs, strict=True))

@@ -8,6 +8,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -131,7 +132,14 @@ def _create_tables() -> None:
     def named() -> list[sa.Column[Any]]:
         return [_required("number", sa.Integer), _required("id", sa.Text), _required("normal_id", sa.Text)]
 
-    _create("contexts", ["number"], *named())
+    turns = partial(sa.Column, "turns", sa.JSON(none_as_null=True))
+    _create(
+        "contexts",
+        ["number"],
+        *named(),
+        _required("joined", sa.Integer),
+        sa.Column("tags", sa.JSON(none_as_null=True)),
+    )
     _create(
         "candidates",
         ["number"],
@@ -152,6 +160,16 @@ def _create_tables() -> None:
         _required("digest", sa.BigInteger),
         sa.Column("image_url", sa.Text),
         sa.Column("text", sa.Text),
+        turns(),
+    )
+    _create(
+        "drafts",
+        ["candidate", "context"],
+        _required("candidate", sa.Text),
+        _required("context", sa.Integer),
+        _required("digest", sa.BigInteger),
+        sa.Column("text", sa.Text),
+        turns(),
     )
     _create(
         "annotators",
@@ -248,7 +266,7 @@ def _upgrade_settings(studies: sa.Table) -> dict[int, Settings]:
 
 
 def _copy_named_rows(tables: sa.MetaData) -> None:
-    op.execute("INSERT INTO contexts SELECT study, number, id, id FROM old_contexts")
+    op.execute("INSERT INTO contexts SELECT study, number, id, id, 0, NULL FROM old_contexts")
     op.execute(
         "INSERT INTO candidates SELECT study, number, id, id, context,"
         " CASE WHEN late THEN number + 1 ELSE 0 END, retired, true, false, features,"

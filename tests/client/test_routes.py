@@ -184,7 +184,7 @@ def test_an_import_whose_receipt_is_lost_is_not_sent_again(client, wire, study):
 
 
 def test_many_candidates_go_in_several_requests_and_come_back_in_pages(client, wire, monkeypatch):
-    monkeypatch.setattr(additions, "BATCH_BYTES", 30_000)
+    monkeypatch.setattr(additions.limits, "PIECE", 30_000)
     count, told = limits.PAGE + 200, []
     study = client.create_study(
         name="Many",

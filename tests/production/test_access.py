@@ -23,7 +23,7 @@ OPEN_TO = {
     "anyone": {"health", "readiness"},
     "annotator": {"take_ballot", "answer_ballot", "propose"},
     "viewer": {
-        *("get_study", "list_candidates", "list_contexts", "get_quality"),
+        *("get_study", "list_candidates", "list_contexts", "list_tags", "get_quality"),
         *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard"),
         *("get_committee", "choose_unseen", "get_segments", "list_audits"),
     },

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from hustings.api import (
     annotators,
     ballots,
+    catalog,
     committee,
     errors,
     exports,
@@ -44,6 +45,7 @@ _ROUTES = (
     imports,
     quality,
     studies,
+    catalog,
     annotators,
     proposals,
     translations,

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from typing import IO, Annotated
+from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
@@ -12,16 +12,13 @@ from hustings.api import scopes
 from hustings.api.addresses import base_url
 from hustings.api.routing import CurrentCaller, CurrentVisit, Router
 from hustings.api.uploads import TABLES, file_body, uploaded
-from hustings.formats.options.reading import OptionFile
-from hustings.formats.tables import TableError
 from hustings.results.view import View
 from hustings.runtime.pool import Pool
 from hustings.schemas import limits
-from hustings.schemas.candidate import Context
 from hustings.schemas.export import ExportQuery
-from hustings.schemas.files import CandidateFile, CandidateFileQuery
+from hustings.schemas.files import AddedFile, CandidateFile, CandidateFileQuery
 from hustings.schemas.study import CreatedStudy
-from hustings.studies import exporting, lifecycle, restoring
+from hustings.studies import adding_files, exporting, lifecycle, restoring
 
 router = Router("files", prefix="/v1")
 
@@ -79,16 +76,13 @@ async def read_candidate_file(
 ) -> CandidateFile:
     """The candidates in a file, ready to be sent to a study, and how it was read. Nothing is stored."""
     async with uploaded(request) as file:
-        return await admin.service.slow_pool.run(_candidates_in, file, query)
+        return await admin.service.slow_pool.run(adding_files.read, file, query, limits.ADMIN_BODY)
 
 
-def _candidates_in(file: IO[bytes], query: CandidateFileQuery) -> CandidateFile:
-    found, candidates, contexts = OptionFile(file, query, most_bytes=limits.ADMIN_BODY), [], []
-    for entry in found.entries():
-        if isinstance(entry, Context):
-            contexts.append(entry)
-        else:
-            candidates.append(entry)
-        if len(candidates) > limits.CANDIDATES:
-            raise TableError(f"The file lists more than {limits.CANDIDATES:,} candidates.")
-    return CandidateFile(candidates=candidates, contexts=contexts, reading=found.reading)
+@router.post("/studies/{study}/candidates/file", scopes.ADMIN_UPLOAD, openapi_extra=file_body(*TABLES))
+async def add_candidate_file(
+    visit: CurrentVisit, request: Request, query: Annotated[CandidateFileQuery, Query()]
+) -> AddedFile:
+    """Add the file's options, or its models and prompts. Those that the study has stay as they are."""
+    async with uploaded(request) as file:
+        return await adding_files.add(visit, file, query)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from hustings.cli.file_options import print_reading
 from hustings.formats.naming import naming
+from hustings.formats.options.growing import lacking
 from hustings.formats.options.reading import OptionFile
 from hustings.formats.tables import TableError
 from hustings.schemas.candidate import Candidate, Context
-from hustings.schemas.common import normal_id
 from hustings.schemas.files import CandidateFileQuery
 
 Entry = TypeVar("Entry", Candidate, Context)
@@ -34,18 +35,7 @@ class OptionFiles:
         self, candidates: set[str], contexts: set[str]
     ) -> tuple[Iterator[Candidate], Iterator[Context]]:
         """Those that a study with these ids lacks. A new model brings its responses to the old prompts."""
-        responses: dict[str, dict[str, str]] = {}
-        for context in self.entries(Context) if self.is_long else ():
-            for model, text in (context.responses or {}).items() if normal_id(context.id) in contexts else ():
-                responses.setdefault(model, {})[context.id] = text
-        return (
-            (
-                each.model_copy(update={"responses": responses[each.id]}) if each.id in responses else each
-                for each in self.entries(Candidate)
-                if normal_id(each.id) not in candidates
-            ),
-            (each for each in self.entries(Context) if normal_id(each.id) not in contexts),
-        )
+        return lacking(self.entries(Candidate), partial(self.entries, Context), candidates, contexts)
 
     def print_readings(self) -> None:
         for _, _, file in self._files:

@@ -7,9 +7,9 @@ Whatever a schema describes may be given as that model or as a dictionary.
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, ParamSpec
+from typing import IO, Any, ParamSpec
 
-from hustings.client.additions import Batch, Candidates, Contexts, batches
+from hustings.client.additions import Batch, Candidates, Contexts, batches, pieces
 from hustings.client.connection import Document, Progress, unwatched
 from hustings.client.consultations import ConsultationRoutes
 from hustings.client.files import FileRoutes
@@ -19,11 +19,15 @@ from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receip
 from hustings.schemas.candidate import (
     CandidatePage,
     ContextPage,
+    Draft,
     ListedCandidate,
     ListedContext,
+    ListedTag,
+    TagList,
 )
 from hustings.schemas.committee import Audit, Audits, Committee
 from hustings.schemas.common import Output
+from hustings.schemas.files import AddedFile
 from hustings.schemas.leaderboard import ComparisonPlan, Leaderboard
 from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem
@@ -103,12 +107,35 @@ class Client(ConsultationRoutes, FileRoutes):
         progress(stored)
         for batch in rest:
             try:
-                grown = self._call(Study, "POST", path, batch.body({}), repeatable=False)
+                if batch.draft:
+                    self.discard_draft(study, batch.draft[0])
+                    for piece in pieces(batch.draft[1]):
+                        self.add_to_draft(study, batch.draft[0], piece)
+                body = batch.body({"drafts": True} if batch.draft else {})
+                grown = self._call(Study, "POST", path, body, repeatable=False)
             except Problem as problem:
                 problem.extra["stored"] = stored
                 raise
             progress(stored := stored + batch.count)
         return grown
+
+    def add_to_draft(self, study: StudyOrId, candidate: str, responses: Mapping[str, Any]) -> Draft:
+        """`add_candidates` does this by itself for a candidate that is too large for one request."""
+        path = study_path(study, "drafts", candidate)
+        return self._call(Draft, "PUT", path, {"responses": responses}, repeatable=True)
+
+    def discard_draft(self, study: StudyOrId, candidate: str) -> None:
+        self._delete(study_path(study, "drafts", candidate))
+
+    def add_candidate_file(
+        self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **columns: Any
+    ) -> AddedFile:
+        """What the study lacks of a seekable file. `schemas.files.CandidateFileQuery`."""
+        path = study_path(study, "candidates", "file")
+        return self._upload(AddedFile, path, file, "text/csv", columns, progress)
+
+    def list_tags(self, study: StudyOrId) -> list[ListedTag]:
+        return self._get(TagList, study_path(study, "tags")).tags
 
     def list_candidates(self, study: StudyOrId, **query: Any) -> Iterator[ListedCandidate]:
         """`schemas.candidate.CandidatePageQuery`."""
@@ -125,10 +152,10 @@ class Client(ConsultationRoutes, FileRoutes):
             Study, "PATCH", study_path(study, "candidates", candidate), wording, repeatable=True
         )
 
-    def correct_context(self, study: StudyOrId, context: str, text: str) -> Study:
-        return self._call(
-            Study, "PATCH", study_path(study, "contexts", context), {"text": text}, repeatable=True
-        )
+    def correct_context(self, study: StudyOrId, context: str, text: Any = None, **wording: Any) -> Study:
+        """`schemas.candidate.ContextWording`: its `text`, its `tags` or both."""
+        path = study_path(study, "contexts", context)
+        return self._call(Study, "PATCH", path, {"text": text, **wording}, repeatable=True)
 
     def retire_candidate(self, study: StudyOrId, candidate: str, *, withdraw: bool = False) -> None:
         """With `withdraw`, for abuse, its words are destroyed and it leaves open ballots too."""

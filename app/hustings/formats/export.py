@@ -14,6 +14,7 @@ from hustings.schemas.fields import named_fields
 from hustings.store import audits, catalog, imports, proposals, texts, translations
 from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
+from hustings.store.rows import AnyRow
 from hustings.store.snapshot import LogEntry, Snapshot
 
 _DRAWN = {each.name: each.default for each in fields(Question) if each.name not in ("options", "context")}
@@ -62,6 +63,10 @@ def _some(row: object, names: str) -> Json:
     return {name: getattr(row, name) for name in names.split()}
 
 
+def _words(row: AnyRow) -> Json:
+    return {"text": row.turns or row.text, **_some(row, "image_url since")}
+
+
 def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
     """Each has its latest words."""
     connection, study, context_ids = snapshot.connection, snapshot.study, snapshot.design.catalog.context_ids
@@ -69,13 +74,11 @@ def _catalog_lines(snapshot: Snapshot) -> Iterator[Json]:
     def with_words(lines: Iterator[tuple[int, Json]]) -> Iterator[Json]:
         while page := dict(islice(lines, 200)):
             latest = texts.latest(connection, study.key, page)
-            yield from (
-                line | _some(latest[subject], "text image_url since") for subject, line in page.items()
-            )
+            yield from (line | _words(latest[subject]) for subject, line in page.items())
 
     yield from with_words(
-        (texts.subject(context=number), {"type": "context", "id": name})
-        for number, name in enumerate(context_ids)
+        (texts.subject(context=row.number), {"type": "context", **_some(row, "id tags joined")})
+        for row in catalog.every_context(connection, study)
     )
     yield from with_words(
         (
@@ -106,7 +109,7 @@ def _text_lines(snapshot: Snapshot) -> Iterator[Json]:
                 "candidate": listed.ids[candidate] if candidate >= 0 else None,
                 "context": listed.context_ids[context] if context >= 0 else None,
                 "setting": _PASSAGES.get(subject),
-                **_some(row, "since text image_url"),
+                **_words(row),
             }
 
 

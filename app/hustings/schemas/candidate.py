@@ -2,14 +2,32 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from hustings.schemas import limits
 from hustings.schemas.attributes import LevelValue
-from hustings.schemas.common import Amount, Id, Input, Name, Number, Output, Page, PageQuery, Text, Url
+from hustings.schemas.common import (
+    Amount,
+    Id,
+    Input,
+    Name,
+    Number,
+    Output,
+    Page,
+    PageQuery,
+    Text,
+    Url,
+    normal_id,
+)
+from hustings.schemas.conversation import Message, Turn
 
 Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.FEATURES, fail_fast=True)]
-Responses = Annotated[dict[Id, Text], Field(fail_fast=True)]
+Responses = Annotated[dict[Id, Message], Field(fail_fast=True)]
+Tags = Annotated[
+    list[Id],
+    Field(max_length=limits.TAGS, fail_fast=True),
+    AfterValidator(lambda tags: list(dict.fromkeys(map(normal_id, tags)))),
+]
 
 
 class Candidate(Input):
@@ -32,7 +50,9 @@ class Candidate(Input):
 
 class Context(Input):
     id: Id
-    text: Text
+    text: Message
+    tags: Tags = Field([])
+    """Labels such as its topic. In a `list` study, any result can be about one tag's contexts alone."""
     responses: Responses | None = None
     """`list` studies: each candidate's response, by candidate id, unless the candidate brings it."""
 
@@ -42,6 +62,24 @@ class Additions(Input):
 
     candidates: list[Candidate] = Field([], max_length=limits.CANDIDATES, fail_fast=True)
     contexts: list[Context] = Field([], max_length=limits.CONTEXTS, fail_fast=True)
+
+
+class LaterAdditions(Additions):
+    drafts: bool = False
+    """The candidates also have the responses that were sent ahead to `PUT .../drafts/{candidate}`."""
+
+
+class DraftPiece(Input):
+    """Some responses of a candidate that has too many for one request."""
+
+    responses: Responses
+    """By context id. One that was sent before is replaced."""
+
+
+class Draft(Output):
+    stored: int
+    missing: int
+    """The contexts that it has no response to yet."""
 
 
 class CandidateWording(Input):
@@ -56,7 +94,11 @@ class CandidateWording(Input):
 
 
 class ContextWording(Input):
-    text: Text
+    """A correction. A field that is left out stays as it is."""
+
+    text: Message | None = None
+    tags: Tags | None = None
+    """These replace all its tags."""
 
 
 class Retirement(Input):
@@ -102,7 +144,23 @@ class CandidatePage(Page):
 class ListedContext(Output):
     id: str
     text: str
+    turns: list[Turn] | None = None
+    """If it is a conversation. `text` is then its transcript."""
+    tags: list[str] = Field([])
+    late: bool = False
+    """Added after the first ballot."""
 
 
 class ContextPage(Page):
     contexts: list[ListedContext]
+
+
+class ListedTag(Output):
+    name: str
+    contexts: int
+    """How many have it, with those that only imports name."""
+
+
+class TagList(Output):
+    tags: list[ListedTag]
+    """The commonest first."""

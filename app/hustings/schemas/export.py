@@ -3,14 +3,15 @@
 They also read format 1, whose own fields are marked.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.ballot import Answer, Choice
-from hustings.schemas.candidate import Candidate
+from hustings.schemas.candidate import Candidate, Tags
 from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url
+from hustings.schemas.conversation import Message
 from hustings.schemas.proposal import ProposalStatus, ProposalText
 from hustings.schemas.study import AskType, Settings, Status
 
@@ -28,6 +29,21 @@ class ExportQuery(Input):
     """`jsonl`: the whole study. `csv`: a row per answer. `preferences`: prompt, chosen and rejected."""
     separator: Literal["comma", "semicolon"] = "comma"
     """Of `csv`. With semicolons, numbers have a decimal comma."""
+    per: Literal["answer", "pair"] = "answer"
+    """Of `preferences`: a line for each vote, or for each pair of texts, as most voted."""
+    tag: Id | None = None
+    """Of `preferences`: only the contexts that have this tag."""
+    source: Name | None = None
+    """Of `preferences`: only the imports of this source, which may be an automatic judge."""
+    conversational: bool = False
+    """Of `preferences`: each text is a list of turns, as chat models are trained on."""
+
+    @model_validator(mode="after")
+    def _suits_the_format(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys() & {"per", "tag", "source", "conversational"}
+        if given and self.format != "preferences":
+            raise ValueError(f"`{min(given)}` is only for the format `preferences`")
+        return self
 
 
 class _Line(Input):
@@ -59,7 +75,10 @@ class StudyLine(_Line):
 class ContextLine(_Line):
     type: Literal["context"]
     id: Id
-    text: Text
+    text: Message
+    tags: Tags = Field([])
+    joined: int = Field(0, ge=0, lt=2**20)
+    """Its turn, if a list gained it late. Candidates' turns are in the same order."""
     since: Serial = 0
     """The `wording` from which on it has read so."""
 
@@ -87,7 +106,7 @@ class TextLine(_Line):
     context: Id | None = None
     setting: Literal["question", "introduction", "instructions", "consent"] = "question"
     since: Serial
-    text: Text | None = None
+    text: Message | None = None
     image_url: Url | None = None
 
 

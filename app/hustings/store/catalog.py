@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,10 +44,19 @@ def load(connection: Connection, study: StudyRecord, part: CatalogAtClosing | No
         if label is not None:
             labels[number] = label
     twins = _twins(texts.digests(connection, study.key), context, withdrawn)
-    names = context_ids(connection, study)[:context_count]
-    return Catalog(
-        ids, context, joined, retired, names, sorted(imported), twins, costs, labels, frozenset(withdrawn)
+    listed = Catalog(
+        ids, context, joined, retired, (), sorted(imported), twins, costs, labels, frozenset(withdrawn)
     )
+    return _with_contexts(listed, every_context(connection, study)[:context_count])
+
+
+def _with_contexts(listed: Catalog, found: Sequence[AnyRow]) -> Catalog:
+    tags = defaultdict[str, list[int]](list)
+    for row in found:
+        for tag in row.tags or ():
+            tags[tag].append(row.number)
+    joined = [row.joined for row in found]
+    return replace(listed, context_ids=[row.id for row in found], context_joined=joined, tags=dict(tags))
 
 
 def _twins(digests: dict[int, int], contexts: Ints, withdrawn: set[int]) -> dict[int, dict[int, int]]:
@@ -59,6 +69,10 @@ def _twins(digests: dict[int, int], contexts: Ints, withdrawn: set[int]) -> dict
             if (first := firsts.setdefault((context, digest), candidate)) != candidate:
                 twins[context] |= {first: first, candidate: first}
     return dict(twins)
+
+
+def every_context(connection: Connection, study: StudyRecord) -> Sequence[AnyRow]:
+    return connection.execute(select(contexts).filter_by(study=study.key).order_by(contexts.c.number)).all()
 
 
 def context_ids(connection: Connection, study: StudyRecord) -> Sequence[str]:
@@ -147,16 +161,22 @@ def contexts_in_use(
 
 
 def last_joined(connection: Connection, study: StudyRecord) -> int:
-    return connection.scalar(select(func.max(candidates.c.joined)).filter_by(study=study.key)) or 0
+    """Late candidates and late contexts take their turns in one order."""
+    latest = (select(func.max(each.c.joined)).filter_by(study=study.key) for each in (candidates, contexts))
+    return max(connection.scalar(each) or 0 for each in latest)
 
 
-def add_contexts(connection: Connection, study: StudyRecord, numbers: dict[str, int]) -> None:
-    rows.add(
-        connection,
-        study.key,
-        contexts,
-        [rows.named(name) | {"number": each} for name, each in numbers.items()],
-    )
+def context_row(name: str, number: int, joined: int, tags: list[str]) -> dict[str, Any]:
+    return rows.named(name) | {"number": number, "joined": joined, "tags": tags or None}
+
+
+def add_contexts(connection: Connection, study: StudyRecord, new: list[dict[str, Any]]) -> None:
+    """Each is a `context_row`."""
+    rows.add(connection, study.key, contexts, new)
+
+
+def set_tags(connection: Connection, study: StudyRecord, context: int, tags: list[str]) -> None:
+    connection.execute(update(contexts).filter_by(study=study.key, number=context).values(tags=tags or None))
 
 
 def candidate_row(columns: dict[str, Any]) -> dict[str, Any]:

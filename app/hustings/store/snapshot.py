@@ -43,9 +43,7 @@ class Snapshot:
     connection: Connection
     study: StudyRecord
     design: Design
-    _words: LRUCache[tuple[int, int], Words] = field(
-        default_factory=lambda: LRUCache(2**25, lambda words: 300 + len(words.text or ""))
-    )
+    _words: LRUCache[tuple[int, int], Words] = field(default_factory=lambda: LRUCache(2**25, Words.size))
 
     _translations: LRUCache[Wording, dict[str, str]] = field(
         default_factory=lambda: LRUCache(2**25, translations.size)

@@ -86,7 +86,15 @@ studies = Table(
 
 frozen = Table("frozen", metadata, _study(), _required("data", LargeBinary))  # from `Design.freeze`
 
-contexts = Table("contexts", metadata, _study(), _number(), *_named())
+contexts = Table(
+    "contexts",
+    metadata,
+    _study(),
+    _number(),
+    *_named(),
+    _required("joined", Integer, default=0),  # see `Catalog.context_joined`
+    Column("tags", JSON(none_as_null=True)),
+)
 
 candidates = Table(
     "candidates",
@@ -116,6 +124,19 @@ texts = Table(
     _required("digest", BigInteger),  # the same for texts that read alike
     Column("image_url", Text),
     Column("text", Text),
+    Column("turns", JSON(none_as_null=True)),  # of a conversation, whose transcript is the text
+)
+
+# Responses that were sent ahead of their candidate, and are no part of the study yet. See `store.drafts`.
+drafts = Table(
+    "drafts",
+    metadata,
+    _study(),
+    Column("candidate", Text, primary_key=True),  # its normal id
+    _number("context"),
+    _required("digest", BigInteger),  # these are as in `texts`
+    Column("text", Text),
+    Column("turns", JSON(none_as_null=True)),
 )
 
 # See `store.translations`.

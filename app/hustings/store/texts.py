@@ -5,12 +5,14 @@ Only a withdrawal or an erasure changes a row.
 """
 
 import hashlib
+import sys
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, delete, func, select, update
 
+from hustings.schemas.conversation import Turn, transcript
 from hustings.schemas.study import Settings
 from hustings.store import rows
 from hustings.store.tables import texts
@@ -49,6 +51,17 @@ SETTINGS = {
 class Words(NamedTuple):
     text: str | None
     image_url: str | None = None
+    turns: list[dict[str, str]] | None = None  # of a conversation, whose transcript is the `text`
+
+    @classmethod
+    def of(cls, message: str | Sequence[Turn] | None, image_url: str | None = None) -> Self:
+        if message is None or isinstance(message, str):
+            return cls(message, image_url)
+        return cls(transcript(message), image_url, [turn.model_dump() for turn in message])
+
+    def size(self) -> int:
+        """Roughly its bytes."""
+        return 300 + sys.getsizeof(self.text) * (1 + bool(self.turns)) + len(self.image_url or "")
 
     def digest(self, otherwise: str = "") -> int:
         """The same for words that read alike. With neither text nor image, people see `otherwise`."""
@@ -115,16 +128,15 @@ def load(
     connection: Connection, study: int, subjects: Collection[int], wording: int, most: int | None = None
 ) -> dict[int, Words]:
     """The words of the subjects in that wording, with texts cut to `most` characters if that is given."""
-    query = select(
-        texts.c.subject, func.substr(texts.c.text, 1, most) if most else texts.c.text, texts.c.image_url
-    )
+    words = (func.substr(texts.c.text, 1, most), texts.c.image_url) if most else texts.c[Words._fields]
+    query = select(texts.c.subject, *words)
     query = query.where(texts.c.study == study, texts.c.since <= wording).order_by(
         texts.c.subject, texts.c.since
     )
     return {each: Words(None) for each in subjects if each < QUESTION} | {
-        subject: Words(text, image_url)
+        subject: Words(*found)
         for part in rows.parts(subjects)
-        for subject, text, image_url in connection.execute(query.where(texts.c.subject.in_(part)))
+        for subject, *found in connection.execute(query.where(texts.c.subject.in_(part)))
     }
 
 

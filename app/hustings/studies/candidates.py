@@ -27,15 +27,18 @@ from hustings.store import audits, catalog, studies, texts
 from hustings.store.database import OUTAGES
 from hustings.store.studies import CatalogAtClosing, Stale, StudyRecord
 from hustings.store.texts import Words
+from hustings.studies import responses
 
 _STORED = "id", "features", *catalog.TERMS
 _LONGEST_REST = 1  # seconds
 
 
-async def add(visit: Visit, additions: Additions) -> StudyRecord:
+async def add(visit: Visit, additions: Additions, with_drafts: bool = False) -> StudyRecord:
     additions = await prepare(visit.service, visit.study.settings, additions, visit.study)
     async with pacing(visit):
-        return await visit.service.writer.change(visit.study, partial(store, additions=additions))
+        return await visit.service.writer.change(
+            visit.study, partial(store, additions=additions, with_drafts=with_drafts)
+        )
 
 
 @asynccontextmanager
@@ -89,7 +92,9 @@ async def with_features(
     return [each if each.features else each.model_copy(update={"features": next(vectors)}) for each in given]
 
 
-def store(connection: Connection, study: StudyRecord, additions: Additions) -> StudyRecord:
+def store(
+    connection: Connection, study: StudyRecord, additions: Additions, with_drafts: bool = False
+) -> StudyRecord:
     """Add to a locked study, all or nothing. A name that only an import brought can be added too."""
     rules, new = kinds.rules_of(study.settings), additions.candidates
     _check_count(study, len(new))  # before any work that grows with them
@@ -123,15 +128,23 @@ def store(connection: Connection, study: StudyRecord, additions: Additions) -> S
     )
 
     if rules.needs_responses:
-        texts.add(connection, study.key, _responses(connection, study, additions, numbers, contexts))
+        responses.store(connection, study, additions, numbers, contexts, with_drafts)
     elif context_count:
         _check_all_have_a_context(study, additions)
     refuse_twins(
         connection, study, context_count, {numbers[each.id]: (each.id, _words(each)) for each in new}
     )
-    catalog.add_contexts(connection, study, {name: contexts[name] for name in new_contexts})
+    # Where all respond to every context, a late one changes what every utility is a mean of.
+    is_late = study.started and rules.needs_responses and bool(new_contexts)
+    turn = catalog.last_joined(connection, study) + 1 if is_late else 0
+    catalog.add_contexts(
+        connection,
+        study,
+        [catalog.context_row(each.id, contexts[each.id], turn, each.tags) for each in additions.contexts],
+    )
     prompts = [
-        texts.row(texts.subject(context=contexts[each.id]), Words(each.text)) for each in additions.contexts
+        texts.row(texts.subject(context=contexts[each.id]), Words.of(each.text))
+        for each in additions.contexts
     ]
     texts.add(connection, study.key, prompts)
 
@@ -256,43 +269,6 @@ def _check_all_have_a_context(study: StudyRecord, additions: Additions) -> None:
         raise invalid("The study's candidates have no context, so it cannot have contexts.")
     if loose := next((each for each in additions.candidates if each.context is None), None):
         raise invalid(f"Candidate {loose.id!r} needs `context`, since the study has contexts.")
-
-
-def _responses(
-    connection: Connection,
-    study: StudyRecord,
-    additions: Additions,
-    by_candidate: dict[str, int],
-    by_context: dict[str, int],
-) -> list[dict[str, Any]]:
-    """The new responses, which must leave every candidate with one for every context."""
-    if additions.contexts and study.started:
-        detail = "A list cannot gain contexts after its first ballot: earlier annotators never saw them."
-        raise Problem(409, "study_started", detail)
-    if additions.contexts and study.audit:
-        raise Problem(409, "under_audit", "A list with contexts cannot be audited. End the audit first.")
-    given: dict[tuple[int, int], str] = {}
-    written = [
-        (each.id, *response) for each in additions.candidates for response in (each.responses or {}).items()
-    ]
-    written += [
-        (name, each.id, text) for each in additions.contexts for name, text in (each.responses or {}).items()
-    ]
-    for candidate, context, text in written:
-        if given.setdefault((by_candidate[candidate], by_context[context]), text) != text:
-            raise invalid(f"Candidate {candidate!r} has two different responses to context {context!r}.")
-    new_candidates = {by_candidate[each.id]: each.id for each in additions.candidates}
-    new_contexts = {by_context[each.id]: each.id for each in additions.contexts}
-    old_candidates = catalog.candidate_ids(connection, study) if new_contexts else {}
-    old_contexts = dict(enumerate(catalog.context_ids(connection, study))) if new_candidates else {}
-    for some, others in (new_candidates, old_contexts | new_contexts), (old_candidates, new_contexts):
-        if missing := next(
-            ((one, other) for one in some for other in others if (one, other) not in given), None
-        ):
-            raise invalid(
-                f"Candidate {some[missing[0]]!r} has no response to context {others[missing[1]]!r}."
-            )
-    return [texts.row(texts.subject(*key), Words(text)) for key, text in given.items()]
 
 
 async def retire(visit: Visit, name: str) -> None:

@@ -2,12 +2,15 @@
 
 from sqlalchemy import Connection
 
+from hustings.designs.catalog import Catalog
 from hustings.schemas.candidate import (
     CandidatePage,
     CandidatePageQuery,
     ContextPage,
     ListedCandidate,
     ListedContext,
+    ListedTag,
+    TagList,
 )
 from hustings.schemas.common import PageQuery
 from hustings.schemas.problem import not_found
@@ -35,7 +38,15 @@ def candidate_page(connection: Connection, study: StudyRecord, query: CandidateP
 
 def context_page(connection: Connection, study: StudyRecord, query: PageQuery) -> ContextPage:
     rows, following = catalog.context_page(connection, study, query)
-    subjects = {texts.subject(context=row.number): row.id for row in rows}
+    subjects = {texts.subject(context=row.number): row for row in rows}
     words = texts.load(connection, study.key, subjects, study.wording)
-    page = [ListedContext(id=name, text=words[subject].text or "") for subject, name in subjects.items()]
+    page = [
+        ListedContext(id=row.id, tags=row.tags or [], late=row.joined > 0, **words[subject]._asdict())
+        for subject, row in subjects.items()
+    ]
     return ContextPage(contexts=page, next=following)
+
+
+def tag_list(listed: Catalog) -> TagList:
+    sizes = sorted((-len(contexts), name) for name, contexts in listed.tags.items())
+    return TagList(tags=[ListedTag(name=name, contexts=-size) for size, name in sizes])

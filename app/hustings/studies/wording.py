@@ -31,6 +31,8 @@ def reword_candidate(
     if responses and not rules_of(study.settings).needs_responses:
         raise invalid("`responses` are only for list studies.")
     contexts = catalog.context_numbers(connection, study, responses)
+    if responses and (row.retired or not row.asked):
+        raise Problem(409, "not_asked", f"Nobody is shown the responses of {row.id!r}.")
     if unknown := responses.keys() - contexts.keys():
         raise not_found("context", min(unknown))
 
@@ -39,7 +41,7 @@ def reword_candidate(
     words = before._replace(**wording.model_dump(exclude_unset=True, include=set(Words._fields)))
     if words != before and row.asked and not row.retired:
         refuse_twins(connection, study, study.context_count, {row.number: (row.id, words)})
-    new = {texts.subject(row.number, contexts[each]): Words(text) for each, text in responses.items()}
+    new = {texts.subject(row.number, contexts[each]): Words.of(text) for each, text in responses.items()}
     terms = wording.model_dump(exclude_unset=True, include=set(catalog.TERMS))
     if any(value != getattr(row, term) for term, value in terms.items()):
         catalog.change_candidate(connection, study, row.number, **terms)
@@ -52,7 +54,12 @@ async def correct_context(visit: Visit, name: str, wording: ContextWording) -> S
     def store(connection: Connection, study: StudyRecord) -> StudyRecord:
         if (number := catalog.context_numbers(connection, study, [name]).get(name)) is None:
             raise not_found("context", name)
-        return correct(connection, study, {texts.subject(context=number): Words(wording.text)})
+        if wording.tags is not None:
+            catalog.set_tags(connection, study, number, wording.tags)
+            study = studies.change(connection, study, catalog=True)
+        if wording.text is None:
+            return study
+        return correct(connection, study, {texts.subject(context=number): Words.of(wording.text)})
 
     return await visit.service.writer.change(visit.study, store)
 

@@ -33,10 +33,12 @@ CANDIDATE_NAMES = {
     "responses": ("responses",),
 }
 """The patterns of the names for each role, most trusted first."""
-_PROMPT = "prompt", "(prompt|question)_text", "instruction", "question", "query", "input"
+_PROMPT = "prompt", "(prompt|question)_text", "instruction", "question", "query", "input", "messages"
+_TAGS = "tags?", "category|categories", "topics?"
 CONTEXT_NAMES = {
     "id": ("id", "(prompt|question|context)_id"),
     "text": ("text", *_PROMPT),
+    "tags": _TAGS,
     "responses": ("responses",),
 }
 LONG_NAMES = {
@@ -50,6 +52,7 @@ LONG_NAMES = {
         "answer",
     ),
     "id": ("(prompt|question|context|instruction)_id",),
+    "tags": _TAGS,
 }
 _OPTION_OF = {"id": "id_column", "image_url": "image"}
 _RESPONSE = re.compile(r"responses?\s*[.:]\s*(.+)", re.IGNORECASE)
@@ -157,6 +160,8 @@ def _take(roles: Roles, named: CandidateFileQuery, names: dict[str, tuple[str, .
     for role in CANDIDATE_NAMES.keys() - names.keys():
         if _given(named, role):
             raise TableError(f"A file of prompts has no use for `--{_OPTION_OF.get(role, role)} COLUMN`.")
+    if _given(named, "tags") and "tags" not in names:
+        raise TableError("Only prompts have tags, so a file of options has no use for `--tags COLUMN`.")
     places = {role: roles.take_named(name, role) for role in names if (name := _given(named, role))}
     for role, patterns in names.items():
         if role not in places and (place := roles.take_likeliest(patterns, role)) is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from hustings.formats.lookalikes import lookalikes, unlikely_names
+from hustings.formats.options.cells import message_in, tags_in
 from hustings.formats.options.layout import find_layout, header_score, refuse_strays
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.formats.tables.account import Account, offering_columns
@@ -23,6 +24,7 @@ from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate, Context
 from hustings.schemas.common import explain, normal_id
+from hustings.schemas.conversation import transcript
 from hustings.schemas.files import CandidateFileQuery, FileReading
 
 Entry = TypeVar("Entry", Candidate, Context)
@@ -102,6 +104,7 @@ class OptionFile:
             f"Options have no category, so {quote(roles.names[place])} is not kept. Choose some with"
             " `--where COLUMN=VALUE`, or allow one winner in each with `--exclusive COLUMN`."
             for place in roles.matches("category|categories|theme|topic")
+            if name == "options"
         ]
         reading = self._account.reading(
             name, len(self._used), has_header=table.format != "lines" and not layout.is_unheaded
@@ -123,7 +126,7 @@ class OptionFile:
                 fields = self._values(row, cells, layout.places)
                 if any(cells[place].strip() for place in layout.features):
                     fields["features"] = [self._value(row, at, cells[at], "number") for at in layout.features]
-                if responses := self._values(row, cells, layout.responses, "text"):
+                if responses := self._values(row, cells, layout.responses, "response"):
                     fields["responses"] = responses
                 self._used.append(row)
                 yield row, fields
@@ -146,12 +149,12 @@ class OptionFile:
                 return self._amount(table.text(cell))
             if form in _JSON_EXAMPLES:
                 return json.loads(cell)
+            if form == "tags":
+                return tags_in(table.text(cell), table.header[place])
             # Space around a text is an accident in a spreadsheet. In JSON it may be a program's indentation.
-            return (
-                cell
-                if form in ("text", "prompt", "response") and not table.is_spreadsheet
-                else table.text(cell)
-            )
+            is_message = form in ("prompt", "response") or (form == "text" and self._kind is Context)
+            text = cell if (is_message or form == "text") and not table.is_spreadsheet else table.text(cell)
+            return message_in(text) if is_message else text
         except (json.JSONDecodeError, RecursionError):
             raise table.error(row, place, cell, f"is not JSON like {_JSON_EXAMPLES[form]}") from None
         except ValueError as error:
@@ -162,7 +165,7 @@ class OptionFile:
         first_rows: dict[bool, int] = {}  # with something to show, and without
         for row, fields in self._rows():
             if "id" not in self._layout.places and (shown := fields.get("text") or fields.get("image_url")):
-                fields["id"] = id_of(shown)
+                fields["id"] = id_of(transcript(shown))
             if description := fields.pop("description", None):
                 fields["text"] = "\n\n".join(dict.fromkeys(filter(None, [fields.get("text"), description])))
             entry = _validated(self._kind, row, fields)  # type: ignore[type-var]
@@ -190,36 +193,47 @@ class OptionFile:
     def _long(self) -> Iterator[Candidate | Context]:
         """The models, and then the prompts with their responses."""
         models, prompts, rows = dict[str, Candidate](), dict[str, Context](), dict[tuple[str, str], int]()
+        empty = list[int]()
         for row, fields in self._rows():
-            for role in "prompt", "model", "response":
+            for role in "prompt", "model":
                 if role not in fields:
-                    advice = ". If it is merged with the cell above, give `--fill-down COLUMN`" * (
-                        role != "response" and self._table.is_spreadsheet
-                    )
+                    advice = ". If it is merged with the cell above, give `--fill-down COLUMN`"
+                    advice *= self._table.is_spreadsheet
                     raise self._table.error(row, self._layout.places[role], "", f"is no {role}{advice}")
-            model, text = normal_id(fields["model"]), fields["prompt"]
-            name = normal_id(fields.get("id") or id_of(text))
+            empty += [row] * ("response" not in fields)
+            model, response = normal_id(fields["model"]), fields.get("response", "")
+            name = normal_id(fields.get("id") or id_of(transcript(fields["prompt"])))
             models.setdefault(model, _validated(Candidate, row, {"id": model}))
-            own = _validated(
-                Context, row, {"id": name, "text": text, "responses": {model: fields["response"]}}
-            )
-            if normal_id((prompt := prompts.setdefault(name, own)).text) != normal_id(text):
+            given = {"text": fields["prompt"], "tags": fields.get("tags", []), "responses": {model: response}}
+            own = _validated(Context, row, {"id": name, **given})
+            prompt, text = prompts.setdefault(name, own), transcript(own.text)
+            if normal_id(transcript(prompt.text)) != normal_id(text):
                 raise TableError(f"Row {row} has another prompt than earlier rows with the id {quote(name)}.")
+            if prompt.tags and own.tags and set(prompt.tags) != set(own.tags):
+                raise TableError(
+                    f"Row {row} gives {quote(text)} other tags than an earlier row does. Make them the same,"
+                    " or give `--ignore COLUMN`."
+                )
+            prompt.tags = prompt.tags or own.tags
             if (first := rows.setdefault((name, model), row)) != row:
                 raise TableError(
                     f"Rows {first} and {row} both hold the response of {quote(model)} to {quote(text)}."
                     " Remove one, or choose with `--where COLUMN=VALUE`."
                 )
-            assert prompt.responses is not None
-            prompt.responses[model] = fields["response"]
+            assert prompt.responses is not None and own.responses is not None
+            prompt.responses |= own.responses
         for prompt in prompts.values():
             if lacking := [model for model in models if (prompt.id, model) not in rows]:
                 raise TableError(
-                    f"No row holds the response of {quote(lacking[0])} to {quote(prompt.text)}. Every"
-                    " model needs one to every prompt. Add it, or leave either out with"
+                    f"No row holds the response of {quote(lacking[0])} to {quote(transcript(prompt.text))}."
+                    " Every model needs one to every prompt. Add it, or leave either out with"
                     " `--where COLUMN!=VALUE`."
                 )
         self._warnings = lookalikes("models", models)
+        if empty:
+            self._warnings.append(
+                f"Empty responses will be shown as empty: {len(empty):,} in all, the first in row {empty[0]}."
+            )
         yield from chain(models.values(), prompts.values())
 
 

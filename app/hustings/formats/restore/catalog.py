@@ -7,7 +7,7 @@ from hustings.formats.restore.lines import Rows, Run, damaged, naming_line
 from hustings.questions.base import Json
 from hustings.schemas import limits
 from hustings.schemas.export import CandidateLine, ContextLine, StudyLine, TextLine, TranslationLine
-from hustings.store import catalog, rows, texts, translations
+from hustings.store import catalog, texts, translations
 from hustings.store.texts import Words
 
 
@@ -20,7 +20,9 @@ class CatalogReader:
     _contexts: dict[str, int] = field(default_factory=dict)
     _next_candidate: int = 0
     _width: int | None = None
-    _first_wordings: int = 0
+    _live: set[int] = field(default_factory=set)
+    _last_turn: int = 0  # of the contexts
+    _first_wordings: int = 0  # but for the responses of candidates that are not live, which may lack some
     _settings: dict[int, tuple[int, str | None]] = field(default_factory=dict)  # each one's latest wording
 
     def rows(self, run: Run) -> Rows:
@@ -38,16 +40,23 @@ class CatalogReader:
                 else:
                     found["texts"].append(self._text(line))
         self._first_wordings += sum(
-            each["since"] == 0 and each["subject"] >= texts.QUESTION for each in found["texts"]
+            each["since"] == 0 and self._is_due(each["subject"]) for each in found["texts"]
         )
         return found
+
+    def _is_due(self, subject: int) -> bool:
+        candidate, context = texts.split(subject)
+        return subject >= texts.QUESTION and (min(candidate, context) < 0 or candidate in self._live)
 
     def _context(self, line: ContextLine, found: Rows) -> None:
         if line.id in self._contexts or len(self._contexts) >= limits.CONTEXTS:
             raise ValueError(f"the context {line.id!r} is repeated, or one too many.")
+        if line.joined < self._last_turn or (line.joined and not self._contexts):
+            raise ValueError(f"the context {line.id!r} has joined out of turn.")
         number = self._contexts[line.id] = len(self._contexts)
-        found["contexts"].append(rows.named(line.id) | {"number": number})
-        found["texts"].append(texts.row(texts.subject(context=number), Words(line.text), line.since))
+        self._last_turn = line.joined
+        found["contexts"].append(catalog.context_row(line.id, number, line.joined, line.tags))
+        found["texts"].append(texts.row(texts.subject(context=number), Words.of(line.text), line.since))
 
     def _candidate(self, line: CandidateLine, found: Rows) -> None:
         settings, rules = self.head.settings, kinds.rules_of(self.head.settings)
@@ -62,6 +71,8 @@ class CatalogReader:
             raise ValueError(f"the candidate {line.id!r} needs `context`, since the study has contexts.")
         self._width = kinds.check_candidate_fields(settings, [line], self._width)
         self._candidates[line.id], self._next_candidate = number, number + 1
+        if line.asked and not line.retired:
+            self._live.add(number)
         stored = "id", "retired", "withdrawn", "asked", "imported", "features", *catalog.TERMS
         columns = {name: getattr(line, name) for name in stored}
         columns["joined"] = line.late * (line.joined or number + 1)
@@ -71,7 +82,7 @@ class CatalogReader:
             texts.row(texts.subject(number), Words(line.text, line.image_url), line.since, line.id)
         )
         found["texts"] += [
-            texts.row(texts.subject(number, self._contexts[name]), Words(text))
+            texts.row(texts.subject(number, self._contexts[name]), Words.of(text))
             for name, text in (line.responses or {}).items()
         ]
 
@@ -81,10 +92,11 @@ class CatalogReader:
         if min(candidate, context) >= 0 and not kinds.rules_of(self.head.settings).needs_responses:
             raise ValueError("only a list has responses.")
         subject = texts.subject(candidate, context) or texts.SETTINGS[line.setting]
+        words = Words.of(line.text, line.image_url)
         if subject <= texts.QUESTION and line.since >= self._settings.get(subject, (0,))[0]:
-            self._settings[subject] = line.since, line.text
+            self._settings[subject] = line.since, words.text
         otherwise = line.candidate if line.candidate and context < 0 else ""
-        return texts.row(subject, Words(line.text, line.image_url), line.since, otherwise)
+        return texts.row(subject, words, line.since, otherwise)
 
     def finish(self) -> tuple[Rows, Json]:
         """Any rows that are still due, and the study's own columns."""
@@ -98,7 +110,7 @@ class CatalogReader:
                 settings, name
             ):
                 raise damaged(f"The setting `{name}` is not the same as its latest `text` line.")
-        responses = candidates * contexts * kinds.rules_of(settings).needs_responses
+        responses = len(self._live) * contexts * kinds.rules_of(settings).needs_responses
         if self._first_wordings + len(due) != 1 + candidates + contexts + responses:
             raise damaged("A response, or the first wording of a text, is missing.")
         counts: Json = {
