@@ -2,30 +2,31 @@
 
 from typing import Annotated
 
-from fastapi import Query, Request
+from fastapi import Query, Request, Response
 
 from hustings.api import scopes
 from hustings.api.addresses import base_url
 from hustings.api.routing import CurrentVisit, Router
-from hustings.results.annotators import page as annotator_page
 from hustings.schemas.annotator import (
     AnnotatorPage,
+    AnnotatorQuery,
     ConsentPage,
     Erasure,
     Exclusion,
     ExclusionReceipt,
+    InvitationPage,
     InvitationRequest,
     Invitations,
 )
 from hustings.schemas.common import Id, PageQuery
-from hustings.studies import annotators, consents
+from hustings.studies import annotators, consents, invitations
 
 router = Router("annotators")
 
 
 @router.get("/annotators", scopes.ADMIN)
-async def list_annotators(visit: CurrentVisit, query: Annotated[PageQuery, Query()]) -> AnnotatorPage:
-    return await visit.service.read(lambda connection: annotator_page(connection, visit.study, query))
+async def list_annotators(visit: CurrentVisit, query: Annotated[AnnotatorQuery, Query()]) -> AnnotatorPage:
+    return await visit.service.read(lambda connection: annotators.page(connection, visit.study, query))
 
 
 @router.delete("/annotators/{annotator:path}", scopes.ADMIN, status_code=204)
@@ -51,5 +52,28 @@ async def exclude_annotators(visit: CurrentVisit, body: Exclusion) -> ExclusionR
 
 @router.post("/invitations", scopes.ADMIN, status_code=201)
 async def invite_annotators(visit: CurrentVisit, request: Request, body: InvitationRequest) -> Invitations:
-    """Personal links, each of which answers as one annotator. They are shown only now."""
-    return await annotators.invite(visit, body.people(), base_url(request))
+    """Personal links, each of which answers as one annotator."""
+    return Invitations(invitations=await invitations.invite(visit, body, base_url(request)))
+
+
+@router.get("/invitations", scopes.ADMIN)
+async def list_invitations(
+    visit: CurrentVisit, request: Request, query: Annotated[AnnotatorQuery, Query()]
+) -> InvitationPage:
+    """The personal links again, and who has answered."""
+    return await visit.service.read(
+        lambda connection: invitations.page(connection, visit, query, base_url(request))
+    )
+
+
+@router.get(
+    "/invitations.csv", scopes.ADMIN, response_class=Response, responses={200: {"content": {"text/csv": {}}}}
+)
+async def export_invitations(
+    visit: CurrentVisit, request: Request, query: Annotated[AnnotatorQuery, Query()]
+) -> Response:
+    """The same as a table, for a mail merge. It has all that match, whatever the `limit`."""
+    table = await visit.service.read(
+        lambda connection: invitations.table(connection, visit, query, base_url(request))
+    )
+    return Response(table, media_type="text/csv")

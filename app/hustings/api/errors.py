@@ -1,4 +1,4 @@
-"""Every error leaves as `application/problem+json`."""
+"""Every error leaves as `application/problem+json`, or as a page for someone who opened it in a browser."""
 
 import errno
 import logging
@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import Match
 
+from hustings.api import pages
 from hustings.schemas.common import explain
 from hustings.schemas.problem import Problem, invalid
 from hustings.store.database import OUTAGES, cause, unavailable
@@ -40,6 +41,8 @@ async def respond(request: Request, error: Exception) -> Response:
     problem = _as_problem(error)
     if problem.status != HTTPStatus.INTERNAL_SERVER_ERROR:
         _release_body(error)
+    if pages.is_navigation(request):
+        return pages.error_page(request, problem)
     headers: Mapping[str, str] = getattr(error, "headers", None) or {}
     if problem.status == HTTPStatus.UNAUTHORIZED:
         headers = {"WWW-Authenticate": "Bearer"}
@@ -75,7 +78,7 @@ def _as_problem(error: Exception) -> Problem:
     if isinstance(error, RequestValidationError):
         if isinstance(error.body, bytes):
             return Problem(415, "not_json", "Send the body as JSON, with `Content-Type: application/json`.")
-        return invalid(explain(error.errors()))
+        return invalid(f"{explain(error.errors())}.")
     if isinstance(error, HTTPException):
         return Problem(error.status_code, _CODES.get(error.status_code, "refused"), error.detail)
     if isinstance(error, ClientDisconnect):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
-from hustings.auth.keys import INVITATION_PREFIX, Role, digest
+from hustings.auth.keys import INVITATION_PREFIX, Role, digest, invitation_parts
 from hustings.runtime.service import Service
 from hustings.schemas.problem import Problem
 from hustings.store import annotators, studies
@@ -74,8 +74,7 @@ async def _invited(service: Service, study: StudyRecord, key: str) -> tuple[int,
     number = key.removeprefix(INVITATION_PREFIX).partition("_")[0]
     if not number.isdecimal() or len(number) >= 10:
         raise _unknown_key()
-    if name := await service.read(
-        partial(annotators.invited, study=study, number=int(number), invitation=digest(key))
-    ):
-        return int(number), name
+    found = await service.read(partial(annotators.invited, study=study, number=int(number)))
+    if found and invitation_parts(found.invitation)["digest"] == digest(key):
+        return int(number), found.id
     raise _unknown_key()

@@ -37,6 +37,21 @@ def reveal(role: str, stored: dict[str, str], admin_key: str) -> str | None:
     return key if digest(key) == stored["digest"] else None
 
 
+def new_invitation(number: int, admin_key: str) -> str:
+    """What is stored of the personal key of the annotator with that number: `SALT:DIGEST`."""
+    return "{salt}:{digest}".format(**new_key_digest(f"{INVITATION_PREFIX}{number}", admin_key))
+
+
+def invitation_parts(stored: str) -> dict[str, str]:
+    """One from the first release has no salt, since its key was not derived."""
+    salt, _, rest = stored.rpartition(":")
+    return {"salt": salt, "digest": rest}
+
+
+def reveal_invitation(number: int, stored: str, admin_key: str) -> str | None:
+    return reveal(f"{INVITATION_PREFIX}{number}", invitation_parts(stored), admin_key)
+
+
 def _derive(role: str, salt: str, admin_key: str) -> str:
     return f"{role}_{hmac.digest(salt.encode(), admin_key.encode(), 'sha256')[:20].hex()}"
 

@@ -1,12 +1,13 @@
 """Annotators as the admin sees them."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
 from hustings.schemas import limits
 from hustings.schemas.ballot import Person
-from hustings.schemas.common import Id, Input, Output, Page
+from hustings.schemas.common import Id, Input, Name, Output, Page, PageQuery
 
 
 class Annotator(Output):
@@ -18,6 +19,8 @@ class Annotator(Output):
     arrived_at: datetime | None = None
     """When they took their first ballot."""
     excluded: bool
+    invited: bool = False
+    """They have a personal link."""
     ballots: int
     unfinished: bool
     """Their latest ballot has questions left."""
@@ -27,8 +30,21 @@ class Annotator(Output):
     median_seconds: float | None
 
 
+class AnnotatorQuery(PageQuery):
+    """Only those who meet all the given conditions."""
+
+    search: Name | None = None
+    """Part of their id, in any case."""
+    answered: bool | None = None
+    """Whether they have answered a ballot. `false` leaves out those whom only an import named."""
+    invited: bool | None = None
+    excluded: bool | None = None
+
+
 class AnnotatorPage(Page):
     annotators: list[Annotator]
+    total: int | None = None
+    """How many meet the conditions, on all pages."""
 
 
 class ConsentRecord(Output):
@@ -69,9 +85,9 @@ class ExclusionReceipt(Output):
 
 
 class InvitationRequest(Input):
-    """Inviting someone again replaces their link."""
-
     annotators: list[Id | Person] = Field(min_length=1, max_length=limits.BATCH, fail_fast=True)
+    replace: bool = True
+    """Whether someone who has a link gets a new one, and the old one stops working."""
 
     def people(self) -> list[Person]:
         return [Person(annotator=each) if isinstance(each, str) else each for each in self.annotators]
@@ -79,9 +95,21 @@ class InvitationRequest(Input):
 
 class Invitation(Output):
     annotator: str
-    key: str
-    url: str
+    key: str | None
+    """`null` if it was made under an earlier admin key or release: it still works, but cannot be shown."""
+    url: str | None
+    fields: dict[str, str] = Field({})
+    answered: bool | None = None
+    """In a list of invitations: whether they have answered."""
 
 
 class Invitations(Output):
     invitations: list[Invitation]
+
+
+class InvitationPage(Invitations, Page):
+    pass
+
+
+class PictureQuery(Input):
+    format: Literal["svg", "png"] = "svg"

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from hustings.schemas import limits
+from hustings.schemas import causes, limits
 from hustings.schemas.problem import invalid
 
 # A pattern also makes pydantic refuse lone surrogates. An id of dots alone would be a path step in a URL.
@@ -16,10 +16,10 @@ _TEXT = r"^[^\x00]*$"
 _URL = r"^[Hh][Tt][Tt][Pp][Ss]?://[^\x00-\x20/?#][^\x00-\x20]*$"
 _LANGUAGE = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4}$"
 _RULES = {
-    _LANGUAGE: "A language is a tag such as en, ar or pt-BR",
-    _ID: "An id needs more than dots and spaces, and may hold no control characters",
-    _TEXT: "Text may not hold the NUL character",
-    _URL: "A link must start with http:// or https:// and hold no spaces",
+    _LANGUAGE: "must be a language's tag, such as en, ar or pt-BR",
+    _ID: "needs more than dots and spaces, and may hold no control characters",
+    _TEXT: "may not hold the NUL character",
+    _URL: "must start with http:// or https:// and hold no spaces",
 }
 
 
@@ -72,6 +72,11 @@ class PageQuery(Input):
         return page, cursor(page[-1]) if len(found) > self.limit else None
 
 
+class RepeatableQuery(Input):
+    idempotency_key: Id | None = None
+    """Make one up. The same request with the same key is then carried out once, however often it is sent."""
+
+
 class Page(Output):
     next: int | None = None
     """Pass this as `after` for the next page. `null` on the last one."""
@@ -79,16 +84,10 @@ class Page(Output):
 
 def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     """Validation errors as one short message that names each place but never echoes the input."""
-    lines = []
-    for error in errors[:5]:
-        place = ".".join(str(step)[:60] for step in error["loc"])
-        rule = _RULES.get(error.get("ctx", {}).get("pattern"), error["msg"]).removeprefix("Value error, ")
-        if error["type"] == "extra_forbidden":
-            rule = "There is no such field. The service's /docs lists those that there are"
-        lines.append(f"{place}: {rule}" if place else rule)
-    if len(errors) > 5:
-        lines.append(f"and {len(errors) - 5} more")
-    return "; ".join(lines).encode(errors="replace").decode()
+    lines = causes.sentences(errors[:100], _RULES)
+    if len(lines) > 5:
+        lines[5:] = ["There are more mistakes"]
+    return ". ".join(each.removesuffix(".") for each in lines).encode(errors="replace").decode()
 
 
 def normal_id(name: str) -> str:
@@ -106,7 +105,7 @@ def spelling(name: str, declared: Collection[str]) -> str | None:
 def refuse_blank(thing: str, ids: Iterable[str]) -> None:
     """For new ids. `Id` lets unusual spaces through, since studies from the first release may hold them."""
     if not all(normal_id(name).strip(". ") for name in ids):
-        raise invalid(f"{thing}: {_RULES[_ID]}")
+        raise invalid(f"An id in `{thing}` {_RULES[_ID]}.")
 
 
 def refuse_repeats(thing: str, ids: Iterable[str]) -> None:

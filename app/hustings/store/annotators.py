@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select, update
 
+from hustings.schemas.annotator import AnnotatorQuery
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.schemas.fields import Fields
-from hustings.store import log, rows, studies
+from hustings.store import log, roster, rows, studies
 from hustings.store.log import Group
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
@@ -79,10 +80,16 @@ def by_number(connection: Connection, study: StudyRecord, numbers: Collection[in
     }
 
 
-def invited(connection: Connection, study: StudyRecord, number: int, invitation: str) -> str | None:
-    """The id of the annotator with that number, if this is the digest of their personal key."""
-    query = select(annotators.c.id).filter_by(study=study.key, number=number, invitation=invitation)
-    return connection.scalars(query).first()
+def invited(connection: Connection, study: StudyRecord, number: int) -> AnyRow | None:
+    """The `id` and `invitation` of the annotator with that number, if they have a personal key."""
+    query = select(*annotators.c["id", "invitation"]).filter_by(study=study.key, number=number)
+    return connection.execute(query.where(annotators.c.invitation.is_not(None))).first()
+
+
+def set_invitations(connection: Connection, study: StudyRecord, by_number: dict[int, str]) -> None:
+    if by_number:
+        values = [{"key": study.key, "who": number, "invitation": each} for number, each in by_number.items()]
+        connection.execute(_ONE, values)
 
 
 def page(
@@ -90,6 +97,8 @@ def page(
 ) -> tuple[Sequence[AnyRow], int | None]:
     """Everyone, or with a `group` only those who count in its results."""
     listed = select(annotators).where(*([] if group is None else log.members(group)))
+    if isinstance(query, AnnotatorQuery):
+        listed = listed.where(*roster.matching(query))
     return rows.page(connection, study.key, annotators, listed, query)
 
 

@@ -1,48 +1,23 @@
-"""Inviting, excluding and erasing annotators."""
+"""Listing, excluding and erasing annotators."""
 
-import secrets
 import time
-from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from hustings.auth import keys
 from hustings.auth.access import Visit
+from hustings.results.annotators import page as annotator_page
 from hustings.schemas import annotator as schemas
 from hustings.schemas import limits
-from hustings.schemas.ballot import Person
-from hustings.schemas.common import refuse_blank, refuse_repeats
-from hustings.schemas.fields import check_fields, merge_fields
 from hustings.schemas.problem import invalid, not_found
-from hustings.store import annotators, ballots, imports, studies
+from hustings.store import annotators, ballots, imports, roster, studies
 from hustings.store.studies import LastingExclusion, StudyRecord
-from hustings.studies import lifecycle, withdrawal
+from hustings.studies import withdrawal
 
 
-async def invite(visit: Visit, arrivals: Sequence[Person], base_url: str) -> schemas.Invitations:
-    names = [each.annotator or secrets.token_urlsafe(15) for each in arrivals]
-    refuse_blank("annotators", names)
-    refuse_repeats("annotator", names)
-    fields = [check_fields(visit.study.settings, each.fields) for each in arrivals]
-
-    def store(connection: Connection, study: StudyRecord) -> dict[str, str]:
-        made, changes_the_past = {}, False
-        for person, given in zip(annotators.enrol(connection, study, names), fields, strict=True):
-            key = made[person.id] = keys.new_key(f"{keys.INVITATION_PREFIX}{person.number}_")
-            merged = merge_fields(person.id, person.fields, given, refuse_conflicts=True)
-            changes_the_past |= merged != person.fields and (person.imported or person.arrived_at is not None)
-            annotators.change(connection, study, [person.number], invitation=keys.digest(key), fields=merged)
-        if changes_the_past:  # answers that are there already have joined a subgroup
-            studies.change(connection, study, past=True)
-        return made
-
-    invitations = [
-        schemas.Invitation(
-            annotator=name, key=key, url=lifecycle.link(base_url, visit.study, keys.Role.ANNOTATOR, key)
-        )
-        for name, key in (await visit.service.writer.change(visit.study, store)).items()
-    ]
-    return schemas.Invitations(invitations=invitations)
+def page(connection: Connection, study: StudyRecord, query: schemas.AnnotatorQuery) -> schemas.AnnotatorPage:
+    found = annotator_page(connection, study, query)
+    found.total = roster.count(connection, study, query)
+    return found
 
 
 async def exclude(visit: Visit, exclusion: schemas.Exclusion) -> schemas.ExclusionReceipt:

@@ -1,8 +1,10 @@
 """Creating, showing, changing and deleting studies."""
 
+import hmac
 import secrets
 import time
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,14 +19,26 @@ from hustings.runtime.service import Service
 from hustings.schemas import study as schemas
 from hustings.schemas.common import PageQuery, explain, refuse_blank
 from hustings.schemas.problem import invalid
-from hustings.store import audits, ballots, studies, texts
+from hustings.store import audits, ballots, rows, studies, texts
 from hustings.store.studies import StudyRecord
 from hustings.studies import candidates, translating, wording
 
 _PAGES = {Role.ANNOTATOR: "answer", Role.VIEWER: "dashboard"}
 
 
-async def create(admin: Caller, new: schemas.NewStudy) -> StudyRecord:
+async def create_once(admin: Caller, new: schemas.NewStudy, request: bytes) -> StudyRecord:
+    """The study's id follows from the `request`, so the same one again finds the study that it made."""
+    name = hmac.digest(admin.key.encode(), request, "sha256")[:8].hex()
+    find = partial(admin.service.read, partial(studies.find, study_id=name))
+    try:
+        return await find() or await create(admin, new, id=name)
+    except rows.Repeated:  # its twin came first
+        if study := await find():
+            return study
+        raise
+
+
+async def create(admin: Caller, new: schemas.NewStudy, **columns: Any) -> StudyRecord:
     settings = kinds.settle(new)
     for name, categories in settings.annotator_fields.items():
         refuse_blank("annotator_fields", [name, *categories])
@@ -33,7 +47,7 @@ async def create(admin: Caller, new: schemas.NewStudy) -> StudyRecord:
     additions = await candidates.prepare(admin.service, settings, new, None)
 
     def store(connection: Connection) -> StudyRecord:
-        study = studies.create(connection, **new_row(admin, settings))
+        study = studies.create(connection, **new_row(admin, settings) | columns)
         texts.add(connection, study.key, texts.first_rows(settings))
         return candidates.store(connection, study, additions)
 
@@ -104,7 +118,7 @@ async def change(visit: Visit, changes: schemas.StudyChanges) -> StudyRecord:
         try:
             settings = schemas.Settings.model_validate(study.settings.model_dump() | values)
         except ValidationError as error:
-            raise invalid(explain(error.errors())) from None
+            raise invalid(f"{explain(error.errors())}.") from None
         kinds.check_settings(settings, study.context_count)
         translating.check_languages(settings, study.languages)
         if study.audit and study.audit.automatic and settings.committee_size != study.settings.committee_size:

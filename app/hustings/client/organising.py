@@ -1,0 +1,55 @@
+"""The client's methods for drafting a study, following it and handing out its links."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
+
+from hustings.client.connection import unwatched
+from hustings.client.paging import PagingConnection
+from hustings.client.paths import StudyOrId, study_path
+from hustings.schemas.advice import Advice
+from hustings.schemas.annotator import Annotator, AnnotatorPage, Invitation, InvitationPage, Invitations
+from hustings.schemas.ballot import Ballot, Person
+from hustings.schemas.progress import StudyProgress
+
+
+class OrganisingRoutes(PagingConnection):
+    def advise_study(self, **request: Any) -> Advice:
+        """`schemas.advice.AdviceRequest`, such as `goal="winner", annotators=300`."""
+        return self._call(Advice, "POST", "/v1/plan/advice", request, repeatable=True)
+
+    def preview_study(self, **study: Any) -> Ballot:
+        """`schemas.study.NewStudy`. Nothing is kept."""
+        return self._call(Ballot, "POST", "/v1/plan/ballot", study, repeatable=True)
+
+    def get_progress(self, study: StudyOrId) -> StudyProgress:
+        return self._get(StudyProgress, study_path(study, "progress"))
+
+    def get_qr_code(self, study: StudyOrId, file: IO[bytes], **query: Any) -> None:
+        """Write the ballot link's picture to the file. `schemas.annotator.PictureQuery`."""
+        self._download(study_path(study, "qr"), query, file, unwatched)
+
+    def list_annotators(self, study: StudyOrId, **query: Any) -> Iterator[Annotator]:
+        """`schemas.annotator.AnnotatorQuery`, such as `answered=False`."""
+        pages = self._pages(AnnotatorPage, study_path(study, "annotators"), **query)
+        return (annotator for page in pages for annotator in page.annotators)
+
+    def invite_annotators(
+        self,
+        study: StudyOrId,
+        annotators: Iterable[str | Person | Mapping[str, Any]],
+        *,
+        replace: bool = True,
+    ) -> list[Invitation]:
+        """Up to 1,000. With `replace=False`, whoever has a link keeps it."""
+        body = {"annotators": list(annotators), "replace": replace}
+        path = study_path(study, "invitations")
+        return self._call(Invitations, "POST", path, body, repeatable=False).invitations
+
+    def list_invitations(self, study: StudyOrId, **query: Any) -> Iterator[Invitation]:
+        """`schemas.annotator.AnnotatorQuery`."""
+        pages = self._pages(InvitationPage, study_path(study, "invitations"), **query)
+        return (invitation for page in pages for invitation in page.invitations)
+
+    def export_invitations(self, study: StudyOrId, file: IO[bytes], **query: Any) -> None:
+        """Write the same to the file as CSV."""
+        self._download(study_path(study, "invitations.csv"), query, file, unwatched)

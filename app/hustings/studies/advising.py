@@ -1,0 +1,123 @@
+"""Choosing a study's kind, type and number of questions and sampling, from its goal and its people."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from hustings.schemas import limits
+from hustings.schemas.advice import Advice, AdviceRequest, Goal
+from hustings.schemas.plan import PlanRequest
+from hustings.schemas.problem import Problem, invalid
+from hustings.studies.prospects import Prospect
+from hustings.studies.recommending import recommend
+
+Settings = dict[str, Any]
+
+_PAIRS = [{"questions_per_ballot": count} for count in (5, 10, 20)]
+_ORDERS = [{"ask": "rank", "questions_per_ballot": count} for count in (3, 7)]
+_SAFE = 0.8  # the share of typical studies that the people should decide
+
+
+def advise(request: AdviceRequest, embedding: str) -> Advice:
+    """`embedding` is the model for responses that come without vectors."""
+    if request.goal == "drivers" and not request.attributes:
+        raise invalid("Finding what drives a choice takes at least two `attributes`.")
+    if request.goal in ("shortlist", "committee") and request.size >= request.candidates:
+        raise invalid(f"Choosing {request.size} of {request.candidates} options leaves nothing to decide.")
+    if request.goal == "committee" and request.size > limits.COMMITTEE:
+        raise invalid(f"A set that serves everyone has at most {limits.COMMITTEE} options.")
+    settings = _kind(request, embedding) | ({"ask": request.ask} if request.ask else {})
+    if request.goal == "shortlist":
+        settings["top"] = request.size
+    asking, reason = _ADVISERS[request.goal](request, settings)
+    return Advice(settings=settings | asking, reason=reason)
+
+
+def _kind(request: AdviceRequest, embedding: str) -> Settings:
+    if request.attributes:
+        has_levels = any(getattr(each, "levels", None) for each in request.attributes)
+        return {"kind": "profiles" if has_levels else "directions"}
+    if "features" in request.candidate_fields:
+        return {"kind": "features", "margin": request.margin}
+    if "context" in request.candidate_fields:
+        return {"kind": "features", "margin": request.margin, "embedding": embedding}
+    return {"kind": "list", "margin": request.margin}
+
+
+def _prospect(request: AdviceRequest, settings: Settings) -> Prospect:
+    shape = {name: getattr(request, name) for name in ("candidates", "contexts", "annotators", "attributes")}
+    return Prospect.of(PlanRequest(**shape, **settings))
+
+
+def _for_a_choice(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    if request.ask or not (way := recommend(_prospect(request, settings), request.annotators)):
+        return _until_decided(request, settings)
+    asking = way.model_dump(include={"ask", "questions_per_ballot", "sampling"})
+    return asking, way.reason
+
+
+def _for_models(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    asking, reason = _until_decided(request, settings)
+    return asking | {"markup": "markdown"}, f"Responses are long, so people see few at a time. {reason}"
+
+
+def _until_decided(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    def is_enough(prospect: Prospect) -> bool:
+        return (needed := prospect.typical(_SAFE)) is not None and needed <= request.annotators
+
+    asking, suffices = _shortest(request, settings, _PAIRS, is_enough)
+    if suffices:
+        return asking, "This is the shortest ballot with which your people decide four studies in five."
+    return asking, "Even with ballots as long as this, your people may leave it undecided."
+
+
+def _for_every_score(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    """An order says more for each tap than a pair does, so the longer ballots are of those."""
+
+    def is_enough(prospect: Prospect) -> bool:
+        return prospect.findings(request.annotators).half_width <= prospect.goal.margin
+
+    may_order = not (request.ask or request.attributes or request.contexts) and request.candidates > 3
+    asking, suffices = _shortest(request, settings, _PAIRS[:1] + _ORDERS if may_order else _PAIRS, is_enough)
+    return asking, "Everything is asked about evenly. " + (
+        "This is the shortest ballot that puts the usual score within the margin."
+        if suffices
+        else "Even with ballots as long as this, scores will be less sure than the margin."
+    )
+
+
+def _for_a_committee(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    """Whom an option serves shows only in one person's answers, so more people cannot make up for few."""
+    reason = "Telling whom each option serves takes many answers from each person."
+    if request.ask or request.contexts or request.candidates < 4:
+        return {"questions_per_ballot": 10}, reason
+    questions = min(max(round(request.candidates / 2), 3), 7)  # each option twice, as far as that goes
+    asking = {"ask": "rank", "questions_per_ballot": questions, "committee_size": request.size}
+    return asking, f"{reason} Orders give those quickest, and a last question checks the chosen set."
+
+
+def _shortest(
+    request: AdviceRequest,
+    settings: Settings,
+    ways: Sequence[Settings],
+    is_enough: Callable[[Prospect], bool],
+) -> tuple[Settings, bool]:
+    """The first of the `ways` that is enough, or else the last, and whether it is."""
+    for way in ways:
+        prospect = _prospect(request, settings | way)
+        questions = min(way["questions_per_ballot"], prospect.outlook.answers)  # there may be no more to ask
+        asking = way | {"questions_per_ballot": questions}
+        with suppress(Problem):
+            if is_enough(prospect):
+                return asking, True
+    return asking, False
+
+
+_ADVISERS: dict[Goal, Callable[[AdviceRequest, Settings], tuple[Settings, str]]] = {
+    "winner": _for_a_choice,
+    "shortlist": _for_a_choice,
+    "ranking": _for_every_score,
+    "committee": _for_a_committee,
+    "model": _for_models,
+    "drivers": _for_every_score,
+}

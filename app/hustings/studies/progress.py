@@ -1,0 +1,56 @@
+"""How far a study has come, as its organiser counts: without excluded people and retired candidates."""
+
+import time
+
+from sqlalchemy import Connection
+
+from hustings.schemas.annotator import AnnotatorQuery
+from hustings.schemas.progress import QuotaProgress, StudyProgress
+from hustings.store import annotators, ballots, proposals, roster, rows, studies
+from hustings.store.studies import StudyRecord
+
+
+def measure(connection: Connection, study: StudyRecord) -> StudyProgress:
+    if (counters := studies.counters(connection, study.key)) is None:
+        raise studies.Stale
+    settings, now = study.settings, time.time()
+    excluded = roster.excluded(connection, study)
+    left_out = [
+        sum(each.paper.answered for each in theirs)
+        for part in rows.parts(excluded)
+        for theirs in ballots.of_annotators(connection, study, part).values()
+    ]
+    taken = annotators.places_taken(connection, study, now, None)[None]
+    quotas = _quotas(connection, study, now)
+    is_full = (settings.max_annotators is not None and taken >= settings.max_annotators) or any(
+        sum(each.field == field and each.taken >= each.places for each in quotas) == len(categories)
+        for field, categories in settings.annotator_fields.items()
+    )
+    candidates, retired = roster.count_candidates(connection, study)
+    return StudyProgress(
+        state="full" if is_full and study.status == "open" else study.status,
+        annotators=counters.annotators - sum(map(bool, left_out)),
+        answers=counters.answers - sum(left_out),
+        uncounted_answers=counters.uncounted,
+        excluded=len(excluded),
+        invited=roster.count(connection, study, AnnotatorQuery(invited=True)),
+        waiting=roster.count(connection, study, AnnotatorQuery(invited=True, answered=False, excluded=False)),
+        places=settings.max_annotators,
+        taken=taken,
+        quotas=quotas,
+        candidates=candidates,
+        retired=retired,
+        contexts=study.context_count,
+        pending_proposals=proposals.counts(connection, study)["pending"],
+    )
+
+
+def _quotas(connection: Connection, study: StudyRecord, now: float) -> list[QuotaProgress]:
+    found = []
+    for field, places in study.settings.quotas.items():
+        taken = annotators.places_taken(connection, study, now, field)
+        found += [
+            QuotaProgress(field=field, category=category, taken=taken[category], places=most)
+            for category, most in places.items()
+        ]
+    return found
