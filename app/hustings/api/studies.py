@@ -12,12 +12,12 @@ from hustings.api.addresses import base_url
 from hustings.api.routing import CurrentCaller, CurrentVisit, Router
 from hustings.schemas.annotator import PictureQuery
 from hustings.schemas.candidate import (
-    Additions,
     CandidatePage,
     CandidatePageQuery,
     CandidateWording,
     ContextPage,
     ContextWording,
+    LaterAdditions,
     Retirement,
 )
 from hustings.schemas.common import Id, PageQuery, RepeatableQuery
@@ -105,9 +105,9 @@ async def get_qr_code(
 
 
 @router.post("/{study}/candidates", scopes.ADMIN)
-async def add_candidates(visit: CurrentVisit, body: Additions) -> Study:
+async def add_candidates(visit: CurrentVisit, body: LaterAdditions) -> Study:
     """Add candidates, contexts or both, all or nothing."""
-    return lifecycle.show(visit, await candidates.add(visit, body))
+    return lifecycle.show(visit, await candidates.add(visit, body, body.drafts))
 
 
 @router.get("/{study}/candidates", scopes.VIEWER_BULK)
