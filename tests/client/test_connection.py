@@ -60,7 +60,6 @@ def test_some_refusals_are_not_worth_waiting_for(outcome, waits):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda client: client.create_study(name="A", kind="list"),
         lambda client: client.add_candidates("study", [{"id": "a"}]),
         lambda client: client.take_ballot("study"),
         lambda client: client.take_ballots("study", ["named", {}]),

@@ -94,6 +94,12 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     call("erase_annotator", study, "third")
     assert call("invite_annotators", study, ["fourth"])[0].annotator == "fourth"
     assert {each.id for each in call("list_annotators", study)} == {"first", "second", "fourth"}
+    assert [each.answered for each in call("list_invitations", study)] == [False]
+    call("export_invitations", study, io.BytesIO())
+    call("get_qr_code", study, io.BytesIO())
+    assert call("get_progress", study).waiting == 1
+    assert call("advise_study", goal="ranking", candidates=3, annotators=50).settings["kind"] == "list"
+    assert call("preview_study", name="A draft", kind="list", candidates=options(2)).name == "A draft"
     call("retire_candidate", study, "d")
     assert [each.retired for each in call("list_candidates", study)] == [False, False, False, True]
     assert call("list_contexts", study) == []

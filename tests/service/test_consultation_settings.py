@@ -29,7 +29,7 @@ def test_targets_are_kept_as_declared_and_can_be_changed_and_cleared(sqlite_stud
         ({"age": {"young": 1}}, "none for 'old'"),
         ({"age": {"young": 1, "young ": 1, "old": 1}}, "'young' twice"),
         ({"age": {"young": 0, "old": 0}}, "a share above 0"),
-        ({"age": {"young": -1, "old": 2}}, "greater than or equal to 0"),
+        ({"age": {"young": -1, "old": 2}}, "must be at least 0"),
     ],
 )
 def test_targets_that_do_not_fit_the_fields_are_refused(sqlite_study, targets, cause):

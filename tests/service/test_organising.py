@@ -130,6 +130,11 @@ def test_personal_links_are_kept_shown_again_and_replaced(new_study):
     assert (header, cy[0]) == (["annotator", "link", "answered", "Pay"], "cy")
     assert (bob[0], bob[1].split("=")[1], *bob[2:]) == ("'=bob", first["=bob"], "no", "Under 25,000")
 
+    ok(study.request("POST", "/keys", {"keys": ["personal"]}))
+    refused(study.take(key=first["=bob"]), 401, "invalid_key")
+    assert ok(study.take(key=links(study)["=bob"]))["annotator"] == "=bob"
+    ok(study.take("anyone", study.annotator_key))
+
 
 def test_the_qr_code_holds_the_link(sqlite_study):
     study = sqlite_study()

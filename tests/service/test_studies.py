@@ -78,7 +78,7 @@ def test_one_question_gives_welfare_but_no_spread(new_study):
         (LIST | {"questions_per_ballot": 101}, "questions_per_ballot"),
         (LIST | {"questions_per_ballot": True}, "questions_per_ballot"),
         (LIST | {"candidates": [{"id": "a"}, {"id": "a"}]}, "'a' is given 2 times"),
-        (LIST | {"candidates": [{"id": "x" * 6_000}]}, "candidates.0.id"),
+        (LIST | {"candidates": [{"id": "x" * 6_000}]}, "`id` of entry 1 of `candidates`"),
         (LIST | {"candidates": [{"id": ".."}]}, "more than dots"),
         (LIST | {"candidates": [{"id": "a", "image_url": "javascript:alert(1)"}]}, "http://"),
         (LIST | {"dimension": 3}, "only for directions and features"),
@@ -91,8 +91,8 @@ def test_one_question_gives_welfare_but_no_spread(new_study):
         (DIRECTIONS | {"baseline": [1, 2, 3]}, "`baseline` has 3"),
         (DIRECTIONS | {"candidates": [{"id": "a"}]}, "needs `features`"),
         (DIRECTIONS | {"candidates": [{"id": "a", "features": [1]}]}, "1 features, not 2"),
-        (DIRECTIONS | {"candidates": [{"id": "a", "features": [1, float("nan")]}]}, "features.1"),
-        (DIRECTIONS | {"candidates": [{"id": "a", "features": [1, 1e200]}]}, "features.1"),
+        (DIRECTIONS | {"candidates": [{"id": "a", "features": [1, float("nan")]}]}, "Entry 2 of `features`"),
+        (DIRECTIONS | {"candidates": [{"id": "a", "features": [1, 1e200]}]}, "Entry 2 of `features`"),
     ],
 )
 def test_a_bad_study_is_refused_by_name_and_not_stored(api, body, cause):

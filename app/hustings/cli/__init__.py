@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 from hustings.cli.backup import backup, restore_backup
 from hustings.cli.consultations import change, consents, proposals, translate, translations
 from hustings.cli.demo import demo
+from hustings.cli.people import candidates, erase, exclude, invite, people, retire, withdraw
 from hustings.cli.plan import plan
 from hustings.cli.printing import clean
 from hustings.cli.rank import rank
@@ -68,6 +69,7 @@ app = typer.Typer(
 for _command in (
     *(demo, serve, reset_key, backup, restore_backup, plan),
     *(create, add, correct, change, studies, links, simulate, results, close),
+    *(candidates, retire, withdraw, people, invite, exclude, erase),
     *(proposals, translations, translate, consents),
     *(import_, imports, export, restore, rank),
 ):

@@ -7,7 +7,8 @@ import typer
 
 from hustings.cli.file_options import OPTIONS, reading_with
 from hustings.cli.options import AsJson, Assignments, IdOnly, Key, StudyId, Url, assigned, connect, given
-from hustings.cli.printing import print_json, print_table, progress_bar, say
+from hustings.cli.output import writing
+from hustings.cli.printing import print_json, print_notes, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from hustings.schemas.study import CreatedStudy, Keys, Study
@@ -161,18 +162,34 @@ def studies(as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
 
     with connect(url, key) as client:
         found = list(client.list_studies())
+        counts = [] if as_json else [client.get_progress(each) for each in found]
     if as_json:
         print_json(StudyPage(studies=found))
         return
-    fields = "id", "kind", "status", "candidate_count", "annotators", "answers", "name"
-    header = [field.replace("_count", "s") for field in fields]
-    print_table(header, ([getattr(study, field) for field in fields] for study in found))
+    rows = (
+        (study.id, study.kind, now.state, now.candidates, now.annotators, now.answers, study.name)
+        for study, now in zip(found, counts, strict=True)
+    )
+    print_table(["id", "kind", "status", "candidates", "annotators", "answers", "name"], rows)
 
 
-def links(study: StudyId, as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
+def links(
+    study: StudyId,
+    replace: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="First replace this one: annotator, viewer or personal."),
+    ] = None,
+    qr: Annotated[Path | None, typer.Option(help="Write the ballot's QR code to this .png or .svg.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
     """Print a study's links again."""
     with connect(url, key) as client:
-        keys = client.get_keys(study)
+        keys = client.rotate_keys(study, keys=replace) if replace else client.get_keys(study)
+        if qr:
+            with writing(qr) as file:
+                client.get_qr_code(study, file, format="svg" if qr.suffix.lower() == ".svg" else "png")
     (print_json if as_json else print_links)(keys)
 
 
@@ -186,6 +203,9 @@ def close(
     """Stop handing out ballots, and fix the results as they stand."""
     with connect(url, key) as client:
         changed = client.change_study(study, status="open" if reopen else "closed")
+    if reopen and changed.status == "closed":
+        remedy = f"hustings change {study} --set close_when_decided=false --set status=open"
+        print_notes([f"It is still decided, so it closed again. To keep it open: {remedy}"])
     if as_json:
         print_json(changed)
     else:

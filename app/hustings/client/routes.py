@@ -4,6 +4,7 @@ Keyword arguments are the route's fields or parameters, and each docstring names
 Whatever a schema describes may be given as that model or as a dictionary.
 """
 
+import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,8 +14,9 @@ from hustings.client.additions import Batch, Candidates, Contexts, batches, piec
 from hustings.client.connection import Document, Progress, unwatched
 from hustings.client.consultations import ConsultationRoutes
 from hustings.client.files import FileRoutes
+from hustings.client.organising import OrganisingRoutes
 from hustings.client.paths import StudyOrId, study_path
-from hustings.schemas.annotator import Annotator, AnnotatorPage, ExclusionReceipt, Invitation, Invitations
+from hustings.schemas.annotator import ExclusionReceipt
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
 from hustings.schemas.candidate import (
     CandidatePage,
@@ -41,7 +43,7 @@ Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 
 
-class Client(ConsultationRoutes, FileRoutes):
+class Client(OrganisingRoutes, ConsultationRoutes, FileRoutes):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies
@@ -57,7 +59,8 @@ class Client(ConsultationRoutes, FileRoutes):
         """`schemas.study.NewStudy`. If it takes several requests and one fails, the study is deleted."""
         rest = batches(candidates, contexts)
         first = next(rest)
-        study = self._call(CreatedStudy, "POST", "/v1/studies", first.body(settings), repeatable=False)
+        once = {"idempotency_key": secrets.token_hex(16)}
+        study = self._call(CreatedStudy, "POST", "/v1/studies", first.body(settings), once, repeatable=True)
         try:
             return study.model_copy(update=dict(self._add(study, rest, first.count, progress) or ()))
         except BaseException:
@@ -215,10 +218,6 @@ class Client(ConsultationRoutes, FileRoutes):
 
     # Annotators
 
-    def list_annotators(self, study: StudyOrId) -> Iterator[Annotator]:
-        pages = self._pages(AnnotatorPage, study_path(study, "annotators"))
-        return (annotator for page in pages for annotator in page.annotators)
-
     def erase_annotator(self, study: StudyOrId, annotator: str, *, keep_reworded: bool = False) -> None:
         """`schemas.annotator.Erasure`."""
         self._delete_with(study_path(study, "annotators", annotator), keep_reworded=keep_reworded)
@@ -228,12 +227,6 @@ class Client(ConsultationRoutes, FileRoutes):
         return self._call(
             ExclusionReceipt, "POST", study_path(study, "exclusions"), exclusion, repeatable=False
         )
-
-    def invite_annotators(self, study: StudyOrId, annotators: Arrivals) -> list[Invitation]:
-        body = {"annotators": list(annotators)}
-        return self._call(
-            Invitations, "POST", study_path(study, "invitations"), body, repeatable=False
-        ).invitations
 
     # Results
 

@@ -213,10 +213,10 @@ class Study(Settings):
 
 
 class Rotation(Input):
-    keys: list[Literal["annotator", "viewer"]] = Field(
-        ["annotator", "viewer"], min_length=1, max_length=2, fail_fast=True
+    keys: list[Literal["annotator", "viewer", "personal"]] = Field(
+        ["annotator", "viewer"], min_length=1, max_length=3, fail_fast=True
     )
-    """The keys to replace."""
+    """The keys to replace. `personal` gives everyone who is invited a new link."""
 
 
 class Keys(Output):

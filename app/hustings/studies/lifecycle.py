@@ -19,7 +19,7 @@ from hustings.runtime.service import Service
 from hustings.schemas import study as schemas
 from hustings.schemas.common import PageQuery, explain, refuse_blank
 from hustings.schemas.problem import invalid
-from hustings.store import audits, ballots, rows, studies, texts
+from hustings.store import annotators, audits, ballots, roster, rows, studies, texts
 from hustings.store.studies import StudyRecord
 from hustings.studies import candidates, translating, wording
 
@@ -155,11 +155,17 @@ def _reopen(connection: Connection, study: StudyRecord) -> None:
 
 
 async def rotate(visit: Visit, rotation: schemas.Rotation) -> StudyRecord:
-    new = {role: keys.new_key_digest(role, visit.key) for role in rotation.keys}
-    return await visit.service.writer.change(
-        visit.study,
-        lambda connection, study: studies.change(connection, study, key_digests=study.key_digests | new),
-    )
+    new = {role: keys.new_key_digest(role, visit.key) for role in rotation.keys if role != "personal"}
+
+    def store(connection: Connection, study: StudyRecord) -> StudyRecord:
+        if "personal" in rotation.keys:
+            personal = {
+                each: keys.new_invitation(each, visit.key) for each in roster.invited(connection, study)
+            }
+            annotators.set_invitations(connection, study, personal)
+        return studies.change(connection, study, key_digests=study.key_digests | new)
+
+    return await visit.service.writer.change(visit.study, store)
 
 
 async def remove(service: Service, study: StudyRecord) -> None:
