@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.designs.base import Design, Tally
+from hustings.questions.base import question_type
 from hustings.questions.readings import CHOICES, ReadingKind, Readings
+from hustings.schemas.study import Settings
+from hustings.stats.agreement import Coincidences
 from hustings.stats.arrays import Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.readings import variance_of_power
@@ -26,8 +29,16 @@ def count_choices(answers: NDArray[Any]) -> Ints:
     return np.bincount(np.where(is_sided, by_value, answers["choice"]), minlength=len(CHOICES))
 
 
+def with_sides(readings: Readings) -> Readings:
+    """The comparisons that people made. Among many options, "left" is whichever of two was shown first."""
+    sided = readings.of(ReadingKind.COMPARISON, ReadingKind.IMPLIED, ReadingKind.DIRECTION)
+    return sided.select(sided.rows["shown"])
+
+
 class QualityTally(Tally):
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self.is_rated = not question_type(settings.ask).relative
+        self.agreement = Coincidences(len(settings.ratings) if self.is_rated else 3)
         self.choices = np.zeros(len(CHOICES), np.int64)
         self.strong = self.complete = self.unfinished = 0
         self._times = np.zeros(len(_SECONDS), np.int64)
@@ -45,9 +56,9 @@ class QualityTally(Tally):
         bins = np.searchsorted(_SECONDS[:-1] * 1.1**0.5, answers["seconds"])
         self._times += sign * np.bincount(bins, minlength=len(_SECONDS))
 
-        # In a question of many options, "left" is whichever of two was shown first.
-        sided = readings.of(ReadingKind.COMPARISON, ReadingKind.IMPLIED, ReadingKind.DIRECTION)
-        sided = sided.select(sided.rows["shown"])
+        self.agreement.add(*self._verdicts(readings), sign)
+
+        sided = with_sides(readings)
         counts = np.bincount(sided.annotator).astype(float)
         powers = np.array([np.bincount(sided.annotator, sided.outcome**power) for power in (1, 2)], float)
         # The comparisons within one question err together, so each question counts as just one.
@@ -58,6 +69,17 @@ class QualityTally(Tally):
             Cells(people, np.zeros_like(people), powers[0] / counts, ones, ones, within, 1 / questions), sign
         )
         self._sided += sign * len(counts)
+
+    def _verdicts(self, readings: Readings) -> tuple[Ints, Ints]:
+        """What was judged, as one number whichever way round it was shown, and each person's verdict."""
+        judged = readings.for_models()
+        judged = judged.select(judged.rows["shown"] & (judged.rows["left"] >= 0))
+        context, left, right = (
+            judged.rows[name].astype(np.int64) + 1 for name in ("context", "left", "right")
+        )
+        units = context << 42 | np.minimum(left, right) << 21 | np.maximum(left, right)
+        values = judged.rows["value"] if self.is_rated else 1 + judged.outcome * np.sign(left - right)
+        return units, values.astype(np.int64)
 
     def side_bias(self, guarantee: Guarantee) -> Intervals:
         means = self._lean.read(np.zeros(1, np.int64), self._sided if guarantee.estimates_within else None)

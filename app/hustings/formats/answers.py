@@ -29,6 +29,8 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
     """One row per answer, in a layout that the importer reads. The byte-order mark is for spreadsheets."""
     declared = [f"field.{name}" for name in snapshot.study.settings.annotator_fields]
     columns = [*_COLUMNS.split(), *declared, *_LATER_COLUMNS.split()]
+    columns += ["reason"] if snapshot.study.settings.reasons else []
+    columns += ["checks_passed", "checks_failed"] if snapshot.study.check_count else []
     yield csv_line(columns, separator).encode("utf-8-sig")
     for entry in snapshot.entries():
         if entry.answer.reply or (entry.question.twins and entry.question.repeats < 0):
@@ -37,8 +39,8 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
 
 def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
     design, (person, question, answer, _, counts, ballot, source) = snapshot.design, entry
-    display, ids = _display(snapshot, entry), [design.catalog.ids[each] for each in question.options]
-    compared = _comparisons(snapshot, entry)
+    display, ids = display_of(snapshot, entry), [design.catalog.ids[each] for each in question.options]
+    compared = comparisons_in(snapshot, entry)
     row: Json = {
         "valid": counts
         and not (person and person.excluded)
@@ -65,7 +67,10 @@ def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
         return row | {"type": "imported", **origin}
     drawn = design.describe_draw(ballot.paper.draw, answer.place)
     row |= {f"{side}_text": label(drawn[side]) for side in ("left", "right") if side in drawn}
+    if marks := ballot.paper.marks(snapshot.study.settings):
+        row |= {"checks_passed": sum(marks), "checks_failed": marks.count(False)}
     return row | {
+        "reason": answer.reply.get("reason"),
         "ballot": ballot.id,
         "question": ballot.paper.shown.index(answer.place) + 1,
         "type": question.type,
@@ -88,8 +93,8 @@ def preference_lines(snapshot: Snapshot) -> Iterator[bytes]:
         superseded = entry.ballot and entry.answer not in entry.ballot.paper.standing()
         if superseded or (entry.person and entry.person.excluded):
             continue
-        decided = [each for each in _comparisons(snapshot, entry) if each.outcome]
-        if decided and (display := _display(snapshot, entry)):
+        decided = [each for each in comparisons_in(snapshot, entry) if each.outcome]
+        if decided and (display := display_of(snapshot, entry)):
             prompt, question = display.prompt(entry.question), entry.question
             shown = dict(zip(question.visible, map(label, display.options(question)), strict=True))
             for _, left, right, outcome, _ in decided:
@@ -103,7 +108,7 @@ def preference_lines(snapshot: Snapshot) -> Iterator[bytes]:
                     yield to_json(line) + b"\n"
 
 
-def _display(snapshot: Snapshot, entry: LogEntry) -> Display | None:
+def display_of(snapshot: Snapshot, entry: LogEntry) -> Display | None:
     """None where candidates respond to every context, and the entry does not say which responses it saw."""
     design = snapshot.design
     if design.rules.needs_responses and design.catalog.context_ids and entry.question.context < 0:
@@ -121,7 +126,7 @@ def _is_about_retired(snapshot: Snapshot, entry: LogEntry) -> bool:
     )
 
 
-def _comparisons(snapshot: Snapshot, entry: LogEntry) -> list[Reading]:
+def comparisons_in(snapshot: Snapshot, entry: LogEntry) -> list[Reading]:
     """Those that the answer holds, between candidates that are not retired."""
     question, reply, scored = entry.question, entry.answer.reply, snapshot.design.catalog.scored
     if reply.get("choice") == "skip" or not (reply or question.twins):

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from hustings.designs.base import Design
 from hustings.questions.base import Json, Question
 from hustings.questions.paper import Paper
 from hustings.schemas.common import normal_id
 from hustings.store import texts
-from hustings.store.texts import Script
+from hustings.store.ballots import BallotRecord
+from hustings.store.checks import CheckRecord
+from hustings.store.texts import Script, Words
+
+_CHECKS = -(2**20)  # below this, subjects that no stored text has stand for the words of attention checks
+_PER_CHECK = 16
 
 
 def subjects(design: Design, questions: list[Question]) -> set[int]:
-    """All the texts that it takes to show these questions."""
+    """All the stored texts that it takes to show these questions, none of which is a check."""
     needed = {texts.QUESTION}
     for question in questions:
         first = _first_subject(design, question)
@@ -24,7 +29,8 @@ def subjects(design: Design, questions: list[Question]) -> set[int]:
 
 
 def shown_questions(paper: Paper) -> list[Question]:
-    return [paper.questions[place] for place in paper.shown]
+    """Those of the design, without checks."""
+    return [paper.questions[place] for place in paper.shown if place < len(paper.questions)]
 
 
 def count_withdrawn(design: Design, paper: Paper) -> int:
@@ -36,9 +42,17 @@ def count_withdrawn(design: Design, paper: Paper) -> int:
 
 def _first_subject(design: Design, question: Question) -> int:
     """Of candidate 0, and the others follow. Where all respond to every context, it is the response."""
+    if question.attention >= 0:
+        return _CHECKS - _PER_CHECK * (question.attention + 1) + 1
     return texts.subject(
         0, question.context if question.context >= 0 and design.rules.needs_responses else -1
     )
+
+
+def _prompt_subject(design: Design, question: Question) -> int | None:
+    if question.attention >= 0:
+        return _first_subject(design, question) - 1 if design.catalog.context_ids else None
+    return texts.subject(context=question.context) if question.context >= 0 else None
 
 
 class Places(dict[str, int]):
@@ -58,8 +72,14 @@ class Places(dict[str, int]):
 
 def option_places(design: Design, ballot: str, question: Question) -> Places:
     """By each option's own id and by its blind one. `studies.blinding` says who may use which."""
-    own = [design.catalog.ids[each] for each in question.options]
-    return Places.of(question, question.blind_ids(blind_prefix(ballot)), own)
+    return Places.of(question, question.blind_ids(blind_prefix(ballot)), own_ids(design, ballot, question))
+
+
+def own_ids(design: Design, ballot: str, question: Question) -> list[str]:
+    """Of its options. Those of a check have none but their blind ones."""
+    if question.attention >= 0:
+        return question.blind_ids(blind_prefix(ballot))
+    return [design.catalog.ids[each] for each in question.options]
 
 
 def blind_prefix(ballot: str) -> str:
@@ -71,20 +91,37 @@ def blind_prefix(ballot: str) -> str:
 class Display:
     design: Design
     script: Script  # of all the `subjects`
-    blind_for: str | None = None  # the id of a ballot that must not say who wrote a response
+    ballot: str = ""  # its id
+    blind: bool = False  # it must not say who wrote a response
+    masked: bool = False  # nor which question is a check. No id then says anything.
+
+    @classmethod
+    def of(
+        cls, design: Design, script: Script, ballot: BallotRecord, checks: Sequence[CheckRecord], blind: bool
+    ) -> Self:
+        """A check's words join the script, so that one code shows it and the other questions."""
+        if not ballot.paper.checks:
+            return cls(design, script, ballot.id, blind)
+        words = dict[int, Words]()
+        for question, *_ in ballot.paper.checks:
+            check = checks[question.attention].content
+            theirs = [Words(check.prompt), *(Words(each.text, each.image_url) for each in check.options)]
+            words.update(enumerate(theirs, _first_subject(design, question) - 1))
+        return cls(design, script._replace(words={**script.words, **words}), ballot.id, blind, masked=blind)
 
     @property
     def title(self) -> str:
         return self.script.text(texts.QUESTION) or ""
 
     def prompt(self, question: Question) -> str | None:
-        return self.script.text(texts.subject(context=question.context)) if question.context >= 0 else None
+        subject = _prompt_subject(self.design, question)
+        return None if subject is None else self.script.text(subject)
 
     def ids(self, question: Question) -> list[str]:
         """Of all its options."""
-        if self.blind_for and self.design.blinds and not self._shows_ids(question):
-            return question.blind_ids(blind_prefix(self.blind_for))
-        return [self.design.catalog.ids[each] for each in question.options]
+        if self.masked or (self.blind and self.design.blinds and not self._shows_ids(question)):
+            return question.blind_ids(blind_prefix(self.ballot))
+        return own_ids(self.design, self.ballot, question)
 
     def _shows_ids(self, question: Question) -> bool:
         """An option with neither text nor image is known by its id, unless it is an empty response."""
@@ -98,16 +135,19 @@ class Display:
         ids, first, options = self.ids(question), _first_subject(self.design, question), []
         for place in question.visible:
             number = question.options[place]
-            words = self.script.words[first + number]
-            option = {"id": ids[place], **self.design.describe_option(number)}
+            words, option = self.script.words[first + number], dict[str, Any](id=ids[place])
+            if question.attention < 0:
+                option |= self.design.describe_option(number)
+                if number in self.design.catalog.withdrawn:
+                    option["withdrawn"] = True
             if words.text is not None:
                 option["text"] = words.text
             if words.image_url is not None:
                 option["image_url"] = words.image_url
             elif words.text is None and question.context >= 0 and not self._shows_ids(question):
                 option["text"] = ""
-            if number in self.design.catalog.withdrawn:
-                option["withdrawn"] = True
+            elif words.text is None and self.masked:
+                option["text"] = self.design.catalog.ids[number]
             options.append(self._translated(option) if self.script.translations else option)
         return options
 
@@ -126,22 +166,38 @@ class Display:
 
     def question(self, paper: Paper, place: int) -> Json:
         """As in `schemas.ballot`."""
-        question = paper.questions[place]
-        shown = {
-            "type": question.type,
-            **question.show(self.options(question)),
-            **self.design.describe_draw(paper.draw, place),
-        }
+        question = paper.question(place)
+        shown = {"type": question.type, **question.show(self.options(question))}
+        if question.attention < 0:
+            shown |= self.design.describe_draw(paper.draw, place)
         if self.script.translations and not question.options:  # the profiles of a direction
             shown |= {side: self._translated(shown[side]) for side in ("left", "right") if side in shown}
-        if question.context >= 0:
-            shown["context"] = {
-                "id": self.design.catalog.context_ids[question.context],
-                "text": self.prompt(question),
-            }
+        if (subject := _prompt_subject(self.design, question)) is not None:
+            shown["context"] = self._context(question, subject)
         return shown
+
+    def _context(self, question: Question, subject: int) -> Json:
+        words = self.script.words[subject]
+        if self.masked or question.attention >= 0:
+            name = f"{blind_prefix(self.ballot)}-{words.digest() % 2**32:08x}"
+        else:
+            name = self.design.catalog.context_ids[question.context]
+        return {"id": name, "text": self.script.text(subject) or ""}
 
     def answers(self, paper: Paper) -> list[Json]:
         """The standing ones, as they were given."""
-        asked = ((paper.questions[each.place], each.reply) for each in paper.standing())
+        asked = ((paper.question(each.place), each.reply) for each in paper.standing())
         return [question.restate(reply, self.ids(question)) for question, reply in asked]
+
+    def solutions(self, paper: Paper, checks: Sequence[CheckRecord]) -> list[Json]:
+        """As `schemas.ballot.BallotCheck`."""
+        return [
+            {
+                "id": checks[each.question.attention].content.id,
+                "question": each.turn,
+                "answer": each.question.restate(
+                    each.passing_reply(self.design.settings), self.ids(each.question)
+                ),
+            }
+            for each in paper.checks
+        ]

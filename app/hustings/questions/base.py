@@ -59,6 +59,7 @@ class Question(ABC):
     twins: tuple[int, ...] = ()  # if some options read alike: for each, the first place with its content
     audit: int = -1  # the audit that asks it
     against: bool = False  # the last option is not on offer, but there to be compared with
+    attention: int = -1  # the attention check that it is, whose own options its `options` then name
 
     @property
     def visible(self) -> Sequence[int]:
@@ -75,6 +76,11 @@ class Question(ABC):
 
         Raises `ValueError` with the cause.
         """
+        if "reason" in given:
+            if not settings.reasons:
+                raise ValueError("this study does not take a `reason`")
+            rest = {name: each for name, each in given.items() if name != "reason"}
+            return self.validate(rest, settings, places) | {"reason": given["reason"]}
         if given == SKIP:
             return SKIP
         for name in given:
@@ -237,6 +243,11 @@ class WinRateAsk(Ask):
 def question_type(name: str) -> Any:
     """The class for a `type` of the API: `best_worst` is `BestWorst` in the module `best_worst`."""
     return getattr(import_module(f"hustings.questions.{name}"), name.title().replace("_", ""))
+
+
+def is_skip(reply: Reply) -> bool:
+    """With or without a reason."""
+    return reply.get("choice") == "skip"
 
 
 def comparisons(kind: ReadingKind, tiers: Sequence[int]) -> Iterator[Reading]:

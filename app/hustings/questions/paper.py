@@ -1,12 +1,13 @@
 """A ballot paper: its questions, which never change, and its answers, which only grow."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from hustings.questions.base import SKIP, Json, Question, Reading, Reply
+from hustings.questions.base import Json, Question, Reading, Reply, is_skip
+from hustings.questions.check import PlacedCheck
 from hustings.questions.readings import (
     CHOICES,
     FOR_LEFT,
@@ -36,17 +37,34 @@ class AnswerEvent(NamedTuple):
 
 @dataclass(slots=True)
 class Paper:
+    """Attention checks stand apart from the design's `questions`, at the places after them. They are shown
+    and answered like the rest, and are no part of its `history`, its readings or the count of its answers.
+    """
+
     questions: Sequence[Question]
     draw: bytes = b""  # whatever else the design drew or drew with, in its own layout
     number: int = 0  # among the annotator's papers
     is_final: bool = False  # it leaves nothing more to ask them
     answers: Sequence[AnswerEvent] = ()
     shown: Sequence[int] = ()  # the places of the questions that the annotator sees; found if not given
+    checks: Sequence[PlacedCheck] = ()  # in the order of their turns
 
     def __post_init__(self) -> None:
-        self.shown = self.shown or [
-            place for place, question in enumerate(self.questions) if question.is_shown
-        ]
+        if not self.shown:
+            self.shown = shown = [place for place, each in enumerate(self.questions) if each.is_shown]
+            for place, check in enumerate(self.checks, len(self.questions)):
+                shown.insert(check.turn, place)
+
+    def with_checks(self, checks: Sequence[PlacedCheck]) -> "Paper":
+        return replace(self, checks=checks, shown=()) if checks else self
+
+    def question(self, place: int) -> Question:
+        """One of its `questions`, or a check's."""
+        beyond = place - len(self.questions)
+        return self.questions[place] if beyond < 0 else self.checks[beyond].question
+
+    def _but_checks(self, answers: Sequence[AnswerEvent]) -> Sequence[AnswerEvent]:
+        return [each for each in answers if each.place < len(self.questions)] if self.checks else answers
 
     def serial(self, place: int) -> int:
         """A number for a question, unique among the annotator's."""
@@ -57,24 +75,47 @@ class Paper:
         return list({each.place: each for each in self.answers if each.position <= position}.values())
 
     @property
-    def answered(self) -> int:
+    def progress(self) -> int:
+        """How many of the questions that it shows have an answer."""
         return len({each.place for each in self.answers})
 
     @property
+    def answered(self) -> int:
+        """Likewise, without checks."""
+        return len({each.place for each in self._but_checks(self.answers)})
+
+    @property
     def complete(self) -> bool:
-        return self.answered == len(self.shown)
+        return self.progress == len(self.shown)
 
     @property
     def has_opinion(self) -> bool:
         """Some answer was not a skip."""
-        return any(each.reply != SKIP for each in self.answers)
+        return not all(is_skip(each.reply) for each in self._but_checks(self.answers))
 
     def answered_after(self, position: int) -> int:
         """How many questions had no answer yet at that position of the log, and have one now."""
-        return self.answered - len(self.standing(position))
+        return self.answered - len(self._but_checks(self.standing(position)))
 
     def completed_at(self) -> float:
-        return next((each.at for each in self.answers if each.place == self.shown[-1]), math.inf)
+        return last.at if (last := self._last_answer()) else math.inf
+
+    def _last_answer(self) -> AnswerEvent | None:
+        """The one that completed it."""
+        return next((each for each in self.answers if each.place == self.shown[-1]), None)
+
+    def marks(self, settings: Settings, position: float = math.inf) -> list[bool]:
+        """Whether each check was passed, if the paper was complete by that position of the log.
+
+        They are marked once, as they stood at its last answer. So a slip can be put right until then, and
+        no revision can try one answer after another to see what happens.
+        """
+        last = self._last_answer() if self.checks else None
+        if last is None or last.position > position:
+            return []
+        replies = {each.place: each.reply for each in self.standing(last.position)}
+        placed = enumerate(self.checks, len(self.questions))
+        return [check.is_passed(replies[place], settings) for place, check in placed]
 
     def replies(
         self, answers: Sequence[Json], settings: Settings, places: Callable[[Question], Mapping[str, int]]
@@ -84,9 +125,9 @@ class Paper:
             raise invalid(
                 f"There are {len(answers)} answers, but the ballot has {len(self.shown)} questions."
             )
-        replies, answered = list[Reply](), self.answered
+        replies, answered = list[Reply](), self.progress
         for index, (place, given) in enumerate(zip(self.shown, answers, strict=False)):
-            question = self.questions[place]
+            question = self.question(place)
             try:
                 is_kept = index < answered and not given
                 replies.append(
@@ -119,7 +160,7 @@ class Paper:
                 events.append(AnswerEvent(place, reply, position, now, seconds))
         if len(events) == len(self.answers):
             return self
-        return Paper(self.questions, self.draw, self.number, self.is_final, events, self.shown)
+        return Paper(self.questions, self.draw, self.number, self.is_final, events, self.shown, self.checks)
 
     def _check_revisable(self, revisions: int, now: float) -> None:
         if now > self.completed_at() + limits.REVISION_SECONDS:
@@ -136,9 +177,9 @@ class Paper:
         A question that is not shown has an empty answer from when the annotator passed it.
         """
         by_place: dict[int, list[AnswerEvent]] = {}
-        for event in self.answers:
+        for event in (answers := self._but_checks(self.answers)):
             by_place.setdefault(event.place, []).append(event)
-        passed = self.answers[0] if self.answers else None
+        passed = answers[0] if answers else None
         for place in range(len(self.questions)):
             if events := by_place.get(place):
                 passed = event = events[0]
@@ -173,6 +214,15 @@ class Paper:
                 )
                 first = False
         return b"".join(rows)
+
+
+def is_past_allowance(papers: Iterable[Paper], settings: Settings) -> bool:
+    """Whether one annotator's papers hold more failed checks than the study allows.
+
+    Whoever is excluded and past it is screened out.
+    """
+    most = settings.max_failed_checks
+    return most is not None and sum(each.marks(settings).count(False) for each in papers) > most
 
 
 def _readings(question: Question, reply: Reply, settings: Settings) -> Sequence[Reading]:

@@ -1,28 +1,36 @@
-"""Side bias, ties and skips, unfinished ballots and answer times."""
+"""Side bias, ties and skips, unfinished ballots, answer times, agreement and flags."""
 
 from collections import Counter
+from functools import partial
 
 from hustings.designs.quality import QualityTally
 from hustings.questions.readings import CHOICES
-from hustings.results import annotators, privacy
+from hustings.results import annotators, flags, privacy
 from hustings.results.figures import guarantee, listed, rounded
 from hustings.results.view import View
 from hustings.schemas import limits
-from hustings.schemas.quality import AnswerTimes, BallotCounts, Choices, Quality, QualityQuery
+from hustings.schemas.quality import (
+    AnnotatorAgreement,
+    AnswerTimes,
+    BallotCounts,
+    Choices,
+    Quality,
+    QualityQuery,
+)
 from hustings.schemas.results import Interval
 from hustings.store import log
 
 
 def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
     view.weighted = False  # it is about the answers as they were given
-    with view.tallies({"quality": QualityTally}) as tallies:
+    with view.tallies({"quality": partial(QualityTally, view.study.settings)}) as tallies:
         tally = tallies["quality"]
         fields = view.preamble(query, tally.annotators, tally.answers)
         bias = tally.side_bias(guarantee(query))
         counts = {name: count for name, count in zip(CHOICES, tally.choices.tolist(), strict=True) if name}
         choices = Choices(**counts, strong=tally.strong)
         seconds = AnswerTimes(p10=tally.seconds(0.1), median=tally.seconds(0.5), p90=tally.seconds(0.9))
-        complete, unfinished = tally.complete, tally.unfinished
+        complete, unfinished, agreement = tally.complete, tally.unfinished, _agreement(tally)
 
     groups = _groups(view, for_admin)
     with view.service.database.read() as connection:
@@ -37,7 +45,11 @@ def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
             f"Annotators favour the {'left' if bias.lower[0] > 0 else 'right'} side whatever it shows."
             " Sides are shuffled, so this blurs the results but favours no candidate."
         )
+    flagged, warnings = flags.report(view, fields["annotators"], for_admin)
+    fields["warnings"] += warnings
     return Quality(
+        **flagged,
+        agreement=agreement,
         **fields,
         side_bias=Interval(
             **{name: listed(rounded(getattr(bias, name)))[0] for name in Interval.model_fields}
@@ -47,6 +59,20 @@ def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
         seconds=seconds,
         groups=groups,
         by_annotator=people,
+    )
+
+
+def _agreement(tally: QualityTally) -> AnnotatorAgreement | None:
+    found = tally.agreement
+    if not found.units:
+        return None
+    alpha = found.interval_alpha() if tally.is_rated else found.mirrored_alpha()
+    return AnnotatorAgreement(
+        alpha=None if alpha is None else round(alpha, 10),
+        level="interval" if tally.is_rated else "nominal",
+        observed=round(found.observed(), 10),
+        questions=found.units,
+        answers=int(found.totals.sum()),
     )
 
 

@@ -10,6 +10,9 @@ from hustings.schemas.common import Id, Input, Number, Output, Text, WantedLangu
 from hustings.schemas.conversation import Turn
 from hustings.schemas.study import Markup, Scale
 
+MOST_SHOWN = limits.QUESTIONS_PER_BALLOT + limits.CHECKS_PER_BALLOT + 1
+"""Questions on a ballot, with an audit's."""
+
 Choice = Literal["left", "right", "tie", "both_bad", "skip"]
 
 
@@ -90,7 +93,9 @@ Question = Annotated[
     Field(discriminator="type"),
 ]
 Tied = Annotated[list[Id], Field(min_length=1, max_length=8, fail_fast=True)]
-Reason = Annotated[Text, Field(max_length=1_000), AfterValidator(lambda text: text.strip() or None)]
+Reason = Annotated[
+    Text, Field(max_length=limits.REASON_LENGTH), AfterValidator(lambda text: text.strip() or None)
+]
 Secret = Annotated[str, StringConstraints(pattern=r"^[!-~]{16,200}$")]
 
 
@@ -218,7 +223,7 @@ class BallotRequest(Arrival):
 
 
 class _Answers(Input):
-    answers: list[Answer] = Field(max_length=limits.QUESTIONS_PER_BALLOT + 1, fail_fast=True)
+    answers: list[Answer] = Field(max_length=MOST_SHOWN, fail_fast=True)
     """From the ballot's first question on, in order."""
     revise: bool = Field(False, strict=True)
     """Replace stored answers that differ. Under the shared key this needs the ballot's `secret`."""

@@ -1,6 +1,6 @@
 """Attention checks: questions with a known answer, which are mixed into ballots."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -54,7 +54,7 @@ class NewChecks(Input):
         }
     )
 
-    checks: list[NewCheck] = Field(min_length=1, max_length=1_000, fail_fast=True)
+    checks: list[NewCheck] = Field(min_length=1, max_length=limits.CHECKS, fail_fast=True)
 
 
 class Check(NewCheck):
@@ -69,3 +69,20 @@ class Check(NewCheck):
 
 class Checks(Output):
     checks: list[Check]
+
+
+class CheckLine(NewCheck):
+    """In an export."""
+
+    type: Literal["check"]
+    retired: bool = False
+
+
+class ExportedCheck(Input):
+    """As it stands on an exported ballot."""
+
+    id: Id
+    options: list[_OptionPlace] = Field(max_length=8, fail_fast=True)
+    """Places among the check's own, in the order shown."""
+    turn: int = Field(ge=0)
+    """Its place among all the questions that were shown."""

@@ -68,7 +68,7 @@ class CheckCounts(Output):
     passed: int
     failed: int
     screened_out: int | None
-    """How many people have been left out for failing. A viewer gets `null` for a subgroup."""
+    """How many people have been left out for failing. `null` for a subgroup."""
 
 
 class AnnotatorAgreement(Output):

@@ -27,6 +27,7 @@ class BallotRecord:
     paper: Paper
     languages: Sequence[tuple[int, str | None]] | None = None
     """Each translation that it was handed out in, after the position that the study's log had reached."""
+    timed: bool = False
 
     def language(self, position: float = math.inf) -> str | None:
         """The translation that was on show for the answer at that position, or is now. None: the original."""
@@ -46,7 +47,7 @@ class BallotRecord:
         return self.paper.answers[-1].at if self.paper.answers else self.issued_at
 
 
-_OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages"
+_OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages", "timed"
 _ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindparam("study"))
 _BY_ID = _ALL.where(ballots.c.id.in_(bindparam("ids", expanding=True)))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
@@ -56,8 +57,9 @@ _ADD = insert(ballots)
 
 
 def _record(row: Any) -> BallotRecord:
-    name, annotator, issued_at, wording, secret, reissued, languages, *paper = row
-    return BallotRecord(name, annotator, issued_at, wording, secret, reissued, papers.read(*paper), languages)
+    name, annotator, issued_at, wording, secret, reissued, languages, timed, *columns = row
+    paper = papers.read(*columns)
+    return BallotRecord(name, annotator, issued_at, wording, secret, reissued, paper, languages, timed)
 
 
 def find(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, BallotRecord]:
@@ -82,6 +84,16 @@ def of_annotators(
     ):
         found[row[1]].append(_record(row))
     return found
+
+
+def with_checks(connection: Connection, study: StudyRecord, numbers: Collection[int]) -> list[BallotRecord]:
+    """Those of these annotators' ballots that have attention checks."""
+    query = _BY_ANNOTATOR.where(ballots.c.checks.is_not(None))
+    return [
+        _record(row)
+        for part in (rows.parts(numbers) if study.check_count else ())
+        for row in connection.execute(query, {"study": study.key, "numbers": part})
+    ]
 
 
 def every(connection: Connection, study: StudyRecord) -> Iterator[BallotRecord]:

@@ -1,4 +1,4 @@
-"""A paper as the columns of its ballot's row. Questions and answers are JSON lists of their fields.
+"""A paper as the columns of its ballot's row. Questions, checks and answers are JSON lists of their fields.
 
 This layout is a storage format: changing it takes a migration.
 """
@@ -8,17 +8,25 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from hustings.questions.base import Question, question_type
+from hustings.questions.check import PlacedCheck
 from hustings.questions.paper import AnswerEvent, Paper
 from hustings.schemas.study import Settings
 
-COLUMNS = "questions", "draw", "number", "is_final", "answers"
+COLUMNS = "questions", "draw", "number", "is_final", "answers", "checks"
 _USUAL = -1, None, -1, (), -1, False
 
 
 def issued(paper: Paper) -> dict[str, Any]:
     """The columns that never change."""
     questions = to_json(list(map(_fields, paper.questions)))
-    return {"questions": questions, "draw": paper.draw, "number": paper.number, "is_final": paper.is_final}
+    checks = [(each.type, each.options, each.attention, *rest) for each, *rest in paper.checks]
+    return {
+        "questions": questions,
+        "draw": paper.draw,
+        "number": paper.number,
+        "is_final": paper.is_final,
+        "checks": to_json(checks) if checks else None,
+    }
 
 
 def answered(paper: Paper, settings: Settings) -> dict[str, Any]:
@@ -32,11 +40,13 @@ def answered(paper: Paper, settings: Settings) -> dict[str, Any]:
     }
 
 
-def read(questions: bytes, draw: bytes, number: int, is_final: bool, answers: bytes) -> Paper:
+def read(
+    questions: bytes, draw: bytes, number: int, is_final: bool, answers: bytes, checks: bytes | None
+) -> Paper:
     """From the `COLUMNS`."""
-    return Paper(
-        [_question(*each) for each in from_json(questions)], draw, number, is_final, read_answers(answers)
-    )
+    asked = [_question(*each) for each in from_json(questions)]
+    placed = [_check(*each) for each in from_json(checks)] if checks else ()
+    return Paper(asked, draw, number, is_final, read_answers(answers), checks=placed)
 
 
 def read_answers(answers: bytes) -> list[AnswerEvent]:
@@ -46,6 +56,10 @@ def read_answers(answers: bytes) -> list[AnswerEvent]:
 def _fields(each: Question) -> tuple[Any, ...]:
     rest = each.context, each.reads, each.repeats, each.twins, each.audit, each.against
     return (each.type, each.options) if rest == _USUAL else (each.type, each.options, *rest)
+
+
+def _check(name: str, options: list[int], number: int, *rest: Any) -> PlacedCheck:
+    return PlacedCheck(question_type(name)(tuple(options), attention=number), *rest)
 
 
 def _question(name: str, options: list[int], *rest: Any) -> Question:

@@ -21,8 +21,9 @@ from hustings.store import annotators, ballots
 from hustings.store.annotators import FOR_GOOD
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
-from hustings.studies.desk import completion_url, most_ballots
+from hustings.studies.desk import exit_url, most_ballots
 from hustings.studies.places import Cap, Places, caps_on
+from hustings.studies.screening import screen
 
 
 class BallotAnswers(NamedTuple):
@@ -59,8 +60,9 @@ def _record(
         connection, study, {each.ballot for delivery in deliveries for each in delivery.parts}
     )
     now, changed, places = time.time(), dict[str, BallotRecord](), dict[int, float]()
-    url, ids = study.settings.completion_url or "", dict[int, str]()
-    if "{annotator}" in url:
+    settings, ids = study.settings, dict[int, str]()
+    screens = settings.max_failed_checks is not None and study.check_count
+    if "{annotator}" in (settings.completion_url or "") + (settings.screen_out_url or ""):
         found = annotators.by_number(connection, study, {each.annotator for each in stored.values()})
         ids = {number: row.id for number, row in found.items()}
 
@@ -73,20 +75,28 @@ def _record(
             outcomes.append(problem)
             continue
         ignored = [_ignored(delivery, stored[each.ballot], each) for each in delivery.parts]
+        screened = screen(connection, study, counters, stored, filled) if screens else ()
         for ballot in filled:
             if ballot is not (before := stored[ballot.id]):
                 paper, added = ballot.paper, ballot.paper.answered - before.paper.answered
                 counters.position += 1
-                counters.annotators += not (paper.number or before.paper.answers)
+                counters.annotators += not paper.number and 0 < added == paper.answered
                 counters.answers += added
                 counters.uncounted += 0 if study.cutoff is None else added
                 stored[ballot.id] = changed[ballot.id] = ballot
                 if not before.paper.has_opinion and places.get(ballot.annotator) != FOR_GOOD:
-                    waiting = 0 if paper.complete else now + study.settings.hold_seconds
+                    waiting = 0 if paper.complete else now + settings.hold_seconds
                     places[ballot.annotator] = FOR_GOOD if paper.has_opinion else waiting
         outcomes.append(
             [
-                _receipt(study, delivery.design, each, ids.get(each.annotator, ""), count)
+                _receipt(
+                    study,
+                    delivery.design,
+                    each,
+                    ids.get(each.annotator, ""),
+                    count,
+                    each.annotator in screened,
+                )
                 for each, count in zip(filled, ignored, strict=True)
             ]
         )
@@ -126,7 +136,7 @@ def _with_answers(
     if part.revise and not (has_secret or delivery.visit.is_trusted):
         raise Problem(403, "secret_required", "Revising takes the `secret` that came with the ballot.")
     if _ignored(delivery, ballot, part):
-        given[: paper.answered] = [{}] * min(paper.answered, len(given))
+        given[: paper.progress] = [{}] * min(paper.progress, len(given))
     replies = paper.replies(given, design.settings, partial(option_places, design, ballot.id))
     if (after := paper.with_replies(replies, position, now, ballot.touched_at, part.revise)) is paper:
         return ballot
@@ -140,6 +150,7 @@ def _with_answers(
         ballot.reissued,
         after,
         ballot.languages,
+        ballot.timed,
     )
 
 
@@ -151,7 +162,7 @@ def _ignored(delivery: _Delivery, ballot: BallotRecord, part: BallotAnswers) -> 
     """How many of the answers are to questions whose stored answers the caller may not learn."""
     if not ballot.reissued or delivery.visit.is_trusted or _has_secret(ballot, part):
         return 0
-    return sum(bool(each.given()) for each in part.answers[: ballot.paper.answered])
+    return sum(bool(each.given()) for each in part.answers[: ballot.paper.progress])
 
 
 def _check_room(
@@ -179,11 +190,14 @@ def _check_room(
             wanted.update(caps)
 
 
-def _receipt(study: StudyRecord, design: Design, ballot: BallotRecord, annotator: str, ignored: int) -> Json:
+def _receipt(
+    study: StudyRecord, design: Design, ballot: BallotRecord, annotator: str, ignored: int, screened_out: bool
+) -> Json:
     settings, paper = study.settings, ballot.paper
-    answered, is_closed = paper.answered, study.cutoff is not None
+    answered, is_closed = paper.progress, study.cutoff is not None
     complete = answered == len(paper.shown)
-    done = complete and (is_closed or paper.is_final or paper.number + 1 >= most_ballots(settings))
+    is_last = is_closed or paper.is_final or paper.number + 1 >= most_ballots(settings)
+    done = screened_out or (complete and is_last)
     finished = done or (complete and settings.ballots_per_annotator is None)
     return {
         "id": ballot.id,
@@ -192,6 +206,7 @@ def _receipt(study: StudyRecord, design: Design, ballot: BallotRecord, annotator
         "done": done,
         "ignored": ignored,
         "counted": not (is_closed and answered and paper.answers[-1].position > study.counted),
-        "completion_url": completion_url(settings, annotator) if finished else None,
+        "screened_out": screened_out,
+        "completion_url": exit_url(settings, annotator, screened_out) if finished else None,
         "withdrawn": count_withdrawn(design, paper),
     }

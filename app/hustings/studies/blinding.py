@@ -2,6 +2,7 @@
 
 Someone who could name an option by its candidate's own id would learn from the stored answer, or from a
 refusal, which option that is. So everyone but the admin must use the ids that the ballot shows.
+A ballot with an attention check is blind too, since the check's options are no candidates.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from hustings.questions.pick import Pick
 from hustings.schemas.ballot import Answer
 from hustings.store import ballots
 from hustings.store.texts import Wording
+from hustings.studies import checks
 
 
 async def refuse_hidden_ids(visit: Visit, ballot_id: str, answers: Sequence[Answer]) -> None:
@@ -27,17 +29,21 @@ async def refuse_hidden_ids(visit: Visit, ballot_id: str, answers: Sequence[Answ
     named = _flat([getattr(each, name) for each in answers for name in fields])
     if visit.role == Role.ADMIN or all(each.startswith(prefix) for each in named):
         return
-    if not (design := await service.directory.design(study)).blinds:
+    design = await service.directory.design(study)
+    if not (design.blinds or study.check_count):
         return
     ballot = (await service.read(lambda connection: ballots.find(connection, study, [ballot_id]))).get(
         ballot_id
     )
     if ballot is None or (visit.invited and visit.invited[0] != ballot.annotator):
         return  # answering it is refused anyway
+    if not (design.blinds or ballot.timed):
+        return  # a batch showed it under the candidates' own ids
     script = await service.directory.script(
         study, subjects(design, shown_questions(ballot.paper)), Wording(ballot.wording)
     )
-    display, has_secret = Display(design, script, ballot_id), ballot.secret is not None
+    display = Display.of(design, script, ballot, await checks.of_study(service, study), blind=True)
+    has_secret = ballot.secret is not None
 
     def places(question: Question) -> Places:
         # A ballot without a secret may be from a batch, or from the first release. Those show an audit's

@@ -6,14 +6,15 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 from sqlalchemy import Connection
 
+from hustings.designs.attention import mix_in
 from hustings.designs.base import Design
-from hustings.questions.paper import Paper
+from hustings.questions.paper import Paper, is_past_allowance
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
 from hustings.schemas.fields import Fields, merge_fields, missing_fields
@@ -23,6 +24,7 @@ from hustings.stats.arrays import Floats
 from hustings.store import annotators, ballots, studies
 from hustings.store.annotators import AnnotatorRecord, Consent
 from hustings.store.ballots import BallotRecord
+from hustings.store.checks import CheckRecord
 from hustings.store.studies import Counters, StudyRecord
 from hustings.studies.places import Cap, Places, caps_on
 from hustings.studies.welcome import consent_required
@@ -51,6 +53,8 @@ class Take:
     wait: float  # seconds until this client may bring another new annotator
     secret: str | None  # its digest
     is_trusted: bool  # the caller's key shows that they may speak for these annotators
+    checks: Sequence[CheckRecord]
+    is_batch: bool
 
 
 class Issued(NamedTuple):
@@ -99,6 +103,9 @@ class _Desk:
             person = self._person(name, take)
             history = [each.paper for each in self._ballots.get(person.number, ())]
             has_answered = bool(history and history[0].answers)
+            if person.excluded and is_past_allowance(history, self._study.settings):
+                url = exit_url(self._study.settings, person.id, screened_out=True)
+                raise _done(person, screened_out=True, completion_url=url)
             try:
                 self._check_due(person, history)
                 # Under the shared key the caller may be a stranger, whom a refusal would tell the fields.
@@ -112,7 +119,7 @@ class _Desk:
                 paper = self._next_paper(person, history, take)
             except Problem as problem:
                 if history and history[0].complete and problem.code in _ENDINGS:
-                    problem.extra["completion_url"] = completion_url(self._study.settings, person.id)
+                    problem.extra["completion_url"] = exit_url(self._study.settings, person.id)
                 raise
             if caps and not person.excluded:
                 wanted.update(caps)
@@ -183,7 +190,7 @@ class _Desk:
             return None
         if person.number < 0:
             check_newcomer(take.wait)
-        if paper := draw(self._study, take.design, history, take.focus):
+        if paper := draw(self._study, take.design, history, take.focus, take.checks):
             return paper
         raise _done(person) if history else too_few_candidates()
 
@@ -207,6 +214,7 @@ class _Desk:
             history.append(
                 BallotRecord(name, person.number, self._now, self._study.wording, take.secret, False, paper)
             )
+            history[-1].timed = not take.is_batch
             if entrant.language:
                 history[-1].switch_language(entrant.language, self._counters.position)
             self._drawn.append(history[-1])
@@ -246,14 +254,13 @@ def most_ballots(settings: Settings) -> int:
     return min(settings.ballots_per_annotator or most, most)
 
 
-def completion_url(settings: Settings, annotator: str) -> str | None:
-    return settings.completion_url and settings.completion_url.replace(
-        "{annotator}", quote(annotator, safe="")
-    )
+def exit_url(settings: Settings, annotator: str, screened_out: bool = False) -> str | None:
+    url = settings.screen_out_url if screened_out else settings.completion_url
+    return url and url.replace("{annotator}", quote(annotator, safe=""))
 
 
-def _done(person: AnnotatorRecord) -> Problem:
-    return Problem(409, "annotator_done", f"Annotator {person.id!r} has nothing left to answer.")
+def _done(person: AnnotatorRecord, **extra: Any) -> Problem:
+    return Problem(409, "annotator_done", f"Annotator {person.id!r} has nothing left to answer.", **extra)
 
 
 def too_few_candidates() -> Problem:
@@ -272,12 +279,21 @@ def check_open(study: StudyRecord) -> None:
         raise Problem(409, "study_closed", "The study is closed.")
 
 
-def draw(study: StudyRecord, design: Design, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
-    """The design's next paper, which ends with the question of any audit."""
+def draw(
+    study: StudyRecord,
+    design: Design,
+    history: Sequence[Paper],
+    focus: Floats | None,
+    checks: Sequence[CheckRecord],
+) -> Paper | None:
+    """The design's next paper, with any attention checks mixed in and the question of any audit last."""
     if design.catalog.withdrawn:  # unlike retiring, withdrawing may have left too few
         design.check_ready()
     paper = design.draw(_rng, history, focus)
-    if paper is None or study.audit is None:
-        return paper
-    pick = design.draw_pick(_rng, study.audit.number, study.audit.members)
-    return Paper([*paper.questions, pick], paper.draw, paper.number, paper.is_final)
+    if paper and study.audit:
+        pick = design.draw_pick(_rng, study.audit.number, study.audit.members)
+        paper = Paper([*paper.questions, pick], paper.draw, paper.number, paper.is_final)
+    if paper and checks:
+        live = {each.number: each.content for each in checks if not each.retired}
+        paper = mix_in(_rng, paper, history, live, study.settings.checks_per_ballot)
+    return paper

@@ -23,7 +23,7 @@ from hustings.store.annotators import AnnotatorRecord
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Stale, StudyRecord
 from hustings.store.texts import Wording
-from hustings.studies import audits, desk, steering, welcome
+from hustings.studies import audits, checks, desk, steering, welcome
 from hustings.studies.desk import Entrant, Issued, Take
 
 
@@ -34,7 +34,7 @@ async def take(visit: Visit, request: BallotRequest, address: str) -> Json:
         secret = secret or secrets.token_urlsafe(18)
     client, proof = welcome.client_of(visit, address), secret and digest(secret)
     try:
-        design, [issued] = await _issue(visit, [request], client, proof)
+        design, [issued] = await _issue(visit, [request], client, proof, is_batch=False)
     except Problem as refusal:
         raise await welcome.explained(refusal, visit, request.language) from None
     [shown] = await _show(visit.service, visit.study, design, [issued], blind=True)
@@ -51,7 +51,7 @@ async def take_batch(visit: Visit, arrivals: Sequence[Arrival]) -> list[Json]:
         )
     with suppress(Problem):  # batches come faster than background work, so they wait for an audit that is due
         await visit.service.steer_ballots(visit.study, lambda: audits.follow_best(visit.service, visit.study))
-    design, issued = await _issue(visit, arrivals, None, None)
+    design, issued = await _issue(visit, arrivals, None, None, is_batch=True)
     return await _show(visit.service, visit.study, design, issued, blind=False)
 
 
@@ -68,7 +68,7 @@ async def draw_preview(visit: Visit, request: BallotRequest) -> Json:
     study = visit.study
     design = await visit.service.directory.design(study)
     design.check_ready()
-    if (paper := desk.draw(study, design, [], None)) is None:
+    if (paper := desk.draw(study, design, [], None, await checks.of_study(visit.service, study))) is None:
         raise desk.too_few_candidates()
     language = welcome.choose_language(study, request.language)
     ballot = BallotRecord("preview", 0, 0, study.wording, None, False, paper, [(0, language)])
@@ -81,7 +81,7 @@ async def draw_preview(visit: Visit, request: BallotRequest) -> Json:
 
 
 async def _issue(
-    visit: Visit, arrivals: Sequence[Arrival], client: str | None, secret: str | None
+    visit: Visit, arrivals: Sequence[Arrival], client: str | None, secret: str | None, is_batch: bool
 ) -> tuple[Design, list[Issued]]:
     service, study = visit.service, visit.study
     spellings: dict[str, str] = {}
@@ -102,7 +102,8 @@ async def _issue(
         raise Stale
     focus = await steering.focus(service, study, design, renew=len(names) > 1)
     wait = service.newcomers.wait(client) if client else 0
-    request = Take(entrants, design, focus, client, wait, secret, visit.is_trusted)
+    written = await checks.of_study(service, study)
+    request = Take(entrants, design, focus, client, wait, secret, visit.is_trusted, written, is_batch)
     issued, joined = await service.writer.together(study, desk.hand_out, request, len(names))
     if client and joined:
         service.newcomers.charge(client)
@@ -142,13 +143,16 @@ async def _show(
         for wording, some in needed.items()
     }
 
+    written = await checks.of_study(service, study)
+
     def show() -> list[Json]:
-        return [
-            _ballot(
-                study, each, Display(design, scripts[wording], each.ballot.id if blind else None), wording
-            )
-            for each, wording in zip(issued, wordings, strict=True)
-        ]
+        shown = []
+        for each, wording in zip(issued, wordings, strict=True):
+            display = Display.of(design, scripts[wording], each.ballot, written, blind)
+            shown.append(_ballot(study, each, display, wording))
+            if each.ballot.paper.checks and not blind:
+                shown[-1]["checks"] = display.solutions(each.ballot.paper, written)
+        return shown
 
     return show() if len(issued) == 1 else await service.tally_pool.run(show)
 
@@ -156,7 +160,7 @@ async def _show(
 def _ballot(study: StudyRecord, issued: Issued, display: Display, wording: Wording) -> Json:
     """A `schemas.ballot.Ballot`, as plain data since every annotator waits for it."""
     settings, script, person, paper = study.settings, display.script, issued.person, issued.ballot.paper
-    answers = display.answers(paper) if issued.shows_answers else [{}] * paper.answered
+    answers = display.answers(paper) if issued.shows_answers else [{}] * paper.progress
     shown: Json = {
         "id": issued.ballot.id,
         "annotator": person.id,
@@ -170,12 +174,14 @@ def _ballot(study: StudyRecord, issued: Issued, display: Display, wording: Wordi
             "ballot": paper.number + 1,
             "ballots": settings.ballots_per_annotator,
         },
-        **paper.questions[paper.shown[0]].ballot_fields(settings),
+        **paper.question(paper.shown[0]).ballot_fields(settings),
     }
     if "ratings" in shown:
         shown["ratings"] = list(map(script.say, shown["ratings"]))
     if settings.markup != "plain":
         shown["markup"] = settings.markup
+    if settings.reasons:
+        shown["max_reason_length"] = limits.REASON_LENGTH
     if settings.scale == "difference":
         shown["max_difference"] = settings.max_difference
     if settings.instructions and (instructions := script.text(texts.INSTRUCTIONS)):

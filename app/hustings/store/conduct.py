@@ -1,0 +1,57 @@
+"""Reading what it takes to judge how annotators answer. Those who are excluded are read too."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from hustings.questions.readings import Readings
+from hustings.stats.arrays import Bools
+from hustings.store import log, rows
+from hustings.store.log import Group
+from hustings.store.tables import annotators, ballots, texts
+
+_PEOPLE = 2_000  # that are read at once
+
+
+def answered_since(connection: Connection, study: int, position: int) -> Iterator[tuple[Readings, Bools]]:
+    """In chunks, all readings of everyone who has, and for each of their ballots whether it is `timed`."""
+    recent = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.position > position)
+    numbers = sorted(set(connection.scalars(recent)))
+    query = select(*ballots.c["annotator", "readings", "timed"]).filter_by(study=study)
+    query = query.order_by(ballots.c.annotator, ballots.c.number)
+    for start in range(0, len(numbers), _PEOPLE):
+        found = connection.execute(query.where(ballots.c.annotator.in_(numbers[start : start + _PEOPLE])))
+        owners, packed, timed = zip(*found, strict=True)
+        yield Readings.gather(owners, packed), np.array(timed, bool)
+
+
+def text_lengths(connection: Connection, study: int, subjects: Collection[int]) -> dict[int, int]:
+    """In characters, as each was first worded."""
+    query = select(texts.c.subject, func.coalesce(func.length(texts.c.text), 0)).filter_by(study=study)
+    return {
+        subject: length
+        for part in rows.parts(subjects)
+        for subject, length in connection.execute(
+            query.where(texts.c.subject.in_(part)).order_by(texts.c.subject, texts.c.since.desc())
+        )
+    }
+
+
+def members_among(
+    connection: Connection, study: int, group: Group, numbers: Collection[int]
+) -> dict[int, str]:
+    """The ids, by number and in that order, of those who count in results about the `group`."""
+    query = select(*annotators.c["number", "id"]).filter_by(study=study).where(*log.members(group))
+    return {
+        number: name
+        for part in rows.parts(sorted(numbers))
+        for number, name in connection.execute(
+            query.where(annotators.c.number.in_(part)).order_by(annotators.c.number)
+        )
+    }
+
+
+def excluded(connection: Connection, study: int) -> list[int]:
+    """Their numbers."""
+    return list(connection.scalars(select(annotators.c.number).filter_by(study=study, excluded=True)))
