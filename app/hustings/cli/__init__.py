@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from hustings.cli.backup import backup, restore_backup
+from hustings.cli.checks import checks
 from hustings.cli.consultations import change, consents, proposals, translate, translations
 from hustings.cli.demo import demo
 from hustings.cli.people import candidates, erase, exclude, invite, people, retire, withdraw
@@ -70,7 +71,7 @@ for _command in (
     *(demo, serve, reset_key, backup, restore_backup, plan),
     *(create, add, correct, change, studies, links, simulate, results, close),
     *(candidates, retire, withdraw, people, invite, exclude, erase),
-    *(proposals, translations, translate, consents),
+    *(proposals, translations, translate, consents, checks),
     *(import_, imports, export, restore, rank),
 ):
     app.command(_command.__name__.strip("_").replace("_", "-"))(_command)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import IO, Any, ParamSpec
 
 from hustings.client.additions import Batch, Candidates, Contexts, batches, pieces
+from hustings.client.checks import CheckRoutes
 from hustings.client.connection import Document, Progress, unwatched
 from hustings.client.consultations import ConsultationRoutes
 from hustings.client.files import FileRoutes
@@ -43,7 +44,7 @@ Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 
 
-class Client(OrganisingRoutes, ConsultationRoutes, FileRoutes):
+class Client(OrganisingRoutes, CheckRoutes, ConsultationRoutes, FileRoutes):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies

@@ -8,10 +8,12 @@ from operator import attrgetter
 from pydantic_core import to_json
 
 from hustings.designs.base import Design
+from hustings.formats.ballots import own_ids
+from hustings.formats.checks import check_line, placements
 from hustings.questions.base import Json, Question
 from hustings.schemas.export import FORMAT
 from hustings.schemas.fields import named_fields
-from hustings.store import audits, catalog, imports, proposals, texts, translations
+from hustings.store import audits, catalog, checks, imports, proposals, texts, translations
 from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.rows import AnyRow
@@ -43,6 +45,7 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
     yield from _text_lines(snapshot)
     for each in translations.every(connection, study.key):
         yield {"type": "translation", **_some(each, "language original since text")}
+    yield from map(check_line, written := checks.load(connection, study))
     for audit in audits.every(connection, study.key):
         members = [design.catalog.ids[each] for each in audit.members]
         yield {"type": "audit", "members": members, **_some(audit, "number automatic started_at ended_at")}
@@ -50,7 +53,10 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
         about = _some(person, "number id client excluded created_at arrived_at place_until")
         about["consent"] = person.consent and Consent(*person.consent)._asdict()
         yield {"type": "annotator", **about, "fields": named_fields(study.settings, person.fields)}
-        yield from (_ballot_line(design, person.id, each) for each in ballots)
+        yield from (
+            _ballot_line(design, person.id, each) | {"checks": placements(each.paper, written)}
+            for each in ballots
+        )
     for each in proposals.every(connection, study):
         about = _some(each, "id client language created_at status submitted text")
         yield {"type": "proposal", "annotator": each.author, "candidate": each.candidate_id, **about}
@@ -115,10 +121,9 @@ def _text_lines(snapshot: Snapshot) -> Iterator[Json]:
 
 def _ballot_line(design: Design, annotator: str, ballot: BallotRecord) -> Json:
     paper, listed = ballot.paper, design.catalog
-    ids = [[listed.ids[each] for each in question.options] for question in paper.questions]
     questions = []
     for place, question in enumerate(paper.questions):
-        line: Json = {"type": question.type, "options": ids[place]}
+        line: Json = {"type": question.type, "options": own_ids(design, ballot.id, question)}
         if question.context >= 0:
             line["context"] = listed.context_ids[question.context]
         line |= {name: each for name, usual in _DRAWN.items() if (each := getattr(question, name)) != usual}
@@ -128,9 +133,10 @@ def _ballot_line(design: Design, annotator: str, ballot: BallotRecord) -> Json:
     answers = []
     for each in paper.answers:
         # Fields are sorted, so that a study's export is the same however it came to be stored.
-        given = paper.questions[each.place].restate(dict(sorted(each.reply.items())), ids[each.place])
+        question = paper.question(each.place)
+        given = question.restate(dict(sorted(each.reply.items())), own_ids(design, ballot.id, question))
         answers.append({"question": each.place, "answer": given, **_some(each, "position at seconds")})
-    about = _some(ballot, "id issued_at wording languages reissued") | _some(paper, "is_final draw")
+    about = _some(ballot, "id issued_at wording languages reissued timed") | _some(paper, "is_final draw")
     return {"type": "ballot", "annotator": annotator, **about, "questions": questions, "answers": answers}
 
 

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from hustings.schemas import limits
-from hustings.schemas.ballot import Answer, Choice
+from hustings.schemas.ballot import MOST_SHOWN, Answer, Choice
 from hustings.schemas.candidate import Candidate, Tags
+from hustings.schemas.check import CheckLine, ExportedCheck
 from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url
 from hustings.schemas.conversation import Message
 from hustings.schemas.proposal import ProposalStatus, ProposalText
@@ -195,7 +196,7 @@ class ExportedQuestion(_Line):
 
 class ExportedAnswer(_Line):
     question: Serial
-    """Its place among the ballot's `questions`, from 0."""
+    """Its place among the ballot's `questions`, from 0, and then among its `checks`."""
     answer: Answer
     position: Position
     at: Time
@@ -211,16 +212,17 @@ class BallotLine(_Line):
     issued_at: Time
     wording: Serial = 0
     languages: list[tuple[Position, Language | None]] | None = Field(
-        None, max_length=limits.QUESTIONS_PER_BALLOT + limits.REVISIONS + 2, fail_fast=True
+        None, max_length=MOST_SHOWN + limits.REVISIONS + 1, fail_fast=True
     )
     """Each translation that it was shown in, for the answers after that position. `null`: the original."""
     is_final: bool = False
     reissued: bool = False
+    timed: bool = False
+    """It was taken singly, so its answers' times are a person's."""
     draw: bytes = b""
     questions: list[ExportedQuestion] = Field(min_length=1, fail_fast=True)
-    answers: list[ExportedAnswer] = Field(
-        max_length=limits.QUESTIONS_PER_BALLOT + 1 + limits.REVISIONS, fail_fast=True
-    )
+    checks: list[ExportedCheck] = Field([], max_length=limits.CHECKS_PER_BALLOT, fail_fast=True)
+    answers: list[ExportedAnswer] = Field(max_length=MOST_SHOWN + limits.REVISIONS, fail_fast=True)
     """In the order given. A later answer to a question supersedes an earlier one."""
 
 
@@ -272,6 +274,7 @@ Line = Annotated[
     | CandidateLine
     | TextLine
     | TranslationLine
+    | CheckLine
     | AuditLine
     | AnnotatorLine
     | BallotLine

@@ -15,8 +15,8 @@ from hustings.schemas.problem import Problem
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Line)
 _ORDER = (
-    "study", "context", "candidate", "text", "translation", "audit", "annotator ballot", "proposal",
-    "import comparison", "end",
+    "study", "context", "candidate", "text", "translation", "check", "audit", "annotator ballot",
+    "proposal", "import comparison", "end",
 )  # fmt: skip
 _STAGES = {name: stage for stage, names in enumerate(_ORDER) for name in names.split()}
 _RUN_BYTES = 2**20

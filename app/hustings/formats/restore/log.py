@@ -8,12 +8,14 @@ import numpy as np
 
 from hustings.designs.base import Design
 from hustings.formats.ballots import option_places
+from hustings.formats.checks import CheckReader
 from hustings.formats.restore.lines import Rows, Run, damaged, naming_line
 from hustings.questions.base import SKIP, Json, Question, question_type
 from hustings.questions.paper import MOST_QUESTIONS, AnswerEvent, Paper
 from hustings.questions.pick import Pick
 from hustings.questions.readings import Readings
 from hustings.schemas import export
+from hustings.schemas.check import CheckLine
 from hustings.schemas.fields import check_fields
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO
 from hustings.store import ballots, rows, slots
@@ -23,7 +25,7 @@ from hustings.store.log import UNKNOWN_PERSON
 from hustings.store.snapshot import CHOICE_OF_SIGN
 
 _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
-_TABLES = "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
+_TABLES = "checks", "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
 
 
 @dataclass
@@ -44,12 +46,17 @@ class LogReader:
     _chunks: int = 0
     imported_people: set[int] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self._checks = CheckReader(self.design.settings)
+
     def rows(self, run: Run) -> Rows:
         found: Rows = {name: [] for name in _TABLES}
         papers, records = list[BallotRecord](), dict[int, list[tuple[int, int, int, int, float]]]()
         for number, line in run:
             with naming_line(number):
-                if isinstance(line, export.AuditLine):
+                if isinstance(line, CheckLine):
+                    found["checks"].append(self._checks.row(line))
+                elif isinstance(line, export.AuditLine):
                     found["audits"].append(self._audit(line))
                 elif isinstance(line, export.AnnotatorLine):
                     row, theirs = self._annotator(line)
@@ -83,6 +90,7 @@ class LogReader:
             None if head.status == "open" else position if head.cutoff is None else min(head.cutoff, position)
         )
         kept = {name: getattr(head, name) for name in ("status", "created_at", "exclusions")}
+        kept["check_count"] = len(self._checks)
         return self._totals | kept | {"position": position, "cutoff": cutoff, "next_import": self._import + 1}
 
     def _number(self, candidate: str | None) -> int:
@@ -145,18 +153,27 @@ class LogReader:
         number = self._latest.paper.number + 1 if self._latest else 0
         paper = Paper(list(map(self._question, line.questions)), line.draw, number, line.is_final)
         self._check_questions(line.id, paper)
+        paper = self._checks.put_on(paper, line.checks)
         answers = []
         for each in line.answers:
             if each.question not in paper.shown:
                 raise ValueError(f"ballot {line.id} has an answer to a question that it does not show.")
-            question = paper.questions[each.question]
+            question = paper.question(each.question)
             places = partial(option_places, self.design, line.id, question)
             reply = question.validate(each.answer.given(), self.design.settings, places)
             answers.append(AnswerEvent(each.question, reply, each.position, each.at, each.seconds))
         paper.answers = answers
         return self._counted(
             BallotRecord(
-                line.id, annotator, line.issued_at, line.wording, None, line.reissued, paper, line.languages
+                line.id,
+                annotator,
+                line.issued_at,
+                line.wording,
+                None,
+                line.reissued,
+                paper,
+                line.languages,
+                line.timed,
             )
         )
 
@@ -194,7 +211,7 @@ class LogReader:
         paper, totals = ballot.paper, self._totals
         positions, answered = [each.position for each in paper.answers], paper.answered
         in_order = [each.place for each in paper.standing()] == paper.shown[
-            :answered
+            : paper.progress
         ] and positions == sorted(positions)
         if not in_order or 0 in positions or (self._latest and not self._latest.paper.complete):
             raise ValueError(
