@@ -176,3 +176,23 @@ def test_an_empty_response_is_shown_as_empty_under_a_blind_id(sqlite_study, kind
     assert {question[side]["text"] for side in ("left", "right")} == {"", "Hello"}
     assert [question[side]["id"] for side in ("left", "right")] == ["left", "right"]
     assert ballot["markup"] == "markdown"
+
+
+def test_a_conversation_comes_with_its_turns_unless_it_is_translated(sqlite_study):
+    turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    candidates = [{"id": "a", "responses": {"p": turns}}, {"id": "b", "responses": {"p": "Hey"}}]
+    study = sqlite_study(candidates=candidates, contexts=[{"id": "p", "text": turns}], language="en")
+    [question] = ok(study.take("ann"))["questions"]
+    assert question["context"]["turns"] == turns
+    assert {question[side]["text"]: question[side].get("turns") for side in ("left", "right")} == {
+        "User: Hi\n\nAssistant: Hello": turns,
+        "Hey": None,
+    }
+    ok(
+        study.request(
+            "PATCH", "/translations", {"translations": {"es": {question["context"]["text"]: "Hola"}}}
+        )
+    )
+    [question] = ok(study.take("bob", language="es"))["questions"]
+    assert question["context"] == {"id": "p", "text": "Hola"}
+    assert not any("turns" in question[side] for side in ("left", "right"))

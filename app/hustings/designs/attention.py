@@ -10,6 +10,7 @@ from hustings.questions.base import Question, question_type
 from hustings.questions.check import PlacedCheck
 from hustings.questions.paper import Paper
 from hustings.schemas.check import NewCheck
+from hustings.schemas.conversation import transcript
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import Settings
 
@@ -31,7 +32,7 @@ def _fault_of_form(check: NewCheck, settings: Settings, candidates: int, context
     size = max(min(most, candidates), ask.fewest_options)
     if not size <= len(check.options) <= most:
         return f"needs as many `options` as the study's questions have, which is {size}"
-    if len({(each.text and each.text.strip(), each.image_url) for each in check.options}) < len(
+    if len({(transcript(each.text or "").strip(), each.image_url) for each in check.options}) < len(
         check.options
     ):
         return "has two options that are the same"

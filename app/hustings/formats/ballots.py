@@ -105,7 +105,10 @@ class Display:
         words = dict[int, Words]()
         for question, *_ in ballot.paper.checks:
             check = checks[question.attention].content
-            theirs = [Words(check.prompt), *(Words(each.text, each.image_url) for each in check.options)]
+            theirs = [
+                Words.of(check.prompt),
+                *(Words.of(each.text, each.image_url) for each in check.options),
+            ]
             words.update(enumerate(theirs, _first_subject(design, question) - 1))
         return cls(design, script._replace(words={**script.words, **words}), ballot.id, blind, masked=blind)
 
@@ -142,6 +145,7 @@ class Display:
                     option["withdrawn"] = True
             if words.text is not None:
                 option["text"] = words.text
+                option |= self._turns(words)
             if words.image_url is not None:
                 option["image_url"] = words.image_url
             elif words.text is None and question.context >= 0 and not self._shows_ids(question):
@@ -182,7 +186,11 @@ class Display:
             name = f"{blind_prefix(self.ballot)}-{words.digest() % 2**32:08x}"
         else:
             name = self.design.catalog.context_ids[question.context]
-        return {"id": name, "text": self.script.text(subject) or ""}
+        return {"id": name, "text": self.script.text(subject) or "", **self._turns(words)}
+
+    def _turns(self, words: Words) -> Json:
+        """Of a conversation. A translation is of its transcript, and is shown in their place."""
+        return {"turns": words.turns} if words.turns and words.text not in self.script.translations else {}
 
     def answers(self, paper: Paper) -> list[Json]:
         """The standing ones, as they were given."""

@@ -38,6 +38,7 @@ def _show(study: StudyRecord, row: AnyRow, ballots: list[bytes]) -> schemas.Anno
         created_at=datetime.fromtimestamp(row.created_at, UTC),
         arrived_at=row.arrived_at and datetime.fromtimestamp(row.arrived_at, UTC),
         excluded=row.excluded,
+        invited=row.invitation is not None,
         ballots=len(ballots),
         unfinished=int((readings.rows["first"] & readings.rows["last"]).sum()) < len(ballots),
         answers=len(answers),

@@ -23,8 +23,8 @@ def flagged_numbers(view: View) -> list[int]:
         return np.flatnonzero(np.any(list(found.flags().values()), axis=0)).tolist()
 
 
-def report(view: View, annotators: int, for_admin: bool) -> tuple[Json, list[str]]:
-    """The fields of `Quality` that are about flags and checks, and any warnings, for so many annotators."""
+def report(view: View, for_admin: bool) -> tuple[Json, list[str]]:
+    """The fields of `Quality` that are about flags and checks, and any warnings. A tag changes none."""
     with conduct_of(view) as found:
         flags, people = found.flags(), found.people.copy()
     suspects = np.flatnonzero(np.any(list(flags.values()), axis=0)).tolist()
@@ -42,7 +42,7 @@ def report(view: View, annotators: int, for_admin: bool) -> tuple[Json, list[str
             )
             for number, name in list(names.items())[: limits.PAGE]
         ]
-    return fields, _warnings(counts, annotators)
+    return fields, _warnings(counts, np.count_nonzero(people["left"] + people["right"]))
 
 
 def _reason(flag: Flag, person: Any) -> FlagReason:
@@ -85,6 +85,6 @@ def _warnings(counts: FlagCounts, annotators: int) -> list[str]:
     if not counts.one_sided or special.bdtrc(counts.one_sided - 1, annotators, ONE_SIDED_CHANCE) > _SURPRISE:
         return []
     return [
-        f"{counts.one_sided:,} of {annotators:,} annotators nearly always chose the same side, whatever it"
-        " showed. They count in every result until they are excluded."
+        f"{counts.one_sided:,} of the annotators nearly always chose the same side, whatever it showed."
+        " They count in every result until they are excluded."
     ]

@@ -45,7 +45,7 @@ def quality(view: View, query: QualityQuery, for_admin: bool) -> Quality:
             f"Annotators favour the {'left' if bias.lower[0] > 0 else 'right'} side whatever it shows."
             " Sides are shuffled, so this blurs the results but favours no candidate."
         )
-    flagged, warnings = flags.report(view, fields["annotators"], for_admin)
+    flagged, warnings = flags.report(view, for_admin)
     fields["warnings"] += warnings
     return Quality(
         **flagged,

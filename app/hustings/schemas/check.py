@@ -5,22 +5,23 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Output, Text, Url
+from hustings.schemas.common import Id, Input, Output, Url
+from hustings.schemas.conversation import Message, transcript
 
 _OptionPlace = Annotated[int, Field(strict=True, ge=0, lt=8)]
 _RatingPlace = Annotated[int, Field(strict=True, ge=0, lt=limits.RATINGS)]
 
 
 class CheckOption(Input):
-    """A text alone will do for it."""
+    """A text or a conversation alone will do for it."""
 
-    text: Text | None = None
+    text: Message | None = None
     image_url: Url | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, data: Any) -> Any:
-        return {"text": data} if isinstance(data, str) else data
+        return {"text": data} if isinstance(data, str | list) else data
 
     @model_validator(mode="after")
     def _shows_something(self) -> Self:
@@ -33,7 +34,7 @@ class NewCheck(Input):
     """It has as many options as the study's questions, and is shown with them in a random order."""
 
     id: Id
-    prompt: Text | None = None
+    prompt: Message | None = None
     """In a study with contexts, and only there."""
     options: list[CheckOption] = Field(min_length=1, max_length=8, fail_fast=True)
     best: _OptionPlace | None = None
@@ -44,7 +45,7 @@ class NewCheck(Input):
     """Instead, where the study asks for ratings: those that pass, as places in its `ratings`."""
 
     def texts(self) -> list[str]:
-        return [text for text in (self.prompt, *(each.text for each in self.options)) if text]
+        return [transcript(text) for text in (self.prompt, *(each.text for each in self.options)) if text]
 
 
 class NewChecks(Input):
