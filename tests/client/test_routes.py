@@ -75,6 +75,11 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     prompted = client.create_study(name="Prompted", kind="list", contexts=[{"id": "p", "text": "Wy?"}])
     call("correct_context", prompted, "p", "Why?")
     assert [each.text for each in client.list_contexts(prompted)] == ["Why?"]
+    assert call("add_to_draft", prompted, "late", {"p": "Because."}).missing == 0
+    call("discard_draft", prompted, "late")
+    rows = b"prompt_id,prompt,model,response,topic\np,Why?,a,So.,logic\nq,How?,a,Thus.,craft\n"
+    assert call("add_candidate_file", prompted, io.BytesIO(rows)).contexts == 1
+    assert [each.name for each in call("list_tags", prompted)] == ["craft"]
     client.import_comparisons(study, io.BytesIO(b"winner,loser\nc,d\n"), source="pilot")
     [imported] = call("list_imports", study)
     assert (imported.source, imported.answers) == ("pilot", 1)
