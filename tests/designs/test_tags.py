@@ -21,9 +21,13 @@ def test_a_stage_counts_what_had_joined_by_then(events):
     for turn, (count, flag) in enumerate(events, 1):
         contexts += [(turn, flag)] * count
         candidates += [(turn, flag)] * (not count)
-    (joined, retired), (turns, wanted) = (map(np.array, zip(*each, strict=True)) for each in (candidates, contexts))
+    (joined, retired), (turns, wanted) = (
+        map(np.array, zip(*each, strict=True)) for each in (candidates, contexts)
+    )
     names = [""] * len(joined), list(map(str, turns))
-    stages = Stages.of(Catalog(names[0], joined, joined, retired, names[1], context_joined=turns, wanted=wanted))
+    stages = Stages.of(
+        Catalog(names[0], joined, joined, retired, names[1], context_joined=turns, wanted=wanted)
+    )
     for turn in range(len(events) + 1):
         stage = stages.when(turn)
         assert stages.size[stage] == np.sum(~retired & (joined <= turn))

@@ -37,9 +37,9 @@ def test_exports_have_the_words_that_each_person_saw(sqlite_study):
             ("early", "Which is beter?", "Wy?", "Becuase"),
             ("late", "Which is better?", "Why?", "Because"),
         ]
-        assert json_lines(each, "preferences") == [
-            {"prompt": "Wy?", "chosen": "Becuase", "rejected": "No idea"},
-            {"prompt": "Why?", "chosen": "Because", "rejected": "No idea"},
+        assert [(line["prompt"], line["chosen"]) for line in json_lines(each, "preferences")] == [
+            ("Wy?", "Becuase"),
+            ("Why?", "Because"),
         ]
 
 

@@ -17,7 +17,12 @@ CHAT = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": 
 def prompts(topic, count, models="abc"):
     names = [f"{topic}-{number}" for number in range(count)]
     return [
-        {"id": name, "text": name, "tags": [topic], "responses": {each: f"{each} on {name}" for each in models}}
+        {
+            "id": name,
+            "text": name,
+            "tags": [topic],
+            "responses": {each: f"{each} on {name}" for each in models},
+        }
         for name in names
     ]
 
@@ -113,7 +118,9 @@ def test_a_list_that_began_without_prompts_cannot_gain_them(new_study):
 
 def test_a_features_study_says_why_it_has_no_results_by_tag(new_study):
     responses = [{"id": name, "context": "x", "features": [place]} for place, name in enumerate("ab")]
-    study = new_study(kind="features", candidates=responses, contexts=[{"id": "x", "text": "X", "tags": ["t"]}])
+    study = new_study(
+        kind="features", candidates=responses, contexts=[{"id": "x", "text": "X", "tags": ["t"]}]
+    )
     assert "Only a list" in refused(study.request("GET", "/ranking", tag="t"), 409, "not_identifiable")
 
 
@@ -123,7 +130,9 @@ def test_a_draft_is_invisible_until_its_candidate_is_added_whole(new_study):
     before = exported(study, "jsonl")
 
     def send(**responses):
-        return study.request("PUT", "/drafts/d", {"responses": {f"code-{k[1]}": v for k, v in responses.items()}})
+        return study.request(
+            "PUT", "/drafts/d", {"responses": {f"code-{k[1]}": v for k, v in responses.items()}}
+        )
 
     def add(**fields):
         return study.request("POST", "/candidates", {"candidates": [{"id": "d", **fields}], "drafts": True})
@@ -147,7 +156,9 @@ def test_a_later_model_larger_than_any_request_is_added_in_pieces(sqlite_server,
     monkeypatch.setattr(limits, "PIECE", 5_000)
     responses = {f"code-{number}": f"{number} " * 300 for number in range(40)}
     with Client(sqlite_server, ADMIN_KEY) as client:
-        study = client.create_study(name="M", kind="list", candidates=models("abc"), contexts=prompts("code", 40))
+        study = client.create_study(
+            name="M", kind="list", candidates=models("abc"), contexts=prompts("code", 40)
+        )
         client.take_ballot(study, "ann")
         if way == "client":
             client.add_candidates(study, [{"id": "d", "responses": responses}])
@@ -184,14 +195,20 @@ def test_conversations_and_tags_go_from_a_file_to_a_ballot_and_back_into_an_expo
     ]
     content = "\n".join(map(json.dumps, rows))
     if form == "csv":
-        cells = [[each if isinstance(each, str) else json.dumps(each) for each in row.values()] for row in rows]
-        content = "\n".join(",".join('"{}"'.format(c.replace('"', '""')) for c in row) for row in [rows[0], *cells])
+        cells = [
+            [each if isinstance(each, str) else json.dumps(each) for each in row.values()] for row in rows
+        ]
+        content = "\n".join(
+            ",".join('"{}"'.format(c.replace('"', '""')) for c in row) for row in [rows[0], *cells]
+        )
     study = Study.create(api, candidates=[])
     added = ok(api.post(f"/studies/{study.id}/candidates/file", content=content))
     assert "row" in added["reading"]["warnings"][0] and added["reading"]["unused_columns"] == []
 
     for each in study, restored(study.client, exported(study)):
-        [question] = ok(each.request("POST", "/ballots/batch", {"annotators": ["x"]}))["ballots"][0]["questions"]
+        [question] = ok(each.request("POST", "/ballots/batch", {"annotators": ["x"]}))["ballots"][0][
+            "questions"
+        ]
         sides = {question[name]["id"]: question[name] for name in ("left", "right")}
         assert question["context"]["turns"] == CHAT
         assert question["context"]["text"].startswith("System: Be brief.\n\nUser: Is \\nabla")
