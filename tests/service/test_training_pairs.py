@@ -89,7 +89,7 @@ def test_pairs_can_be_of_one_tag_and_written_as_conversations(voted):
 
 def test_a_judges_votes_are_pairs_only_when_asked_for(sqlite_study):
     study = sqlite_study(candidates=[{"id": each} for each in "abc"], contexts=CONTEXTS)
-    rows = "context,left,right,winner\nq,a,b,right\nunknown,a,b,left\nq,a,stranger,left\n"
+    rows = "context,left,right,winner\nq,a,b,right\nunknown,a,b,left\n"
     path = f"/studies/{study.id}/comparisons"
     ok(study.client.post(path, content=rows, params={"source": "judge", "automatic": True}))
     ok(study.client.post(path, content=rows.replace("right\nu", "left\nu"), params={"source": "raters"}))

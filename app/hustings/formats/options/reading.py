@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import IO, Any, TypeVar
 
@@ -78,7 +79,7 @@ class OptionFile:
 
     def entries(self) -> Iterator[Candidate | Context]:
         with offering_columns(self._table):
-            yield from self._long() if self.is_long else self._checked()
+            yield from self._long if self.is_long else self._checked()
 
     @property
     def reading(self) -> FileReading:
@@ -190,8 +191,9 @@ class OptionFile:
         self._warnings = lookalikes("options", labels) or lookalikes("ids", rows)
         self._warnings += unlikely_names(labels[-1:])
 
-    def _long(self) -> Iterator[Candidate | Context]:
-        """The models, and then the prompts with their responses."""
+    @cached_property
+    def _long(self) -> list[Candidate | Context]:
+        """The models, and then the prompts with their responses. Rows come in any order, so all are held."""
         models, prompts, rows = dict[str, Candidate](), dict[str, Context](), dict[tuple[str, str], int]()
         empty = list[int]()
         for row, fields in self._rows():
@@ -234,7 +236,7 @@ class OptionFile:
             self._warnings.append(
                 f"Empty responses will be shown as empty: {len(empty):,} in all, the first in row {empty[0]}."
             )
-        yield from chain(models.values(), prompts.values())
+        return [*models.values(), *prompts.values()]
 
 
 def id_of(text: str) -> str:
