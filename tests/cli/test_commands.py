@@ -93,7 +93,7 @@ def test_options_override_the_settings_file():
         ("a.csv", "id,colour\na,red\n", "a.csv: The column 'colour'"),
         ("a.json", '{"name": "A",\nkind}', "a.json: Line 2"),
         ("a.json", '{"name": "A", "name": "B"}', "'name' is given twice"),
-        ("a.json", '{"nmae": "A"}', "nmae: There is no such field"),
+        ("a.json", '{"nmae": "A"}', "`nmae` is not a known field"),
         ("a.json", '{"margin": NaN}', "margin"),
         ("a.json", '{"margin": 1%s}' % ("0" * 5_000), "a.json"),
         ("a.json", "[" * 100_000, "a.json"),

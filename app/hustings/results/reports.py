@@ -2,18 +2,24 @@
 
 import hashlib
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Literal, TypeVar
 
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role
+from hustings.formats.results import File, result_file
+from hustings.presentation.kinds import PRESENTATIONS, present
 from hustings.results import privacy
+from hustings.results.about import about
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
+from hustings.runtime.pool import Pool
 from hustings.runtime.service import REST
 from hustings.schemas import limits
+from hustings.schemas.candidate import Candidate
 from hustings.schemas.results import Result, ResultQuery
 
 Query = TypeVar("Query", bound=ResultQuery)
@@ -27,12 +33,17 @@ _INSTANT = 0.05  # seconds; a fit this quick is redone on the spot
 
 @dataclass(frozen=True)
 class Report:
-    body: bytes
+    kind: type[Result]
+    body: bytes  # JSON
     etag: str
     annotators: int
     position: int
     begun: float
     seconds: float
+    file: File | None = None  # if the query asked for one
+
+    def read(self) -> Result:
+        return self.kind.model_validate_json(self.body)
 
 
 _REPORT = Cached[Report](("version",))
@@ -40,11 +51,17 @@ _REPORT = Cached[Report](("version",))
 
 async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally") -> Report:
     """The result of `compute`, shared with everyone who asks the same."""
+    query = query.in_study(visit.study.settings)
+    if query.format != "json" and effort == "recent fit":
+        effort = "fit"
+    return await _as_asked(visit, query, await _shared(visit, compute, query, effort))
+
+
+async def _shared(visit: Visit, compute: Compute[Query], query: Query, effort: Effort) -> Report:
     service, study = visit.service, visit.study
-    query = query.in_study(study.settings)
     # A subgroup's result, or a weighted one, may be made for the admin when viewers could not have it.
     is_viewers = visit.role != Role.ADMIN and bool(query.where or study.settings.targets)
-    asked = compute, query.model_dump_json(exclude={"fresh"}), is_viewers
+    asked = compute, query.model_dump_json(exclude={"fresh", "format", "separator"}), is_viewers
     key = study.key, study.version, asked
 
     def keep(made: Report) -> Report:
@@ -68,12 +85,39 @@ async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Ef
 
 
 async def report_once(
-    visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally"
+    visit: Visit,
+    compute: Compute[Query],
+    query: Query,
+    effort: Effort = "tally",
+    posted: Sequence[Candidate] | None = None,
 ) -> Report:
-    """For a result that depends on more than its query, such as one about posted candidates."""
+    """For a result that depends on more than its query, such as one about `posted` candidates."""
     query = query.in_study(visit.study.settings)
     await _check_privacy(visit, query)
-    return _released(visit, query, await _make(visit, compute, query, effort))
+    found = _released(visit, query, await _make(visit, compute, query, effort, posted=posted))
+    return await _as_asked(visit, query, found, posted)
+
+
+async def _as_asked(
+    visit: Visit, query: ResultQuery, found: Report, posted: Sequence[Candidate] | None = None
+) -> Report:
+    """With its file, if one is wanted. That is made from the JSON, and so discloses nothing more."""
+    if (format := query.format) == "json":
+        return found
+
+    def write(view: View) -> File:
+        shown = present(found.read(), about(view, query, posted))
+        return result_file(shown, format, datetime.now(UTC), query.separator)
+
+    with await turn(visit, pool := visit.service.slow_pool):
+        return replace(found, file=await pool.run(write, await View.of(visit.service, visit.study)))
+
+
+async def turn(visit: Visit, pool: Pool) -> AbstractContextManager[object]:
+    """A dashboard link may be public, so a study's viewers get one thread of each pool between them."""
+    if visit.role == Role.ADMIN:
+        return nullcontext()
+    return await visit.service.turns.acquire((visit.study.key, pool))
 
 
 async def _make(
@@ -82,6 +126,7 @@ async def _make(
     query: Query,
     effort: Effort,
     keep: Callable[[Report], Report] = lambda made: made,
+    posted: Sequence[Candidate] | None = None,
 ) -> Report:
     """`keep` runs on the pool's thread, and so even if the caller has gone by then."""
     service, study = visit.service, visit.study
@@ -94,12 +139,14 @@ async def _make(
             privacy.check(
                 replace(view, study=replace(study, position=max(study.position, view.position or 0)))
             )
+        if type(result) in PRESENTATIONS:
+            result.headline = present(result, about(view, query, posted)).headline()
         body = result.model_dump_json().encode()
         etag = f'"{study.revision}-{hashlib.blake2b(body, digest_size=12).hexdigest()}"'
-        return keep(Report(body, etag, result.annotators, study.counted, begun, time.monotonic() - begun))
+        seconds = time.monotonic() - begun
+        return keep(Report(type(result), body, etag, result.annotators, study.counted, begun, seconds))
 
-    # A dashboard link may be public, so a study's viewers get one thread of each pool between them.
-    with nullcontext() if visit.role == Role.ADMIN else await service.turns.acquire((study.key, pool)):
+    with await turn(visit, pool):
         if (latest := service.directory.known(study.id)) and latest.version == study.version:
             study = latest  # which answers those who have asked meanwhile too
         view = await View.of(service, study, query.where, query.tag)

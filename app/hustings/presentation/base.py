@@ -1,0 +1,135 @@
+"""What the presentation of any result provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from hustings.presentation.about import About
+from hustings.presentation.tables import Sheet, Table
+from hustings.presentation.units import POINTS, Units
+from hustings.presentation.words import capital, confidence, counted, joined, people, quoted, sentences
+from hustings.schemas.results import Headline, Interval, Result, State
+
+Shown = TypeVar("Shown", bound=Result)
+
+NO_ANSWERS = "No answers yet."
+REFUTED = "The answers contradict an assumption of this study, so its ranges may be wrong."
+PREDICTED = (
+    "Ranges marked “predicted” rest partly on the options' features. They hold on average over options,"
+    " and may miss one that is unlike its features."
+)
+_NAMED = 4  # the most options that one sentence names
+
+_SUPPORT = {
+    "pair": "wins minus losses per 100 comparisons with a random option, itself included",
+    "rank": "how often in 100 an option is put above a random option, itself included, minus how often below",
+    "best_worst": "how often an option is chosen as best, minus how often as worst, per 100 showings",
+    "rating": "the average rating, from -100 for the lowest to +100 for the highest. A skip counts as 0",
+}
+
+
+class Presentation(ABC, Generic[Shown]):
+    """One result in words, tables and sheets. The work for a headline is that of the few options it names."""
+
+    name: ClassVar[str]  # as in its route
+    title: ClassVar[str]
+
+    def __init__(self, result: Shown, about: About) -> None:
+        self.result, self.about = result, about
+        self._names: list[str] = []
+
+    @abstractmethod
+    def headline(self) -> Headline: ...
+
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """For reading. Empty while there is nothing to show."""
+
+    @abstractmethod
+    def sheets(self) -> list[Sheet]:
+        """For spreadsheets. A CSV file holds the first."""
+
+    @abstractmethod
+    def legend(self) -> list[str]:
+        """How to read the tables and the chart."""
+
+    def sheet_legend(self) -> list[str]:
+        """What the legend does not say of the sheets."""
+        return ["In the sheets, scores run from -1 to 1: 0.01 is one point."] * self.in_points
+
+    @property
+    def stated(self) -> Headline:
+        """The service's headline, which knows whether the study is full, or else one made here."""
+        return self.result.headline or self.headline()
+
+    # The parts that they share
+
+    def say(
+        self,
+        state: State,
+        title: str,
+        *,
+        advice: str | None = None,
+        evidence: str | None = None,
+        odds: str | None = None,
+        notes: Iterable[str] = (),
+    ) -> Headline:
+        if selection := self.about.selection:
+            title = f"{capital(selection)}: {title[:1].lower()}{title[1:]}"
+        return Headline(
+            state=state,
+            title=title,
+            advice=advice,
+            basis=self.basis(),
+            evidence=REFUTED if self.result.refuted else evidence,
+            odds=odds,
+            notes=list(notes),
+            names=list(dict.fromkeys(self._names)),
+        )
+
+    def basis(self) -> str:
+        result = self.result
+        invited = ", all invited" if result.verified and result.annotators else ""
+        return sentences(
+            f"From {counted(result.answers, 'answer')} by {people(result.annotators)}{invited}.",
+            result.weighted
+            and f"Weighted to the targets, they count as {result.effective_annotators or 0:,.0f}.",
+            result.speaks_for == "panel" and "It speaks for them alone.",
+        )
+
+    def named(self, ids: Sequence[str], most: int = 80) -> str:
+        """The options by their texts: a few of them, and how many others."""
+        shown = ids[: _NAMED - 1] if len(ids) > _NAMED else ids
+        options = self.about.options(shown)
+        names = [quoted(options[each].name, most if len(ids) == 1 else 40) for each in shown]
+        self._names += [each[1:-1] for each in names]
+        return joined(names + [f"{len(ids) - len(shown):,} others"] * (len(shown) < len(ids)))
+
+    @property
+    def in_points(self) -> bool:
+        """Whether questions show the options themselves, so that utility lies from -1 to 1."""
+        return self.about.settings.kind in ("list", "features")
+
+    def utility_units(self, intervals: Iterable[Interval]) -> Units:
+        return POINTS if self.in_points else Units.plain(intervals)
+
+    def support(self) -> str:
+        """What utility means in this study."""
+        if self.in_points:
+            return f"Support, in points, is {_SUPPORT[self.about.settings.ask]}."
+        return "Support is how much better than the status quo people find an option, on average."
+
+    @property
+    def range_header(self) -> str:
+        return "Range" if self.result.refuted else f"{confidence(self.result.confidence)} range"
+
+    def promise(self, all_held: bool = True) -> str:
+        """What the ranges keep. Without `all_held`, some are predicted."""
+        result, level = self.result, confidence(self.result.confidence)
+        if result.refuted:
+            return "The ranges rest on an assumption that the answers contradict."
+        if result.bounds == "pointwise":
+            return f"Each range holds its true value {level} of the time, on its own and at one look."
+        looks = "however often you look" if result.bounds != "fixed" else "at this one look"
+        which = "all the ranges" if all_held else "all the ranges that are not predicted"
+        return f"With {level} confidence, {which} hold their true values together, {looks}."

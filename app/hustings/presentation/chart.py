@@ -1,0 +1,157 @@
+"""Charts: where a table's marks go along an axis, and all of a result's as one SVG image."""
+
+import math
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from hustings.presentation.base import Presentation
+from hustings.presentation.rendering import render
+from hustings.presentation.tables import Row, Table
+from hustings.presentation.units import digits_for
+from hustings.presentation.words import isolated, one_line
+
+MOST_ROWS = 100  # in an image, which must stay small enough for a browser's canvas
+_TICKS = 4  # about
+
+# In pixels. No font can be measured here, so text is given the room that a wide one needs.
+_WIDTH, _MARGIN, _LINE, _CHARACTER = 880, 28, 17, 7.6
+_LABELS, _PLOT, _PLOT_END, _FIGURE = 62, 372, 660, 722
+_LABEL_LINES = 3
+
+
+class Tick(NamedTuple):
+    at: float
+    label: str
+    is_zero: bool
+
+
+@dataclass(frozen=True)
+class Axis:
+    start: float
+    end: float
+    ticks: list[Tick]
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], table: Table) -> "Axis | None":
+        """For that one of a result's tables. Those in the same units share an axis, to be read together."""
+        alike = (each for each in tables if (each.units, each.bars) == (table.units, table.bars))
+        values = [value for each in alike for row in each.rows if row.mark for value in row.mark.values]
+        if table.units is None or not values:
+            return None
+        values += [0] * table.bars
+        start, end, least = min(values), max(values), _TICKS * table.units.grain
+        if end - start < least:
+            start, end = (start, start + least) if table.bars and not start else (start - least, end + least)
+        step = _round_step((end - start) / _TICKS)
+        units = replace(table.units, digits=digits_for(table.units.factor * step))
+        axis = cls(start, end, [])
+        for count in range(math.ceil(start / step - 1e-9), math.floor(end / step + 1e-9) + 1):
+            axis.ticks.append(Tick(axis.at(count * step), units.score(count * step), count == 0))
+        return axis
+
+    def at(self, value: float) -> float:
+        """In percent of the plot's width, with room at the ends for a dot or a tick's label."""
+        return round(7 + 86 * (value - self.start) / (self.end - self.start), 2)
+
+
+def _round_step(least: float) -> float:
+    """1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(each * power for each in (1, 2, 5, 10) if each * power >= least * (1 - 1e-9))
+
+
+def chart_key(tables: Sequence[Table]) -> str | None:
+    """What the marks mean."""
+    marks = [row.mark for table in tables if not table.bars for row in table.rows if row.mark]
+    if not marks:
+        return None
+    key = "The dot is the best estimate, and the line is its range."
+    if any(each.usual_lower is not None for each in marks):
+        key = "The dot is the best estimate, the thin line is its range, and the thick line its usual range."
+    return key + " Grey marks are out of the running." * (not all(each.strong for each in marks))
+
+
+def _wrapped(text: str, pixels: float, most: int | None = None) -> list[str]:
+    widths = (
+        2 if unicodedata.east_asian_width(each) in "WF" else 1.3 if each.isupper() else 1 for each in text
+    )
+    characters = int(pixels / _CHARACTER * len(text) / (sum(widths) or 1))
+    return [isolated(each) for each in textwrap.wrap(text, characters or 1, max_lines=most, placeholder="…")]
+
+
+class _Page:
+    """Lays things out from top to bottom."""
+
+    def __init__(self) -> None:
+        self.y, self.texts, self.plots = float(_MARGIN), list[dict[str, Any]](), list[dict[str, Any]]()
+
+    def put(self, text: str, x: float, y: float, style: str = "plain", anchor: str = "start") -> None:
+        self.texts.append({"text": text, "x": x, "y": y, "style": style, "anchor": anchor})
+
+    def paragraph(self, text: str, style: str, size: float = 1, after: float = 4) -> None:
+        for line in _wrapped(one_line(text), (_WIDTH - 2 * _MARGIN) / size):
+            self.y += _LINE * size
+            self.put(line, _MARGIN, self.y, style)
+        self.y += after
+
+    def table(self, table: Table, axis: Axis) -> None:
+        self.y += 14
+        if table.title:
+            self.paragraph(table.title, "heading", 1.1)
+        self.y += _LINE
+        for tick in axis.ticks:
+            self.put(tick.label, _PLOT + (_PLOT_END - _PLOT) * tick.at / 100, self.y, "soft", "middle")
+        self._figures(table.header, self.y, "soft")
+        self.y += 8
+        for row in table.rows:
+            self._row(row, table, axis)
+
+    def _row(self, row: Row, table: Table, axis: Axis) -> None:
+        left = _MARGIN if row.rank is None else _LABELS
+        lines = _wrapped(row.name, _PLOT - left - 8, _LABEL_LINES)
+        tags = [", ".join(row.tags)] * bool(row.tags)
+        height = _LINE * max(len(lines + tags), 1) + 12
+        middle = self.y + height / 2 + 4.5
+        for place, line in enumerate(lines + tags, 1):
+            self.put(line, left, self.y + 2 + _LINE * place, "plain" if place <= len(lines) else "soft")
+        if row.rank is not None:
+            self.put(f"{row.rank:,}", _LABELS - 10, self.y + 2 + _LINE, "soft", "end")
+        self._figures(row.cells, middle, "plain")
+        self.plots.append({"y": self.y, "height": height, "mark": row.mark, "axis": axis, "bars": table.bars})
+        self.y += height
+
+    def _figures(self, cells: Sequence[str], y: float, style: str) -> None:
+        for text, x in zip(cells, (_FIGURE + 18, _WIDTH - _MARGIN), strict=False):
+            self.put(text, x, y, style, "end")
+
+
+def _first_rows(tables: Sequence[Table]) -> Iterator[Table]:
+    room = MOST_ROWS
+    for table in tables:
+        if room > 0:
+            yield replace(table, rows=table.rows[:room])
+        room -= len(table.rows)
+
+
+def chart(shown: Presentation[Any], date: str) -> str:
+    """An image that stands by itself: it says what it is of, and what it rests on."""
+    page, headline, settings = _Page(), shown.stated, shown.about.settings
+    charted = [each for each in shown.tables() if each.units]
+    tables = list(_first_rows(charted))
+    page.paragraph(f"{isolated(one_line(settings.name, 100))} · {shown.title} · {date}", "soft")
+    page.paragraph(headline.title, "title", 1.4)
+    page.paragraph(headline.basis, "soft")
+    for table in tables:
+        if axis := Axis.of(tables, table):
+            page.table(table, axis)
+    page.y += 12
+    count = sum(len(each.rows) for each in charted)
+    notes = [f"Only the first {MOST_ROWS} of {count:,} rows are drawn."] * (count > MOST_ROWS)
+    notes += [chart_key(tables) or "", *shown.legend()] if tables else []
+    for note in filter(None, [*notes, *shown.result.warnings]):
+        page.paragraph(note, "soft", 0.92, 2)
+    sizes = {"width": _WIDTH, "height": round(page.y + _MARGIN), "margin": _MARGIN}
+    return render("chart.svg", page=page, title=headline.title, plot=(_PLOT, _PLOT_END - _PLOT), **sizes)

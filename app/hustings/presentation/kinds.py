@@ -1,0 +1,31 @@
+"""The presentation of each kind of result."""
+
+from typing import Any
+
+from hustings.presentation.about import About
+from hustings.presentation.base import Presentation
+from hustings.presentation.committee import CommitteePresentation
+from hustings.presentation.leaderboard import LeaderboardPresentation
+from hustings.presentation.moments import MomentsPresentation
+from hustings.presentation.quality import QualityPresentation
+from hustings.presentation.ranking import RankingPresentation
+from hustings.presentation.segments import SegmentsPresentation
+from hustings.schemas.committee import Committee
+from hustings.schemas.leaderboard import Leaderboard
+from hustings.schemas.quality import Quality
+from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.results import Result
+from hustings.schemas.segments import Segments
+
+PRESENTATIONS: dict[type[Result], type[Presentation[Any]]] = {
+    Ranking: RankingPresentation,
+    Leaderboard: LeaderboardPresentation,
+    Committee: CommitteePresentation,
+    Segments: SegmentsPresentation,
+    Moments: MomentsPresentation,
+    Quality: QualityPresentation,
+}
+
+
+def present(result: Result, about: About) -> Presentation[Any]:
+    return PRESENTATIONS[type(result)](result, about)

@@ -1,0 +1,41 @@
+"""The report: several results in one HTML file, which needs no network and prints well."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from hustings.presentation.base import Presentation
+from hustings.presentation.chart import Axis, chart_key
+from hustings.presentation.method import method
+from hustings.presentation.rendering import render
+from hustings.presentation.words import moment, one_line
+
+_STATES = {"decided": "Decided", "undecided": "Not decided", "tied": "Level", "caution": "Take care"}
+
+
+def report(shown: Sequence[Presentation[Any]], now: datetime, notes: Sequence[str] = ()) -> str:
+    """The first result is the main one. The `notes` are about the study as a whole."""
+    main, warned = shown[0], set(shown[0].result.warnings)
+    sections = list[dict[str, Any]]()
+    for each in shown:
+        tables = each.tables()
+        if not tables and each is not main and not each.result.answers:
+            continue
+        own = [warning for warning in each.result.warnings if warning not in warned]
+        warned.update(own)
+        legend = [*filter(None, [chart_key(tables)]), *each.legend()] if tables else []
+        charted = [(table, Axis.of(tables, table)) for table in tables]
+        sections.append({"shown": each, "tables": charted, "legend": legend, "warnings": own})
+    assumes = (assumption for each in sections for assumption in each["shown"].result.assumes)
+    return render(
+        "report.html",
+        name=one_line(main.about.settings.name),
+        question=one_line(main.about.question or "", 1_000),
+        date=moment(now),
+        states=_STATES,
+        main=main,
+        warnings=[*notes, *main.result.warnings],
+        sections=sections,
+        method=method(main),
+        assumes=list(dict.fromkeys(assumes)),
+    )

@@ -1,0 +1,59 @@
+"""A result's numbers: as records for spreadsheets, and as tables for reading, from which charts are drawn."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from hustings.presentation.about import Option
+from hustings.presentation.units import Units
+
+
+class Sheet(NamedTuple):
+    """Values as the API gives them, under the API's names."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    @classmethod
+    def of(cls, title: str, header: Sequence[str], records: Iterable[Mapping[str, Any]]) -> Self:
+        return cls(title, header, [[record.get(name) for name in header] for record in records])
+
+
+class Mark(NamedTuple):
+    """What a chart draws for one row: a dot within its ranges, or with no ranges a bar."""
+
+    estimate: float | None
+    lower: float | None = None
+    upper: float | None = None
+    usual_lower: float | None = None
+    usual_upper: float | None = None
+    strong: bool = True  # it is still in the running
+    predicted: bool = False
+
+    @property
+    def values(self) -> list[float]:
+        return [each for each in self[:5] if each is not None]
+
+
+@dataclass(frozen=True)
+class Row:
+    label: Option | str
+    cells: Sequence[str]
+    mark: Mark | None = None
+    rank: int | None = None
+    tags: Sequence[str] = ()  # a word or two each, such as "chosen"
+
+    @property
+    def name(self) -> str:
+        return self.label.name if isinstance(self.label, Option) else self.label
+
+
+@dataclass(frozen=True)
+class Table:
+    subject: str  # the header of the labels
+    header: Sequence[str]  # of the cells. A chart shows the first two.
+    rows: Sequence[Row]
+    units: Units | None = None  # of the marks, if the rows have any
+    title: str | None = None  # where a result has several tables
+    bars: bool = False  # the marks are amounts from 0

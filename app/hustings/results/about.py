@@ -1,0 +1,65 @@
+"""What the presentation of a result needs to know of its study: options' texts, and whether it is full."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from hustings.presentation.about import TEXT_SHOWN, About, Option
+from hustings.results.view import View
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.results import ResultQuery
+from hustings.store import texts
+
+
+def about(view: View, query: ResultQuery, posted: Sequence[Candidate] | None = None) -> About:
+    """For a result about the study's own candidates, or else about those that were `posted`."""
+    study, catalog = view.study, view.design.catalog
+    known = {each.id: Option(each.id, each.text, each.cost) for each in posted or ()}
+
+    def lookup(ids: Collection[str]) -> dict[str, Option]:
+        if posted is None and (
+            new := {catalog.numbers.get(each) for each in ids if each not in known} - {None}
+        ):
+            known.update(_options(view, [each for each in new if each is not None]))
+        return known
+
+    return About(
+        study.settings,
+        dict(query),
+        lookup,
+        study.status,
+        places_left(view),
+        has_exclusive=bool(catalog.labels) if posted is None else any(each.exclusive for each in posted),
+    )
+
+
+def _options(view: View, numbers: Sequence[int]) -> dict[str, Option]:
+    study, catalog = view.study, view.design.catalog
+    subjects = {texts.subject(number): number for number in numbers}
+    with view.service.database.read() as connection:
+        words = texts.load(connection, study.key, subjects, study.wording, TEXT_SHOWN)
+    found = (
+        Option(catalog.ids[subjects[subject]], text, catalog.costs.get(subjects[subject]))
+        for subject, (text, _) in words.items()
+    )
+    return {each.id: each for each in found}
+
+
+def places_left(view: View) -> int | None:
+    """How many more people of the view's group the study takes, if it has a limit.
+
+    A place that an open ballot merely holds is still counted, since its answers are yet to come.
+    """
+    settings = view.study.settings
+    if view.study.status != "open" or (settings.max_annotators is None and not settings.quotas):
+        return None
+    with View(view.service, view.study, view.design).census() as census:
+        cells = census.cells(len(settings.annotator_fields), with_opinions_only=True)
+    rooms = [] if settings.max_annotators is None else [settings.max_annotators - cells.total()]
+    for place, (field, categories) in enumerate(settings.annotator_fields.items()):
+        quotas, taken = settings.quotas.get(field, {}), Counter[str | None]()
+        wanted = [category for where, category in view.group if where == place] or categories
+        if all(each in quotas for each in wanted):
+            for cell, count in cells.items():
+                taken[cell[place]] += count
+            rooms.append(sum(max(quotas[each] - taken[each], 0) for each in wanted))
+    return max(min(rooms), 0) if rooms else None
