@@ -16,10 +16,9 @@ def about(view: View, query: ResultQuery, posted: Sequence[Candidate] | None = N
     known = {each.id: Option(each.id, each.text, each.cost) for each in posted or ()}
 
     def lookup(ids: Collection[str]) -> dict[str, Option]:
-        if posted is None and (
-            new := {catalog.numbers.get(each) for each in ids if each not in known} - {None}
-        ):
-            known.update(_options(view, [each for each in new if each is not None]))
+        numbers = (catalog.numbers.get(each) for each in ids if each not in known)
+        if posted is None and (new := [each for each in numbers if each is not None]):
+            known.update(_options(view, new))
         return known
 
     return About(
@@ -36,12 +35,10 @@ def _options(view: View, numbers: Sequence[int]) -> dict[str, Option]:
     study, catalog = view.study, view.design.catalog
     subjects = {texts.subject(number): number for number in numbers}
     with view.service.database.read() as connection:
-        words = texts.load(connection, study.key, subjects, study.wording, TEXT_SHOWN)
-    found = (
-        Option(catalog.ids[subjects[subject]], text, catalog.costs.get(subjects[subject]))
-        for subject, (text, _) in words.items()
-    )
-    return {each.id: each for each in found}
+        found = texts.load(connection, study.key, subjects, study.wording, TEXT_SHOWN)
+    starts = {subjects[subject]: words.text for subject, words in found.items()}
+    options = (Option(catalog.ids[each], text, catalog.costs.get(each)) for each, text in starts.items())
+    return {each.id: each for each in options}
 
 
 def places_left(view: View) -> int | None:
