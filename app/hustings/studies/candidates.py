@@ -165,14 +165,17 @@ def store(
     return _insert(connection, study, new, columns, len(new) - len(unasked), unasked.values(), **counts)
 
 
-def add_imported(connection: Connection, study: StudyRecord, named: Sequence[Candidate]) -> StudyRecord:
+def add_imported(
+    connection: Connection, study: StudyRecord, named: Sequence[Candidate], automatic: bool = False
+) -> StudyRecord:
     """Add those of an import's names that a list lacks, which are then not asked about.
 
-    But a list with nothing to ask and no candidate of the admin's own takes them all as its candidates.
+    But a list with nothing to ask and no candidate of the admin's own takes them all as its candidates,
+    unless they are an `automatic` judge's.
     """
     known = catalog.find_candidates(connection, study, [each.id for each in named])
     asked = catalog.asked(connection, study, most=2)
-    takes_them = len(asked) < 2 and all(each.imported for each in asked)
+    takes_them = not automatic and len(asked) < 2 and all(each.imported for each in asked)
     taken = [row.number for row in known.values() if takes_them and not row.asked]
     new = [each for each in named if each.id not in known]
     if not (new or taken):
