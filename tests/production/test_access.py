@@ -26,6 +26,7 @@ OPEN_TO = {
         *("get_study", "list_candidates", "list_contexts", "list_tags", "get_quality"),
         *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard"),
         *("get_committee", "choose_unseen", "get_segments", "list_audits"),
+        *("get_overview", "download_report"),
     },
 }
 
@@ -72,7 +73,7 @@ def test_a_viewer_is_shown_no_annotator_key_or_completion_link(server, new_study
     study.play({f"secret-{n}": by_scores({f"c{c}": c * n % 5 for c in range(6)}) for n in range(12)})
     for name, method, path in operations(server):
         if method == "get" and name in OPEN_TO["viewer"]:
-            shown = str(study.get(path.partition("{study}")[2], key=study.viewer_key))
+            shown = study.request("GET", path.partition("{study}")[2], key=study.viewer_key).text
             assert not re.search(f"secret|{study.annotator_key}", shown), name
 
 
