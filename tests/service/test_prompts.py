@@ -227,3 +227,16 @@ def test_conversations_and_tags_go_from_a_file_to_a_ballot_and_back_into_an_expo
 def test_a_prompt_past_a_limit_is_refused(api, context, cause):
     response = api.post("/studies", json={"name": "A", "kind": "list", "contexts": [{"id": "x", **context}]})
     assert cause in refused(response, 422, "invalid_request")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('// exported today\n{"prompt": "Why", "model": "a", "response": "So"}\n', "does not start with one"),
+        ("prompt,model,response\nWhy,a,\nWhy,b,\n", "Every response is empty"),
+        ("prompt,model,response,category\nWhy,a,So,x\nWhy,b,No,y\n", "other tags"),
+        ('{"prompt": [{"role": "cat", "content": "Hm"}], "model": "a", "response": "So"}\n', "`role`"),
+    ],
+)
+def test_a_file_of_responses_that_would_be_misread_is_refused(api, content, cause):
+    assert cause in refused(api.post("/candidates/read", content=content), 422, "invalid_file")

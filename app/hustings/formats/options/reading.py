@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from hustings.formats.lookalikes import lookalikes, unlikely_names
-from hustings.formats.options.cells import message_in, tags_in
+from hustings.formats.options.cells import is_json_object, message_in, tags_in
 from hustings.formats.options.layout import find_layout, header_score, refuse_strays
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.formats.tables.account import Account, offering_columns
@@ -165,6 +165,11 @@ class OptionFile:
         rows, looks, labels = dict[str, int](), dict[bytes, int](), list[str]()
         first_rows: dict[bool, int] = {}  # with something to show, and without
         for row, fields in self._rows():
+            if self._layout.is_unheaded and is_json_object(fields.get("text", "")):
+                raise TableError(
+                    f"Row {row} is a JSON object, but the file does not start with one. Remove what comes"
+                    " first. If each line is one option, give `--lines`."
+                )
             if "id" not in self._layout.places and (shown := fields.get("text") or fields.get("image_url")):
                 fields["id"] = id_of(transcript(shown))
             if description := fields.pop("description", None):
@@ -231,6 +236,8 @@ class OptionFile:
                     " Every model needs one to every prompt. Add it, or leave either out with"
                     " `--where COLUMN!=VALUE`."
                 )
+        if len(empty) == len(rows) > 0:
+            raise TableError("Every response is empty. Name their column with `--response COLUMN`.")
         self._warnings = lookalikes("models", models)
         if empty:
             self._warnings.append(
