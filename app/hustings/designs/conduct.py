@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,14 @@ from hustings.stats import carelessness
 from hustings.stats.arrays import Bools, Floats, Ints
 
 _COUNTS = "left", "right", "timed", "hasty", "marked", "failed"
-PERSON = np.dtype([*((name, np.int64) for name in _COUNTS), ("luck", float), ("consistency", float)])
+_MEASURES = "spare", "luck", "consistency"
+FLAGS: tuple[Flag, ...] = get_args(Flag)
+PERSON = np.dtype(
+    [(name, kind) for names, kind in ((_COUNTS, "i4"), (_MEASURES, "f8"), (FLAGS, "?")) for name in names]
+)
 """`timed` answers are those whose times mean something, and `marked` counts checks. See `carelessness`."""
+
+_Columns = dict[str, NDArray[Any]]  # of `PERSON`
 
 
 class Texts(NamedTuple):
@@ -35,7 +41,7 @@ class Conduct:
     def __init__(self) -> None:
         self.people: NDArray[Any] = np.zeros(0, PERSON)
         self.by_check = Counter[tuple[int, bool]]()  # by its number, and whether it was passed
-        self._flags: dict[Flag, Bools] | None = None
+        self._flagged: Ints | None = None
 
     def observe(self, readings: Readings, timed: Bools, texts: Texts, position: int) -> None:
         """`readings` are all that some annotators have, superseded ones too. `timed` is for each ballot."""
@@ -48,12 +54,13 @@ class Conduct:
         numbers, owner = np.unique(readings.owners, return_inverse=True)
         counted = Readings(readings.rows, readings.ballot, owner, ())  # with annotators numbered from 0
         standing, count = counted.at(position), len(numbers)
-        self.people["left"][numbers], self.people["right"][numbers] = _sides(standing, count)
-        self.people["timed"][numbers], self.people["hasty"][numbers] = _pace(
-            counted, timed, texts, position, count
-        )
-        self.people["consistency"][numbers] = _consistency(standing, count)
-        self._flags = None
+        found = _sides(standing, count) | _pace(counted, timed, texts, position, count)
+        found["consistency"] = _consistency(standing, count)
+        found["one_sided"] = carelessness.is_one_sided(found["left"], found["right"])
+        found["too_fast"] = carelessness.is_too_fast(found["hasty"], found["timed"])
+        for name, values in found.items():
+            self.people[name][numbers] = values
+        self._flagged = None
 
     def mark(self, papers: Iterable[tuple[int, Paper]], settings: Settings, after: int, until: int) -> None:
         """Add the checks of those papers that were completed between the two positions."""
@@ -66,30 +73,32 @@ class Conduct:
                 self.by_check.update(
                     zip((each.question.attention for each in paper.checks), marks, strict=True)
                 )
-                self._flags = None
+                self._flagged = None
 
-    def flags(self) -> dict[Flag, Bools]:
-        """Each is by annotator's number."""
-        if self._flags is None:
+    def flagged(self) -> Ints:
+        """The numbers of those who have any of the `FLAGS`, whose columns it brings up to date."""
+        if self._flagged is None:
             people = self.people
-            one_sided = carelessness.is_one_sided(people["left"], people["right"])
-            too_fast = carelessness.is_too_fast(people["hasty"], people["timed"])
-            failing = np.zeros(len(people), bool)
-            if self.by_check:
-                luck, typical = people["luck"] / np.maximum(people["marked"], 1), ~(one_sided | too_fast)
-                failing = carelessness.fails_checks(
-                    people["marked"], people["failed"], luck, people["consistency"], typical
+            suspect = people["one_sided"] | people["too_fast"]
+            if self.by_check:  # this flag rests on everyone's marks
+                luck = people["luck"] / np.maximum(people["marked"], 1)
+                signs = people["consistency"], carelessness.leisure(people["spare"], people["timed"])
+                people["failed_checks"] = carelessness.fails_checks(
+                    people["marked"], people["failed"], luck, signs, ~suspect
                 )
-            self._flags = {"one_sided": one_sided, "too_fast": too_fast, "failed_checks": failing}
-        return self._flags
+            self._flagged = np.flatnonzero(suspect | people["failed_checks"])
+        return self._flagged
 
 
-def _sides(readings: Readings, people: int) -> tuple[Ints, Ints]:
+def _sides(readings: Readings, people: int) -> _Columns:
     """In how many questions each person leant left, and right."""
     sided = with_sides(readings)
     lean = np.bincount(sided.question, sided.outcome)
     person = sided.number[np.diff(sided.question, prepend=-1) > 0]
-    return np.bincount(person[lean > 0], minlength=people), np.bincount(person[lean < 0], minlength=people)
+    return {
+        "left": np.bincount(person[lean > 0], minlength=people),
+        "right": np.bincount(person[lean < 0], minlength=people),
+    }
 
 
 def _consistency(readings: Readings, people: int) -> Floats:
@@ -101,7 +110,7 @@ def _consistency(readings: Readings, people: int) -> Floats:
     return carelessness.consistency(person[known], question[known], candidate[known], outcome[known], people)
 
 
-def _pace(readings: Readings, timed: Bools, texts: Texts, position: int, people: int) -> tuple[Ints, Ints]:
+def _pace(readings: Readings, timed: Bools, texts: Texts, position: int, people: int) -> _Columns:
     """How many of each person's answers were timed, and how many of those came too soon to have been read.
 
     An answer's time counts if it arrived alone. Those that waited offline arrive together. A revision keeps
@@ -113,11 +122,10 @@ def _pace(readings: Readings, timed: Bools, texts: Texts, position: int, people:
     firsts, person = given.rows[starts], given.number[starts]
     _, request, sizes = np.unique(firsts["position"], return_inverse=True, return_counts=True)
     counts = (sizes[request] == 1) & (firsts["choice"] != SKIPPED)
-    if not counts.any():
-        return np.zeros(people, np.int64), np.zeros(people, np.int64)
     characters = np.bincount(given.question, _new_characters(given, texts)).astype(float)
-    hasty = counts & (firsts["seconds"] < carelessness.least_seconds(characters))
-    return np.bincount(person[counts], minlength=people), np.bincount(person[hasty], minlength=people)
+    spare = np.log(np.maximum(firsts["seconds"], 0.001) / carelessness.least_seconds(characters))
+    sums = {"timed": counts, "hasty": counts & (spare < 0), "spare": counts * spare}
+    return {name: np.bincount(person, each, people) for name, each in sums.items()}
 
 
 def _new_characters(readings: Readings, texts: Texts) -> Floats:

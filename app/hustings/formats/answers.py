@@ -1,9 +1,7 @@
-"""A study's answers for other tools: a CSV table, or preference pairs for training."""
+"""A study's answers as a CSV table, for other tools."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-
-from pydantic_core import to_json
 
 from hustings.formats.ballots import Display, subjects
 from hustings.formats.tables.cells import csv_line
@@ -85,27 +83,6 @@ def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
 
 def _time(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-
-
-def preference_lines(snapshot: Snapshot) -> Iterator[bytes]:
-    """A line for each pair of current candidates that was decided, unless its annotator is excluded."""
-    for entry in snapshot.entries():
-        superseded = entry.ballot and entry.answer not in entry.ballot.paper.standing()
-        if superseded or (entry.person and entry.person.excluded):
-            continue
-        decided = [each for each in comparisons_in(snapshot, entry) if each.outcome]
-        if decided and (display := display_of(snapshot, entry)):
-            prompt, question = display.prompt(entry.question), entry.question
-            shown = dict(zip(question.visible, map(label, display.options(question)), strict=True))
-            for _, left, right, outcome, _ in decided:
-                if left in shown and right in shown:
-                    chosen, rejected = (left, right) if outcome > 0 else (right, left)
-                    line = {
-                        "prompt": display.title if prompt is None else prompt,
-                        "chosen": shown[chosen],
-                        "rejected": shown[rejected],
-                    }
-                    yield to_json(line) + b"\n"
 
 
 def display_of(snapshot: Snapshot, entry: LogEntry) -> Display | None:

@@ -55,7 +55,7 @@ def _update(connection: Connection, view: View, found: Conduct, after: int) -> N
         known = conduct.text_lengths(connection, study.key, set(wanted.tolist()) - {texts.QUESTION})
         return np.array([known.get(each, 0) for each in wanted.tolist()], float)
 
-    for readings, timed in conduct.answered_since(connection, study.key, after):
+    for readings, timed in conduct.answered_since(connection, study, after):
         found.observe(readings, timed, Texts(subjects, lengths), study.counted)
         checked = ballots.with_checks(connection, study, set(readings.owners.tolist()))
         found.mark(((each.annotator, each.paper) for each in checked), study.settings, after, study.counted)

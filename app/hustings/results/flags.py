@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+from sqlalchemy import Connection
 
+from hustings.designs.conduct import FLAGS
 from hustings.questions.base import Json
 from hustings.results.conduct import conduct_of
 from hustings.results.view import View
@@ -20,29 +22,24 @@ _SURPRISE = 0.05
 def flagged_numbers(view: View) -> list[int]:
     """Of everyone who has a flag, excluded or not."""
     with conduct_of(view) as found:
-        return np.flatnonzero(np.any(list(found.flags().values()), axis=0)).tolist()
+        numbers: list[int] = found.flagged().tolist()
+    return numbers
 
 
 def report(view: View, for_admin: bool) -> tuple[Json, list[str]]:
     """The fields of `Quality` that are about flags and checks, and any warnings. A tag changes none."""
-    with conduct_of(view) as found:
-        flags, people = found.flags(), found.people.copy()
-    suspects = np.flatnonzero(np.any(list(flags.values()), axis=0)).tolist()
-    with view.service.database.read() as connection:
-        names = conduct.members_among(connection, view.study.key, view.group, suspects)
-    counts = FlagCounts(
-        annotators=len(names), **{flag: int(has[list(names)].sum()) for flag, has in flags.items()}
-    )
-    fields: Json = {"flags": counts, "checks": _check_counts(view, people)}
+    with conduct_of(view) as found, view.service.database.read() as connection:
+        names = conduct.members_among(connection, view.study.key, view.group, found.flagged().tolist())
+        people = found.people[list(names)]
+        checks = _check_counts(connection, view, found.people) if view.study.check_count else None
+    counts = FlagCounts(annotators=len(names), **{flag: int(people[flag].sum()) for flag in FLAGS})
+    fields: Json = {"flags": counts, "checks": checks}
     if for_admin:
         fields["flagged"] = [
-            Flagged(
-                annotator=name,
-                reasons=[_reason(flag, people[number]) for flag, has in flags.items() if has[number]],
-            )
-            for number, name in list(names.items())[: limits.PAGE]
+            Flagged(annotator=name, reasons=[_reason(flag, person) for flag in FLAGS if person[flag]])
+            for name, person in zip(names.values(), people[: limits.PAGE], strict=False)
         ]
-    return fields, _warnings(counts, np.count_nonzero(people["left"] + people["right"]))
+    return fields, _warnings(counts, view.study.annotators)
 
 
 def _reason(flag: Flag, person: Any) -> FlagReason:
@@ -53,31 +50,25 @@ def _reason(flag: Flag, person: Any) -> FlagReason:
         " were shuffled.",
         "too_fast": f"Gave {person['hasty']:,} of {person['timed']:,} timed answers faster than anyone could"
         " read the question.",
-        "failed_checks": f"Failed {failed:,} of {marked:,} attention check{'s' * int(marked > 1)}. Given how"
-        " consistent their other answers are, that is rare among this study's careful annotators.",
+        "failed_checks": f"Failed {failed:,} of {marked:,} attention check{'s' * int(marked > 1)}. With the"
+        " consistency and pace of their other answers, that is rare among this study's careful annotators.",
     }
     return FlagReason(flag=flag, text=texts[flag])
 
 
-def _check_counts(view: View, people: NDArray[Any]) -> CheckCounts | None:
-    if not view.study.check_count:
-        return None
-    is_excluded, most = np.zeros(len(people), bool), view.study.settings.max_failed_checks
-    with view.service.database.read() as connection:
-        is_excluded[[each for each in conduct.excluded(connection, view.study.key) if each < len(people)]] = (
-            True
+def _check_counts(connection: Connection, view: View, people: NDArray[Any]) -> CheckCounts:
+    marks, screened_out = np.column_stack([people["marked"] - people["failed"], people["failed"]]), None
+    if view.group:
+        marked = np.flatnonzero(people["marked"]).tolist()
+        counted = marks[list(conduct.members_among(connection, view.study.key, view.group, marked))].sum(
+            axis=0
         )
-        counted = people[~is_excluded]
-        if view.group:
-            marked = np.flatnonzero(people["marked"]).tolist()
-            counted = people[list(conduct.members_among(connection, view.study.key, view.group, marked))]
-    failed = int(counted["failed"].sum())
-    screened_out = 0 if most is None else int(np.count_nonzero(people["failed"][is_excluded] > most))
-    return CheckCounts(
-        passed=int(counted["marked"].sum()) - failed,
-        failed=failed,
-        screened_out=None if view.group else screened_out,
-    )
+    else:
+        excluded = marks[[each for each in conduct.excluded(connection, view.study.key) if each < len(marks)]]
+        counted, most = marks.sum(axis=0) - excluded.sum(axis=0), view.study.settings.max_failed_checks
+        screened_out = 0 if most is None else int(np.count_nonzero(excluded[:, 1] > most))
+    passed, failed = counted.tolist()
+    return CheckCounts(passed=passed, failed=failed, screened_out=screened_out)
 
 
 def _warnings(counts: FlagCounts, annotators: int) -> list[str]:

@@ -7,12 +7,15 @@ from hustings.stats.arrays import Bools, Floats, Ints
 
 ONE_SIDED_CHANCE = 0.001
 """The most chance that someone who ignores the sides is called one-sided."""
-FAILING_CHANCE = 0.015
+FAILING_CHANCE = 0.0125
 """The share of careful people who may be flagged for the checks that they fail."""
 
 _ONE_SIDED_SHARE = 0.85
 _FEWEST_TIMED = 5
 _GLANCE, _CHARACTERS_A_SECOND, _LONGEST = 0.5, 200, 20
+_PACE_WEIGHT = (
+    0.25  # against consistency. Many careful people are quick, so only the very quickest stand out.
+)
 _USUAL_SLIPS, _USUAL_CHECKS = 1, 20  # a prior: careful people fail 5% of checks
 
 
@@ -32,6 +35,14 @@ def least_seconds(characters: Floats) -> Floats:
 def is_too_fast(hasty: Ints, timed: Ints) -> Bools:
     """From how many of each person's `timed` answers took less than the `least_seconds`."""
     return np.asarray((timed >= _FEWEST_TIMED) & (3 * hasty >= 2 * timed))
+
+
+def leisure(spare: Floats, timed: Ints) -> Floats:
+    """Each person's mean, from the sum over `timed` answers of log(seconds / `least_seconds`).
+
+    Too few of those are held against nobody.
+    """
+    return np.where(timed >= _FEWEST_TIMED, (spare / np.maximum(timed, 1)).round(6), np.inf)
 
 
 def consistency(person: Ints, question: Ints, candidate: Ints, outcome: Floats, people: int) -> Floats:
@@ -74,18 +85,25 @@ def slip_rate(marked: Ints, failed: Ints, luck: Floats) -> float:
     return slips
 
 
-def fails_checks(marked: Ints, failed: Ints, luck: Floats, consistent: Floats, typical: Bools) -> Bools:
+def fails_checks(
+    marked: Ints, failed: Ints, luck: Floats, signs: tuple[Floats, Floats], typical: Bools
+) -> Bools:
     """Who has a record as bad as only `FAILING_CHANCE` of careful people would have, with a failure in it.
 
-    More failures are worse, and among equal numbers less `consistency` is. The `typical` people, against whom
-    nothing else is known, show how often careful ones slip. Those of them who passed all their checks show
-    how consistent careful ones are.
+    More failures are worse. Among equal numbers, two other `signs` of care decide: `consistency` and
+    `leisure`. The `typical` people, against whom nothing else is known, show how often careful ones slip,
+    and those of them who passed all their checks show what careful ones' signs are like.
     """
     typical, suspect = typical & (marked > 0), np.flatnonzero(failed)
-    slips = slip_rate(marked[typical], failed[typical], luck[typical])
-    clean = np.sort(consistent[typical & (failed == 0)])
-    as_inconsistent = (np.searchsorted(clean, consistent[suspect], "right") + 1) / (len(clean) + 1)
+    slips, clean = slip_rate(marked[typical], failed[typical], luck[typical]), typical & (failed == 0)
+
+    def standing(values: Floats) -> Floats:
+        """The share of the clean who are as low or lower."""
+        return np.asarray((np.searchsorted(np.sort(values[clean]), values, "right") + 1) / (clean.sum() + 1))
+
+    consistent, leisurely = map(standing, signs)
+    as_low = standing(np.minimum(consistent, leisurely / _PACE_WEIGHT))[suspect]
     more, as_many = (special.bdtrc(failed[suspect] - less, marked[suspect], slips) for less in (0, 1))
     flagged = np.zeros(len(marked), bool)
-    flagged[suspect] = more + (as_many - more) * as_inconsistent <= FAILING_CHANCE
+    flagged[suspect] = more + (as_many - more) * as_low <= FAILING_CHANCE
     return flagged

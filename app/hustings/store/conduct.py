@@ -9,19 +9,23 @@ from hustings.questions.readings import Readings
 from hustings.stats.arrays import Bools
 from hustings.store import log, rows
 from hustings.store.log import Group
+from hustings.store.studies import StudyRecord
 from hustings.store.tables import annotators, ballots, texts
 
-_PEOPLE = 2_000  # that are read at once
+_ANSWERS = 50_000  # that are read at once, on average
 
 
-def answered_since(connection: Connection, study: int, position: int) -> Iterator[tuple[Readings, Bools]]:
+def answered_since(
+    connection: Connection, study: StudyRecord, position: int
+) -> Iterator[tuple[Readings, Bools]]:
     """In chunks, all readings of everyone who has, and for each of their ballots whether it is `timed`."""
-    recent = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.position > position)
+    recent = select(ballots.c.annotator).where(ballots.c.study == study.key, ballots.c.position > position)
     numbers = sorted(set(connection.scalars(recent)))
-    query = select(*ballots.c["annotator", "readings", "timed"]).filter_by(study=study)
+    query = select(*ballots.c["annotator", "readings", "timed"]).filter_by(study=study.key)
     query = query.order_by(ballots.c.annotator, ballots.c.number)
-    for start in range(0, len(numbers), _PEOPLE):
-        found = connection.execute(query.where(ballots.c.annotator.in_(numbers[start : start + _PEOPLE])))
+    at_once = 1 + _ANSWERS // (10 + study.answers // (study.annotators + 1))
+    for start in range(0, len(numbers), at_once):
+        found = connection.execute(query.where(ballots.c.annotator.in_(numbers[start : start + at_once])))
         owners, packed, timed = zip(*found, strict=True)
         yield Readings.gather(owners, packed), np.array(timed, bool)
 
