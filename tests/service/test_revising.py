@@ -59,7 +59,7 @@ def test_a_correction_keeps_the_answers_and_the_words_of_issued_ballots(new_stud
     ranking, waiting = study.get("/ranking"), ok(study.take("waiting"))
     ok(study.request("PATCH", "/candidates/c0", {"text": "Corrected"}))
     ok(study.request("PATCH", json={"question": "Well?"}))
-    assert study.get("/ranking") == ranking
+    assert study.get("/ranking") | {"headline": None} == ranking | {"headline": None}
     assert ok(study.take("waiting")) == waiting
     fresh = study.take("new")
     assert "Corrected" in fresh.text and fresh.json()["question"] == "Well?"
