@@ -33,8 +33,17 @@ def people(
     if as_json:
         print_json(AnnotatorPage(annotators=found, total=len(found)))
         return
-    rows = ([each.answers, each.median_seconds, "yes" * each.excluded, each.id] for each in found)
-    print_table(["answers", "seconds", "excluded", "annotator"], rows)
+    rows = (
+        [
+            each.answers,
+            each.median_seconds,
+            each.checks_failed,
+            "screened out" if each.screened_out else "yes" * each.excluded,
+            each.id,
+        ]
+        for each in found
+    )
+    print_table(["answers", "seconds", "failed checks", "excluded", "annotator"], rows)
 
 
 def invite(
@@ -63,15 +72,20 @@ def invite(
 
 def exclude(
     study: StudyId,
-    annotators: People,
+    annotators: Annotated[
+        list[str] | None, typer.Argument(metavar="[ANNOTATOR...]", help="Their ids.")
+    ] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Those whom `quality` flags.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Count them again instead.")] = False,
     url: Url = None,
     key: Key = None,
 ) -> None:
     """Leave people's answers out of every result."""
+    if not (annotators or flagged):
+        raise typer.BadParameter("Name some annotators, or give --flagged.")
     with connect(url, key) as client:
-        changed = client.exclude_annotators(study, annotators=annotators, excluded=not undo).changed
-    say(f"{'Brought back' if undo else 'Excluded'} {changed:,}.")
+        receipt = client.exclude_annotators(study, annotators=annotators, flagged=flagged, excluded=not undo)
+    say(f"{'Brought back' if undo else 'Excluded'} {receipt.changed:,}.")
 
 
 def erase(

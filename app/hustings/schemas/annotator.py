@@ -28,6 +28,10 @@ class Annotator(Output):
     choices: dict[str, int]
     """How often they gave each choice to a pair or a direction."""
     median_seconds: float | None
+    checks_passed: int = 0
+    checks_failed: int = 0
+    screened_out: bool = False
+    """They are `excluded`, and have failed more attention checks than the study allows."""
 
 
 class AnnotatorQuery(PageQuery):
@@ -67,12 +71,14 @@ class Erasure(Input):
 class Exclusion(Input):
     """Annotators to leave out of every result, or to bring back. Whoever meets all the given conditions.
 
-    Without `annotators`, one that names a `client`, or an `until` that is still to come, lasts: it also
-    leaves out those who arrive later.
+    Without `annotators` or `flagged`, one that names a `client`, or an `until` that is still to come, lasts:
+    it also leaves out those who arrive later.
     """
 
     excluded: bool = True
     annotators: list[Id] | None = Field(None, min_length=1, max_length=limits.BATCH, fail_fast=True)
+    flagged: bool = False
+    """They have a flag in `quality`."""
     client: Id | None = None
     since: AwareDatetime | None = None
     """They took their first ballot at or after this time."""

@@ -189,8 +189,9 @@ def set_excluded(
     excluded: bool,
     names: Collection[str] | None,
     meeting: studies.LastingExclusion,
+    among: Collection[int] | None = None,
 ) -> int:
-    """For those who meet all the conditions. Returns how many that changed."""
+    """For those who meet all the conditions, `among` any given numbers. Returns how many that changed."""
     conditions: list[ColumnElement[bool]] = []
     if names:
         conditions.append(annotators.c.normal_id.in_(set(map(normal_id, names))))
@@ -201,7 +202,12 @@ def set_excluded(
     if meeting.until is not None:
         conditions.append(annotators.c.arrived_at < meeting.until - _INSTANT)
     chosen = update(annotators).filter_by(study=study.key, excluded=not excluded).where(*conditions)
-    return connection.execute(chosen.values(excluded=excluded)).rowcount
+    parts = (
+        [chosen]
+        if among is None
+        else [chosen.where(annotators.c.number.in_(each)) for each in rows.parts(among)]
+    )
+    return sum(connection.execute(each.values(excluded=excluded)).rowcount for each in parts)
 
 
 def brought_by_imports(

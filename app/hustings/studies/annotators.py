@@ -6,6 +6,8 @@ from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
 from hustings.results.annotators import page as annotator_page
+from hustings.results.flags import flagged_numbers
+from hustings.results.view import View
 from hustings.schemas import annotator as schemas
 from hustings.schemas import limits
 from hustings.schemas.problem import invalid, not_found
@@ -23,14 +25,20 @@ def page(connection: Connection, study: StudyRecord, query: schemas.AnnotatorQue
 async def exclude(visit: Visit, exclusion: schemas.Exclusion) -> schemas.ExclusionReceipt:
     since, until = (each.timestamp() if each else None for each in (exclusion.since, exclusion.until))
     names, conditions = exclusion.annotators, LastingExclusion(exclusion.client, since, until)
-    if exclusion.excluded and not names and conditions == (None, None, None):
-        raise invalid("Say whom to exclude: `annotators`, `client`, `since` or `until`.")
+    is_listed, flagged = bool(names) or exclusion.flagged, None
+    if exclusion.excluded and not is_listed and conditions == (None, None, None):
+        raise invalid("Say whom to exclude: `annotators`, `flagged`, `client`, `since` or `until`.")
+    if exclusion.flagged:
+        view = await View.of(visit.service, visit.study)
+        flagged = await visit.service.tally_pool.run(flagged_numbers, view)
 
     def store(connection: Connection, study: StudyRecord) -> int:
         if unknown := set(names or ()) - annotators.find(connection, study, names or ()).keys():
             raise not_found("annotator", min(unknown))
-        changed = annotators.set_excluded(connection, study, exclusion.excluded, names, conditions)
-        lasting = study.exclusions if names else _lasting(study.exclusions, conditions, exclusion.excluded)
+        changed = annotators.set_excluded(connection, study, exclusion.excluded, names, conditions, flagged)
+        lasting = (
+            study.exclusions if is_listed else _lasting(study.exclusions, conditions, exclusion.excluded)
+        )
         if changed or lasting != study.exclusions:
             studies.change(connection, study, past=changed > 0, exclusions=lasting)
         return changed
@@ -70,7 +78,7 @@ async def erase(visit: Visit, name: str, keep_reworded: bool) -> None:
             connection,
             study,
             past=True,
-            annotators=study.annotators - sum(bool(each.answers) for each in papers if not each.number),
+            annotators=study.annotators - sum(each.answered > 0 for each in papers if not each.number),
             answers=study.answers - sum(each.answered for each in papers),
             uncounted=study.uncounted - sum(each.answered_after(study.counted) for each in papers),
         )

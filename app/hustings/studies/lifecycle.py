@@ -80,7 +80,7 @@ def show(caller: Caller, study: StudyRecord) -> schemas.Study:
         embedded=caller.service.embedded.get(study.key),
     )
     if caller.role != Role.ADMIN:
-        shown.completion_url = None
+        shown.completion_url = shown.screen_out_url = None
     return shown
 
 
