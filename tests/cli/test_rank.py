@@ -116,7 +116,7 @@ def test_a_candidate_against_itself_is_skipped_and_counted():
         ),
         ("left,right,winner\n", [], "no comparisons"),
         ("winner,loser\nA,B\n", ["--model", "cardinal"], "no ratings"),
-        ("winner,loser\nA,B\n", ["--left", ""], "left: String should have at least 1 character"),
+        ("winner,loser\nA,B\n", ["--left", ""], "`left` may not be empty"),
     ],
 )
 def test_a_failure_prints_its_cause_and_no_result(content, options, message):

@@ -46,7 +46,7 @@ def test_a_fit_on_vectors_counts_only_the_answers_that_it_reads(new_study):
     bring(study, "ann")
     assert "only imported" in study.get("/ranking")["warnings"][0]
     pair = json.loads(study.request("GET", "/export", format="preferences").content)
-    assert pair == {"prompt": "Why?", "chosen": "Reply 0", "rejected": "Reply 1"}
+    assert (pair["prompt"], pair["chosen"], pair["rejected"]) == ("Why?", "Reply 0", "Reply 1")
     study.play({"bob": left})
     assert study.get("/committee", size=2, fresh=True)["annotators"] == 1
 

@@ -141,7 +141,7 @@ def test_the_next_start_clears_an_import_whose_process_died(new_database):
         study = Study.create(client)
     with closing(Database(address)) as database, database.write() as connection:
         stored = studies.find(connection, study.id)
-        imports.imports.begin(connection, stored, None)
+        imports.imports.begin(connection, stored, None, automatic=False, sided=False)
         imports.annotators.enrol(connection, stored, ["half", "way"], imported=True)
     with serving(address) as url, admin_client(url) as client:
         assert study.on(client).get("/annotators")["annotators"] == []

@@ -152,8 +152,8 @@ def test_a_failure_while_storing_leaves_nothing_behind(new_study, monkeypatch):
     def fail(*_, **__):
         raise imports.Problem(503, "unavailable", "The disk is full.")
 
-    study, add = new_study(candidates=[]), imports.imports.add_records
-    monkeypatch.setattr(imports.imports, "add_records", lambda *arguments: fail(add(*arguments)))
+    study, add = new_study(candidates=[]), imports.imports.add_answers
+    monkeypatch.setattr(imports.imports, "add_answers", lambda *arguments: fail(add(*arguments)))
     refused(upload(study, PAST), 503, "unavailable")
     assert (board(study)[0]["candidates"], study.get("/annotators")["annotators"]) == ([], [])
     monkeypatch.undo()

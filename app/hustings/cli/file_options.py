@@ -61,7 +61,17 @@ COMPARISONS = [
         count="How many answers the row stands for.",
         weight="How much the row's answer weighs.",
         annotator="Who answered.",
+        context="The prompt's id, or its text.",
+        tags="The row's tag, or its list of them.",
     ),
+    _option(
+        "control",
+        list[str] | None,
+        "NAME",
+        "What to score net of: length, position, a column of left minus right, or tokens for tokens_a and"
+        " tokens_b. An import keeps it for leaderboards. May be repeated.",
+    ),
+    _option("automatic", bool, None, "The verdicts are an automatic judge's, and not people's."),
     _option(
         "items", list[str] | None, "COLUMN", "A candidate among those shown together. Repeat it for each."
     ),

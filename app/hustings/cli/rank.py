@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 CSV_FIELDS = (
     *("component", "rank", "id", "text", "estimate", "lower", "upper", "standard_error"),
     *("wins", "losses", "ties", "answers", "mean_rating", "unbounded"),
-    *("best_rank", "worst_rank", "chance_best", "chance_top"),
+    *("best_rank", "worst_rank", "chance_best", "chance_top", "elo", "elo_lower", "elo_upper"),
 )
 
 
@@ -53,6 +53,7 @@ def rank(
     split: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Rank the rows with each of its values apart.")
     ] = None,
+    tag: Annotated[str | None, typer.Option(help="Only the rows that have this among their tags.")] = None,
     *,
     named: dict[str, Any],
 ) -> None:
@@ -67,9 +68,11 @@ def rank(
     if model:
         query.model = model
     columns = Columns(**named)
+    query.control = columns.control
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream, naming(file):
         seekable = stream if stream.seekable() else io.BytesIO(stream.read())
         comparisons = read_comparisons(seekable, columns, split=split)
+        comparisons = comparisons if tag is None else comparisons.tagged(tag)
     reading = comparisons.reading
     if speaks_for == "panel" and "weight" in reading.columns.values():
         raise invalid(
@@ -77,7 +80,8 @@ def rank(
         )
     parts = dict(comparisons.split()) if split else {}
     boards = {
-        name: _rank(each, query, columns.independent) for name, each in (parts or {"": comparisons}).items()
+        name: _rank(each, query, columns.independent and not columns.automatic)
+        for name, each in (parts or {"": comparisons}).items()
     }
     if as_json or output == "json":
         for board in boards.values():

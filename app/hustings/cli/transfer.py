@@ -41,6 +41,8 @@ def import_(
         print_json(done)
         return
     say(f"Imported {done.imported:,}, skipped {done.skipped:,}, new candidates {done.new_candidates:,}.")
+    if named.get("automatic"):
+        say("They are in no result about people. The judge has a leaderboard of its own, and its agreement.")
     if not done.counted:
         say("The study is closed, so these answers count only once it is reopened.")
     if done.reading:
@@ -68,7 +70,13 @@ def imports(
         print_json(Imports(imports=found))
         return
     rows = (
-        (each.id, each.answers, f"{each.created_at:%Y-%m-%d %H:%M} UTC", each.source or "") for each in found
+        (
+            each.id,
+            each.answers,
+            f"{each.created_at:%Y-%m-%d %H:%M} UTC",
+            (each.source or "") + " (automatic)" * each.automatic,
+        )
+        for each in found
     )
     print_table(["id", "answers", "imported", "source"], rows)
 
@@ -97,13 +105,25 @@ def export(
         ),
     ] = "jsonl",
     separator: Separator = "comma",
+    per: Annotated[
+        Literal["answer", "pair"],
+        typer.Option(help="preferences: a line for each vote, or for each pair of texts."),
+    ] = "answer",
+    tag: Annotated[str | None, typer.Option(help="preferences: only the contexts with this tag.")] = None,
+    source: Annotated[
+        str | None, typer.Option(help="preferences: only the imports of this name, which may be a judge's.")
+    ] = None,
+    conversational: Annotated[
+        bool, typer.Option("--conversational", help="preferences: each text as a list of turns.")
+    ] = False,
     url: Url = None,
     key: Key = None,
 ) -> None:
     """Write out a study, or its answers."""
     refuse_terminal(output)
+    pairs = {"per": per, "tag": tag, "source": source, "conversational": conversational}
     with connect(url, key) as client, writing(output) as file, progress_bar("Exporting", None) as progress:
-        client.export_study(study, file, progress, format=form, separator=separator)
+        client.export_study(study, file, progress, format=form, separator=separator, **pairs)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from hustings.client.connection import Connection, Progress, unwatched
 from hustings.client.paths import StudyOrId, study_path
+from hustings.schemas.agreement import Agreement
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.files import CandidateFile
 from hustings.schemas.imports import Import, Imported, Imports
@@ -22,6 +23,10 @@ class FileRoutes(Connection):
 
     def undo_import(self, study: StudyOrId, id: int) -> None:
         self._delete(study_path(study, "imports", str(id)))
+
+    def get_agreement(self, study: StudyOrId, **query: Any) -> Agreement:
+        """Of the automatic judges that were imported. `schemas.results.ResultQuery`."""
+        return self._get(Agreement, study_path(study, "agreement"), query)
 
     def export_study(
         self, study: StudyOrId, file: IO[bytes], progress: Progress = unwatched, **query: Any

@@ -12,18 +12,31 @@ from hustings.designs.base import Design, Tally
 from hustings.questions.base import question_type
 from hustings.questions.readings import Readings
 from hustings.results.figures import guarantee
-from hustings.results.leaderboard_report import NEEDS, TEXT_SHOWN, build_leaderboard
+from hustings.results.leaderboard_answers import has_responses, imported_answers, live_answers, with_lengths
+from hustings.results.leaderboard_controls import CHECKED, Tallied, control_names, tallied
+from hustings.results.leaderboard_lead import checked
+from hustings.results.leaderboard_report import (
+    NEEDS,
+    TEXT_SHOWN,
+    build_leaderboard,
+    leader_to_check,
+    models_for,
+    warn,
+)
 from hustings.results.view import View
 from hustings.results.weighting import Weighting, targets_of
 from hustings.runtime.cache import Cached, array_bytes
 from hustings.schemas.leaderboard import Leaderboard, LeaderboardQuery, Model
-from hustings.schemas.problem import not_identifiable
+from hustings.schemas.problem import invalid, not_found, not_identifiable
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.disclosure import Cell
+from hustings.stats.leaderboard.details import LENGTH, POSITION, Answers
+from hustings.stats.leaderboard.lead import lopsided
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, PairTally, Records, Tallies
-from hustings.store import texts
+from hustings.store import imports, texts
+from hustings.store.imported import only_judged
 
-_IMPORTED = Cached[Tallies](("version",))
+_IMPORTED = Cached["_Imported"](("version",))
 
 
 class LiveTally(Tally):
@@ -53,35 +66,56 @@ class LiveTally(Tally):
 
 def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     study, catalog, ask = view.study, view.design.catalog, question_type(view.study.settings.ask)
+    imported = _Imported.of(view, query.source)
+    if imported.automatic:
+        if view.group:
+            raise invalid("An automatic judge is in no group of annotators, so leave `where` out.")
+        view, query = replace(view, weighted=False), query.model_copy(update={"speaks_for": "population"})
     asked = np.asarray(view.scope(query.context).numbers)
-    numbers = np.union1d(asked, catalog.imported).astype(np.int64)
+    numbers = np.union1d(asked, np.setdiff1d(catalog.imported, imported.hidden)).astype(np.int64)
+    if query.source:
+        numbers = np.intersect1d(numbers, imported.named)
     model = query.model or ask.leaderboard_model
-    if not _is_asked(view, model) and not _imported(view).read_by(model).answers:
+    if not imported.tallies.read_by(model).answers and not _is_asked(view, model):
         raise not_identifiable(
             f"{model} needs {NEEDS[model]} of real candidates, and this study's ballots "
             "ask for none. Import some, or read its ranking."
         )
     query = query.model_copy(update={"top": query.top or study.settings.top})
-    answers = _Answers.of(view, numbers, asked, model, guarantee(query).panel)
-    tally, weighting = answers.tally, Weighting()
+    answers = _Answers.of(view, numbers, asked, model, query)
+    counted, weighting = answers.counted, Weighting()
     if view.weighted and study.settings.targets:
-        everyone = answers
-        if view.group:
-            everyone = _Answers.of(replace(view, group=()), numbers, asked, model, guarantee(query).panel)
-        tally, weighting = _raked(view, tally, everyone.tally)
+        everyone = (
+            _Answers.of(replace(view, group=()), numbers, asked, model, query) if view.group else answers
+        )
+        tally, weighting = _raked(view, counted.tally, everyone.counted.tally)
+        counted = counted._replace(tally=tally)
 
     ids = {texts.subject(number): catalog.ids[number] for number in numbers.tolist()}
     with view.service.database.read() as connection:
         words = texts.load(connection, study.key, ids, study.wording, TEXT_SHOWN)
     starts = {ids[subject]: own.text for subject, own in words.items() if own.text}
-    result = build_leaderboard(
-        answers.all, tally, list(ids.values()), starts, query, model, weighting.shortfall
+    result = build_leaderboard(counted, list(ids.values()), starts, query, model, weighting.shortfall)
+
+    live = answers.live.choices.answers
+    may_be_lopsided = imported.is_lopsided or (live and has_responses(view))
+    if may_be_lopsided and (leader := leader_to_check(result)):
+        warn(result, checked(view, numbers, leader, imported.tallies.choices.answers, query.source))
+    shown = [LENGTH] * has_responses(view) + [POSITION] if live else []
+    result.available_controls = list(dict.fromkeys(shown + imported.controls))
+    result.available_models = models_for(
+        *(
+            one.answers + other.answers
+            for one, other in zip(vars(answers.live).values(), vars(imported.tallies).values(), strict=True)
+        )
     )
+    if imported.automatic:
+        return result
 
     shared = view.preamble(query, result.annotators, result.answers, weighting=weighting)
     # The design's own assumptions are about its readings, which a leaderboard does not use.
     assumes = [each for each in shared["assumes"] if each not in view.design.assumes()] + result.assumes
-    if answers.all.read_by(model) is answers.all.choices:
+    if counted.all.read_by(model) is counted.all.choices:
         result.answers -= answers.surplus
         assumes += ask.leaderboard_assumes
     warnings = result.warnings + weighting.warnings(study.settings) + view.address_warnings()
@@ -92,24 +126,62 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     )
 
 
+class _Imported(NamedTuple):
+    """What is kept of a view's imported answers: people's, or those of one source."""
+
+    tallies: Tallies
+    automatic: bool
+    named: Ints  # the candidates that they are about
+    hidden: Ints  # those that only a judge has named, unless this is a judge
+    controls: list[str]
+    is_lopsided: bool  # in length or side
+
+    @classmethod
+    def of(cls, view: View, source: str | None) -> "_Imported":
+        study, cache = view.study, view.service.cache
+        if found := cache.get(_IMPORTED, study, (view.selection, source)):
+            return found
+        with view.service.database.read() as connection:
+            if source and source not in (sources := imports.sources(connection, study)):
+                raise not_found("source", source)
+            automatic = bool(source and sources[source])
+            has_unasked = view.design.catalog.imported and not automatic
+            hidden = only_judged(connection, study) if has_unasked else np.zeros(0, np.int64)
+        answers = with_lengths(view, imported_answers(view, source))
+        named = np.union1d(answers.records["left"], answers.records["right"]) if source else hidden[:0]
+        is_lopsided = bool(lopsided(answers.sample(CHECKED / max(len(answers), 1))))
+        found = cls(
+            Tallies.of(answers.records), automatic, named, hidden, answers.details.controls(), is_lopsided
+        )
+        return cache.put(_IMPORTED, study, (view.selection, source), found, array_bytes(found))
+
+
 class _Answers(NamedTuple):
     """Live and imported ones together, about some candidates, who are numbered by their places."""
 
-    all: Tallies
-    tally: PairTally  # that the model reads
+    counted: Tallied
+    live: Tallies  # by the catalog's numbers
     surplus: int
 
     @classmethod
-    def of(cls, view: View, numbers: Ints, asked: Ints, model: Model, panel: bool) -> Self:
+    def of(cls, view: View, numbers: Ints, asked: Ints, model: Model, query: LeaderboardQuery) -> Self:
         """Ballots are about those of the `numbers` that are `asked`."""
-        empty = partial(LiveTally, len(view.design.catalog))
-        with view.tallies({"leaderboard": empty}, weighted=False) as found:
-            live, surplus = found["leaderboard"].read(), int(found["leaderboard"].surplus[numbers].sum())
-        tallies = (_imported(view) + live).among(numbers)
-        tally = tallies.read_by(model)
-        if panel:
-            tally = as_panel(view.design, tally, live.read_by(model).among(asked), asked)
-        return cls(tallies, tally, surplus)
+        imported, controls = _Imported.of(view, query.source), control_names(query.control)
+        live, surplus, empty = Tallies(), 0, partial(LiveTally, len(view.design.catalog))
+        if not query.source:
+            with view.tallies({"leaderboard": empty}, weighted=False) as found:
+                live, surplus = found["leaderboard"].read(), int(found["leaderboard"].surplus[numbers].sum())
+        if controls or imported.automatic:
+            parts = [] if query.source else [live_answers(view, view.position or 0)]
+            answers = with_lengths(view, Answers.joined([*parts, imported_answers(view, query.source)]))
+            counted = tallied(answers.among(numbers), model, controls, imported.automatic)
+        else:
+            counted = Tallied(tallies := (imported.tallies + live).among(numbers), tallies.read_by(model))
+        keeps_live = set(controls) <= {POSITION, *[LENGTH] * has_responses(view)}
+        if guarantee(query).panel:
+            own = live.read_by(model).among(asked) if keeps_live else PairTally()
+            counted = counted._replace(tally=as_panel(view.design, counted.tally, own, asked))
+        return cls(counted, live, surplus * keeps_live)
 
 
 def as_panel(design: Design, tally: PairTally, live: PairTally, asked: Ints) -> PairTally:
@@ -163,10 +235,3 @@ def _is_asked(view: View, model: Model) -> bool:
     return view.design.compares_candidates and (
         model != "paired_linear" or view.study.settings.scale == "difference"
     )
-
-
-def _imported(view: View) -> Tallies:
-    if (tallies := view.service.cache.get(_IMPORTED, view.study, view.group)) is None:
-        tallies = Tallies.of(view.imported())
-        view.service.cache.put(_IMPORTED, view.study, view.group, tallies, array_bytes(tallies))
-    return tallies

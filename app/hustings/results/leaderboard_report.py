@@ -1,15 +1,27 @@
 """From tallies to the leaderboard that people read, for the service and the command line alike."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hustings.formats.comparisons.reading import Comparisons
 from hustings.formats.lookalikes import lookalikes
 from hustings.results.figures import guarantee, listed, promise_of, rounded, small_team_warning
+from hustings.results.leaderboard_controls import (
+    ELO_MEAN,
+    ELO_POINTS,
+    Tallied,
+    control_names,
+    described,
+    explained,
+    refusal,
+    tallied,
+)
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.schemas.leaderboard import (
     ComparisonGraph,
+    ExplainedLead,
     Leaderboard,
     LeaderboardQuery,
     Model,
@@ -22,8 +34,9 @@ from hustings.stats.arrays import Ints
 from hustings.stats.bounds import Intervals
 from hustings.stats.chances import Chances, chances, rank_ranges
 from hustings.stats.leaderboard import topology
+from hustings.stats.leaderboard.controls import Confounded, Separated
 from hustings.stats.leaderboard.scores import Scores, TooLarge, fit_leaderboard
-from hustings.stats.leaderboard.tally import PairTally, Tallies
+from hustings.stats.leaderboard.tally import PairTally, kinds_of_answer
 from hustings.stats.raking import Shortfall
 
 SUGGESTIONS = 10
@@ -49,11 +62,18 @@ PANEL = (
     "Each annotator counts once, however much they answered. Their answers are to questions drawn at random,"
     " and the scores are those that all of the questions would give."
 )
+JUDGE = (
+    "The scores are one automatic judge's, over contexts like those that it was given. Its votes about one"
+    " context may err together, and all others are independent."
+)
+CONTROLLED = (
+    "The scores are those of two sides that are equal in {}. A difference in that adds to the gap in"
+    " proportion, and alike for all candidates."
+)
 
 
 def build_leaderboard(
-    tallies: Tallies,
-    tally: PairTally,
+    counted: Tallied,
     ids: Sequence[str],
     texts: Mapping[str, str],
     query: LeaderboardQuery,
@@ -62,47 +82,90 @@ def build_leaderboard(
 ) -> Leaderboard:
     """Score the candidates `ids`, which the tallies number by their places.
 
-    `tally` is the one of them that the model reads, as it is to be weighted. Its weights have `missed` that.
+    The tally that the model reads is as it is to be weighted. Its weights have `missed` that.
     """
+    tally, promise, controls = counted.tally, guarantee(query), control_names(query.control)
     try:
         scores = fit_leaderboard(tally, len(ids), model, missed)
     except TooLarge as error:
         raise Problem(409, "too_many_candidates", str(error)) from None
-    intervals, unit = scores.intervals(guarantee(query)), scores.noise**0.5
-    intervals = Intervals(*(rounded(each, unit) for each in vars(intervals).values()))
+    except (Confounded, Separated) as error:
+        raise refusal(error, controls) from None
+    intervals, usual = (
+        Intervals(*(rounded(each, scores.noise**0.5) for each in vars(scores.intervals(own)).values()))
+        for own in (promise, replace(promise, kind="pointwise"))
+    )
     odds = _chances(scores, intervals, query.top or 1)
-    standings = _standings(scores, intervals, odds, tallies, tally, ids, texts)
+    standings = _standings(scores, intervals, usual, odds, counted, ids, texts)
     standings.sort(key=lambda one: (one.component, one.rank or 0, one.id))
+    errors = JUDGE if counted.automatic else PANEL if promise.panel else CLUSTERS
+    assumes = [MODELS[model], *[CONTROLLED.format(" and ".join(controls))] * bool(controls), errors]
     return Leaderboard(
-        annotators=tally.annotators,
+        annotators=min(tally.annotators, 1) if counted.automatic else tally.annotators,
         answers=tally.answers,
         confidence=query.confidence,
         bounds=query.bounds,
         speaks_for=query.speaks_for or "population",
-        promise=promise_of(False, guarantee(query)),
+        promise=promise_of(False, promise),
         verified=False,
-        assumes=[MODELS[model], PANEL if guarantee(query).panel else CLUSTERS, *([MODEL] if odds else [])],
-        warnings=_warnings(scores, tally, ids) + small_team_warning(query, tally.annotators, tally.answers),
+        assumes=assumes + [MODEL] * bool(odds),
+        warnings=[
+            *counted.warnings,
+            *_warnings(scores, tally, ids),
+            *([] if counted.automatic else _about_people(tally, query)),
+            *lookalikes("ids", ids),
+        ],
         model=model,
         candidates=standings,
         winner=odds and Favourite(id=ids[odds.leader], **regret_fields(odds, query.confidence)),
         graph=_graph(scores, tally, ids),
+        controls=described(controls, scores.controls.intervals(promise), model)
+        if scores.controls and tally.answers
+        else [],
+        source=query.source,
+        automatic=counted.automatic,
     )
 
 
 def rank_file(comparisons: Comparisons, query: LeaderboardQuery) -> Leaderboard:
     """Score a file on its own. Unless a model is named, a file of numbers gets the one that suits it."""
-    tallies = Tallies.of(comparisons.records)
+    answers, ids = comparisons.answers, comparisons.candidates
+    choices, differences, ratings = (int(np.count_nonzero(each)) for each in kinds_of_answer(answers.records))
     model: Model = query.model or "bradley_terry"
-    if not query.model and tallies.differences.answers == tallies.choices.answers > 0:
+    if not query.model and differences == choices > 0:
         model = "paired_linear"
-    elif not query.model and tallies.ratings.answers and not tallies.choices.answers:
+    elif not query.model and ratings and not choices:
         model = "cardinal"
-    skipped = [f"Skipped {rows:,} row(s): {reason}." for reason, rows in comparisons.skipped.items()]
-    if not tallies.read_by(model).answers:
+    if model not in (models := models_for(choices, differences, ratings)):
+        skipped = [f"Skipped {rows:,} row(s): {reason}." for reason, rows in comparisons.skipped.items()]
         raise not_identifiable(" ".join([f"There are no {NEEDS[model]} for {model} to score.", *skipped]))
-    tally = tallies.read_by(model).as_panel() if guarantee(query).panel else tallies.read_by(model)
-    return build_leaderboard(tallies, tally, comparisons.candidates, comparisons.texts, query, model)
+    if comparisons.automatic:
+        query = query.model_copy(update={"speaks_for": None})
+    counted = tallied(answers, model, control_names(query.control), comparisons.automatic)
+    if guarantee(query).panel:
+        counted = counted._replace(tally=counted.tally.as_panel())
+    result = build_leaderboard(counted, ids, comparisons.texts, query, model)
+    result.available_controls, result.available_models = answers.details.controls(), models
+    if leader := leader_to_check(result):
+        warn(result, explained(answers.sample, len(answers), ids, ids.index(leader)))
+    return result
+
+
+def models_for(choices: int, differences: int, ratings: int) -> list[Model]:
+    """Those that so many answers of each kind give something to score."""
+    counts = {"paired_linear": differences, "cardinal": ratings}
+    return [model for model in MODELS if counts.get(model, choices)]
+
+
+def leader_to_check(result: Leaderboard) -> str | None:
+    """Whose lead length or side may explain: the best of the largest component, in plain comparisons."""
+    is_plain = result.answers and result.model != "cardinal" and not result.controls
+    return result.candidates[0].id if is_plain else None
+
+
+def warn(result: Leaderboard, found: ExplainedLead | None) -> None:
+    if found:
+        result.explained_lead, result.warnings = found, [found.warning, *result.warnings]
 
 
 def _chances(scores: Scores, intervals: Intervals, top: int) -> Chances | None:
@@ -125,13 +188,16 @@ def _rank_ranges(scores: Scores, intervals: Intervals) -> Ints:
 def _standings(
     scores: Scores,
     intervals: Intervals,
+    usual: Intervals,
     odds: Chances | None,
-    tallies: Tallies,
-    tally: PairTally,
+    counted: Tallied,
     ids: Sequence[str],
     texts: Mapping[str, str],
 ) -> list[Standing]:
-    size, choices, read = len(ids), tallies.choices.pairs, tallies.read_by(scores.model).pairs
+    size, tally = len(ids), counted.tally
+    choices, read = counted.all.choices.pairs, counted.all.read_by(scores.model).pairs
+    points = ELO_POINTS if scores.model == "bradley_terry" else np.nan
+    elo = {"elo": intervals.estimate, "elo_lower": intervals.lower, "elo_upper": intervals.upper}
     ties = choices.count - choices.squares
     answers = read.per_candidate(read.count, read.count, size)
     weight, total = (
@@ -146,6 +212,9 @@ def _standings(
         "text": [texts.get(name, "")[:TEXT_SHOWN] or None for name in ids],
         **{name: [rank or None for rank in values.tolist()] for name, values in ranks},
         **{name: listed(values) for name, values in vars(intervals).items()},
+        "pointwise_lower": listed(usual.lower),
+        "pointwise_upper": listed(usual.upper),
+        **{name: listed(rounded(ELO_MEAN + points * values, ELO_MEAN)) for name, values in elo.items()},
         **chance_columns(odds, np.arange(size)),
         "wins": choices.per_candidate(choices.wins, choices.losses, size).tolist(),
         "losses": choices.per_candidate(choices.losses, choices.wins, size).tolist(),
@@ -214,9 +283,16 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
             f"The answers put no finite score on {some(np.flatnonzero(scores.unbounded))}: every comparison "
             "with the rest went one way. Their scores and bounds rest on a weak prior, one annotator's tie."
         )
+    return warnings
+
+
+def _about_people(tally: PairTally, query: LeaderboardQuery) -> list[str]:
+    warnings = small_team_warning(query, tally.annotators, tally.answers)
+    if warnings and tally.annotators == 1:
+        warnings.append("If that one is an automatic judge, give its file as automatic.")
     if tally.anonymous_answers and tally.dependence is None:
         warnings.append(
             f"Answers without an annotator ({tally.anonymous_answers:,}) each count as a different person. "
             "If few people gave them, the intervals are too narrow."
         )
-    return warnings + lookalikes("ids", ids)
+    return warnings

@@ -1,4 +1,4 @@
-"""Imports, and their answers: chunks of packed records with the study's own numbers."""
+"""Imports, and their answers: chunks of packed records with the study's own numbers, and their details."""
 
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from hustings.stats.leaderboard.details import Answers, Details
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, Records
 from hustings.store import annotators, audits, catalog, rows, studies
 from hustings.store.log import Group
@@ -16,37 +17,41 @@ from hustings.store.tables import comparisons, imports
 
 CHUNK = 20_000
 BOTH_BAD = 2
-"""The stored `choice` of a tie that said so. Only `answers_of` gives it back: for all else it is a tie."""
+"""The stored `choice` of a tie that said so. Only `stored` gives it back: for all else it is a tie."""
 
 
-def begin(connection: Connection, study: StudyRecord, source: str | None) -> int:
+def begin(
+    connection: Connection, study: StudyRecord, source: str | None, automatic: bool, sided: bool
+) -> int:
     """The number of a new import, which is unfinished until it has a position. The study must be locked."""
     row = {"study": study.key, "number": study.next_import, "source": source, "created_at": time.time()}
-    connection.execute(insert(imports), row)
+    connection.execute(insert(imports), row | {"automatic": automatic, "sided": sided})
     studies.change(connection, study, next_import=study.next_import + 1)
     return study.next_import
 
 
-def finish(connection: Connection, study: StudyRecord, number: int) -> bool:
-    """Give it the next position in the log, which the caller saves. False if it has been removed."""
+def finish(connection: Connection, study: StudyRecord, number: int, position: int) -> bool:
+    """Give it its position in the log. False if it has been removed."""
     return (
         connection.execute(
             update(imports)
             .filter_by(study=study.key, number=number)
-            .values(position=study.position + 1, wording=study.wording)
+            .values(position=position, wording=study.wording)
         ).rowcount
         > 0
     )
 
 
-def add_records(connection: Connection, study: StudyRecord, number: int, records: Records) -> None:
+def packed(answers: Answers) -> dict[str, bytes | None]:
+    """The columns of a chunk that holds them."""
+    return {"records": answers.records.tobytes(), "details": answers.details.pack()}
+
+
+def add_answers(connection: Connection, study: StudyRecord, number: int, answers: Answers) -> None:
     last = connection.scalar(select(func.max(comparisons.c.chunk)).filter_by(study=study.key))
-    for chunk, start in enumerate(range(0, len(records), CHUNK), 0 if last is None else last + 1):
-        data = records[start : start + CHUNK].tobytes()
-        connection.execute(
-            insert(comparisons),
-            {"study": study.key, "chunk": chunk, "records": data, "import_number": number},
-        )
+    for chunk, start in enumerate(range(0, len(answers), CHUNK), 0 if last is None else last + 1):
+        row = {"study": study.key, "chunk": chunk, "import_number": number}
+        connection.execute(insert(comparisons), row | packed(answers.take(slice(start, start + CHUNK))))
 
 
 def finished(connection: Connection, study: StudyRecord) -> Sequence[AnyRow]:
@@ -69,7 +74,21 @@ def numbers(connection: Connection, study: StudyRecord) -> set[int]:
 
 
 def exist(connection: Connection, study: StudyRecord) -> bool:
-    return connection.scalar(select(comparisons.c.chunk).filter_by(study=study.key).limit(1)) is not None
+    """Whether any holds people's answers."""
+    theirs = comparisons.c.import_number.in_(
+        select(imports.c.number).filter_by(study=study.key, automatic=False)
+    )
+    query = select(comparisons.c.chunk).filter_by(study=study.key).where(theirs)
+    return connection.scalar(query.limit(1)) is not None
+
+
+def sources(connection: Connection, study: StudyRecord) -> dict[str, bool]:
+    """The names of the finished ones, oldest first, each with whether it is an automatic judge."""
+    query = (
+        select(imports.c.source, imports.c.automatic).filter_by(study=study.key).order_by(imports.c.number)
+    )
+    found = connection.execute(query.where(imports.c.position.is_not(None), imports.c.source.is_not(None)))
+    return {row.source: row.automatic for row in found}
 
 
 def chunks(connection: Connection, study: StudyRecord, *conditions: Any) -> Iterator[tuple[int, Records]]:
@@ -78,38 +97,56 @@ def chunks(connection: Connection, study: StudyRecord, *conditions: Any) -> Iter
         yield chunk, np.frombuffer(data, RECORD)
 
 
+def detailed_chunks(
+    connection: Connection, study: StudyRecord, *conditions: Any
+) -> Iterator[tuple[int, Answers]]:
+    query = (
+        select(*comparisons.c["chunk", "records", "details"]).filter_by(study=study.key).where(*conditions)
+    )
+    for chunk, data, details in rows.stream(connection, query.order_by(comparisons.c.chunk), at_once=8):
+        records = np.frombuffer(data, RECORD)
+        yield chunk, Answers(records, Details.unpack(details, len(records)))
+
+
 def answers_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
     return (records for _, records in chunks(connection, study, comparisons.c.import_number == number))
 
 
-def chunks_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
-    return (_as_ties(records.copy()) for records in answers_of(connection, study, number))
+def stored(connection: Connection, study: StudyRecord, number: int) -> Iterator[Answers]:
+    """An import's answers, a chunk at a time."""
+    return (each for _, each in detailed_chunks(connection, study, comparisons.c.import_number == number))
 
 
-def _as_ties(records: Records) -> Records:
-    records["choice"][records["choice"] == BOTH_BAD] = 0
-    return records
+def as_ties(answers: Answers) -> Answers:
+    """It changes them in place."""
+    answers.records["choice"][answers.records["choice"] == BOTH_BAD] = 0
+    return answers
 
 
 def counted(connection: Connection, study: StudyRecord, group: Group) -> Records:
     """The answers that count in a result about `group`. One without an annotator is in no subgroup."""
-    in_time = select(imports.c.number).filter_by(study=study.key).where(imports.c.position <= study.counted)
+    in_time = (
+        select(imports.c.number)
+        .filter_by(study=study.key, automatic=False)
+        .where(imports.c.position <= study.counted)
+    )
     found = chunks(connection, study, comparisons.c.import_number.in_(in_time))
     records = np.concatenate([np.empty(0, RECORD), *(each for _, each in found)])
     if not len(records):
         return records
     people = [*annotators.imported_members(connection, study, group), *([] if group else [ANONYMOUS])]
-    return _as_ties(records[np.isin(records["annotator"], people)])
+    records = records[np.isin(records["annotator"], people)]
+    return as_ties(Answers(records, Details(len(records)))).records
 
 
 def erase(connection: Connection, study: StudyRecord, people: Collection[int]) -> None:
     kept = {
-        chunk: records[~theirs].tobytes()
-        for chunk, records in chunks(connection, study)
-        if (theirs := np.isin(records["annotator"], list(people))).any()
+        chunk: packed(answers.take(~theirs))
+        for chunk, answers in detailed_chunks(connection, study)
+        if (theirs := np.isin(answers.records["annotator"], list(people))).any()
     }
-    for chunk, data in kept.items():
-        connection.execute(update(comparisons).filter_by(study=study.key, chunk=chunk).values(records=data))
+    for chunk, columns in kept.items():
+        connection.execute(update(comparisons).filter_by(study=study.key, chunk=chunk).values(**columns))
 
 
 class Leftovers(NamedTuple):

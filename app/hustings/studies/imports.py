@@ -13,7 +13,7 @@ from hustings.auth.access import Visit
 from hustings.designs.catalog import Catalog
 from hustings.designs.kinds import rules_of
 from hustings.formats.comparisons.reading import Comparisons, Destination, read_comparisons
-from hustings.formats.tables import TableError
+from hustings.formats.tables import TableError, quote
 from hustings.formats.tables.limits import ROWS
 from hustings.questions.base import question_type
 from hustings.runtime.service import Service
@@ -21,7 +21,8 @@ from hustings.schemas.candidate import Candidate
 from hustings.schemas.common import normal_id
 from hustings.schemas.imports import Import, Imported, ImportQuery, Imports
 from hustings.schemas.problem import Problem, not_found
-from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, Records
+from hustings.stats.leaderboard.details import CONTEXT, Answers
+from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO
 from hustings.store import annotators, catalog, imports, studies
 from hustings.store.studies import Stale, StudyRecord
 from hustings.studies import candidates
@@ -30,6 +31,8 @@ from hustings.studies.repeats import refuse_own_export, refuse_repeat
 MOST_ROWS = ROWS
 SLICE = 2_000
 """The most annotators that one transaction enrols or removes, since every study's ballots wait for it."""
+JUDGE = "judge"
+"""The source of an automatic judge's votes, unless they are given another."""
 ATTEMPTS = 10
 """An import or its undoing starts again if an erasure, or an import on another replica, gets in between."""
 
@@ -46,6 +49,8 @@ async def import_file(visit: Visit, file: IO[bytes], query: ImportQuery) -> Impo
     A fault in it raises `TableError`.
     """
     service, known = visit.service, None
+    if query.automatic and query.source is None:
+        query = query.model_copy(update={"source": JUDGE})
     while known is None:
         with suppress(Stale):  # the route cannot start again, now that its body has been read
             study = await service.directory.fresh(visit.study.id)
@@ -100,20 +105,52 @@ def _read(file: IO[bytes], query: ImportQuery, study: StudyRecord, known: Catalo
     if (apart := (right != ZERO) & (context[left] != context[right])).any():
         one, other = names[left[apart][0]], names[right[apart][0]]
         raise TableError(f"The file compares {one!r} with {other!r}, which respond to different contexts.")
+    if rules.needs_responses and study.context_count:
+        found.reading.warnings += _unknown_contexts(found, known)
     return replace(found, candidates=names)
 
 
-def _check(service: Service, study: StudyRecord, found: Comparisons, again: bool) -> set[int]:
+def _unknown_contexts(found: Comparisons, known: Catalog) -> list[str]:
+    named = found.details.label(CONTEXT).compact().names
+    if not (unknown := [name for name in named if name not in known.context_numbers]):
+        return []
+    return [
+        f"The study has no prompt for {len(unknown):,} of the file's {len(named):,} contexts, such as"
+        f" {quote(unknown[0])}. They are kept, and will be matched to a prompt that is added with that id."
+    ]
+
+
+def _check(service: Service, study: StudyRecord, found: Comparisons, query: ImportQuery) -> set[int]:
     """Refuse answers that the study has already. Returns the imports that were looked at."""
     with service.database.read() as connection:
         refuse_own_export(connection, study, found.origins)
-        earlier = sorted(imports.numbers(connection, study))
-        if earlier and not again:
+        earlier = imports.finished(connection, study)
+        # Two judges may well vote alike, and so may a judge and people.
+        alike = [
+            each.number
+            for each in earlier
+            if each.automatic == query.automatic and (each.source == query.source or not each.automatic)
+        ]
+        if alike and not query.again:
             people = annotators.find(connection, study, found.annotators)
             numbers = [people[name].number if name in people else None for name in found.annotators]
             known = _renumbered(connection, study, found, numbers)
-            refuse_repeat(connection, study, earlier, known, is_whole=None not in numbers)
-    return set(earlier)
+            refuse_repeat(connection, study, alike, known, is_whole=None not in numbers)
+    return {each.number for each in earlier}
+
+
+def _check_source(connection: Connection, study: StudyRecord, query: ImportQuery) -> None:
+    if (
+        query.source
+        and imports.sources(connection, study).get(query.source, query.automatic) != query.automatic
+    ):
+        kinds = "people", "an automatic judge"
+        raise Problem(
+            409,
+            "source_taken",
+            f"The source {query.source!r} holds the votes of {kinds[not query.automatic]}, and this file was"
+            f" given as those of {kinds[query.automatic]}. Give it another source.",
+        )
 
 
 async def _add(service: Service, study: StudyRecord, found: Comparisons, query: ImportQuery) -> _Added:
@@ -126,22 +163,27 @@ async def _add(service: Service, study: StudyRecord, found: Comparisons, query: 
     def begin(connection: Connection, study: StudyRecord) -> tuple[int, int]:
         if number is not None:  # the new attempt takes over those whom the last one enrolled
             imports.forget(connection, study, number)
-        begun = imports.begin(connection, study, query.source)
+        _check_source(connection, study, query)
+        begun = imports.begin(connection, study, query.source, found.automatic, found.sided)
         return begun, studies.load(connection, study.key).version
 
     def store(connection: Connection, study: StudyRecord) -> _Added | None:
         assert number is not None
+        # A judge's votes take no position, since a result may depend on how far the log has come.
+        position = 0 if found.automatic else study.position + 1
         if (
             (not query.again and imports.numbers(connection, study) - checked)
             or (study.version != version and not annotators.all_exist(connection, study, enrolled))
-            or not imports.finish(connection, study, number)
+            or not imports.finish(connection, study, number, position)
         ):
             return None
-        return _Added(number, _store(connection, study, number, found, enrolled), study.cutoff is None)
+        new = _store(connection, study, number, found, enrolled)
+        studies.change(connection, study, position=max(position, study.position))
+        return _Added(number, new, study.cutoff is None or found.automatic)
 
     try:
         for _ in range(ATTEMPTS):
-            checked = await service.slow_pool.run(_check, service, study, found, query.again)
+            checked = await service.slow_pool.run(_check, service, study, found, query)
             (number, version), enrolled = await service.writer.change(study, begin), list[int]()
             for start in range(SLICE, len(found.annotators), SLICE):
                 names = found.annotators[start : start + SLICE]
@@ -164,19 +206,18 @@ def _store(
         Candidate.model_construct(id=name, text=found.texts.get(normal_id(name)) or None)
         for name in found.candidates
     ]
-    before, study = study.candidate_count, candidates.add_imported(connection, study, named)
+    before, study = study.candidate_count, candidates.add_imported(connection, study, named, found.automatic)
     first = annotators.enrol(connection, study, found.annotators[:SLICE], imported=True)
     people: list[int | None] = [*(each.number for each in first), *enrolled]
-    records = _renumbered(connection, study, found, people)
-    records["choice"][found.both_bad] = imports.BOTH_BAD
-    imports.add_records(connection, study, number, records)
-    studies.change(connection, study, position=study.position + 1)
+    answers = _renumbered(connection, study, found, people)
+    answers.records["choice"][found.both_bad] = imports.BOTH_BAD
+    imports.add_answers(connection, study, number, answers)
     return study.candidate_count - before
 
 
 def _renumbered(
     connection: Connection, study: StudyRecord, found: Comparisons, people: list[int | None]
-) -> Records:
+) -> Answers:
     """With the study's own numbers, and without the answers of those `people` who have none."""
     known, missing = catalog.find_candidates(connection, study, found.candidates), ANONYMOUS - 1
     candidate = np.full(ZERO + 1, ZERO, np.int32)
@@ -187,7 +228,7 @@ def _renumbered(
     records = found.records.copy()
     for field, numbers in ("annotator", annotator), ("left", candidate), ("right", candidate):
         records[field] = numbers[records[field]]
-    return records[records["annotator"] != missing] if None in people else records
+    return Answers(records, found.details).take(records["annotator"] != missing)
 
 
 async def history(visit: Visit) -> Imports:
@@ -198,6 +239,7 @@ async def history(visit: Visit) -> Imports:
             Import(
                 id=row.number,
                 source=row.source,
+                automatic=row.automatic,
                 created_at=datetime.fromtimestamp(row.created_at, UTC),
                 answers=row.answers,
                 counted=study.cutoff is None or row.position <= study.cutoff,
@@ -205,6 +247,17 @@ async def history(visit: Visit) -> Imports:
             for row in rows
         ]
     )
+
+
+async def check_is_judge(visit: Visit, source: str) -> None:
+    """Before a viewer has a source's result. Its people may be so few that it gives their answers away."""
+    if not (await visit.service.read(lambda connection: imports.sources(connection, visit.study))).get(
+        source
+    ):
+        detail = (
+            f"The study has no automatic judge {source!r}, and only the admin may ask for another source."
+        )
+        raise Problem(403, "forbidden", detail)
 
 
 async def undo(visit: Visit, number: int) -> None:

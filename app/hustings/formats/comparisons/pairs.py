@@ -131,7 +131,7 @@ def verdicts(sheet: Sheet) -> Games:
         value = np.where(is_rating, rating, np.nan if value is None else value)
     else:
         sheet.release("candidate", "rating")
-    return Games.of_rows(left, right, outcome, value=value, chance=said.chance)
+    return Games.of_rows(left, right, outcome, value=value, chance=said.chance, lean=said.lean)
 
 
 def _sides(sheet: Sheet, where: Bools, *roles: str) -> tuple[Ints, Ints]:
@@ -174,7 +174,9 @@ def _both_orders(sheet: Sheet, first: Verdicts, second: Verdicts, where: Bools) 
         f"The two orders disagree in {int(differ.sum()):,} of {counted(int((where & ~lacks).sum()), 'row')},"
         " which count as ties."
     )
-    return Verdicts(np.select([lacks, differ], [np.maximum(one, other), TIE], one), None, first.by_side)
+    before, after = (np.where(each == BOTH_BAD, TIE, each) for each in (one, other))
+    outcome = np.select([lacks, differ], [np.maximum(one, other), TIE], one)
+    return Verdicts(outcome, None, first.by_side, np.where(where & ~lacks, (before - after) / 2, np.nan))
 
 
 def _differences_beside(sheet: Sheet, outcome: Ints, where: Bools) -> Floats | None:

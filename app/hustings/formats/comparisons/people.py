@@ -43,7 +43,8 @@ def possible_columns(roles: Roles, named: Columns) -> dict[str, list[int]]:
         return {}
     if named.annotator:
         return {"named": [roles.take_named(named.annotator, "annotator")]}
-    return {tier: list(roles.matches(pattern)) for tier, pattern in TIERS.items()}
+    tiers = ["person"] if named.automatic else TIERS  # a judge's intervals do not rest on who it is
+    return {tier: list(roles.matches(TIERS[tier])) for tier in tiers}
 
 
 def read_people(

@@ -9,20 +9,24 @@ from typing import IO, Self
 import numpy as np
 
 from hustings.formats.comparisons import counting, layout, matrix, orders, pairs, people, warnings
+from hustings.formats.comparisons.details import DetailColumns
 from hustings.formats.comparisons.sheet import BOTH_BAD, TIE, Games, Sheet
 from hustings.formats.comparisons.unpacking import unpacked
 from hustings.formats.lookalikes import lookalikes, unlikely_names
 from hustings.formats.tables import Table, TableError, quote, read_table
 from hustings.formats.tables.account import Account, first_row_of, offering_columns
+from hustings.formats.tables.cells import quote_all
 from hustings.formats.tables.column import Column, Names
 from hustings.formats.tables.filters import ANSWER_FLAGS, Filters
 from hustings.formats.tables.limits import CELLS, ROWS
 from hustings.formats.tables.merged import filled_down, looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
+from hustings.schemas.common import normal_id
 from hustings.schemas.files import FileReading
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Ints
+from hustings.stats.leaderboard.details import CONTEXT, LEAN, SIDE, TAGS, Answers, Details, Labels
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO, Records
 
 _READERS: list[tuple[layout.Kind, Callable[[Sheet], Games]]] = [
@@ -70,6 +74,11 @@ class Comparisons:
     records: Records
     both_bad: Bools
     """Which of the records' ties said that."""
+    details: Details
+    sided: bool
+    """Whether `left` is the side that was shown first."""
+    automatic: bool
+    """They are an automatic judge's, and name no annotators."""
     reading: FileReading
     origins: list[str]
     """In Hustings' own export, the ids of the ballots and the stamps of the imports."""
@@ -80,6 +89,10 @@ class Comparisons:
     def skipped(self) -> dict[str, int]:
         """How many rows were left out, by reason."""
         return {each.reason: each.count for each in self.reading.left_out}
+
+    @property
+    def answers(self) -> Answers:
+        return Answers(self.records, self.details.having({SIDE: 1.0} if self.sided else {}))
 
     def each_by_another(self) -> Self:
         """With a person of its own for each answer that has none, where the user says that this is so."""
@@ -92,12 +105,28 @@ class Comparisons:
         assert self.groups
         names, group = self.groups
         for number in np.unique(group):
-            records, both_bad = self.records[group == number], self.both_bad[group == number]
-            candidates = _renumber(records, self.candidates)
-            yield (
-                names[number],
-                replace(self, candidates=candidates, records=records, both_bad=both_bad, groups=None),
+            yield names[number], self._only(group == number)
+
+    def tagged(self, tag: str) -> Self:
+        """Raises `TableError` if no answer has the tag."""
+        if not (kept := self.details.tagged(normal_id(tag))).any():
+            tags = sorted({each for own in self.details.label(TAGS).names for each in own.split("\n")})
+            has = (
+                f"The tags are {quote_all(tags, 10)}." if tags else "Name their column with `--tags COLUMN`."
             )
+            raise TableError(f"No answer has the tag {quote(tag)}. {has}")
+        return self._only(kept)
+
+    def _only(self, kept: Bools) -> Self:
+        records = self.records[kept]
+        return replace(
+            self,
+            candidates=_renumber(records, self.candidates),
+            records=records,
+            both_bad=self.both_bad[kept],
+            details=self.details.take(kept),
+            groups=self.groups and (self.groups[0], self.groups[1][kept]),
+        )
 
 
 def read_comparisons(
@@ -124,6 +153,9 @@ def interpret(
     filters = Filters(roles, named.where, ANSWER_FLAGS)
     by = [roles.place_of(split, "split by")] if split else []
     origins = [roles.take(place, "origin") for name in _ORIGINS for place in roles.matches(name)]
+    about = (
+        None if found.kind == layout.MATRIX else DetailColumns(table, roles, found, named, study is not None)
+    )
     wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
     places = sorted({place for some in wanted for place in some})
     most_rows = min(study.most_rows, CELLS // len(places)) if study else math.inf
@@ -143,21 +175,29 @@ def interpret(
         account.warnings += warnings.one_sided(games.outcome[account.keep])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
     ids, annotator = people.read_people(annotators, columns, account)
+    details = about.read(account, is_bounded=study is not None) if about else Details(len(account.rows))
+    details = details.take(games.source).having({} if games.lean is None else {LEAN: games.lean})
     groups = _groups(columns[by[0]], games, account) if by else None
     if not ids:
         account.warnings += warnings.unheeded_counts(sheet, games)
 
     records = _records(games, annotator)
     candidates = _renumber(records, names)
+    named_judges = len(ids)
     if person is not None:
         ids += _name_people(records, person, candidates, len(ids), account)
-    if named.independent:
+    if named.automatic:
+        details, ids = _as_one_judge(records, details, ids, named_judges, account), []
+    elif named.independent:
         account.notes.append("As asked, every answer counts as from a different person.")
     account.warnings += lookalikes("ids", candidates, study.ids if study else ())
     account.warnings += unlikely_names(candidates) + warnings.unheeded(roles) + warnings.unheeded_words(sheet)
     stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]
     reading = account.reading(found.kind.name)
-    return Comparisons(candidates, texts, ids, records, games.outcome == BOTH_BAD, reading, stamps, groups)
+    both_bad, sided = games.outcome == BOTH_BAD, found.kind in _SIDED and "swapped" not in sheet
+    return Comparisons(
+        candidates, texts, ids, records, both_bad, details, sided, named.automatic, reading, stamps, groups
+    )
 
 
 def _find_layout(table: Table, roles: Roles, named: Columns) -> layout.Layout:
@@ -196,6 +236,26 @@ def _name_people(
     stamp = hashlib.sha256(repr(candidates).encode() + records.tobytes()).hexdigest()[:8]
     account.notes.append(f"Answers that name no annotator count as from {len(numbers):,} different people.")
     return [f"unnamed-{stamp}-{number + 1}" for number in range(len(numbers))]
+
+
+def _as_one_judge(
+    records: Records, details: Details, ids: list[str], named: int, account: Account
+) -> Details:
+    """Take the annotators out of the records. The first few `ids` are `named` by the file.
+
+    The others each stand for a row of several comparisons. Those err together, and so get a context.
+    """
+    if named > 1:
+        account.warnings.append(
+            f"The votes of {quote_all(ids[:named], 3)} count as one automatic judge's. To keep judges apart,"
+            " take each with `--where COLUMN=VALUE`."
+        )
+    account.notes.append("As asked, the answers count as the votes of an automatic judge.")
+    if len(ids) > named and CONTEXT not in details.labels:
+        rows = np.maximum(records["annotator"] - named, -1)
+        details = details.labelled(CONTEXT, Labels(ids[named:], rows))
+    records["annotator"] = ANONYMOUS
+    return details
 
 
 def _groups(column: Column, games: Games, account: Account) -> tuple[list[str], Ints]:

@@ -78,6 +78,8 @@ class Games:
     """How often it happened, where not once."""
     chance: Floats | None = None
     """That `left` wins, where this is given in place of the `outcome`; or NaN."""
+    lean: Floats | None = None
+    """Of a verdict that was given in both orders: see `stats.leaderboard.details.LEAN`."""
 
     @classmethod
     def of_rows(cls, left: Whole, right: Whole, outcome: Whole, **more: Floats | None) -> Self:

@@ -37,6 +37,8 @@ class Verdicts(NamedTuple):
     chance: Floats | None
     by_side: Bools
     """Where a side was named, and not a candidate."""
+    lean: Floats | None = None
+    """See `Games`."""
 
 
 class Coding:

@@ -89,7 +89,7 @@ class _Clusters:
     @cached_property
     def repeats(self) -> Floats:
         """[P] how much of one cluster a pair typically has."""
-        each = np.where(self.is_single, 1, self.tally.counts)
+        each = np.where(self.is_single, 1, self.tally.repeats)
         return self.mean(self.scale**2 * each) / self.mean(self.scale)
 
 
@@ -150,7 +150,7 @@ def unasked_step(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, nois
     weight = (tally.weights * share)[tally.dependence > 0].max(initial=0)
     slope, offset = fit.likelihood.slope, fit.likelihood.offset
     surprise = (slope + np.abs(offset)).max() if noise is None else np.sqrt(noise)
-    return np.asarray(weight * surprise * np.ptp(inverse, axis=1))
+    return np.asarray(weight * surprise * graph.farthest(inverse))
 
 
 def _gram(matrix: sparse.csr_array) -> Floats:
@@ -199,10 +199,12 @@ def _concentration(
         return np.stack([together / apart, twice @ unit / apart**2, np.sqrt(many * few), few])
 
     sides = graph.sides
-    own = sparse.csr_array((deviation[sides.indices], sides.indices, sides.indptr), sides.shape)
+    own = sparse.csr_array(
+        (np.abs(sides.data) * deviation[sides.indices], sides.indices, sides.indptr), sides.shape
+    )
     result, is_small = measure(own), graph.size * len(tally.keys) < CHEAP
     if (leverage @ counts).max() > SLIGHT_LEVERAGE or (tally.dependence is not None and is_small):
-        reach = inverse.diagonal() * np.asarray(own @ (deviation * count))
+        reach = inverse.diagonal() * np.asarray(_square(own) @ count)
         every = is_small and not graph.anchored  # ratings have no bottleneck
         distant = np.flatnonzero((reach > FAR_REACHING) | every)
         step = max(BLOCK // max(counts.shape), 1)

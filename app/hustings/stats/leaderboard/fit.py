@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.controls import Separated
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Likelihood, Link, linear
 from hustings.stats.leaderboard.tally import PairTally
@@ -19,7 +20,7 @@ LONGEST_STEP = 4.0
 @dataclass(frozen=True)
 class Fit:
     scores: Floats
-    """[size], centred in each component."""
+    """[size], centred in each component, and then the coefficients of any covariates."""
     likelihood: Likelihood
     """At those scores. The curvature includes the prior's."""
     unbounded: Bools
@@ -36,23 +37,22 @@ def fit_scores(graph: Graph, tally: PairTally, link: Link) -> Fit:
     tier is fitted alone, and then placed as if one more annotator had tied it with its opponents.
     """
     count, total = tally.pairs.count, tally.pairs.total
-    if link is linear:
-        scores = graph.solve(count, graph.sides @ total)
-        tier = graph.component
-    else:
-        tier = _tiers(graph, count, total)
+    tier = graph.component if link is linear else _tiers(graph, count, total)
     one_sided = tier[graph.first] != tier[graph.second]
     if one_sided.any():
-        within = Graph(graph.size, graph.first[~one_sided], graph.second[~one_sided])
+        within = graph.edges(~one_sided)
         scores = _newton(within, link, count[~one_sided], total[~one_sided])
         between = Graph(tier.max() + 1, tier[graph.first[one_sided]], tier[graph.second[one_sided]])
         count = count.copy()
         count[one_sided] *= 1 + _prior_share(between, tally.per_pair(tally.people)[one_sided])
-        scores += _newton(between, link, count[one_sided], total[one_sided], graph.gaps(scores)[one_sided])[
-            tier
-        ]
-        scores -= (np.bincount(graph.component, scores) / np.bincount(graph.component))[graph.component]
-    elif link is not linear:
+        shifts = _newton(between, link, count[one_sided], total[one_sided], graph.gaps(scores)[one_sided])
+        own = scores[: graph.size] + shifts[tier]
+        means = np.bincount(graph.component, own) / np.bincount(graph.component)
+        scores[: graph.size] = own - means[graph.component]
+    elif link is linear:
+        graph.check(count)
+        scores = graph.solve(count, graph.sides @ total)
+    else:
         scores = _newton(graph, link, count, total)
     return Fit(
         scores, link(graph.gaps(scores), count, total), _outside_core(graph.component, tier), one_sided
@@ -83,7 +83,8 @@ def _outside_core(component: Ints, tier: Ints) -> Bools:
 
 def _newton(graph: Graph, link: Link, count: Floats, total: Floats, base: Floats | float = 0.0) -> Floats:
     """Maximise the likelihood of the gaps `base` + `graph.gaps(scores)`, halving any step that overshoots."""
-    scores, gaps = np.zeros(graph.size), np.zeros(len(count)) + base
+    graph.check(count)
+    scores, gaps = np.zeros(graph.incidence.shape[1]), np.zeros(len(count)) + base
     here = link(gaps, count, total)
     for _ in range(STEPS):
         step = graph.solve(here.curvature + 1e-12 * count, graph.sides @ here.gradient(count, total))
@@ -91,9 +92,12 @@ def _newton(graph: Graph, link: Link, count: Floats, total: Floats, base: Floats
         longest = np.abs(change).max(initial=0)
         if longest < TOLERANCE:
             return scores + step
-        share = min(1.0, LONGEST_STEP / longest)
+        # One answer with an outlying covariate may have a gap of thousands, which short steps never reach.
+        share = min(1.0, (LONGEST_STEP + (graph.plain is not graph) * np.abs(gaps).max()) / longest)
         floor = here.value - 1e-12 * (abs(here.value) + count.sum())
         while (here := link(gaps + share * change, count, total)).value < floor:
             share /= 2
         scores, gaps = scores + share * step, gaps + share * change
+    if graph.plain is not graph:
+        raise Separated
     raise ArithmeticError(f"The scores did not converge in {STEPS} steps.")

@@ -5,13 +5,13 @@ Steps that take cubic time use NumPy, which releases the GIL. SciPy's would stop
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
 
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,17 @@ class Graph:
         """The transpose of `incidence`, stored by node."""
         return self.incidence.T.tocsr()
 
+    @property
+    def plain(self) -> "Graph":
+        """Without covariates, which a `controls.ControlledGraph` has."""
+        return self
+
+    def check(self, weights: Floats) -> None:
+        """Raises unless answers of these weights on its edges settle every unknown. Scores they always do."""
+
+    def edges(self, kept: Bools) -> Self:
+        return type(self)(self.size, self.first[kept], self.second[kept], self.anchored)
+
     def gaps(self, scores: Floats) -> Floats:
         return np.asarray(self.incidence @ scores)
 
@@ -68,7 +79,13 @@ class Graph:
     def inverse(self, weights: Floats) -> Floats:
         """The pseudoinverse of L: the covariance of centred scores, if the weights are information."""
         matrix, scale = self._penalised(weights)
-        return np.asarray(np.linalg.inv(matrix) - np.equal.outer(self.component, self.component) / scale)
+        inverse = np.linalg.inv(matrix)
+        inverse[: self.size, : self.size] -= np.equal.outer(self.component, self.component) / scale
+        return np.asarray(inverse)
+
+    def farthest(self, inverse: Floats) -> Floats:
+        """The most that `inverse` x can be in each unknown, for the row x of any pair."""
+        return np.asarray(np.ptp(inverse, axis=1))
 
     def resistance(self, inverse: Floats) -> Floats:
         """The variance x' `inverse` x of each pair's gap, [P]."""
@@ -90,5 +107,5 @@ class Graph:
     def _penalised(self, weights: Floats) -> tuple[Floats, float]:
         """L is singular along each component's mean. A penalty on those means leaves the gaps alone."""
         matrix, scale = self.laplacian(weights), 1 + float(weights.sum())
-        matrix += scale * self._centring
+        matrix[: self.size, : self.size] += scale * self._centring
         return matrix, scale

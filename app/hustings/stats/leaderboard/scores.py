@@ -7,6 +7,7 @@ import numpy as np
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.leaderboard.controls import ControlledGraph, Separated
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
@@ -21,6 +22,7 @@ PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""
 SURPRISES = 2
 """A panel's bounds leave room for at least this many unexpected answers, until it has given them all."""
+_ENDLESS = 1e7  # a coefficient's variance, where its answers have all been foretold and tell no more
 
 
 class TooLarge(ValueError):
@@ -40,31 +42,48 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Scores:
-    """A fitted leaderboard. Arrays are [N], and NaN for a candidate without answers."""
+class Estimates:
+    """Of N scores, or of as many coefficients."""
 
-    model: Model
     estimate: Floats
-    component: Ints
-    """Numbered from 0, largest first. A candidate without answers is a component of its own."""
-    unbounded: Bools
     errors: Errors
-    noise: float
-    """The variance of one numeric answer; 1 for choices."""
     freedom: float
-    """The degrees of freedom behind `noise`."""
-    parts: list[Part]
+    """The degrees of freedom behind the noise of a numeric answer."""
     allowance: Floats
     """[2, N] below and above, for what the weights of the answers miss."""
     unasked: Floats
-    """In a panel, about how far one answer that a member has yet to give can move the score."""
+    """In a panel, about how far one answer that a member has yet to give can move the estimate."""
+    unit: Floats | float
+    """What all of these are to be multiplied by."""
 
     def intervals(self, guarantee: Guarantee) -> Intervals:
-        """Intervals that hold for all candidates together."""
+        """Intervals that hold for all of them together."""
         each = guarantee.split(int(np.isfinite(self.estimate).sum()))
         radius = np.maximum(self.errors.radius(each, self.freedom), SURPRISES * self.unasked)
         found = Intervals.around(self.estimate, radius, np.sqrt(self.errors.variance))
-        return replace(found, lower=found.lower - self.allowance[0], upper=found.upper + self.allowance[1])
+        found = replace(found, lower=found.lower - self.allowance[0], upper=found.upper + self.allowance[1])
+        return found.times(self.unit)
+
+
+@dataclass(frozen=True)
+class Scores(Estimates):
+    """A fitted leaderboard. Arrays are [N], and NaN for a candidate without answers."""
+
+    model: Model
+    component: Ints
+    """Numbered from 0, largest first. A candidate without answers is a component of its own."""
+    unbounded: Bools
+    noise: float
+    """The variance of one numeric answer; 1 for choices."""
+    parts: list[Part]
+    controls: Estimates | None
+    """The coefficients of the tally's covariates, if it has any."""
+
+    def gap_error(self, one: int, other: int) -> float:
+        """The standard error of the gap between two linked candidates, if answers are independent."""
+        part = next(each for each in self.parts if one in each.members)
+        places = np.searchsorted(part.members, [one, other])
+        return float(np.sqrt(self.noise * part.inverse[np.ix_(places, places)] @ [1, -1] @ [1, -1]))
 
 
 def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall | None = None) -> Scores:
@@ -72,42 +91,64 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
 
     The tally holds choices for `bradley_terry` and `thurstone`, differences for `paired_linear`, and ratings
     for `cardinal`. Annotators are assumed independent of each other; their own answers need not be.
+    With covariates, the scores are those at which all of them are 0. It may then raise `controls.Confounded`
+    or `Separated`.
     """
-    anchored = model == "cardinal"
-    component = _components(tally, size, anchored)
-    estimate, unbounded = np.full(size, np.nan), np.zeros(size, bool)
-    fitted = []
-    for members, graph, cells in _parts(tally, component, anchored):
-        fit = fit_scores(graph, cells, LINKS[model])
-        estimate[members], unbounded[members] = fit.scores[: len(members)], fit.unbounded[: len(members)]
-        fitted.append(
-            (Part(members, graph, cells.pairs.count, graph.inverse(fit.likelihood.curvature)), cells, fit)
-        )
-
-    is_numeric = LINKS[model] is linear
+    anchored, is_numeric = model == "cardinal", LINKS[model] is linear
+    component, (tally, sizes) = _components(tally, size, anchored), _standardised(tally)
+    fitted = [
+        (members, graph, cells, fit_scores(graph, cells, LINKS[model]))
+        for members, graph, cells in _parts(tally, component, anchored)
+    ]
     noise, freedom = _noise(tally, fitted, anchored) if is_numeric and fitted else (1.0, np.inf)
-    errors, allowed = np.full((len(fields(Errors)), size), np.nan), np.zeros((2, size))
-    unasked = np.zeros(size)
-    for part, cells, fit in fitted:
-        errors[:, part.members] = _errors(part, cells, fit, noise)[:, : len(part.members)]
+
+    unknowns, added = size + len(sizes), np.arange(len(sizes))
+    estimate, errors = np.full(unknowns, np.nan), np.full((len(fields(Errors)), unknowns), np.nan)
+    allowed, unasked = np.zeros((2, unknowns)), np.zeros(unknowns)
+    unbounded, parts = np.zeros(size, bool), []
+    for members, graph, cells, fit in fitted:
+        inverse = _inverse(graph, fit)
+        parts.append(Part(members, graph.plain, cells.pairs.count, inverse[: graph.size, : graph.size]))
+        ours, theirs = (
+            np.append(members, size + added),
+            np.append(np.arange(len(members)), graph.size + added),
+        )
+        estimate[ours], unbounded[members] = fit.scores[theirs], fit.unbounded[: len(members)]
+        errors[:, ours] = _errors(graph, cells, fit, inverse, noise)[:, theirs]
         if cells.dependence is not None:
-            step = unasked_step(part.graph, cells, fit, part.inverse, noise if is_numeric else None)
-            unasked[part.members] = step[: len(part.members)]
+            unasked[ours] = unasked_step(graph, cells, fit, inverse, noise if is_numeric else None)[theirs]
         if missed:
-            moves = allowance(part.graph, cells, fit, part.inverse, model, missed)
-            allowed[:, part.members] = moves[:, : len(part.members)]
-    parts = [part for part, _, _ in fitted]
-    return Scores(
-        model, estimate, component, unbounded, Errors(*errors), noise, freedom, parts, allowed, unasked
-    )
+            allowed[:, ours] = allowance(graph, cells, fit, inverse, model, missed)[:, theirs]
+
+    def some(which: slice) -> tuple[Floats, Errors, float, Floats, Floats]:
+        return estimate[which], Errors(*errors[:, which]), freedom, allowed[:, which], unasked[which]
+
+    controls = Estimates(*some(slice(size, None)), 1 / sizes) if len(sizes) else None
+    return Scores(*some(slice(size)), 1, model, component, unbounded, noise, parts, controls)
 
 
-def _errors(part: Part, cells: PairTally, fit: Fit, noise: float) -> Floats:
+def _standardised(tally: PairTally) -> tuple[PairTally, Floats]:
+    """With covariates of unit size, and the sizes that they had."""
+    if tally.covariates is None:
+        return tally, np.zeros(0)
+    sizes = np.sqrt(np.square(tally.covariates).sum(axis=0) / max(len(tally.keys), 1))
+    sizes[sizes == 0] = 1
+    return replace(tally, covariates=tally.covariates / sizes), sizes
+
+
+def _inverse(graph: Graph, fit: Fit) -> Floats:
+    inverse = graph.inverse(fit.likelihood.curvature)
+    if not (np.abs(inverse.diagonal()[graph.size :]) < _ENDLESS).all():
+        raise Separated
+    return inverse
+
+
+def _errors(graph: Graph, cells: PairTally, fit: Fit, inverse: Floats, noise: float) -> Floats:
     """The fields of `Errors`. Where a panel's answers may err together, a population's can be the smaller."""
     ways = [cells]
     if cells.dependence is not None and cells.dependence.max() > 1:
         ways.append(replace(cells, dependence=None))
-    found = [clustered_errors(part.graph, each, fit, part.inverse, noise) for each in ways]
+    found = [clustered_errors(graph, each, fit, inverse, noise) for each in ways]
     best = np.argmin([each.radius(Guarantee("anytime", 0.05), np.inf) for each in found], axis=0)
     return np.asarray(np.choose(best, [np.stack(list(vars(each).values())) for each in found]))
 
@@ -115,14 +156,16 @@ def _errors(part: Part, cells: PairTally, fit: Fit, noise: float) -> Floats:
 def _components(tally: PairTally, size: int, anchored: bool) -> Ints:
     graph = Graph(size + anchored, tally.pairs.first, np.minimum(tally.pairs.second, size))
     _, labels, sizes = np.unique(graph.component[:size], return_inverse=True, return_counts=True)
-    if sizes.max(initial=0) > LARGEST_COMPONENT:
-        raise TooLarge(f"{sizes.max():,} candidates are linked; a leaderboard takes {LARGEST_COMPONENT:,}.")
+    linked = sizes.max(initial=0) if tally.covariates is None else sizes[sizes > 1].sum()
+    if linked > LARGEST_COMPONENT:
+        raise TooLarge(f"{linked:,} candidates are linked; a leaderboard takes {LARGEST_COMPONENT:,}.")
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 
 
 def _parts(tally: PairTally, component: Ints, anchored: bool) -> Iterator[tuple[Ints, Graph, PairTally]]:
     sizes = np.bincount(component)
     part = ((np.cumsum(sizes) - sizes) // PART_SIZE)[component]
+    part *= tally.covariates is None  # coefficients are common to all components
     part[sizes[component] == 1] = -1  # alone, a candidate has nothing to be centred among
     part_of_cell = part[tally.pairs.first][tally.pair]
     node = np.zeros(ZERO + 1, np.int64)
@@ -130,11 +173,13 @@ def _parts(tally: PairTally, component: Ints, anchored: bool) -> Iterator[tuple[
         members, cells = np.flatnonzero(part == number), tally.select(part_of_cell == number)
         node[members], node[ZERO] = np.arange(len(members)), len(members)
         graph = Graph(len(members) + anchored, node[cells.pairs.first], node[cells.pairs.second], anchored)
+        if cells.covariates is not None:
+            graph = ControlledGraph(graph.size, graph.first, graph.second, covariates=cells.covariates)
         yield members, graph, cells
 
 
 def _noise(
-    tally: PairTally, fitted: list[tuple[Part, PairTally, Fit]], anchored: bool
+    tally: PairTally, fitted: list[tuple[Ints, Graph, PairTally, Fit]], anchored: bool
 ) -> tuple[float, float]:
     """The residual variance and its degrees of freedom.
 
@@ -143,8 +188,8 @@ def _noise(
     """
     pairs, answers = tally.pairs, tally.answers
     squares = pairs.squares.sum()
-    residual = squares - 2 * sum(fit.likelihood.value for _, _, fit in fitted)
-    freedom = answers - sum(part.graph.size - 1 - int(part.graph.component.max()) for part, _, _ in fitted)
+    residual = squares - 2 * sum(fit.likelihood.value for *_, fit in fitted)
+    freedom = answers - sum(len(fit.scores) - 1 - int(graph.component.max()) for _, graph, _, fit in fitted)
     spread = squares / answers - anchored * (pairs.total.sum() / answers) ** 2
     if spread <= 1e-12 * squares / answers:
         spread = 1.0

@@ -26,8 +26,8 @@ def allowance(
     """
     gaps = graph.gaps(fit.scores)
     down, up = (_pull(side * gaps, side, tally, fit, model, missed) for side in (-1, 1))
-    found, step = np.empty((2, graph.size)), max(BLOCK // len(gaps), 1)
-    for start in range(0, graph.size, step):
+    found, step = np.empty((2, len(inverse))), max(BLOCK // len(gaps), 1)
+    for start in range(0, len(inverse), step):
         influence = inverse[start : start + step] @ graph.sides
         either, net = np.abs(influence) @ (up + down) / 2, influence @ (up - down) / 2
         found[:, start : start + step] = either - net, either + net

@@ -57,22 +57,35 @@ class PairTally:
     `keys` [C] is sorted, so a pair's cells lie together, and `sums` is [3, C].
 
     Weights are given last, when nothing more is to be added. The sums then include them.
+
+    With `covariates`, no two answers are alike. Each is then a cell and a pair of its own, and keys repeat.
     """
 
     keys: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     sums: Floats = field(default_factory=lambda: np.zeros((3, 0)))
     weights: Floats | None = None  # [C] of each answer in the cell
     dependence: Floats | None = None  # [C] in a panel: an answer's variance beside an independent one's
+    covariates: Floats | None = None  # [C, K] in favour of the first candidate
 
     @classmethod
-    def of(cls, annotator: Ints, left: Ints, right: Ints, value: Floats) -> Self:
-        """The tally of some answers, whose values favour `left` when positive."""
+    def of(
+        cls, annotator: Ints, left: Ints, right: Ints, value: Floats, covariates: Floats | None = None
+    ) -> Self:
+        """The tally of some answers, whose values and covariates favour `left` when positive."""
         keys = _keys(np.minimum(left, right), np.maximum(left, right), annotator)
         order = np.argsort(keys)
         sums = np.ones((3, len(keys)))
         np.take(value * np.sign(right - left), order, out=sums[1], mode="clip")
         np.square(sums[1], out=sums[2])
-        return cls._merged(keys[order], sums)
+        if covariates is None:
+            return cls._merged(keys[order], sums)
+        return cls(keys[order], sums, covariates=(covariates * np.sign(right - left)[:, None])[order])
+
+    @classmethod
+    def of_records(cls, records: "Records", value: str, covariates: Floats | None = None) -> Self:
+        """`value` is the field to tally."""
+        annotator, left, right = (records[name].astype(np.int64) for name in ("annotator", "left", "right"))
+        return cls.of(annotator, left, right, records[value].astype(float), covariates)
 
     @classmethod
     def _merged(cls, keys: Ints, sums: Floats) -> Self:
@@ -103,10 +116,10 @@ class PairTally:
     def select(self, cells: Bools) -> Self:
         if cells.all():
             return self
-        weights, dependence = (
-            None if each is None else each[cells] for each in (self.weights, self.dependence)
+        rest = (
+            None if each is None else each[cells] for each in (self.weights, self.dependence, self.covariates)
         )
-        return type(self)(self.keys[cells], self.sums.compress(cells, axis=1), weights, dependence)
+        return type(self)(self.keys[cells], self.sums.compress(cells, axis=1), *rest)
 
     def weighted(self, factors: Floats) -> Self:
         """With each cell's weight multiplied, and the mean weight of an answer 1. Those of 0 are left out."""
@@ -135,6 +148,14 @@ class PairTally:
         return np.asarray(self.sums[0] if self.weights is None else np.rint(self.sums[0] / self.weights))
 
     @cached_property
+    def repeats(self) -> Floats:
+        """How many answers each cell's annotator gave about its two candidates, [C]."""
+        if self.covariates is None:
+            return self.counts
+        runs = np.diff(_run_starts(self.keys), append=len(self.keys))
+        return np.repeat(runs, runs).astype(float)
+
+    @cached_property
     def annotator(self) -> Ints:
         """Each cell's annotator, [C]."""
         return np.asarray((self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
@@ -142,7 +163,11 @@ class PairTally:
     @cached_property
     def starts(self) -> Ints:
         """Each pair's first cell, [P]."""
-        return _run_starts(self.keys >> _ANNOTATOR_BITS)
+        return (
+            _run_starts(self.keys >> _ANNOTATOR_BITS)
+            if self.covariates is None
+            else np.arange(len(self.keys))
+        )
 
     @cached_property
     def pair(self) -> Ints:
@@ -161,7 +186,7 @@ class PairTally:
     @cached_property
     def people(self) -> Floats:
         """How many people each cell stands for, [C]."""
-        return np.where(self.annotator == ANONYMOUS, self.counts, 1.0)
+        return np.where(self.annotator == ANONYMOUS, self.counts, self.counts / self.repeats)
 
     @property
     def answers(self) -> int:
@@ -206,9 +231,7 @@ class Tallies:
     @classmethod
     def of(cls, records: Records) -> Self:
         def tally(rows: Bools, value: str) -> PairTally:
-            some = records if rows.all() else records[rows]
-            annotator, left, right = (some[name].astype(np.int64) for name in ("annotator", "left", "right"))
-            return PairTally.of(annotator, left, right, some[value].astype(float))
+            return PairTally.of_records(records if rows.all() else records[rows], value)
 
         choices, differences, ratings = kinds_of_answer(records)
         return cls(tally(choices, "choice"), tally(differences, "value"), tally(ratings, "value"))
