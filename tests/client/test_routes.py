@@ -131,6 +131,7 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
         "import_comparisons", empty, io.BytesIO(b"up,down\na,b\n"), winner="up", loser="down"
     ).imported
     assert call("get_leaderboard", empty, fresh=True).candidates[0].id == "a"
+    assert call("get_agreement", empty).sources == []
     assert call("read_candidate_file", io.BytesIO(b"id,text\na,A\n")) == [Candidate(id="a", text="A")]
     assert call("plan_study", kind="list", candidates=5, margin=0.2).expected > 0
     assert call("plan_comparisons", candidates=4, answers=100).topologies

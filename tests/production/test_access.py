@@ -24,7 +24,7 @@ OPEN_TO = {
     "annotator": {"take_ballot", "answer_ballot", "propose"},
     "viewer": {
         *("get_study", "list_candidates", "list_contexts", "list_tags", "get_quality"),
-        *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard"),
+        *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard", "get_agreement"),
         *("get_committee", "choose_unseen", "get_segments", "list_audits"),
         *("get_overview", "download_report"),
     },

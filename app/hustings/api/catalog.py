@@ -23,4 +23,4 @@ async def discard_draft(visit: CurrentVisit, candidate: Id) -> None:
 @router.get("/tags", scopes.VIEWER)
 async def list_tags(visit: CurrentVisit) -> TagList:
     """The tags that results can be asked for."""
-    return listing.tag_list((await visit.service.directory.design(visit.study, for_results=True)).catalog)
+    return await listing.tag_list(visit)

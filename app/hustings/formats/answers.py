@@ -36,15 +36,18 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
 
 
 def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
-    design, (person, question, answer, _, counts, ballot, source) = snapshot.design, entry
+    design, (person, question, answer, _, counts, ballot, source, details) = snapshot.design, entry
     display, ids = display_of(snapshot, entry), [design.catalog.ids[each] for each in question.options]
     compared = comparisons_in(snapshot, entry)
     row: Json = {
         "valid": counts
         and not (person and person.excluded)
+        and not (source and source.automatic)
         and bool(compared or not _is_about_retired(snapshot, entry)),
         "counted": counts,
-        "context": design.catalog.context_ids[question.context] if question.context >= 0 else None,
+        "context": design.catalog.context_ids[question.context]
+        if question.context >= 0
+        else details.get("context"),
     }
     if person:
         fields = named_fields(snapshot.study.settings, person.fields)
@@ -86,11 +89,12 @@ def _time(moment: float) -> str:
 
 
 def display_of(snapshot: Snapshot, entry: LogEntry) -> Display | None:
-    """None where candidates respond to every context, and the entry does not say which responses it saw."""
+    """None where candidates respond to every context, and the study lacks the entry's responses."""
     design = snapshot.design
     if design.rules.needs_responses and design.catalog.context_ids and entry.question.context < 0:
         return None
-    return Display(design, snapshot.words(subjects(design, [entry.question]), entry.wording))
+    script = snapshot.words(needed := subjects(design, [entry.question]), entry.wording)
+    return Display(design, script) if needed <= script.words.keys() else None
 
 
 def _is_about_retired(snapshot: Snapshot, entry: LogEntry) -> bool:

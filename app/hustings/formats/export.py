@@ -61,7 +61,7 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
         about = _some(each, "id client language created_at status submitted text")
         yield {"type": "proposal", "annotator": each.author, "candidate": each.candidate_id, **about}
     for source in imports.finished(connection, study):
-        yield {"type": "import", **_some(source, "number source created_at position wording")}
+        yield {"type": "import", **_some(source, "number source created_at position wording automatic sided")}
         yield from (_comparison_line(design, each) for each in snapshot.imported(source))
 
 
@@ -146,4 +146,8 @@ def _comparison_line(design: Design, entry: LogEntry) -> Json:
         ("left", "right"), (design.catalog.ids[each] for each in entry.question.options), strict=False
     )
     line = {"type": "comparison", "annotator": entry.person and entry.person.id, **dict(sides)}
-    return line | {"choice": reply.get("choice"), "value": reply.get("value", reply.get("rating"))}
+    return line | {
+        "choice": reply.get("choice"),
+        "value": reply.get("value", reply.get("rating")),
+        **entry.details,
+    }

@@ -27,7 +27,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import Records
 from hustings.stats.raking import Counts
-from hustings.store import imports, log, studies
+from hustings.store import imported, imports, log, studies
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
 
@@ -185,10 +185,10 @@ class View:
             )
 
     def imported(self) -> Records:
-        """The imported answers of the view's group."""
+        """The imported answers of the view's group and tag. An automatic judge's are not among them."""
         with self.service.database.read() as connection:
             studies.check_unchanged(connection, self.study, "revision", "edition")
-            return imports.counted(connection, self.study, self.group)
+            return imported.counted(connection, self.study, self.design.catalog, self.selection).records
 
     def address_warnings(self) -> list[str]:
         """A warning, if the answers come from few addresses."""

@@ -14,7 +14,7 @@ from hustings.runtime.cache import Cache, Cached, array_bytes
 from hustings.runtime.pool import Pool
 from hustings.runtime.tasks import SharedTasks
 from hustings.schemas.problem import not_found
-from hustings.store import catalog, studies, texts, translations
+from hustings.store import catalog, imported, studies, texts, translations
 from hustings.store.database import OUTAGES, Database
 from hustings.store.studies import StudyRecord
 from hustings.store.texts import Script, Wording, Words
@@ -96,7 +96,9 @@ class Directory:
         def make() -> Design:
             design = whole.about(whole.catalog.tagged(tag))
             if tag not in whole.catalog.tags:
-                raise not_found("tag", tag)
+                with self._database.read() as connection:
+                    if tag not in imported.tags(connection, study, automatic=True):
+                        raise not_found("tag", tag)
             return self._cache.put(_DESIGN, study, key, design, array_bytes(design) + whole.catalog.size())
 
         return await self._read_pool.run(make)

@@ -5,14 +5,15 @@ They also read format 1, whose own fields are marked.
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from hustings.schemas import limits
 from hustings.schemas.ballot import MOST_SHOWN, Answer, Choice
 from hustings.schemas.candidate import Candidate, Tags
 from hustings.schemas.check import CheckLine, ExportedCheck
-from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url
+from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url, normal_id
 from hustings.schemas.conversation import Message
+from hustings.schemas.leaderboard import MOST_CONTROLS
 from hustings.schemas.proposal import ProposalStatus, ProposalText
 from hustings.schemas.study import AskType, Settings, Status
 
@@ -248,6 +249,16 @@ class ImportLine(_Line):
     created_at: Time
     position: Position
     wording: Serial = 0
+    automatic: bool = False
+    """The votes of an automatic judge."""
+    sided: bool = False
+    """In each, `left` is the side that was shown first."""
+
+    @model_validator(mode="after")
+    def _names_its_judge(self) -> Self:
+        if self.automatic and self.source is None:
+            raise ValueError("an automatic import needs a `source`")
+        return self
 
 
 class ComparisonLine(_Line):
@@ -259,6 +270,15 @@ class ComparisonLine(_Line):
     right: Id | None = None
     choice: Literal["left", "right", "tie", "both_bad"] | None = None
     value: Number | None = None
+    context: Annotated[Id, AfterValidator(normal_id)] | None = None
+    """The study need not have it."""
+    tags: Tags = Field([])
+    left_length: Number | None = None
+    right_length: Number | None = None
+    lean: float | None = Field(None, ge=-1, le=1)
+    """If it was judged in both orders: 1 if the first side won both times, and -1 if the second did."""
+    covariates: dict[Name, Number] = Field({}, max_length=MOST_CONTROLS, fail_fast=True)
+    """Left's numbers minus right's, by their names."""
 
 
 class EndLine(_Line):

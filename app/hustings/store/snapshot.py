@@ -1,11 +1,11 @@
 """All that a study holds, read piece by piece from one snapshot."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from sqlalchemy import Connection
@@ -17,7 +17,7 @@ from hustings.questions.paper import AnswerEvent
 from hustings.questions.rating import Rating
 from hustings.questions.readings import STANDING
 from hustings.stats.leaderboard.tally import ZERO
-from hustings.store import annotators, ballots, imports, texts, translations
+from hustings.store import annotators, ballots, imported, imports, texts, translations
 from hustings.store.ballots import BallotRecord
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
@@ -36,6 +36,7 @@ class LogEntry(NamedTuple):
     counts: bool  # it stood at the position where the study's results stop
     ballot: BallotRecord | None = None
     source: AnyRow | None = None
+    details: Mapping[str, Any] = {}  # of an imported one: see `Details.rows`. Its `context` is a name.
 
 
 @dataclass(frozen=True)
@@ -90,17 +91,27 @@ class Snapshot:
             yield from self.imported(source)
 
     def imported(self, source: AnyRow) -> Iterator[LogEntry]:
-        counts, contexts = source.position <= self.study.counted, self.design.catalog.context.tolist()
-        for records in imports.answers_of(self.connection, self.study, source.number):
+        counts, catalog = source.position <= self.study.counted, self.design.catalog
+        for answers in imports.stored(self.connection, self.study, source.number):
+            records, contexts = answers.records, catalog.context[answers.records["left"]]
+            if self.design.rules.needs_responses:
+                contexts = imported.context_numbers(answers.details, catalog)
             people = annotators.by_number(self.connection, self.study, set(records["annotator"].tolist()))
-            for number, left, right, sign, value in records.tolist():
-                question: Question = Pair((left, right), contexts[left])
+            rows = zip(records.tolist(), contexts.tolist(), answers.details.rows(), strict=True)
+            for (number, left, right, sign, value), context, details in rows:
+                question: Question = Pair((left, right), context)
                 reply: Reply = {"choice": CHOICE_OF_SIGN[sign]} | (
                     {} if math.isnan(value) else {"value": value}
                 )
                 if right == ZERO:
-                    question, reply = Rating((left,), contexts[left]), {"rating": value}
+                    question, reply = Rating((left,), context), {"rating": value}
                 answer = AnswerEvent(0, reply, source.position, source.created_at, 0)
                 yield LogEntry(
-                    people.get(number), question, answer, Wording(source.wording), counts, source=source
+                    people.get(number),
+                    question,
+                    answer,
+                    Wording(source.wording),
+                    counts,
+                    source=source,
+                    details=details,
                 )

@@ -2,7 +2,8 @@
 
 from sqlalchemy import Connection
 
-from hustings.designs.catalog import Catalog
+from hustings.auth.access import Visit
+from hustings.runtime.cache import Cached
 from hustings.schemas.candidate import (
     CandidatePage,
     CandidatePageQuery,
@@ -12,10 +13,12 @@ from hustings.schemas.candidate import (
     ListedTag,
     TagList,
 )
-from hustings.schemas.common import PageQuery
+from hustings.schemas.common import PageQuery, normal_id
 from hustings.schemas.problem import not_found
-from hustings.store import catalog, texts
+from hustings.store import catalog, imported, texts
 from hustings.store.studies import StudyRecord
+
+_TAGS = Cached[TagList](("version",))
 
 
 def candidate_page(connection: Connection, study: StudyRecord, query: CandidatePageQuery) -> CandidatePage:
@@ -47,6 +50,14 @@ def context_page(connection: Connection, study: StudyRecord, query: PageQuery) -
     return ContextPage(contexts=page, next=following)
 
 
-def tag_list(listed: Catalog) -> TagList:
-    sizes = sorted((-len(contexts), name) for name, contexts in listed.tags.items())
-    return TagList(tags=[ListedTag(name=name, contexts=-size) for size, name in sizes])
+async def tag_list(visit: Visit) -> TagList:
+    service, study = visit.service, visit.study
+    if found := service.cache.get(_TAGS, study):
+        return found
+    listed = (await service.directory.design(study, for_results=True)).catalog
+    tagged = await service.read(lambda connection: imported.tags(connection, study))
+    for name, contexts in listed.tags.items():
+        tagged.setdefault(name, set()).update(normal_id(listed.context_ids[each]) for each in contexts)
+    sizes = sorted((-len(contexts), name) for name, contexts in tagged.items())
+    found = TagList(tags=[ListedTag(name=name, contexts=-size) for size, name in sizes])
+    return service.cache.put(_TAGS, study, None, found, 300 * len(sizes))

@@ -17,13 +17,15 @@ from hustings.questions.readings import Readings
 from hustings.schemas import export
 from hustings.schemas.check import CheckLine
 from hustings.schemas.fields import check_fields
+from hustings.stats.leaderboard.details import Answers, Details
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO
-from hustings.store import ballots, rows, slots
+from hustings.store import ballots, imports, rows, slots
 from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.log import UNKNOWN_PERSON
 from hustings.store.snapshot import CHOICE_OF_SIGN
 
+_Record = tuple[int, int, int, int, float]
 _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
 _TABLES = "checks", "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
 
@@ -51,7 +53,7 @@ class LogReader:
 
     def rows(self, run: Run) -> Rows:
         found: Rows = {name: [] for name in _TABLES}
-        papers, records = list[BallotRecord](), dict[int, list[tuple[int, int, int, int, float]]]()
+        papers, records = list[BallotRecord](), dict[int, list[tuple[_Record, Json]]]()
         for number, line in run:
             with naming_line(number):
                 if isinstance(line, CheckLine):
@@ -74,11 +76,16 @@ class LogReader:
                             type="import", number=1, created_at=self.head.created_at, position=0
                         )
                         found["imports"].append(self._begin_import(only))
-                    records.setdefault(self._import, []).append(self._comparison(line))
+                    records.setdefault(self._import, []).append((self._comparison(line), dict(vars(line))))
         found["ballots"] = [ballots.row(each, self.design.settings) for each in papers]
         for source, some in records.items():
-            data, self._chunks = np.array(some, RECORD).tobytes(), self._chunks + 1
-            found["comparisons"].append({"chunk": self._chunks, "records": data, "import_number": source})
+            answers = Answers(
+                np.array([each for each, _ in some], RECORD), Details.of_rows([each for _, each in some])
+            )
+            self._chunks += 1
+            found["comparisons"].append(
+                {"chunk": self._chunks, "import_number": source, **imports.packed(answers)}
+            )
         if papers:
             self._rehearse(papers, found["ballots"], run)
         return found
@@ -239,10 +246,12 @@ class LogReader:
         if line.number <= self._import:
             raise ValueError("this import has a number out of order.")
         self._import, self._totals["position"] = line.number, max(self._totals["position"], line.position)
-        self._import_counts = self.head.cutoff is None or line.position <= self.head.cutoff
+        self._import_counts = not line.automatic and (
+            self.head.cutoff is None or line.position <= self.head.cutoff
+        )
         return line.model_dump(exclude={"type"})
 
-    def _comparison(self, line: export.ComparisonLine) -> tuple[int, int, int, int, float]:
+    def _comparison(self, line: export.ComparisonLine) -> _Record:
         if (line.choice if line.right else line.value) is None or line.left == line.right:
             raise ValueError("a comparison needs two candidates and `choice`, and a rating needs `value`.")
         who = ANONYMOUS if line.annotator is None else self._people[line.annotator]
