@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import NOT_MODIFIED, send_report
+from hustings.api.responses import AS_FILES, NOT_MODIFIED, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.committee import committee
 from hustings.results.reports import report, report_once
@@ -32,13 +32,15 @@ async def get_committee(
     return send_report(request, await report(visit, committee, query, "fit" if query.fresh else "recent fit"))
 
 
-@router.post("/committee", scopes.VIEWER_BULK, response_model=Committee)
+@router.post("/committee", scopes.VIEWER_BULK, response_model=Committee, responses=AS_FILES)
 async def choose_unseen(
     visit: CurrentVisit, request: Request, query: Annotated[CommitteeQuery, Query()], body: Unseen
 ) -> Response:
     """The same for candidates that nobody has seen. Nothing is stored."""
     unseen = await with_features(visit.service, visit.study.settings, body.candidates, None)
-    return send_report(request, await report_once(visit, partial(committee, unseen=unseen), query, "fit"))
+    return send_report(
+        request, await report_once(visit, partial(committee, unseen=unseen), query, "fit", posted=unseen)
+    )
 
 
 @router.post("/audits", scopes.ADMIN, status_code=201)

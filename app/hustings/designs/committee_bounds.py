@@ -14,6 +14,7 @@ from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.committee_bounds import centred_bounds, top_choice_upper
 
 _MOMENTS_SHARE = 0.1  # small, since their bounds are wide anyway
+_COUNTLESS = 1e200  # committees. Near this many, the error that each may have is too small to work with.
 MOMENT_WAYS = 4 / _MOMENTS_SHARE  # two orders, of the candidates and of committees about their centres
 
 
@@ -43,7 +44,9 @@ def moment_bounds(
         # Utility is linear, so the members' mean and their differences from it have moments too.
         centre = scope.vectors[members].mean(axis=0, keepdims=True)
         differences = _scope(scope.vectors[members] - centre)
-        each = each.split(math.comb(len(scope.ids), len(members)))
+        if (committees := math.comb(scope.picked_from or len(scope.ids), len(members))) > _COUNTLESS:
+            return min(lower, upper), max(lower, upper)
+        each = each.split(committees)
         least, most = centred_bounds(
             tallies[1].moment(_scope(centre), each), tallies[2].moment(differences, each), differences.reach
         )

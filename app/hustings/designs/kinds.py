@@ -9,6 +9,7 @@ from hustings.designs.base import Design
 from hustings.designs.directions import DirectionsDesign
 from hustings.designs.features import FeaturesDesign
 from hustings.designs.lists import ListDesign
+from hustings.designs.profiles import ProfilesDesign
 from hustings.designs.rules import Rules
 from hustings.questions.base import question_type
 from hustings.schemas import limits
@@ -22,6 +23,7 @@ DESIGNS: dict[Kind, type[Design]] = {
     "directions": DirectionsDesign,
     "list": ListDesign,
     "features": FeaturesDesign,
+    "profiles": ProfilesDesign,
 }
 
 
@@ -120,11 +122,11 @@ def check_candidate_fields(
             raise invalid(
                 "Candidate {!r} has `{}`, which is only for {} studies.".format(candidate.id, *foreign)
             )
-        if candidate.features is None:
+        if (features := rules.features(settings, candidate)) is None:
             if rules.needs_features:
                 raise invalid(f"Candidate {candidate.id!r} needs `features` in a {settings.kind} study.")
             continue
-        width = width or len(candidate.features)
-        if len(candidate.features) != width:
-            raise invalid(f"Candidate {candidate.id!r} has {len(candidate.features)} features, not {width}.")
+        width = width or len(features)
+        if len(features) != width:
+            raise invalid(f"Candidate {candidate.id!r} has {len(features)} features, not {width}.")
     return width

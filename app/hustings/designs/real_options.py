@@ -106,8 +106,8 @@ class RealOptionsDesign(Design):
         needed, ballots = self.answers_needed(order), self.settings.ballots_per_annotator
         if ballots and needed > ballots * self.settings.questions_per_ballot:
             raise not_identifiable(
-                f"A moment of order {order} needs {needed} answers from one annotator, which this study"
-                " never asks. Raise `questions_per_ballot` or `ballots_per_annotator`."
+                f"Measuring how people differ, to order {order}, needs {needed} answers from each person, and"
+                " this study asks for fewer. Ask more questions on a ballot, or allow more ballots."
             )
         return "k_wise"
 

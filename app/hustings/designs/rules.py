@@ -1,8 +1,10 @@
 """Which settings and candidate fields go with a kind of study. Each kind's package has its own `Rules`."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from hustings.schemas import limits
+from hustings.schemas.candidate import Candidate
 from hustings.schemas.study import NewStudy, Settings
 
 
@@ -25,6 +27,14 @@ class Rules:
 
     def width(self, settings: Settings) -> int | None:
         """The length of a candidate's vector, if the settings fix it."""
+        return None
+
+    def features(self, settings: Settings, candidate: Candidate) -> list[float] | None:
+        """The vector that is stored for it. Raises a `Problem` if its fields do not make one."""
+        return candidate.features
+
+    def levels(self, settings: Settings, features: Sequence[float]) -> dict[str, float | str] | None:
+        """Those of a candidate with that stored vector, where candidates have levels."""
         return None
 
     @property

@@ -119,6 +119,6 @@ def too_brief(unmeasured: int, annotators: int, order: int) -> list[str]:
     if (share := unmeasured / max(annotators, 1)) < 0.05:
         return []
     return [
-        f"{share:.0%} of annotators have answered too little to show their moment of order {order}."
+        f"{share:.0%} of annotators have answered too little to show how much they disagree."
         " The bounds allow for whatever it may be."
     ]

@@ -10,8 +10,10 @@ from sqlalchemy import Connection
 from hustings.designs.kinds import rules_of
 from hustings.schemas.study import Settings
 from hustings.schemas.translation import Part
-from hustings.store import catalog, texts
+from hustings.store import catalog, checks, texts
 from hustings.store.studies import StudyRecord
+
+_FIRST_CHECK = 2**52  # attention checks are listed after every stored text, as if these were their subjects
 
 
 class Original(NamedTuple):
@@ -35,6 +37,7 @@ def own_texts(settings: Settings) -> list[tuple[Part, str]]:
         found += [("field", field), *(("category", each) for each in categories)]
     for attribute in settings.attributes or ():
         found += [("attribute", attribute.name), ("unit", attribute.unit)]
+        found += [("level", each) for each in attribute.levels or () if isinstance(each, str)]
     return [(part, text) for part, text in found if text]
 
 
@@ -53,3 +56,6 @@ def originals(connection: Connection, study: StudyRecord, after: int = -1) -> It
             text = live.get(candidate)  # it is shown by its id
         if text and (candidate < 0 or candidate in live) and not (part == "candidate" and shows_responses):
             yield Original(subject, part, text)
+    for number, retired, check in checks.load(connection, study):
+        if not retired and _FIRST_CHECK + number > after:
+            yield from (Original(_FIRST_CHECK + number, "check", text) for text in check.texts())

@@ -16,6 +16,8 @@ def constraint_on(
     catalog: Catalog, scope: Scope, budget: float | None, unseen: Sequence[Candidate] | None = None
 ) -> Constraint:
     """For the candidates of the scope, which are `unseen` if they were posted."""
+    if unseen is None and scope.numbers is None:  # possible profiles
+        return Constraint(np.full(len(scope.ids), np.nan), np.full(len(scope.ids), -1), budget)
     if unseen is None:
         return Constraint(catalog.cost[scope.numbers], catalog.exclusive[scope.numbers], budget)
     numbers: dict[str, int] = {}
@@ -30,13 +32,13 @@ def check_costs(constraint: Constraint, ids: Sequence[str]) -> None:
     """Refuse a budget unless each of these candidates has a cost."""
     if len(unknown := np.flatnonzero(np.isnan(constraint.charges))):
         others = f", and nor have {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
-        raise invalid(f"A `budget` needs each candidate's `cost`. {ids[unknown[0]]!r} has none{others}.")
+        raise invalid(f"A budget needs each candidate's cost. {ids[unknown[0]]!r} has none{others}.")
 
 
 def why_not_allowed(constraint: Constraint, ids: Sequence[str], members: Sequence[int]) -> str | None:
     """A sentence, if these candidates could not be chosen together."""
     if clash := constraint.clash(members):
-        return f"{ids[clash[0]]!r} and {ids[clash[1]]!r} share an `exclusive` label."
+        return f"{ids[clash[0]]!r} and {ids[clash[1]]!r} share an exclusive label."
     if constraint.left(members) < 0:
-        return f"They cost {constraint.total(members):,.15g}, and the `budget` is {constraint.budget:,.15g}."
+        return f"They cost {constraint.total(members):,.15g}, and the budget is {constraint.budget:,.15g}."
     return None

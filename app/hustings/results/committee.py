@@ -10,6 +10,7 @@ from hustings.results.committee_bounds import own_welfare, read_top_choice
 from hustings.results.committee_pool import CandidatePool, Selection
 from hustings.results.figures import guarantee, listed, promise_of, rounded
 from hustings.results.population import fitted, why_no_spread
+from hustings.results.possible import for_committees, scope_of
 from hustings.results.support import (
     FEWEST_FOR_SHARES,
     left_out,
@@ -31,7 +32,9 @@ DEFAULT_SIZE = 3
 
 
 def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | None = None) -> Committee:
-    scope, promise = view.scope(query.context, unseen), guarantee(query)
+    scope, promise = scope_of(view, query.context, query.among, unseen), guarantee(query)
+    if scope.picked_from:
+        scope = for_committees(view, scope, [*query.members, *query.keep])
     given, keep = places_of(view, scope, query.members), places_of(view, scope, query.keep)
     constraint = constraint_on(view.design.catalog, scope, query.budget, unseen)
     size = len(given) or _size(view, query, constraint)
@@ -79,7 +82,8 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
         lower=pool.number(read.lower),
         upper=pool.number(read.upper),
         members=list(map(pool.member, members, shares, gains, read.picked, read.predicted)),
-        search=selection.search,
+        search="greedy_swaps" if scope.picked_from and selection.search == "exact" else selection.search,
+        refuted=read.refuted,
         estimate_from=source,
         model_estimate=model_estimate,
         audited=read.audited,
@@ -107,12 +111,10 @@ def _check_choice(scope: Scope, constraint: Constraint, size: int, given: list[i
         raise invalid(f"The candidates in `keep` cannot be chosen. {fault}")
     if not constraint.seats:
         raise invalid(
-            f"The `budget` buys nothing: the cheapest candidate costs {constraint.costs.min():,.15g}."
+            f"The budget buys nothing: the cheapest candidate costs {constraint.costs.min():,.15g}."
         )
     if size > constraint.seats:
-        raise invalid(
-            f"A committee of {size} is impossible: `exclusive` labels allow only {constraint.seats}."
-        )
+        raise invalid(f"A committee of {size} is impossible: exclusive labels allow only {constraint.seats}.")
 
 
 def places_of(view: View, scope: Scope, names: Sequence[str]) -> list[int]:

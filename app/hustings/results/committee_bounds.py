@@ -33,6 +33,7 @@ class TopChoice:
     audited: int = 0
     direct: tuple[float, Source] | None = None
     precise: bool = False  # `direct` is to be preferred to the model's estimate
+    refuted: bool = False
     assumes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -76,6 +77,7 @@ def read_top_choice(
         found = TopChoice(
             lower, upper, lower, [None] * len(members), own.tolist(), bool(own.any()) or squares
         )
+        found.refuted = any(tally.refuted() for tally in tallies.values())
         found.assumes += dict.fromkeys(each for tally in tallies.values() for each in tally.assumes())
         found.warnings += dict.fromkeys(each for tally in tallies.values() for each in tally.warnings())
     if len(members) == 1 and not np.isnan(estimate := welfare.estimate[members].item()):

@@ -12,6 +12,7 @@ from hustings.designs.population import CHUNK, Tastes
 from hustings.results.committee_bounds import read_top_choice
 from hustings.results.figures import listed, promise_of, rounded
 from hustings.results.population import Fitted
+from hustings.results.possible import levels_at
 from hustings.results.support import (
     FEWEST_FOR_COMMITTEE,
     FEWEST_PER_CANDIDATE,
@@ -141,7 +142,7 @@ class CandidatePool:
     def _too_few(self, count: int, size: int, least: float | None) -> Problem:
         if self.constraint.budget is not None:
             which = "that enough people were asked about" if least is None else f"with a welfare of {least:g}"
-            detail = f"No candidate {which} is within the `budget`."
+            detail = f"No candidate {which} is within the budget."
         else:
             which = "" if least is None else f" reach a welfare of {least:g} and"
             detail = f"Only {count} candidates{which} can be chosen together, too few for {size} seats."
@@ -185,6 +186,7 @@ class CandidatePool:
         welfare, lower, upper = listed(np.array([own.estimate[place], own.lower[place], own.upper[place]]))
         return Member(
             id=self.scope.ids[place],
+            levels=levels_at(self.view.design, self.scope, place),
             share=share,
             gain=gain,
             welfare=welfare,

@@ -27,7 +27,7 @@ def small_team_warning(query: ResultQuery, annotators: int, answers: int) -> lis
         return []
     return [
         f"The bounds are wide because they speak for a population, of which only {annotators} answered."
-        " For a result about exactly those who did, such as a team of experts, set `speaks_for` to `panel`."
+        " For a result about exactly those who did, such as a team of experts, make it speak for that panel."
     ]
 
 

@@ -29,7 +29,8 @@ def moments(view: View, query: MomentsQuery) -> Moments:
         found = read_moment(tally, query.order, scope, guarantee(query))
         is_predicted = predicted(tally, scope, guarantee(query), found, query.order)
         fields = view.preamble(query, tally.annotators, tally.answers, [tally])
-        details = tally.details(guarantee(query))
+        details = tally.details(guarantee(query)) if scope.levels is None else {}
+        fields["refuted"] = tally.refuted()
     fields |= {name: rounded(np.asarray(each)).tolist() for name, each in details.items()}
     columns = {name: listed(values[: query.limit]) for name, values in vars(found).items()}
     columns["promise"] = [promise_of(each, guarantee(query)) for each in is_predicted[: query.limit]]

@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from hustings.designs.base import MomentTally, Scope
+from hustings.designs.base import Design, MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.results.budget import check_costs, constraint_on
 from hustings.results.figures import guarantee, listed, promise_of
 from hustings.results.objectives import objective_of
 from hustings.results.odds import MODEL, chance_columns, regret_fields
-from hustings.results.verdict import Contest, Measurement, Verdict, read_moments
+from hustings.results.possible import SearchVerdict, is_about_all, levels_at, scope_of, verdict_on
+from hustings.results.verdict import Contest, Measurement, read_moments
 from hustings.results.view import View
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
@@ -25,33 +26,41 @@ from hustings.stats.top import TopRule
 
 
 def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None = None) -> Ranking:
-    scope, promise, settings = view.scope(query.context, unseen), guarantee(query), view.study.settings
+    scope, design = scope_of(view, query.context, query.among, unseen), view.design
+    promise, settings = guarantee(query), view.study.settings
     objective, rule = objective_of(query, scope.reach), top_rule(view, scope, query, unseen)
     with view.moments(_estimators(view, scope, objective, promise)) as tallies:
-        verdict = Verdict(tallies, scope, objective, promise)
+        verdict = verdict_on(design, tallies, scope, objective, promise)
+        scope = verdict.shown.scope
         shown, first = verdict.shown, tallies[1]
         winner = verdict.contest()
         top = verdict.contest(rule) if rule.size > 1 or rule.has_budget else winner
         used = [tally for order, tally in tallies.items() if order <= max(len(shown.moments), 2)]
         fields = view.preamble(query, first.annotators, first.answers, used) | first.ranking_details(scope)
         spread = shown.spread()
-        odds = chances(shown.values, rule, partial(_correlation, first, scope, promise))
+        correlation = partial(_correlation, first, scope, promise)
+        odds = None if scope.picked_from else chances(shown.values, rule, correlation)
         contending = (winner.advantage >= 0) & (
             winner.values.upper >= winner.values.lower.max(initial=-np.inf)
         )
-        rows = _rows(shown, spread, contending, odds, query.limit)
+        rows = _rows(design, shown, verdict.pointwise(), spread, contending, odds, query.limit)
         won, topped = (
             _decision(verdict.sure, each, first.annotators, settings.margin) for each in (winner, top)
         )
 
     fields["warnings"] += _truncation_warning(shown.appraisal)
     if rule.has_budget and not (rule.constraint and rule.constraint.seats):
-        fields["warnings"].append("No candidate is within the `budget`.")
+        fields["warnings"].append("No candidate is within the budget.")
     fields["assumes"] += [MODEL] if odds else []
+    if is_about_all(view, query.among, unseen):
+        fields["possible"] = scope.picked_from or len(scope.ids)
+    if isinstance(verdict, SearchVerdict):
+        fields["search"] = "exact" if verdict.is_exact else "local"
     ids = [scope.ids[place] for place in top.chosen]
     return Ranking(
         **fields,
         promise=promise_of(shown.predicted.any() or (spread is not None and spread[1].any()), promise),
+        refuted=verdict.sure.refuted,
         objective=query.objective,
         offset=shown.appraisal.offset,
         degree=shown.appraisal.degree,
@@ -102,7 +111,7 @@ def _decision(sure: Measurement, contest: Contest, annotators: int, margin: floa
         return None
     decided = contest.regret <= margin and not sure.refuted
     needed = Forecast(0, 0, 0) if decided else Forecast()
-    if not (decided or sure.refuted):
+    if not (decided or sure.refuted or sure.scope.picked_from):
         values, last, rivals = sure.values, contest.weakest, contest.rivals
         missed = sure.tallies[1].shortfall  # what weights miss stays, however many more answer alike
         lasting = (4 * missed.misplaced + 2 * missed.unseen) * sure.scope.reach.max()
@@ -118,6 +127,7 @@ def _decision(sure: Measurement, contest: Contest, annotators: int, margin: floa
         "regret_bound": contest.regret,
         "promise": promise_of(sure.predicted.any(), sure.promise),
         "decided": decided,
+        "level_with": [sure.scope.ids[place] for place in contest.level.tolist()],
         "annotators_needed": needed.middle,
         "annotators_needed_lower": needed.lower,
         "annotators_needed_upper": needed.upper,
@@ -130,12 +140,14 @@ def _truncation_warning(appraisal: Appraisal) -> list[str]:
     return [
         f"Much of each interval, up to {appraisal.truncation:.2g} either way, is the error of a polynomial "
         "in place of the logarithm, which more annotators will not remove. More questions for each annotator "
-        "or a larger `offset` would."
+        "or a larger offset would."
     ]
 
 
 def _rows(
+    design: Design,
     shown: Measurement,
+    pointwise: Intervals,
     spread: tuple[Intervals, Bools] | None,
     contending: Bools,
     odds: Chances | None,
@@ -144,7 +156,10 @@ def _rows(
     places, promise = shown.order[:limit], shown.promise
     nothing = [None] * len(places)
     columns: Json = {name: listed(each[places]) for name, each in vars(shown.values).items()}
+    columns["pointwise_lower"] = listed(pointwise.lower[places])
+    columns["pointwise_upper"] = listed(pointwise.upper[places])
     columns["id"] = [shown.scope.ids[place] for place in places.tolist()]
+    columns["levels"] = [levels_at(design, shown.scope, place) for place in places.tolist()]
     columns["promise"] = [promise_of(each, promise) for each in shown.predicted[places]]
     for name, field in ("spread", "estimate"), ("spread_lower", "lower"), ("spread_upper", "upper"):
         columns[name] = listed(getattr(spread[0], field)[places]) if spread else nothing
@@ -156,6 +171,8 @@ def _rows(
     best, worst = rank_ranges(shown.values.lower, shown.values.upper)
     columns["best_rank"] = np.maximum(best, 2 - contending)[places].tolist()
     columns["worst_rank"] = np.where(contending & (contending.sum() == 1), 1, worst)[places].tolist()
+    if shown.scope.picked_from:  # any number of those that the search left out may be ahead
+        columns["worst_rank"] = nothing
     columns |= chance_columns(odds, places)
     return [
         RankedCandidate(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)

@@ -20,7 +20,7 @@ from hustings.stats.joint import Outline
 from hustings.stats.margin import MarginTest, probe
 from hustings.stats.top import TopRule
 
-_WINNER = TopRule()
+WINNER = TopRule()
 
 
 def read_moments(
@@ -119,6 +119,11 @@ class Contest:
     def leader(self) -> int | None:
         return int(self.chosen[0]) if len(self.chosen) else None
 
+    @property
+    def level(self) -> Ints:
+        """The rivals whose estimate is exactly that of one whose place they could take."""
+        return self.rivals.compress(self.values.estimate[self.rivals] == self.values.estimate[self.weakest])
+
     def focus(self, margin: float, catching_up: Bools) -> Floats:
         """[N] each candidate's share of the questions, to bring the regret down to the margin and beyond."""
         assert self.test
@@ -141,7 +146,15 @@ class Verdict:
         # The test takes errors to be about normal, which those of a prediction need not be.
         self._probed = None if promise.kind == "worst_case" else measure(probe(promise), predict=False)
 
-    def contest(self, rule: TopRule = _WINNER) -> Contest:
+    def pointwise(self) -> Intervals:
+        """The usual ranges, each on its own, to show inside those that are guaranteed."""
+        shown = self.shown
+        if shown.promise.kind == "pointwise":
+            return shown.values
+        promise = replace(shown.promise, kind="pointwise")
+        return Measurement(shown.tallies, shown.scope, shown.objective, promise).values
+
+    def contest(self, rule: TopRule = WINNER) -> Contest:
         values, order = self.sure.values, self.shown.order
         if not len(chosen := rule.choose(values.estimate, order)):
             return Contest(values, chosen, order, order, np.full(len(order), np.inf), None, np.inf)
@@ -169,7 +182,5 @@ class Verdict:
         return replace(test, leads=np.where(contested, test.leads, np.inf))
 
 
-def welfare_standing(
-    tally: MomentTally, scope: Scope, promise: Guarantee, rule: TopRule = _WINNER
-) -> Contest:
+def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee, rule: TopRule = WINNER) -> Contest:
     return Verdict({1: tally}, scope, Welfare(), promise).contest(rule)

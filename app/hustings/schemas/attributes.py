@@ -11,6 +11,7 @@ from hustings.schemas.numbers import written
 
 MOST_LEVELS = 50
 """Of one attribute."""
+LEVELS_IN_ALL = 200
 
 LevelValue = Annotated[int, Field(strict=True, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)] | Number | Name
 

@@ -1,14 +1,17 @@
 """Committees, their audits, and segments."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Output, refuse_repeats
+from hustings.schemas.common import Id, Input, Output, Text, refuse_repeats
 from hustings.schemas.problem import invalid
 from hustings.schemas.ranking import Among
 from hustings.schemas.results import Interval, JointBounds, Promise, Result, ResultQuery
+
+MemberId = Annotated[Text, StringConstraints(min_length=1)]
+"""A candidate's id, or that of a possible profile, which may be longer."""
 
 
 class PopulationQuery(ResultQuery):
@@ -26,9 +29,9 @@ class CommitteeQuery(PopulationQuery):
     most to choose, and by default the limit."""
     budget: float | None = Field(None, ge=0, le=limits.AMOUNT)
     """The most that the members' `cost` may add up to."""
-    members: list[Id] = Field([], max_length=limits.COMMITTEE)
+    members: list[MemberId] = Field([], max_length=limits.COMMITTEE)
     """Evaluate this committee instead of choosing one."""
-    keep: list[Id] = Field([], max_length=limits.COMMITTEE)
+    keep: list[MemberId] = Field([], max_length=limits.COMMITTEE)
     """Candidates that must be members."""
     min_welfare: float | None = Field(None, ge=-(limits.MAGNITUDE**2), le=limits.MAGNITUDE**2)
     """Choose only among candidates whose own estimated welfare is at least this. `keep` overrides it."""

@@ -6,9 +6,11 @@ from hustings.schemas.committee import PopulationQuery
 from hustings.schemas.common import Output
 from hustings.schemas.results import Interval, Result, ResultQuery
 
+MOST_ON_OFFER = 100
+
 
 class EffectsQuery(ResultQuery):
-    pass
+    """The parameters of every result."""
 
 
 class Effect(Interval):
@@ -22,6 +24,9 @@ class Effect(Interval):
     """As in the study's `attributes`."""
     text: str
     """The level as people saw it, such as "$1,200"."""
+    pointwise_lower: float | None
+    """The usual range, which holds for this level on its own and at one look."""
+    pointwise_upper: float | None
     standard_error: float | None
     spread: float | None
     """The standard deviation of the effect between annotators. `null` if each is asked one question."""
@@ -57,11 +62,12 @@ class Effects(Result):
 
 
 class SharesQuery(PopulationQuery):
-    pass
+    """The parameters of every result that comes from a fit."""
 
 
 class ChoiceShare(Output):
     id: str
+    levels: dict[str, int | float | str] | None
     share: float | None
     """Model-based: the share of people who would choose it, if they had to take one of these candidates."""
 

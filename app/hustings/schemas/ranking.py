@@ -54,6 +54,8 @@ class Decision(Output):
     """What the regret bound keeps: `on_average` if any candidate's range does. It is never `pointwise`."""
     decided: bool
     """The regret bound is within the study's margin."""
+    level_with: list[str] = Field(default_factory=list)
+    """Those that are not chosen, though their estimate is exactly that of one that is."""
     annotators_needed: int | None = None
     """A forecast of how many more annotators would decide it. `null` if there is no telling."""
     annotators_needed_lower: int | None = None

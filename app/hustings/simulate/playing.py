@@ -7,6 +7,7 @@ import numpy as np
 from hustings.client import Client, Problem
 from hustings.client.connection import Progress, unwatched
 from hustings.schemas import limits
+from hustings.schemas.ballot import Ballot
 from hustings.schemas.study import Study
 from hustings.simulate.populations import Json, Population
 
@@ -56,12 +57,21 @@ def play(
                     return played
                 break
             answers = {
-                ballot.id: [population.answer(person, question, rng) for question in ballot.questions]
+                ballot.id: _answers(population, person, ballot, rng)
                 for person, ballot in zip(people, issued, strict=True)
             }
             client.answer_ballots(study, answers)
         progress(played := played + len(people))
     return played
+
+
+def _answers(population: Population, person: int, ballot: Ballot, rng: np.random.Generator) -> list[Json]:
+    """Simulated annotators pass every attention check."""
+    passing = {each.question: each.answer.given() for each in ballot.checks or ()}
+    return [
+        passing.get(place) or population.answer(person, question, rng)
+        for place, question in enumerate(ballot.questions)
+    ]
 
 
 def _prefix(population: Population) -> str:

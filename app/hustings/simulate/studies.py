@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hustings.designs.directions.space import Profiles, Space
+from hustings.designs.directions.space import space_of
 from hustings.designs.kinds import rules_of
 from hustings.questions.base import question_type
 from hustings.schemas.candidate import Candidate, ListedCandidate
@@ -100,5 +100,5 @@ def _columns(table: UtilityTable, ids: Sequence[str], rescale: bool) -> People:
 
 
 def _placed(settings: Settings, features: Floats) -> Floats:
-    space = Profiles(settings.attributes) if settings.attributes else Space(features.shape[1])
+    space = space_of(settings)
     return space.place(features) - (space.place(np.array(settings.baseline)) if settings.baseline else 0)

@@ -1,10 +1,9 @@
 """Tests of what a directions study assumes. However often it is polled, each errs in 1 study of 1,000."""
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 
-from hustings.designs.directions.space import Profiles
+from hustings.designs.directions.space import Ranges
+from hustings.designs.linear.checks import AssumptionCheck
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, hoeffding, radius
 from hustings.stats.directions import sphere
@@ -19,16 +18,6 @@ def _allowed(variance: Floats | float, unit: float, guarantee: Guarantee = ALARM
     return radius(np.asarray(variance), np.asarray(unit), np.asarray(np.inf), guarantee)
 
 
-class AssumptionCheck(ABC):
-    @abstractmethod
-    def add(self, block: Block, rows: Floats, sign: int) -> None:
-        """`rows` [k, A, width] are the block's questions as stored."""
-
-    @abstractmethod
-    def findings(self) -> list[str]:
-        """How the answers contradict the assumption, if they do."""
-
-
 class Linearity(AssumptionCheck):
     """A linear annotator's answer depends on how two profiles differ, and not on where they lie.
 
@@ -36,12 +25,12 @@ class Linearity(AssumptionCheck):
     attribute j changes the worth of attribute i, and with 3 c^2 - 1 whether a worth is S-shaped.
     """
 
-    def __init__(self, profiles: Profiles) -> None:
-        self.profiles = profiles
-        self.sums = np.zeros((2, profiles.dimension + 1, profiles.dimension))  # scores, and their squares
+    def __init__(self, ranges: Ranges) -> None:
+        self.ranges = ranges
+        self.sums = np.zeros((2, ranges.dimension + 1, ranges.dimension))  # scores, and their squares
 
     def add(self, block: Block, rows: Floats, sign: int) -> None:
-        centres = self.profiles.centres(rows.reshape(-1, self.profiles.width))
+        centres = self.ranges.centres(rows.reshape(-1, self.ranges.width))
         signed = block.signed.reshape(centres.shape)
         bends = np.sqrt(5 / 12) * (3 * centres**2 - 1)
         for power, sums in enumerate(self.sums, start=1):
@@ -49,7 +38,7 @@ class Linearity(AssumptionCheck):
             sums[-1] += sign * ((signed * bends) ** power).sum(axis=0)
 
     def findings(self) -> list[str]:
-        names = [repr(attribute.name) for attribute in self.profiles.attributes]
+        names = [repr(attribute.name) for attribute in self.ranges.attributes]
         first, second = np.triu_indices(len(names), 1)
         own, pairs, overall = (
             np.concatenate([np.diagonal(self.sums, axis1=1, axis2=2), self.sums[:, -1]], axis=1),

@@ -4,79 +4,58 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
-from hustings.designs.base import Design, MomentTally, Scope
+from hustings.designs.base import MomentTally, Scope
 from hustings.designs.catalog import Catalog
-from hustings.designs.directions import plan
-from hustings.designs.directions.checks import AssumptionCheck, Consistency, Linearity, Strength, Ties
-from hustings.designs.directions.powers import PowerTally
+from hustings.designs.directions.checks import Consistency, Linearity, Strength, Ties
 from hustings.designs.directions.rules import DirectionsRules
-from hustings.designs.directions.space import Profiles, Space
-from hustings.designs.directions.spread import MOST_DIMENSIONS, SpreadTally
-from hustings.designs.directions.tally import SHOWN_ENTRIES, units
+from hustings.designs.directions.space import Ranges, space_of
 from hustings.designs.directions.threshold import RecoveredThresholdTally, blind_spot
-from hustings.designs.directions.welfare import WelfareTally
-from hustings.questions.base import Json, Question
-from hustings.questions.direction import Direction
-from hustings.questions.paper import Paper
-from hustings.questions.pick import Pick
-from hustings.questions.readings import ReadingKind, Readings
+from hustings.designs.linear import plan
+from hustings.designs.linear.checks import AssumptionCheck
+from hustings.designs.linear.design import ONE_ANSWER, LinearDesign
+from hustings.designs.linear.powers import PowerTally
+from hustings.designs.linear.tally import Units, vectors_of
 from hustings.schemas.candidate import Candidate
-from hustings.schemas.problem import not_found, not_identifiable
+from hustings.schemas.problem import not_identifiable
 from hustings.schemas.ranking import Estimator
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.directions import estimators, sphere
 from hustings.stats.directions.estimators import Graded, KWise, TwoQuery
-from hustings.stats.directions.forms import Forms, Tensors, Values
-from hustings.stats.leaderboard.tally import Records
-from hustings.stats.plan import Outlook
-from hustings.stats.population.evidence import Evidence
+from hustings.stats.directions.forms import Forms, Values
+from hustings.stats.plan import FOLLOWED, Outlook
 from hustings.stats.population.fit import FittedPopulation
 from hustings.stats.population.utilities import linear_utilities
 
 MOST_CANDIDATES_WITHOUT_TENSOR = 10_000
 
 
-class DirectionsDesign(Design):
+class DirectionsDesign(LinearDesign):
     rules = DirectionsRules()
+    responses: sphere.Responses
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
         super().__init__(settings, catalog, features, frozen)
-        assert settings.dimension is not None
-        dimension, model = settings.dimension, settings.response_model
-        self.space = Profiles(settings.attributes) if settings.attributes else Space(dimension)
+        self.space, model = space_of(settings), settings.response_model
+        dimension = self.space.dimension
         self.responses = sphere.Responses(dimension, **(model.model_dump() if model else {}))
         self.baseline = (
             self.space.place(np.array(settings.baseline)) if settings.baseline else np.zeros(dimension)
         )
         self.features = np.empty((0, dimension)) if features is None else features.reshape(-1, dimension)
-        self.vectors = self.space.place(self.features) - self.baseline
-        self.most_answers = settings.questions_per_ballot * (settings.ballots_per_annotator or math.inf)
-        self._questions = (Direction(),) * settings.questions_per_ballot
 
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper:
-        return Paper(self._questions, self.space.draw(rng, len(self._questions)), len(history))
+    def _vectors(self, features: Floats) -> Floats:
+        return self.space.place(features) - self.baseline
 
-    def can_ask(self, question: Question) -> bool:
-        return question == Direction()
-
-    def describe_draw(self, draw: bytes, place: int) -> Json:
-        return self.space.question(draw, place) if place < len(self._questions) else {}
-
-    def describe_option(self, number: int) -> Json:
-        return self.space.describe(self.features[number])
-
-    def scope(self, context: str | None = None) -> Scope:
-        if context is not None:
-            raise not_found("context", context)
-        active = self.catalog.active
-        return _scope([self.catalog.ids[number] for number in active.tolist()], active, self.vectors[active])
+    def _scope(self, ids: Sequence[str], numbers: Ints | None, features: Floats) -> Scope:
+        vectors = self._vectors(features)
+        return Scope(ids, numbers, np.linalg.norm(vectors, axis=1), vectors, linear=True)
 
     def unseen(self, candidates: Sequence[Candidate]) -> Scope:
-        vectors = self.space.place(np.array([each.features for each in candidates])) - self.baseline
-        return _scope([each.id for each in candidates], None, vectors)
+        return self._scope(
+            [each.id for each in candidates], None, np.array([each.features for each in candidates])
+        )
 
     def assumes(self) -> list[str]:
         model = self.settings.response_model
@@ -103,7 +82,7 @@ class DirectionsDesign(Design):
                 if not (obstacle := self._obstacle(order, choice, answers)):
                     return choice
         if asked == "auto":
-            obstacle = "One plain answer per annotator cannot tell how much people disagree."
+            obstacle = ONE_ANSWER
             if self.settings.scale == "graded":
                 obstacle = self._obstacle(order, "graded", answers)
             obstacle += " Ask each annotator two questions or more, or one on the graded scale."
@@ -140,28 +119,30 @@ class DirectionsDesign(Design):
         if estimator == "graded":
             threshold = self.settings.threshold or _usual_threshold(self.space.dimension)
             return Graded(self.responses, order, threshold)
-        return (TwoQuery if estimator == "two_query" and order > 2 else KWise)(self.responses, order)
+        if estimator == "two_query" and order > 2:
+            return TwoQuery(self.responses, order)
+        return super().statistic(order, estimator)
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         space, statistic = self.space, self.statistic(order, estimator)
         plain = isinstance(statistic, KWise)
-        checks: list[AssumptionCheck] = [Linearity(space)] if isinstance(space, Profiles) else []
+        checks: list[AssumptionCheck] = [Linearity(space)] if isinstance(space, Ranges) else []
         if self.responses.link or not plain:
             checks.append(Consistency(self.responses, noisier_allowed=plain))
-        if plain and order == 1:
-            return WelfareTally(space, self.responses, checks, self.most_answers)
-        if plain and order == 2 and space.dimension <= MOST_DIMENSIONS:
-            return SpreadTally(space, self.responses, checks)
-        if not plain:
-            checks.append(Ties())
-        forms: Forms = Tensors(space.dimension)
-        if not self._has_tensor(order):
-            forms = Values(units(self.vectors, np.linalg.norm(self.vectors, axis=1)))
+        if plain:
+            return self._products(order, checks)
+        checks.append(Ties())
+        forms = self._forms(order)
         if isinstance(statistic, Graded):
             checks.append(strength := Strength(space.dimension, self.settings.threshold))
             if self.settings.threshold is None:
                 return RecoveredThresholdTally(space, forms, statistic, checks, strength)
         return PowerTally(space, forms, statistic, checks)
+
+    def _forms(self, order: int) -> Forms:
+        if self._has_tensor(order):
+            return super()._forms(order)
+        return Values(Units.of(self.vectors).vectors)
 
     @classmethod
     def outlook(
@@ -173,33 +154,13 @@ class DirectionsDesign(Design):
         orders: int,
         rng: np.random.Generator,
     ) -> Outlook:
-        nobody = np.zeros(0, bool)
-        empty = cls(settings, Catalog([], np.zeros(0, np.int64), np.zeros(0, np.int64), nobody), None, b"")
-        return plan.outlook(empty, candidates, answers, orders, rng)
-
-    def draw_pick(self, rng: np.random.Generator, audit: int, members: Sequence[int]) -> Question:
-        return Pick(tuple(rng.permutation(members).tolist()), audit=audit)
-
-    def audit_scale(self, members: Ints) -> tuple[float, float]:
-        longest = float(np.linalg.norm(self.vectors[members], axis=1).max())
-        return self.responses.length * longest or 1.0, 1 / self.space.dimension
-
-    def audit_readings(self, readings: Readings, picks: Ints) -> Floats:
-        """The mean reading of the picked vector over the directions on the pick's own ballot."""
-        asked = readings.select(np.isin(readings.ballot, readings.ballot[picks])).of(ReadingKind.DIRECTION)
-        ballot = np.searchsorted(readings.ballot[picks], asked.ballot)
-        picked = self.vectors[readings.rows["left"][picks][ballot]]
-        each = asked.outcome * np.vecdot(self._directions(asked), picked)
-        return np.asarray(np.bincount(ballot, each) / np.bincount(ballot) * self.responses.length)
-
-    @property
-    def model_width(self) -> int:
-        return self.space.dimension
-
-    def evidence(self, readings: Readings, imported: Records) -> Evidence:
-        readings = readings.of(ReadingKind.DIRECTION)
-        no_pairs = sparse.csr_array((len(readings), 0))
-        return Evidence(readings.number, readings.grades, self._directions(readings), no_pairs)
+        design = cls.without_candidates(settings)
+        if isinstance(candidates, int):
+            drawn = rng.standard_normal((min(candidates, FOLLOWED), design.space.dimension))
+            count, vectors = candidates, Units.of(drawn).vectors
+        else:
+            count, vectors = len(candidates), vectors_of(design.unseen(candidates))
+        return plan.outlook(design, count, vectors, answers, orders)
 
     def model_utilities(self, population: FittedPopulation, scope: Scope, places: Ints) -> Floats:
         assert scope.vectors is not None
@@ -209,16 +170,6 @@ class DirectionsDesign(Design):
 
     def one_answer_tells_all(self, scope: Scope) -> bool:
         return self.estimators(2).get(2) == "graded"
-
-    def _directions(self, readings: Readings) -> Floats:
-        return self.space.rows(readings)[:, : self.space.dimension]
-
-    def _has_tensor(self, order: int) -> bool:
-        return order <= 2 or self.space.dimension**order <= SHOWN_ENTRIES
-
-
-def _scope(ids: Sequence[str], numbers: Ints | None, vectors: Floats) -> Scope:
-    return Scope(ids, numbers, np.linalg.norm(vectors, axis=1), vectors, linear=True)
 
 
 def _usual_threshold(dimension: int) -> float:

@@ -8,69 +8,58 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hustings.designs.linear.space import Space
 from hustings.questions.base import Json
-from hustings.questions.readings import Readings
 from hustings.schemas.attributes import Attribute
+from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
 
-_DOUBLE = np.dtype("<f8")
+
+def space_of(settings: Settings) -> "Sphere":
+    assert settings.dimension
+    return (
+        Ranges(settings.attributes, settings.language) if settings.attributes else Sphere(settings.dimension)
+    )
 
 
 def _unit(rows: Floats) -> Floats:
     return np.asarray(rows / np.sqrt(np.vecdot(rows, rows))[:, None])
 
 
-class Space:
+class Sphere(Space):
     """Plain vectors."""
 
+    stored_as = np.dtype("<f8")
+
     def __init__(self, dimension: int) -> None:
-        self.dimension = self.width = dimension
+        super().__init__(dimension, dimension)
 
     def place(self, features: Floats) -> Floats:
-        """[..., d] as given, in the coordinates of the questions."""
         return features
 
-    def draw(self, rng: np.random.Generator, questions: int) -> bytes:
-        return (
-            self._rows(rng, _unit(rng.standard_normal((questions, self.dimension)))).astype(_DOUBLE).tobytes()
-        )
-
-    def _rows(self, rng: np.random.Generator, directions: Floats) -> Floats:
-        return directions
-
-    def question(self, draw: bytes, place: int) -> Json:
-        return self._shown(np.frombuffer(draw, _DOUBLE, self.width, place * self.width * _DOUBLE.itemsize))
-
-    def _shown(self, row: Floats) -> Json:
-        return {"direction": row[: self.dimension].tolist()}
-
     def describe(self, features: Floats) -> Json:
-        """What a person can read about an option with these features."""
         return {}
 
-    def rows(self, readings: Readings, start: int = 0, stop: int | None = None) -> Floats:
-        """[S, width] the stored rows of a run of answers to directions."""
-        ballot, place = readings.ballot[start:stop], readings.rows["place"][start:stop]
-        if not len(ballot):
-            return np.empty((0, self.width))
-        draws = readings.draws[ballot[0] : ballot[-1] + 1]
-        sizes = np.fromiter(map(len, draws), np.int64, len(draws)) // (self.width * _DOUBLE.itemsize)
-        drawn = np.frombuffer(b"".join(draws), _DOUBLE).reshape(-1, self.width)
-        if len(drawn) == len(ballot):
-            return drawn
-        return np.asarray(drawn.take((np.cumsum(sizes) - sizes)[ballot - ballot[0]] + place, axis=0))
+    def directions(self, rows: Floats) -> Floats:
+        return rows[..., : self.dimension]
+
+    def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
+        return _unit(rng.standard_normal((questions, self.dimension)))
+
+    def _shown(self, row: Floats) -> Json:
+        return {"direction": self.directions(row).tolist()}
 
 
-class Profiles(Space):
+class Ranges(Sphere):
     """Attributes, each of which runs from -1 at its minimum to 1 at its maximum.
 
     A question is two profiles one unit apart, at a centre that is uniform among those that keep both in
     range. Their levels are rounded to be readable, and the direction is that of the rounded levels.
     """
 
-    def __init__(self, attributes: Sequence[Attribute]) -> None:
+    def __init__(self, attributes: Sequence[Attribute], language: str | None = None) -> None:
         super().__init__(len(attributes))
-        self.attributes, self.width = attributes, 3 * len(attributes)
+        self.attributes, self.language, self.width = attributes, language, 3 * len(attributes)
         self.low, self.high = np.array([(each.min, each.max) for each in attributes]).T
         self.middle, self.half = (self.low + self.high) / 2, (self.high - self.low) / 2
         decimals = -np.floor(np.log10(self.half / 100))  # 200 to 2,000 levels
@@ -79,7 +68,8 @@ class Profiles(Space):
     def place(self, features: Floats) -> Floats:
         return np.asarray((features - self.middle) / self.half)
 
-    def _rows(self, rng: np.random.Generator, directions: Floats) -> Floats:
+    def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
+        directions = super()._draw(rng, questions)
         centres = rng.uniform(-1, 1, directions.shape) * _room(directions)
         left, right = self._levels(centres + directions / 2), self._levels(centres - directions / 2)
         return np.hstack([_unit((left - right) / self.half), left, right])
@@ -90,15 +80,11 @@ class Profiles(Space):
 
     def _shown(self, row: Floats) -> Json:
         _, left, right = row.reshape(3, -1)
-        sides = {
-            "left": {"id": "left", **self.describe(left)},
-            "right": {"id": "right", **self.describe(right)},
-        }
-        return super()._shown(row) | sides
+        return super()._shown(row) | self._sides(left, right)
 
     def describe(self, features: Floats) -> Json:
         levels = zip(self.attributes, features.tolist(), strict=True)
-        return {"profile": [{"name": each.name, "value": value, "unit": each.unit} for each, value in levels]}
+        return {"profile": [each.line(value, self.language) for each, value in levels]}
 
     def centres(self, rows: Floats) -> Floats:
         """[S, d] where each question lay, scaled to be uniform on [-1, 1] whatever its direction."""

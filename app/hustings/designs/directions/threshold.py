@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from hustings.designs.directions.checks import AssumptionCheck, Strength
-from hustings.designs.directions.powers import Choice, PowerTally
-from hustings.designs.directions.space import Space
-from hustings.designs.directions.tally import apart
+from hustings.designs.directions.checks import Strength
+from hustings.designs.linear.checks import AssumptionCheck
+from hustings.designs.linear.powers import Choice, PowerTally
+from hustings.designs.linear.space import Space
+from hustings.designs.linear.tally import apart
 from hustings.questions.base import Json
 from hustings.stats.bounds import Guarantee
 from hustings.stats.directions import sphere

@@ -17,6 +17,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.directions import sphere
 from hustings.stats.directions.forms import Forms
 from hustings.stats.directions.noise import UTILITIES, Noise
+from hustings.stats.directions.readings import ReadingShape
 from hustings.stats.directions.sphere import Responses
 
 
@@ -36,7 +37,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Estimator(ABC):
-    responses: Responses
+    responses: ReadingShape
     order: int
 
     @property
@@ -73,15 +74,19 @@ class Estimator(ABC):
     def kurtosis(self) -> float:
         """Of one estimate, about 0, when the answers say nothing about the vector."""
 
+    def _kurtosis_over(self, answers: Ints, shares: Floats) -> float:
+        return self.kurtosis
+
     def noise(self, answers: Ints, shares: Floats, panel: bool = False) -> Noise:
         """For annotators of whom each of `shares` gave the matching number of `answers`."""
         common, k = np.arange(self.size + 1), answers[:, None]
         ways = special.binom(self.size, common) * special.binom(k - self.size, self.size - common)
         squares = (ways / special.binom(k, self.size)) @ self.products
+        kurtosis = self._kurtosis_over(answers, shares)
         if not panel:
-            return Noise.of(squares, shares, self.kurtosis)
+            return Noise.of(squares, shares, kurtosis)
         # Estimates that share no answer have the product of their means, so what is left is a variance.
-        own, pieces = Noise.of(squares - self.products[0], shares, self.kurtosis), answers // self.size
+        own, pieces = Noise.of(squares - self.products[0], shares, kurtosis), answers // self.size
         return replace(own, centred=True, pieces=float(shares @ (1 / pieces) / (shares @ pieces**-2.0)))
 
 
@@ -116,7 +121,12 @@ class KWise(Estimator):
 
     @property
     def kurtosis(self) -> float:
-        return (3 - 6 / (self.responses.dimension + 2)) ** self.order
+        return self.responses.kurtosis**self.order
+
+    def _kurtosis_over(self, answers: Ints, shares: Floats) -> float:
+        """Heavy tails thin out as each factor is averaged over more answers."""
+        excess = max(self.responses.kurtosis - 3, 0)
+        return (self.responses.kurtosis - excess * float(shares @ (1 - self.order / answers))) ** self.order
 
     @cached_property
     def products(self) -> Floats:
@@ -134,8 +144,11 @@ def _subsets(forms: Forms, readings: Floats, size: int, places: int) -> Floats:
     return sums
 
 
+@dataclass(frozen=True)
 class TwoQuery(Estimator):
     """An odd power from one sign, by its harmonics, and an even one as the product of two (theorem 4.6)."""
+
+    responses: Responses
 
     @cached_property
     def parts(self) -> list[int]:
@@ -209,6 +222,7 @@ class Graded(Estimator):
     The terms do not depend on the threshold, so it can be chosen after they are summed.
     """
 
+    responses: Responses
     threshold: float
 
     @property

@@ -61,17 +61,17 @@ def _over_a_net(estimator: Estimator, variance: float, count: float, error: floa
     return _bernstein(variance, estimator.largest + 1, count, points + math.log(2 / error)) / math.cos(0.4)
 
 
-def denoised(first: Floats, second: Floats, entry_error: float) -> Floats:
-    """The second moment [d, d] with its covariance projected onto those that unit types can have.
+def denoised(first: Floats, second: Floats, entry_error: float, trace: float = 1) -> Floats:
+    """The second moment [d, d] with its covariance projected onto those that types can have.
 
-    These are positive semidefinite, with a trace of at most 1 - |first|^2. Eigenvalues that stand clear of
-    the noise, whose entries have the standard error `entry_error`, are left alone: the plain projection
-    would understate the spread along the very axes on which people disagree.
+    These are positive semidefinite, and add up with |first|^2 to at most `trace`. Eigenvalues that stand
+    clear of the noise, whose entries have the standard error `entry_error`, are left alone: the plain
+    projection would understate the spread along the very axes on which people disagree.
     """
     mean = first / max(float(np.linalg.norm(first)), 1)
     values, axes = np.linalg.eigh(second - np.outer(mean, mean))
     bulk = values < 2 * entry_error * np.sqrt(len(values))
-    room = max(1 - mean @ mean - values[~bulk].sum(), 0)
+    room = max(trace - mean @ mean - values[~bulk].sum(), 0)
     falling = values[bulk][::-1]
     shift = np.max((np.cumsum(falling) - room) / np.arange(1, len(falling) + 1), initial=0)
     values[bulk] = np.maximum(values[bulk] - shift, 0)

@@ -14,6 +14,7 @@ from numpy.polynomial import legendre, polynomial
 from scipy import special
 
 from hustings.stats.arrays import Floats
+from hustings.stats.directions.readings import ReadingShape
 
 
 def sign_constant(dimension: int) -> float:
@@ -71,10 +72,9 @@ def blind_spots(dimension: int, degree: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Responses:
+class Responses(ReadingShape):
     """How annotators answer: by the sign of t, or left with probability link(t / scale) (appendix D)."""
 
-    dimension: int
     link: Literal["logistic", "probit"] | None = None
     scale: float = 1
 
@@ -96,8 +96,11 @@ class Responses:
 
     @property
     def square(self) -> float:
-        """The most that E[(z . v)^2] can be for a unit vector, which it is when nobody ties."""
         return self.length**2 / self.dimension
+
+    @property
+    def kurtosis(self) -> float:
+        return 3 - 6 / (self.dimension + 2)
 
     def odd_power(self, power: int) -> Floats:
         """The polynomial U with E[s U(q . v)] = (theta . v)^power, for an odd power and a unit v."""

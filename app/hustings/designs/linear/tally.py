@@ -1,4 +1,4 @@
-"""What the tallies of a directions study share: reading answers in blocks, and scaling to candidates."""
+"""What the tallies of linear utilities share: reading answers in blocks, and scaling to candidates."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hustings.designs.base import Design, MomentTally, Scope
-from hustings.designs.directions.checks import AssumptionCheck
-from hustings.designs.directions.space import Space
+from hustings.designs.linear.checks import AssumptionCheck
+from hustings.designs.linear.space import Space
 from hustings.questions.readings import ReadingKind, Readings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, most_share
@@ -24,8 +25,24 @@ from hustings.stats.tally import Means
 SHOWN_ENTRIES = 1_000_000
 
 
-def units(vectors: Floats, lengths: Floats) -> Floats:
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+class Units(NamedTuple):
+    """N vectors, as their directions and their lengths."""
+
+    vectors: Floats  # [N, d] each of length 1, or 0
+    lengths: Floats
+    reach: Floats  # the largest |utility| that each unit vector can have, which is at most 1
+    numbers: Ints | None = None  # in the catalog
+
+    @classmethod
+    def of(cls, vectors: Floats) -> Self:
+        lengths = np.linalg.norm(vectors, axis=1)
+        return cls(vectors / np.where(lengths > 0, lengths, 1)[:, None], lengths, np.ones(len(lengths)))
+
+    @classmethod
+    def of_scope(cls, scope: Scope) -> Self:
+        units = cls.of(vectors_of(scope))
+        reach = np.divide(scope.reach, units.lengths, out=units.reach, where=units.lengths > 0)
+        return units._replace(reach=reach, numbers=scope.numbers)
 
 
 def apart(guarantee: Guarantee) -> tuple[Guarantee, Guarantee]:
@@ -94,13 +111,13 @@ class Sample:
         return spectral.error_bound(estimator, self.answers, counts, guarantee)
 
 
-class DirectionsTally(MomentTally):
+class LinearTally(MomentTally):
     def __init__(
         self, space: Space, estimator: Estimator, checks: Sequence[AssumptionCheck], width: int
     ) -> None:
         """`width` is how many numbers the work takes for each answer."""
         self.space, self.estimator, self.checks = space, estimator, checks
-        self.width = max(width, space.width)
+        self.width = max(width, space.width, space.dimension)
         self.lengths = Counter[tuple[int, float]]()  # annotators by their number of answers and their weight
         self.lowest = -(estimator.order % 2)
 
@@ -134,21 +151,22 @@ class DirectionsTally(MomentTally):
         )
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
-        found = self.at_units(units(vectors_of(scope), scope.reach), scope.numbers, guarantee)
-        return found.times(scope.reach**self.estimator.order)
+        units = Units.of_scope(scope)
+        return self.at_units(units, scope.for_all(guarantee)).times(units.lengths**self.estimator.order)
 
-    def at_units(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals:
-        """The moment at unit vectors."""
+    def at_units(self, units: Units, guarantee: Guarantee) -> Intervals:
+        """The moment at the unit vectors."""
         left_out, guarantee = self.sample.most_left_out(guarantee)
-        found = self._measure(vectors, numbers, guarantee) if self.sample.count and len(vectors) else None
+        found = self._measure(units, guarantee) if self.sample.count and len(units.vectors) else None
+        most = units.reach**self.estimator.order
         if found is None:
-            unknown = np.full(len(vectors), np.nan)
-            return Intervals.around(unknown, unknown, unknown).within(self.lowest, 1)
-        return found.leaving_out(left_out, self.lowest, 1).within(self.lowest, 1)
+            unknown = np.full(len(most), np.nan)
+            return Intervals.around(unknown, unknown, unknown).within(self.lowest * most, most)
+        return found.leaving_out(left_out, self.lowest * most, most).within(self.lowest * most, most)
 
     @abstractmethod
-    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
-        """The moment of the sample, which is not empty, at unit vectors. None if nothing can be said yet."""
+    def _measure(self, units: Units, guarantee: Guarantee) -> Intervals | None:
+        """The moment of the sample, which is not empty. None if nothing can be said yet."""
 
     def findings(self) -> list[str]:
         return [finding for check in self.checks for finding in check.findings()]
@@ -162,9 +180,9 @@ class DirectionsTally(MomentTally):
             self.sample.left_out / (self.sample.left_out + self.sample.weight or 1),
         )
         short = (
-            f"{left_out:.0%} of annotators have given fewer than the {size} answers that order "
-            f"{self.estimator.order} takes. The estimate leaves them out, and the bounds allow for any "
-            "view of theirs."
+            f"{left_out:.0%} of annotators have given fewer than the {size} answers that it takes to "
+            "tell how people differ. That estimate leaves them out, and the bounds allow for any view of "
+            "theirs."
         )
         return self.findings() + ([short] if left_out >= 0.05 else [])
 
@@ -185,5 +203,5 @@ def _blocks(space: Space, answers: Readings, width: int) -> Iterator[tuple[Block
         for k, weight in sorted(set(zip(lengths.tolist(), weights.tolist(), strict=True))):
             places = np.arange(k)[:, None] + starts[(lengths == k) & (weights == weight)]
             chosen = rows.take(places, axis=0)
-            directions = chosen[..., : space.dimension]
+            directions = space.directions(chosen)
             yield Block(directions, signs[places, None], strong[places, None], weight), chosen

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hustings.designs.base import Scope
-from hustings.designs.directions.checks import AssumptionCheck
-from hustings.designs.directions.space import Space
-from hustings.designs.directions.tally import SHOWN_ENTRIES, DirectionsTally, apart
+from hustings.designs.linear.checks import AssumptionCheck
+from hustings.designs.linear.space import Space
+from hustings.designs.linear.tally import SHOWN_ENTRIES, LinearTally, Units, apart
 from hustings.questions.base import Json
 from hustings.schemas.problem import not_identifiable
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.directions import spectral
-from hustings.stats.directions.estimators import Block, Estimator, Graded, KWise
+from hustings.stats.directions.estimators import Block, Estimator, Graded, KWise, TwoQuery
 from hustings.stats.directions.forms import Forms, Tensors
 
 _MOST_NUMBERS = 21_000_000
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     guarantee: Guarantee  # what is left after choosing them
 
 
-class PowerTally(DirectionsTally):
+class PowerTally(LinearTally):
     def __init__(
         self, space: Space, forms: Forms, estimator: Estimator, checks: Sequence[AssumptionCheck]
     ) -> None:
@@ -73,13 +73,14 @@ class PowerTally(DirectionsTally):
             / self.sample.weight
         )
 
-    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
+    def _measure(self, units: Units, guarantee: Guarantee) -> Intervals | None:
+        vectors, numbers = units.vectors, units.numbers
         if (choice := self._choose(guarantee)) is None:
             return None
         (estimator, plausible, guarantee), terms, second = choice, self._terms(vectors, numbers), None
         if self.second and guarantee.kind != "worst_case":
             side, guarantee = apart(guarantee)
-            second = self.second.at_units(vectors, None, side)
+            second = self.second.at_units(units, side)
 
         ends = [self._ends(each, each.weights @ terms, second, guarantee) for each in plausible]
         lower, upper = (np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))) if ends else (-np.inf, np.inf)
@@ -115,7 +116,9 @@ class PowerTally(DirectionsTally):
     def _denoised(self, estimator: Estimator) -> Floats:
         square = self.sample.noise_of(estimator).square(1 / self.space.dimension)
         entry_error = float(np.sqrt(square / (2 * self.sample.count)))
-        return spectral.denoised(self.types / self.sample.weight, self._tensor(estimator), entry_error)
+        second = self._tensor(estimator)
+        trace = estimator.responses.types_square(float(second.trace()))
+        return spectral.denoised(self.types / self.sample.weight, second, entry_error, trace)
 
     def details(self, guarantee: Guarantee) -> Json:
         left_out, guarantee = self.sample.most_left_out(guarantee)
@@ -132,7 +135,7 @@ class PowerTally(DirectionsTally):
         return {"tensor": shown, "error_bound": min(max(bounds, default=np.inf) + left_out, 1 + _norm(shown))}
 
     def assumes(self) -> list[str]:
-        if isinstance(self.estimator, KWise):
+        if not isinstance(self.estimator, TwoQuery | Graded):
             return []
         model = "follow the declared response model" if self.estimator.responses.link else "have no noise"
         assumed = [f"Answers {model}, and nobody ties or skips."]

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from hustings.designs.base import MomentTally, Scope
-from hustings.designs.directions.checks import AssumptionCheck
-from hustings.designs.directions.powers import PowerTally
-from hustings.designs.directions.space import Space
-from hustings.designs.directions.tally import units, vectors_of
-from hustings.designs.directions.welfare import WelfareTally
-from hustings.stats.arrays import Floats, Ints
+from hustings.designs.linear.checks import AssumptionCheck
+from hustings.designs.linear.powers import PowerTally
+from hustings.designs.linear.space import Space
+from hustings.designs.linear.tally import Units
+from hustings.designs.linear.welfare import WelfareTally
+from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.directions.estimators import Block, KWise
 from hustings.stats.directions.forms import Tensors
-from hustings.stats.directions.sphere import Responses
+from hustings.stats.directions.readings import ReadingShape
 from hustings.stats.joint import PADDING, Joint
 from hustings.stats.tally import Means
 
@@ -27,7 +27,7 @@ _FEW_PAIRS = 4  # of answers each. With fewer, a panel's own variance is hardly 
 
 
 class SpreadTally(PowerTally):
-    def __init__(self, space: Space, responses: Responses, checks: Sequence[AssumptionCheck]) -> None:
+    def __init__(self, space: Space, responses: ReadingShape, checks: Sequence[AssumptionCheck]) -> None:
         super().__init__(space, Tensors(space.dimension), KWise(responses, 2), checks)
         self.rows, self.columns = np.triu_indices(space.dimension)
         # By the square of their weight: each annotator's upper triangle of the second moment and their mean
@@ -59,24 +59,25 @@ class SpreadTally(PowerTally):
 
     def _means(self, vectors: Floats) -> Means:
         pairs, mean = self._pairs(vectors), self.estimator.weights @ self._terms(vectors, None)
-        squares, most = np.vecdot(pairs @ self.squares, pairs), self.sample.noise.largest_variance(0, 1)
+        squares, noise = np.vecdot(pairs @ self.squares, pairs), self.sample.noise
+        most = noise.padding * noise.largest_variance(0, 1)
         return self.sample.means(mean, pairs @ self.seconds, squares, most)
 
-    def _measure(self, vectors: Floats, numbers: Ints | None, guarantee: Guarantee) -> Intervals | None:
-        if not self._observes(vectors, guarantee):
-            return super()._measure(vectors, numbers, guarantee)
+    def _measure(self, units: Units, guarantee: Guarantee) -> Intervals | None:
+        if not self._observes(vectors := units.vectors, guarantee):
+            return super()._measure(units, guarantee)
         found = self._means(vectors).intervals(replace(guarantee, panel=False).split(len(vectors)))
         estimate = np.vecdot(vectors @ self._denoised(self.estimator), vectors)
         return replace(found, estimate=np.clip(estimate, found.lower, found.upper))
 
     def joint(self, first: MomentTally, scope: Scope, guarantee: Guarantee) -> Joint | None:
         assert isinstance(first, WelfareTally)
-        vectors = units(vectors_of(scope), scope.reach)
-        if guarantee.panel or not self._observes(vectors, guarantee):
+        units, guarantee = Units.of_scope(scope), scope.for_all(guarantee)
+        if guarantee.panel or not self._observes(vectors := units.vectors, guarantee):
             return None
         second, (left_out, guarantee) = self._means(vectors), self.sample.most_left_out(guarantee)
-        one, pairs = first.means(vectors), self._pairs(vectors)
+        one, pairs = first.means(units), self._pairs(vectors)
         crossed = np.vecdot(pairs @ self.crossed, vectors) - second.mean * (vectors @ self.firsts)
         crossed -= one.mean * (pairs @ self.seconds - second.mean * self.sample.total(2))
         covariance = crossed / (first.sample.weight * self.sample.weight)
-        return Joint(one, second, covariance, guarantee.split(len(vectors)), scope.reach, left_out)
+        return Joint(one, second, covariance, guarantee.split(len(vectors)), units.lengths, left_out)
