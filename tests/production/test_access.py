@@ -25,6 +25,7 @@ OPEN_TO = {
     "viewer": {
         *("get_study", "list_candidates", "list_contexts", "list_tags", "get_quality"),
         *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard", "get_agreement"),
+        *("get_effects", "get_shares", "share_unseen"),
         *("get_committee", "choose_unseen", "get_segments", "list_audits"),
         *("get_overview", "download_report"),
     },

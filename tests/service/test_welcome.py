@@ -79,6 +79,8 @@ def strings(shown, names=("name", "question", "introduction", "instructions", "t
     if isinstance(shown, list):
         return [text for each in shown for text in strings(each)]
     if isinstance(shown, dict):
+        if "unit" in shown:  # a line of a profile, whose `text` starts with its number
+            return [shown["name"], shown["unit"] or shown["text"]]
         nested = [each for name, each in shown.items() if name in names or isinstance(each, dict)]
         return strings(nested + [shown.get(name, []) for name in ("questions", "options", "profile")])
     return [shown] if isinstance(shown, str) else []
@@ -97,6 +99,7 @@ def strings(shown, names=("name", "question", "introduction", "instructions", "t
             "kind": "directions",
             "attributes": [{"name": name, "min": 0, "max": 1, "unit": "m"} for name in "xy"],
         },
+        {"kind": "profiles", "attributes": [{"name": name, "levels": ["Low", "High"]} for name in "xy"]},
     ],
 )
 def test_all_that_a_ballot_shows_can_be_translated(sqlite_study, settings):

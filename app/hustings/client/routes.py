@@ -17,6 +17,7 @@ from hustings.client.consultations import ConsultationRoutes
 from hustings.client.files import FileRoutes
 from hustings.client.organising import OrganisingRoutes
 from hustings.client.paths import StudyOrId, study_path
+from hustings.client.profiles import ProfileRoutes
 from hustings.client.results import ResultRoutes
 from hustings.schemas.annotator import ExclusionReceipt
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
@@ -45,7 +46,7 @@ Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 
 
-class Client(OrganisingRoutes, CheckRoutes, ConsultationRoutes, FileRoutes, ResultRoutes):
+class Client(ProfileRoutes, OrganisingRoutes, CheckRoutes, ConsultationRoutes, FileRoutes, ResultRoutes):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies

@@ -29,7 +29,7 @@ from hustings.store.studies import CatalogAtClosing, Stale, StudyRecord
 from hustings.store.texts import Words
 from hustings.studies import responses
 
-_STORED = "id", "features", *catalog.TERMS
+_STORED = "id", *catalog.TERMS
 _LONGEST_REST = 1  # seconds
 
 
@@ -212,9 +212,12 @@ def _insert(
     count, following = study.candidate_count + added, study.next_candidate + added
     _check_count(study, count)
     both = list(zip(new, columns, strict=True))
-    catalog.add_candidates(
-        connection, study, [{name: getattr(each, name) for name in _STORED} | own for each, own in both]
-    )
+    features = partial(kinds.rules_of(study.settings).features, study.settings)
+    rows = [
+        {name: getattr(each, name) for name in _STORED} | {"features": features(each)} | own
+        for each, own in both
+    ]
+    catalog.add_candidates(connection, study, rows)
     texts.add(
         connection,
         study.key,

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
+from hustings.designs.kinds import rules_of
 from hustings.runtime.cache import Cached
 from hustings.schemas.candidate import (
     CandidatePage,
@@ -27,15 +28,20 @@ def candidate_page(connection: Connection, study: StudyRecord, query: CandidateP
         context = catalog.context_numbers(connection, study, [query.context]).get(query.context)
         if context is None:
             raise not_found("context", query.context)
-    rows, following = catalog.candidate_page(connection, study, query, context, query.features)
+    rules = rules_of(study.settings)
+    with_features = query.features or "levels" in rules.own_fields
+    rows, following = catalog.candidate_page(connection, study, query, context, with_features)
     words = texts.load(connection, study.key, [texts.subject(row.number) for row in rows], study.wording)
-    page = [
-        ListedCandidate(
-            **row._asdict() | {"features": catalog.unpack_features(row.features) if query.features else None},
-            **words[texts.subject(row.number)]._asdict(),
+    page = []
+    for row in rows:
+        features = catalog.unpack_features(row.features) if with_features else None
+        page.append(
+            ListedCandidate(
+                **row._asdict() | {"features": features if query.features else None},
+                levels=rules.levels(study.settings, features) if features and not row.withdrawn else None,
+                **words[texts.subject(row.number)]._asdict(),
+            )
         )
-        for row in rows
-    ]
     return CandidatePage(candidates=page, next=following)
 
 

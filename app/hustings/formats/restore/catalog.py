@@ -73,8 +73,10 @@ class CatalogReader:
         self._candidates[line.id], self._next_candidate = number, number + 1
         if line.asked and not line.retired:
             self._live.add(number)
-        stored = "id", "retired", "withdrawn", "asked", "imported", "features", *catalog.TERMS
-        columns = {name: getattr(line, name) for name in stored}
+        stored = "id", "retired", "withdrawn", "asked", "imported", *catalog.TERMS
+        columns = {name: getattr(line, name) for name in stored} | {
+            "features": rules.features(settings, line)
+        }
         columns["joined"] = line.late * (line.joined or number + 1)
         context = -1 if line.context is None else self._contexts[line.context]
         found["candidates"].append(catalog.candidate_row(columns | {"number": number, "context": context}))
