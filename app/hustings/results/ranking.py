@@ -9,6 +9,7 @@ from hustings.designs.base import Design, MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.results.budget import check_costs, constraint_on
 from hustings.results.figures import guarantee, listed, promise_of
+from hustings.results.leaderboard_lead import lead_fields
 from hustings.results.objectives import objective_of
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.results.possible import SearchVerdict, is_about_all, levels_at, scope_of, verdict_on
@@ -58,7 +59,7 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
         fields["search"] = "exact" if verdict.is_exact else "local"
     ids = [scope.ids[place] for place in top.chosen]
     return Ranking(
-        **fields,
+        **lead_fields(view, rows[0].id if won else None, fields),
         promise=promise_of(shown.predicted.any() or (spread is not None and spread[1].any()), promise),
         refuted=verdict.sure.refuted,
         objective=query.objective,

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from hustings.schemas import limits
 from hustings.schemas.common import Id, Output
+from hustings.schemas.leaderboard import ExplainedLead
 from hustings.schemas.results import Favourite, Interval, Placed, Promise, Result, ResultQuery
 
 Objective = Literal["welfare", "risk_adjusted", "nash"]
@@ -103,6 +104,8 @@ class Ranking(Result):
     offset: float | None = None
     degree: int | None = None
     fit: FeatureFit | None = None
+    explained_lead: ExplainedLead | None = None
+    """In a list with contexts: whether the responses' length or side explains much of the winner's lead."""
 
 
 class MomentsQuery(CandidateQuery):
