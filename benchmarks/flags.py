@@ -23,7 +23,7 @@ from hustings.schemas.check import NewCheck
 from hustings.schemas.study import Settings
 
 ROLES = np.repeat(["one-sided", "random", "minority", "majority"], [15, 15, 27, 243])
-SETTINGS = Settings(name="Flags", kind="list", questions_per_ballot=20)
+SETTINGS = Settings(name="Flags", kind="list", questions_per_ballot=20, checks_per_ballot=10)
 SIDES = {"choice": "left"}, {"choice": "right"}
 
 
@@ -56,7 +56,7 @@ def answered_papers(world, rng):
     checks = dict.fromkeys(range(world.checks), NewCheck(id="check", options=["Sense", "Nonsense"], best=0))
     quality = rng.normal(size=(count, 1)) + (rng.normal(size=(count, world.prompts)) if prompts else 0)
     for role in ROLES:
-        paper = mix_in(rng, design.draw(rng, [], None), [], checks, world.checks)
+        paper = mix_in(rng, design.draw(rng, [], None), [], checks, SETTINGS)
         scores = (-quality if role == "minority" else quality) + rng.normal(0, 0.5, (count, 1))
         margins = np.array([np.subtract(*scores[each.options, each.context]) for each in paper.questions])
         is_right = margins * (role != "random") < rng.logistic(0, world.noise, len(margins))

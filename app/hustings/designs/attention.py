@@ -6,24 +6,41 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hustings.designs.kinds import rules_of
-from hustings.questions.base import Question, question_type
+from hustings.questions.base import Ask, question_type
 from hustings.questions.check import PlacedCheck
 from hustings.questions.paper import Paper
-from hustings.schemas.check import NewCheck
+from hustings.schemas.candidate import Candidate
+from hustings.schemas.check import CheckOption, NewCheck
 from hustings.schemas.conversation import transcript
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import Settings
 
 
-def refuse_misfit(check: NewCheck, settings: Settings, candidates: int, contexts: int) -> None:
-    """Raise a `Problem` unless it has a right answer, and can pass for one of the study's questions."""
-    if not rules_of(settings).shows_candidates:
+def fitted(check: NewCheck, settings: Settings, candidates: int, contexts: int) -> NewCheck:
+    """With any levels spelled as the study spells them.
+
+    Raises a `Problem` unless it has a right answer, and can pass for one of the study's questions.
+    """
+    rules = rules_of(settings)
+    has_profiles = "levels" in rules.own_fields
+    if not (rules.shows_candidates or has_profiles):
         raise invalid(
-            f"A {settings.kind} study takes no attention checks. Its questions are made at random, so a"
+            f"A {settings.kind} study takes no attention checks. Its questions are random vectors, so a"
             " written one would stand out."
         )
+    if any((each.levels is not None) != has_profiles for each in check.options):
+        raise invalid(
+            f"The options of the check {check.id!r} need `levels` in a profiles study, and only there."
+        )
+    if has_profiles:
+        vectors = (
+            rules.features(settings, Candidate(id=check.id, levels=each.levels)) for each in check.options
+        )
+        options = [CheckOption(levels=rules.levels(settings, each or ())) for each in vectors]
+        check = check.model_copy(update={"options": options})
     if fault := _fault_of_form(check, settings, candidates, contexts) or _fault_of_answer(check, settings):
         raise invalid(f"The check {check.id!r} {fault}.")
+    return check
 
 
 def _fault_of_form(check: NewCheck, settings: Settings, candidates: int, contexts: int) -> str | None:
@@ -32,9 +49,10 @@ def _fault_of_form(check: NewCheck, settings: Settings, candidates: int, context
     size = max(min(most, candidates), ask.fewest_options)
     if not size <= len(check.options) <= most:
         return f"needs as many `options` as the study's questions have, which is {size}"
-    if len({(transcript(each.text or "").strip(), each.image_url) for each in check.options}) < len(
-        check.options
-    ):
+    looks = {
+        (transcript(each.text or "").strip(), each.image_url, str(each.levels)) for each in check.options
+    }
+    if len(looks) < len(check.options):
         return "has two options that are the same"
     if contexts and check.prompt is None:
         return "needs a `prompt`, since the study's other questions have one"
@@ -60,32 +78,39 @@ def mix_in(
     paper: Paper,
     history: Sequence[Paper],
     checks: Mapping[int, NewCheck],
-    most: int,
+    settings: Settings,
 ) -> Paper:
-    """With up to `most` of the `checks`, which are by number. None comes twice, since it would be known."""
+    """With some of the `checks`, which are by number. None comes twice, since it would be known."""
     earlier = [each for before in history for each in before.checks]
     unseen = sorted(checks.keys() - {each.question.attention for each in earlier})
     asked = [each for each in map(paper.question, paper.shown) if each.audit < 0]  # an audit's stays last
     if not (unseen and asked):
         return paper
-    numbers = rng.permutation(unseen)[:most].tolist()
+    numbers = rng.permutation(unseen)[: settings.checks_per_ballot].tolist()
     turns = np.sort(rng.choice(len(asked) + len(numbers), len(numbers), replace=False)).tolist()
-    placed: list[PlacedCheck] = []
+    ask, placed = question_type(settings.ask), list[PlacedCheck]()
+    size = max(len(asked[0].options), ask.fewest_options)  # the study may have few candidates left
     for number, turn in zip(numbers, turns, strict=True):
         leads = Counter(each.lead for each in (*earlier, *placed))
-        placed.append(_shuffled(rng, checks[number], number, turn, asked[0], leads))
+        placed.append(_shuffled(rng, checks[number], number, turn, ask, size, leads))
     return paper.with_checks(placed)
 
 
 def _shuffled(
-    rng: np.random.Generator, check: NewCheck, number: int, turn: int, like: Question, leads: Counter[int]
+    rng: np.random.Generator,
+    check: NewCheck,
+    number: int,
+    turn: int,
+    ask: type[Ask],
+    size: int,
+    leads: Counter[int],
 ) -> PlacedCheck:
     """With its answer at a place where the annotator has had one least often, so that no habit passes all."""
     named = [each for each in (check.best, check.worst) if each is not None]
     others = [each for each in rng.permutation(len(check.options)).tolist() if each not in named]
-    order = rng.permutation([*named, *others][: len(like.options)])  # the study may have few candidates left
+    order = rng.permutation([*named, *others][:size])
     rotations = (
-        PlacedCheck.of(check, type(like)(tuple(np.roll(order, step).tolist()), attention=number), turn)
+        PlacedCheck.of(check, ask(tuple(np.roll(order, step).tolist()), attention=number), turn)
         for step in range(len(order))
     )
     fewest = min(leads[place] for place in range(len(order)))

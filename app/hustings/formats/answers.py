@@ -27,6 +27,8 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
     """One row per answer, in a layout that the importer reads. The byte-order mark is for spreadsheets."""
     declared = [f"field.{name}" for name in snapshot.study.settings.annotator_fields]
     columns = [*_COLUMNS.split(), *declared, *_LATER_COLUMNS.split()]
+    attributes = snapshot.study.settings.attributes or ()
+    columns += [f"{side}.{each.name}" for side in ("left", "right") for each in attributes]
     columns += ["reason"] if snapshot.study.settings.reasons else []
     columns += ["checks_passed", "checks_failed"] if snapshot.study.check_count else []
     yield csv_line(columns, separator).encode("utf-8-sig")
@@ -67,14 +69,16 @@ def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
         origin = {"source": source.source or source.number, "import_stamp": import_stamp(source)}
         return row | {"type": "imported", **origin}
     drawn = design.describe_draw(ballot.paper.draw, answer.place)
-    row |= {f"{side}_text": label(drawn[side]) for side in ("left", "right") if side in drawn}
+    for side in drawn.keys() & {"left", "right"}:
+        row[f"{side}_text"] = label(drawn[side])
+        row |= {f"{side}.{each['name']}": each["value"] for each in drawn[side]["profile"]}
     if marks := ballot.paper.marks(snapshot.study.settings):
         row |= {"checks_passed": sum(marks), "checks_failed": marks.count(False)}
     return row | {
         "reason": answer.reply.get("reason"),
         "ballot": ballot.id,
         "question": ballot.paper.shown.index(answer.place) + 1,
-        "type": question.type,
+        "type": drawn.get("type", question.type),
         "strong": row.get("strong", False),
         "direction": drawn.get("direction"),
         "seconds": round(answer.seconds, 3),

@@ -1,8 +1,8 @@
 """A ballot's questions and answers as people see them: with ids, and in the ballot's own wording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Self
 
 from hustings.designs.base import Design
 from hustings.questions.base import Json, Question
@@ -30,7 +30,8 @@ def subjects(design: Design, questions: list[Question]) -> set[int]:
 
 def shown_questions(paper: Paper) -> list[Question]:
     """Those of the design, without checks."""
-    return [paper.questions[place] for place in paper.shown if place < len(paper.questions)]
+    count = len(paper.questions)
+    return [paper.questions[place] for place in paper.shown if place < count]
 
 
 def count_withdrawn(design: Design, paper: Paper) -> int:
@@ -94,6 +95,7 @@ class Display:
     ballot: str = ""  # its id
     blind: bool = False  # it must not say who wrote a response
     masked: bool = False  # nor which question is a check. No id then says anything.
+    levels: dict[int, Json] = field(default_factory=dict)  # of checks' options that are profiles, by subject
 
     @classmethod
     def of(
@@ -102,15 +104,18 @@ class Display:
         """A check's words join the script, so that one code shows it and the other questions."""
         if not ballot.paper.checks:
             return cls(design, script, ballot.id, blind)
-        words = dict[int, Words]()
+        words, levels = dict[int, Words](), dict[int, Json]()
         for question, *_ in ballot.paper.checks:
-            check = checks[question.attention].content
+            check, first = checks[question.attention].content, _first_subject(design, question)
             theirs = [
                 Words.of(check.prompt),
                 *(Words.of(each.text, each.image_url) for each in check.options),
             ]
-            words.update(enumerate(theirs, _first_subject(design, question) - 1))
-        return cls(design, script._replace(words={**script.words, **words}), ballot.id, blind, masked=blind)
+            words.update(enumerate(theirs, first - 1))
+            levels |= {
+                subject: each.levels for subject, each in enumerate(check.options, first) if each.levels
+            }
+        return cls(design, script._replace(words={**script.words, **words}), ballot.id, blind, blind, levels)
 
     @property
     def title(self) -> str:
@@ -138,30 +143,38 @@ class Display:
         ids, first, options = self.ids(question), _first_subject(self.design, question), []
         for place in question.visible:
             number = question.options[place]
-            words, option = self.script.words[first + number], dict[str, Any](id=ids[place])
+            words = self.script.words[first + number]
+            option: Json = {"id": ids[place]}
             if question.attention < 0:
                 option |= self.design.describe_option(number)
                 if number in self.design.catalog.withdrawn:
                     option["withdrawn"] = True
+            elif levels := self.levels.get(first + number):
+                option["profile"] = self._profile(levels)
             if words.text is not None:
                 option["text"] = words.text
+            if words.turns:
                 option |= self._turns(words)
             if words.image_url is not None:
                 option["image_url"] = words.image_url
             elif words.text is None and question.context >= 0 and not self._shows_ids(question):
                 option["text"] = ""
-            elif words.text is None and self.masked:
+            elif words.text is None and self.masked and "profile" not in option:
                 option["text"] = self.design.catalog.ids[number]
             options.append(self._translated(option) if self.script.translations else option)
         return options
 
+    def _profile(self, levels: Json) -> list[Json]:
+        settings = self.design.settings
+        return [each.line(levels[each.name], settings.language) for each in settings.attributes or ()]
+
     def _translated(self, option: Json) -> Json:
         say = self.script.say
         if "profile" in option:
-            levels = [
-                each | {"name": say(each["name"]), "unit": say(each["unit"])} for each in option["profile"]
-            ]
-            option = option | {"profile": levels}
+            settings = self.design.settings
+            language = self.script.language or settings.language
+            lines = zip(settings.attributes or (), option["profile"], strict=True)
+            option = option | {"profile": [each.line(line["value"], language, say) for each, line in lines]}
         if "text" in option:
             return option | {"text": say(option["text"])}
         if "image_url" not in option and option["id"] in self.script.translations:  # it is shown by its id
@@ -174,7 +187,7 @@ class Display:
         shown = {"type": question.type, **question.show(self.options(question))}
         if question.attention < 0:
             shown |= self.design.describe_draw(paper.draw, place)
-        if self.script.translations and not question.options:  # the profiles of a direction
+        if self.script.translations and not question.options:  # the design drew its profiles
             shown |= {side: self._translated(shown[side]) for side in ("left", "right") if side in shown}
         if (subject := _prompt_subject(self.design, question)) is not None:
             shown["context"] = self._context(question, subject)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hustings.designs.attention import refuse_misfit
+from hustings.designs.attention import fitted
 from hustings.questions.base import Json, question_type
 from hustings.questions.check import PlacedCheck
 from hustings.questions.paper import Paper
@@ -39,7 +39,7 @@ class CheckReader:
     def row(self, line: CheckLine) -> Json:
         content = NewCheck(**{name: getattr(line, name) for name in NewCheck.model_fields})
         # The study may have gained candidates and contexts since the check was written.
-        refuse_misfit(content, self._settings, candidates=0, contexts=content.prompt is not None)
+        content = fitted(content, self._settings, candidates=0, contexts=content.prompt is not None)
         if normal_id(line.id) in self._read or len(self) == limits.CHECKS:
             raise ValueError(f"the check {line.id!r} repeats an id, or is one too many.")
         record = self._read[normal_id(line.id)] = CheckRecord(len(self), line.retired, content)

@@ -85,7 +85,7 @@ class Question(ABC):
             return SKIP
         for name in given:
             if name not in self.answer_fields:
-                raise ValueError(f"a {self.type} question does not take `{name}`")
+                raise ValueError(f"this type of question does not take `{name}`")
         try:
             reply = self._renamed(given, places()) if self.option_fields else given
         except KeyError as error:
@@ -259,9 +259,7 @@ def comparisons(kind: ReadingKind, tiers: Sequence[int]) -> Iterator[Reading]:
 def label(option: Json) -> str:
     """The words that stand for an option in a table or a training pair."""
     if "profile" in option and "text" not in option:
-        return "; ".join(
-            f"{each['name']} {each['value']:.12g} {each['unit']}".strip() for each in option["profile"]
-        )
+        return "; ".join(f"{each['name']} {each['text']}" for each in option["profile"])
     return next(option[name] for name in ("text", "image_url", "id") if name in option)  # type: ignore[no-any-return]
 
 

@@ -25,7 +25,9 @@ class Pair(WinRateAsk):
 
     def validate(self, given: Json, settings: Settings, places: Callable[[], Mapping[str, int]]) -> Reply:
         reply = WinRateAsk.validate(self, given, settings, places)  # a class with slots has no bare super()
-        return {"value": 0.0} if settings.scale == "difference" and reply.get("choice") == "tie" else reply
+        # Among drawn profiles a pair is an attention check, whose tie must come back as theirs do.
+        is_zero = settings.scale == "difference" and reply.get("choice") == "tie" and not settings.attributes
+        return {"value": 0.0} if is_zero else reply
 
     def check(self, reply: Reply, settings: Settings) -> None:
         check_on_scale(reply, settings)

@@ -60,8 +60,9 @@ class Paper:
 
     def question(self, place: int) -> Question:
         """One of its `questions`, or a check's."""
-        beyond = place - len(self.questions)
-        return self.questions[place] if beyond < 0 else self.checks[beyond].question
+        if self.checks and place >= len(self.questions):
+            return self.checks[place - len(self.questions)].question
+        return self.questions[place]
 
     def _but_checks(self, answers: Sequence[AnswerEvent]) -> Sequence[AnswerEvent]:
         return [each for each in answers if each.place < len(self.questions)] if self.checks else answers

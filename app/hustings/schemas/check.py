@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from hustings.schemas import limits
-from hustings.schemas.common import Id, Input, Output, Url
+from hustings.schemas.attributes import LevelValue
+from hustings.schemas.common import Id, Input, Name, Output, Url
 from hustings.schemas.conversation import Message, transcript
 
 _OptionPlace = Annotated[int, Field(strict=True, ge=0, lt=8)]
@@ -17,6 +18,8 @@ class CheckOption(Input):
 
     text: Message | None = None
     image_url: Url | None = None
+    levels: dict[Name, LevelValue] | None = Field(None, max_length=limits.ATTRIBUTES, fail_fast=True)
+    """Instead, in a `profiles` study: its level of each attribute."""
 
     @model_validator(mode="before")
     @classmethod
@@ -25,8 +28,8 @@ class CheckOption(Input):
 
     @model_validator(mode="after")
     def _shows_something(self) -> Self:
-        if self.text is None and self.image_url is None:
-            raise ValueError("an option needs `text` or `image_url`")
+        if (self.text is None and self.image_url is None) == (self.levels is None):
+            raise ValueError("an option needs `text` or `image_url`, or else `levels`")
         return self
 
 

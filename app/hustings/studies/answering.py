@@ -78,9 +78,10 @@ def _record(
         screened = screen(connection, study, counters, stored, filled) if screens else ()
         for ballot in filled:
             if ballot is not (before := stored[ballot.id]):
-                paper, added = ballot.paper, ballot.paper.answered - before.paper.answered
+                paper, earlier = ballot.paper, before.paper.answered
+                added = paper.answered - earlier
                 counters.position += 1
-                counters.annotators += not paper.number and 0 < added == paper.answered
+                counters.annotators += added > 0 and not (paper.number or earlier)
                 counters.answers += added
                 counters.uncounted += 0 if study.cutoff is None else added
                 stored[ballot.id] = changed[ballot.id] = ballot

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
-from hustings.designs.attention import refuse_misfit
+from hustings.designs.attention import fitted
 from hustings.results.conduct import conduct_of
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
@@ -39,8 +39,8 @@ async def add(visit: Visit, new: Sequence[NewCheck]) -> Checks:
 
     def store(connection: Connection, study: StudyRecord) -> StudyRecord:
         known = {normal_id(each.content.id): each.content for each in checks.load(connection, study)}
-        for each in new:
-            refuse_misfit(each, study.settings, study.candidate_count, study.context_count)
+        for given in new:
+            each = fitted(given, study.settings, study.candidate_count, study.context_count)
             if known.setdefault(normal_id(each.id), each) != each:
                 detail = f"There is another check {each.id!r}. Retire it, and add this one under a new id."
                 raise Problem(409, "check_exists", detail)

@@ -295,5 +295,5 @@ def draw(
         paper = Paper([*paper.questions, pick], paper.draw, paper.number, paper.is_final)
     if paper and checks:
         live = {each.number: each.content for each in checks if not each.retired}
-        paper = mix_in(_rng, paper, history, live, study.settings.checks_per_ballot)
+        paper = mix_in(_rng, paper, history, live, study.settings)
     return paper
