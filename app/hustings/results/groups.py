@@ -1,0 +1,100 @@
+"""Declared groups compared on one candidate.
+
+It is put together from results that the caller could ask for one by one, and discloses no more than they do.
+"""
+
+from functools import partial
+from typing import cast
+
+from hustings.auth.access import Visit
+from hustings.auth.keys import Role
+from hustings.results.quality import quality
+from hustings.results.ranking import ranking
+from hustings.results.reports import Report, report, report_once
+from hustings.results.view import View
+from hustings.schemas.groups import MOST_GROUPS, MOST_RANKED, Groups, GroupScore, GroupsQuery
+from hustings.schemas.problem import Problem, invalid, not_found
+from hustings.schemas.quality import Quality, QualityQuery
+from hustings.schemas.ranking import RankedCandidate, RankingQuery, Winner
+from hustings.schemas.results import Result
+
+
+class _Standing(Result):
+    """The little of a ranking that is needed, which is all that the cache then keeps."""
+
+    score: RankedCandidate | None
+    winner: Winner | None
+
+
+async def groups(visit: Visit, query: GroupsQuery) -> Report:
+    field = _field(visit, query)
+    others = [each for each in query.where if each.partition(":")[0] != field]
+    query = query.model_copy(update={"where": others, "field": field})
+    everyone = await _standing_in(visit, query)
+    candidate = query.candidate or (everyone.winner and everyone.winner.id)
+    if query.candidate and everyone.score is None:
+        raise not_found("candidate", query.candidate)
+
+    sizes = await _sizes(visit, query, field)
+    answered = {category: size for category, size in sizes.items() if size}
+    largest = sorted(answered, key=answered.__getitem__, reverse=True)[:MOST_GROUPS]
+    hidden, scores = sum(size is None for size in sizes.values()), []
+    refuted = everyone.refuted
+    for category in (each for each in answered if each in largest):
+        narrowed = {"where": [*others, f"{field}:{category}"], "candidate": candidate}
+        try:
+            found = await _standing_in(visit, query.model_copy(update=narrowed))
+        except Problem as problem:  # as when most of a group only skipped
+            if problem.code != "group_too_small":
+                raise
+            hidden += 1
+        else:
+            refuted |= found.refuted
+            scores.append(
+                GroupScore(
+                    category=category, annotators=found.annotators, score=found.score, winner=found.winner
+                )
+            )
+
+    result = Groups(
+        **everyone.model_dump(include=set(Result.model_fields) - {"promise", "refuted"}),
+        refuted=refuted,
+        field=field,
+        candidate=candidate,
+        objective=query.objective,
+        groups=scores,
+        hidden=hidden,
+        unlisted=len(answered) - len(largest),
+    )
+    return await report_once(visit, lambda view, query: result, query)
+
+
+def _field(visit: Visit, query: GroupsQuery) -> str:
+    declared = visit.study.settings.annotator_fields
+    if not declared:
+        raise invalid("This study does not ask people which groups they belong to.")
+    if query.field is not None and query.field not in declared:
+        raise invalid(f"This study does not ask for {query.field!r}, only for {', '.join(declared)}.")
+    return query.field or next(iter(declared))
+
+
+async def _sizes(visit: Visit, query: GroupsQuery, field: str) -> dict[str, int | None]:
+    """By category, with None where the caller may not know."""
+    compute = partial(quality, for_admin=visit.role == Role.ADMIN)
+    found = await report_once(visit, compute, QualityQuery(where=query.where, tag=query.tag, limit=1))
+    return cast(Quality, found.read()).groups[field]
+
+
+async def _standing_in(visit: Visit, query: GroupsQuery) -> _Standing:
+    found = await report(visit, _standing, query.model_copy(update={"format": "json"}))
+    return cast(_Standing, found.read())
+
+
+def _standing(view: View, query: GroupsQuery) -> _Standing:
+    asked = RankingQuery(**query.model_dump(exclude={"field", "candidate"}), top=1, limit=MOST_RANKED)
+    ranked = ranking(view, asked)
+    return _Standing(
+        **ranked.model_dump(include=set(Result.model_fields)),
+        score=next((each for each in ranked.candidates if each.id == query.candidate), None),
+        winner=ranked.winner,
+    )
