@@ -17,7 +17,7 @@ from hustings.schemas.ballot import (
     Submission,
 )
 from hustings.schemas.common import Id
-from hustings.studies import answering, blinding, issuing
+from hustings.studies import answering, blinding, issuing, rendering
 from hustings.studies.answering import BallotAnswers
 
 router = Router("ballots")
@@ -32,8 +32,12 @@ async def take_ballot(visit: CurrentVisit, request: Request, body: BallotRequest
     """
     body = body or BallotRequest()
     if body.preview:
-        return send_json(await issuing.preview(visit, body))
-    return send_json(await issuing.take(visit, body, client_address(request)))
+        ballot = await issuing.preview(visit, body)
+    else:
+        ballot = await issuing.take(visit, body, client_address(request))
+    if body.render:
+        await rendering.add_html(visit, ballot)
+    return send_json(ballot)
 
 
 @router.put("/ballots/{ballot}/answers", scopes.ANNOTATOR, fast=True, response_model=Receipt)
