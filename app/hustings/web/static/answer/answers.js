@@ -8,3 +8,5 @@ export const isSame = (one, other) => canonical(one) === canonical(other);
 export const PLACEHOLDER = Object.freeze({});
 
 export const isPlaceholder = (answer) => isSame(answer, PLACEHOLDER);
+
+export const withoutReason = ({ reason, ...answer }) => answer;

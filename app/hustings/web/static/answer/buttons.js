@@ -1,7 +1,8 @@
 // The buttons that every type of question is made of.
 
 import { h } from "../shared/dom.js";
-import { isSame } from "./answers.js";
+import { isSame, withoutReason } from "./answers.js";
+import { isSettling } from "./settling.js";
 import { isRightToLeft, say } from "./words.js";
 
 const MIRRORED = { ArrowLeft: "ArrowRight", ArrowRight: "ArrowLeft" };
@@ -30,7 +31,7 @@ export function choice(give, answer, keys, kind, ...content) {
 /** The number key for a place in a list, as far as there are any. */
 export const numberKey = (place) => (place < 9 ? [`${place + 1}`] : []);
 
-export const skip = (give) => choice(give, { choice: "skip" }, ["S"], "button quiet", say("Skip"));
+export const skip = (give) => choice(give, { choice: "skip" }, ["S"], "button quiet skip", say("Skip"));
 
 export const backButton = (press, kind) =>
   keyButton(press, ["Backspace"], `button back ${kind}`, say("Back"));
@@ -38,7 +39,7 @@ export const backButton = (press, kind) =>
 /** Show which of the buttons in `section` gave the `earlier` answer. */
 export function markEarlier(section, earlier) {
   for (const button of section.querySelectorAll("button")) {
-    if (answerOf.has(button) && isSame(answerOf.get(button), earlier)) {
+    if (answerOf.has(button) && isSame(answerOf.get(button), withoutReason(earlier))) {
       button.setAttribute("aria-current", "true");
     }
   }
@@ -53,7 +54,7 @@ function shortcutOf({ key, code }) {
 
 /** A `keydown` listener that presses the button inside its element that has the key. */
 export function pressShortcut(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.type === "range") return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, textarea")) return;
   const section = event.currentTarget;
   const name = shortcutOf(event);
   const control = [...section.querySelectorAll("[aria-keyshortcuts]")].find((each) =>
@@ -61,5 +62,5 @@ export function pressShortcut(event) {
   );
   if (!control) return;
   event.preventDefault();
-  if (!event.repeat) control.click();
+  if (!event.repeat && !isSettling(control)) control.click();
 }

@@ -3,7 +3,8 @@
 import { sleep } from "../shared/api.js";
 import { h, showMessage } from "../shared/dom.js";
 import { backButton, pressShortcut } from "./buttons.js";
-import { suggestButton, takesProposals } from "./proposals.js";
+import { finishButton, leaveFor, tellParent } from "./leaving.js";
+import { suggestButton } from "./proposals.js";
 import { say } from "./words.js";
 
 /** Seconds before the page moves on by itself, in which to think better of the last answer. */
@@ -24,24 +25,27 @@ function showEnding(title, text, { back, isSaved = true }, ...buttons) {
   return message;
 }
 
-const finish = (link) => link && h("a", { class: "button primary", href: link }, say("Finish"));
-
 export function showSaving(back) {
   showEnding(say("Saving your answers…"), say("Please keep this page open."), { back, isSaved: false });
 }
 
-/** Thank someone who has finished, and send them on to the `link` where they are paid. */
-export function thank(link, back) {
+/** Thank someone who has no more to answer, and send them on to their link. It takes a receipt or a refusal. */
+export function thank({ completion_url: link, screened_out: isScreenedOut }, back) {
   // Someone who may want to suggest an idea goes on in their own time.
-  const sendsOn = link && !takesProposals();
+  const suggest = !isScreenedOut && suggestButton("");
+  const sendsOn = link && !suggest;
   const next = sendsOn ? say("You will be sent on in a moment.") : !link && say("You can close this page.");
-  const message = showEnding(say("Thank you"), saved(next), { back }, suggestButton(""), finish(link));
+  const finish = finishButton(link, "primary");
+  const message = isScreenedOut
+    ? showEnding(say("This study has no more questions for you"), next, { isSaved: false }, finish)
+    : showEnding(say("Thank you"), saved(next), { back }, suggest, finish);
+  tellParent(isScreenedOut ? "screened_out" : "finished", link);
   // Going back takes the message off the page, and so calls off the redirect.
-  if (sendsOn) sleep(PAUSE).then(() => message.isConnected && location.assign(link));
+  if (sendsOn) sleep(PAUSE).then(() => message.isConnected && leaveFor(link));
 }
 
 /** Tell someone why they get no ballot. */
-export function turnAway({ code, message }) {
+export function turnAway({ code }) {
   const thanks = say("Thank you for your interest.");
   const endings = {
     study_closed: [say("This study has closed"), `${say("It takes no more answers.")} ${thanks}`],
@@ -64,8 +68,12 @@ export function turnAway({ code, message }) {
       say("Please use the personal link that you were sent."),
     ],
   };
-  const [title, text] = endings[code] ?? [say("Something went wrong"), message];
+  // All that the page sends before the first question comes from its link.
+  endings.invalid_request = endings.fields_required = endings.forbidden = endings.invalid_key;
+  const advice = say("Please reload this page. If that does not help, tell whoever sent you the link.");
+  const [title, text] = endings[code] ?? [say("Something went wrong"), advice];
   showMessage(title, text, suggestButton("primary"));
+  tellParent("turned_away");
 }
 
 /** Between two ballots. Resolves when it is time for the next. */
@@ -78,8 +86,9 @@ export function offerNext({ ballot, ballots }, link, back) {
         saved(say("You can stop here, or go on.")),
         { back },
         next(say("Answer more")),
-        finish(link),
+        finishButton(link, "primary"),
       );
+      tellParent("may_finish", link);
     } else if (back) {
       showEnding(
         say("Round {number} of {total} done", { number: ballot, total: ballots }),

@@ -1,15 +1,20 @@
 // Who is answering.
 
-import { parameters } from "../shared/link.js";
+import { literalParameters } from "../shared/link.js";
 import { recall, remember } from "../shared/storage.js";
+import { keep, kept } from "./keeping.js";
+
+/** What platforms leave in a link that they did not fill in: {{ID}}, ${id}, %ID%, [%ID%], <id>, *|ID|*. */
+const PLACEHOLDER = /^\$?\{|^\$[a-z_]+$|%$|^\[.*\]$|^<.*>$|^\*\|.*\|\*$|^(#|@@|__).*\1$/i;
+/** But this is a real id. */
+const GUID = /^\{[\da-f-]{36}\}$/i;
 
 /** The annotator's id, or undefined under a personal key, which names its own. */
 export function identify(study, key) {
   if (key.startsWith("invited_")) return undefined;
-  // A platform's preview leaves its placeholder, {{%PROLIFIC_PID%}}, unfilled.
   const named = ["PROLIFIC_PID", "annotator"]
-    .flatMap((name) => parameters().getAll(name))
-    .find((id) => id && !id.startsWith("{{"));
+    .flatMap((name) => literalParameters().getAll(name))
+    .find((id) => id.trim() && (!PLACEHOLDER.test(id) || GUID.test(id)));
   return named ?? recall(`${study}:annotator`) ?? makeUp(study);
 }
 
@@ -27,8 +32,7 @@ const unguessable = () =>
 export function secretOf(study, annotator) {
   if (annotator === undefined) return undefined;
   const name = `${study}:secret:${annotator}`;
-  const secret = recall(name) ?? history.state?.[name] ?? unguessable();
-  // The tab's history outlasts a reload too, and unlike its address is not passed on with the link.
-  if (!remember(name, secret)) history.replaceState({ [name]: secret }, "");
+  const secret = kept(name) ?? unguessable();
+  keep(name, secret);
   return secret;
 }

@@ -12,6 +12,9 @@ import { PLACEHOLDER, isPlaceholder, isSame } from "./answers.js";
 
 const REFUSED_CHANGES = ["too_late_to_revise", "secret_required", "too_many_revisions", "study_full"];
 
+/** In one request, which has a limit on its size. */
+const MOST_REASONS = 10;
+
 /** What tabs share through storage, besides the ballot's `id`. */
 const BLANK_SHEET = {
   answers: [],
@@ -37,11 +40,11 @@ export class Outbox {
   #interrupt = () => {};
 
   /**
-   * A personal link has no `secret`. `report` hears of failures to connect, as for `persist`. `reportRefusal`
-   * hears why a change was refused, and null once the annotator has gone on.
+   * A personal link has no `secret`. `reportUnsent` hears of failures to connect, as for `persist`, and whether
+   * the answers are in storage. `reportSetback` hears why one did not count, and null once the annotator goes on.
    */
-  constructor(api, name, { secret, report, reportRefusal }) {
-    Object.assign(this, { api, name, secret, report, reportRefusal });
+  constructor(api, name, { secret, reportUnsent, reportSetback }) {
+    Object.assign(this, { api, name, secret, reportUnsent, reportSetback });
     addEventListener("storage", () => this.#behind() && this.#interrupt(new Overtaken()));
     addEventListener("beforeunload", (event) => this.unsent && event.preventDefault());
   }
@@ -111,7 +114,7 @@ export class Outbox {
     const news =
       place < answers.length ? { changes: { ...changes, [place]: answer } } : { answers: [...answers, answer] };
     this.#write({ ...this.#sheet, ...news, turn: ++this.#seen });
-    this.reportRefusal(null);
+    this.reportSetback(null);
     this.#send();
   }
 
@@ -177,11 +180,18 @@ export class Outbox {
   }
 
   async #sendAnswers() {
-    // An answer with a change under way may be stored in either form by now.
-    await this.#request(({ answers, stored, changes }) => ({
-      answers: answers.map((answer, place) => (place < stored && changes[place] ? PLACEHOLDER : answer)),
-    }));
-    const { answered, complete, withdrawn } = this.#receipt;
+    let repeated; // how many of those sent are only the service's own answers again
+    await this.#request(({ answers, stored, changes }) => {
+      // An answer with a change under way may be stored in either form by now, and a reason is long.
+      const isLeftOut = (place) => place < stored && (changes[place] || answers[place].reason);
+      const sent = answers.map((answer, place) => (isLeftOut(place) ? PLACEHOLDER : answer));
+      repeated = sent.slice(0, stored).filter((answer) => !isPlaceholder(answer)).length;
+      return { answers: asManyAsFit(sent) };
+    });
+    const { answered, complete, withdrawn, ignored, counted } = this.#receipt;
+    if (ignored) this.#note({ revisable: false });
+    if (ignored > repeated) this.reportSetback("ignored");
+    else if (!counted) this.reportSetback("uncounted");
     if (answered > this.#latest().answers.length) throw new Overtaken();
     this.#note({ stored: answered });
     if (withdrawn > this.#withdrawn && !complete) throw new Overtaken();
@@ -190,14 +200,14 @@ export class Outbox {
   async #sendChanges() {
     try {
       const body = await this.#request(({ stored, changes }) => ({
-        answers: Array.from({ length: stored }, (_, place) => changes[place] ?? PLACEHOLDER),
+        answers: asManyAsFit(Array.from({ length: stored }, (_, place) => changes[place] ?? PLACEHOLDER)),
         revise: true,
       }));
       this.#note(afterRevising(this.#latest(), body.answers));
     } catch (error) {
       if (!REFUSED_CHANGES.includes(error.code)) throw error;
       this.#note({ changes: {}, revisable: false });
-      this.reportRefusal(error);
+      this.reportSetback(error.code);
     }
   }
 
@@ -210,11 +220,16 @@ export class Outbox {
       return body;
     };
     try {
-      return await persist(put, this.report);
+      return await persist(put, (problem) => this.reportUnsent(problem, Boolean(this.#kept())));
     } catch (error) {
       throw error.code === "already_answered" ? new Overtaken() : error;
     }
   }
+}
+
+function asManyAsFit(answers) {
+  let reasons = 0;
+  return answers.filter(({ reason }) => (reasons += reason ? 1 : 0) <= MOST_REASONS);
 }
 
 /** A sheet's answers and changes once the service has those `sent`. One that was changed again is still due. */

@@ -2,7 +2,8 @@
 
 import { fill, h } from "../shared/dom.js";
 import { keyButton, numberKey } from "./buttons.js";
-import { isLong, letteredCard, optionBody } from "./options.js";
+import { layOut, layOutToRead } from "./layout.js";
+import { isLong, letterAt, letteredCard, optionBody } from "./options.js";
 
 /** For the `about` of a type that shows several options. */
 export const SEVERAL_OPTIONS = {
@@ -22,7 +23,7 @@ export function picker(options, pick, ...actions) {
   const buttons = entries.map(({ button }) => button);
   const elements = [
     !long && instruction,
-    h("div", { class: long ? "options long" : "options listed" }, cards),
+    long ? layOutToRead(cards) : layOut("listed", cards),
     h(
       "div",
       { class: "controls" },
@@ -39,13 +40,13 @@ export function picker(options, pick, ...actions) {
 
 /** A short option is its own button. A long one is there to be read, and has a button that stays in view. */
 function entry(option, place, long, pick) {
-  const letter = String.fromCharCode("A".charCodeAt(0) + place);
+  const letter = letterAt(place);
   const keys = [letter, ...numberKey(place)]; // the letter is shown, since a number would look like a rank
   const press = (pressed) => pick(option.id, pressed);
   const [onButton, onCard] = [h("span", { class: "mark" }), h("span", { class: "mark" })];
   const button = long
     ? keyButton(press, keys, "button", h("b", null, letter), " ", onButton)
-    : keyButton(press, keys, "option", optionBody(option), " ", onButton);
+    : keyButton(press, keys, "option", optionBody(option, letter), " ", onButton);
   const card = long ? letteredCard(option, letter, onCard) : button;
   const show = (mark) => {
     fill(onButton, mark);

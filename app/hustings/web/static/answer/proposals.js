@@ -13,8 +13,6 @@ export function allowProposals(whose) {
   author = whose;
 }
 
-export const takesProposals = () => author !== null;
-
 export const suggestButton = (kind) =>
   author && h("button", { type: "button", class: `button ${kind}`, onclick: open }, say("Suggest an idea"));
 
@@ -23,7 +21,7 @@ function open() {
   dialog.showModal();
 }
 
-function explain({ code, status, message }) {
+function explain({ code, status }) {
   const known = {
     no_proposals_left: say("You have sent as many ideas as you may."),
     too_many_proposals: say("Too many ideas are arriving just now. Please try again later."),
@@ -31,7 +29,7 @@ function explain({ code, status, message }) {
     proposals_off: say("No more ideas are being taken."),
     study_closed: say("No more ideas are being taken."),
   };
-  return known[code] ?? (status ? message : say("The service cannot be reached just now."));
+  return known[code] ?? (status ? say("Your idea could not be sent.") : say("The service cannot be reached just now."));
 }
 
 function draw() {

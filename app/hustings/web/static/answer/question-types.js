@@ -2,7 +2,8 @@
 //
 //   ask({ question, ballot, earlier, screen })
 //     Resolves to the answer. `earlier` is the answer that is being changed, if any. It shows the question
-//     with `screen(draw, { title, earlier })`, which resolves to whatever `draw(give)` passes to `give`.
+//     with `screen(draw, { earlier })`, which resolves to whatever `draw(give)` passes to `give`.
+//     What `draw` returns ends with an element of the class `controls`.
 //
 //   leavesOutWithdrawn, if `ask` can do without options that are `withdrawn`. Otherwise the question is skipped.
 //

@@ -3,7 +3,11 @@
 import { sleep } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { backButton, keyButton, markEarlier, pressShortcut } from "./buttons.js";
+import { passage } from "./options.js";
+import { awaitPictures } from "./pictures.js";
 import { hasWithdrawn, loadType } from "./question-types.js";
+import { reasonBox } from "./reasons.js";
+import { settle } from "./settling.js";
 import { say } from "./words.js";
 
 /** Seconds for which a choice stays on show, with every control off, before the next screen. */
@@ -35,27 +39,28 @@ async function ask(ballot, place, { earlier, canGoBack }, show) {
   const question = ballot.questions[place];
   const type = await loadType(question.type);
   if (hasWithdrawn(question) && !type.leavesOutWithdrawn) return earlier ? KEEP : UNASKED;
+  const reason = reasonBox(ballot, earlier);
   return new Promise((resolve, reject) => {
     const start = () => {
       let screens = 0;
-      const screen = async (draw, { title = ballot.question, earlier: marked } = {}) => {
+      const screen = async (draw, { earlier: marked } = {}) => {
         const isFirst = screens++ === 0;
         if (!isFirst) await sleep(LINGER);
         // From a later screen of one question, Back leads to its first.
         const back = isFirst ? canGoBack && (() => resolve(BACK)) : start;
-        const keep = earlier && (() => resolve(KEEP));
-        return new Promise((give) => show(frame(ballot, place, { title, draw, marked, back, keep }, give)));
+        const keep = earlier && (() => resolve(reason.element ? reason.addTo(earlier) : KEEP));
+        return new Promise((give) => show(frame(ballot, place, { draw, marked, back, keep, reason }, give)));
       };
-      type.ask({ question, ballot, earlier, screen }).then(resolve, reject);
+      type.ask({ question, ballot, earlier, screen }).then(reason.addTo).then(resolve, reject);
     };
     start();
   });
 }
 
-function frame(ballot, place, { title, draw, marked, back, keep }, resolve) {
+function frame(ballot, place, { draw, marked, back, keep, reason }, resolve) {
   const { context } = ballot.questions[place];
   const give = (answer, control) => {
-    for (const each of section.querySelectorAll("[aria-current]")) each.removeAttribute("aria-current");
+    for (const each of section.querySelectorAll("[aria-current=true]")) each.removeAttribute("aria-current");
     control.classList.add("chosen");
     for (const each of section.querySelectorAll("button, input")) each.disabled = true;
     resolve(answer);
@@ -64,13 +69,16 @@ function frame(ballot, place, { title, draw, marked, back, keep }, resolve) {
     "section",
     { class: "question", tabindex: -1, onkeydown: pressShortcut },
     progress(ballot, place, back, keep),
-    context && h("blockquote", { id: "prompt", class: "prompt", dir: "auto" }, context.text),
-    h("h1", { dir: "auto", "aria-describedby": "position prompt" }, title),
+    context && h("blockquote", { id: "prompt", class: "prompt" }, passage(context)),
+    h("h1", { dir: "auto", "aria-describedby": "position prompt" }, ballot.question),
     ballot.instructions && instructions(ballot, place),
     draw(give),
   );
+  if (reason.element) section.querySelector(".controls").prepend(reason.element);
   if (ballot.language) for (const text of section.querySelectorAll("[dir=auto]")) text.lang = ballot.language;
   if (marked) markEarlier(section, marked);
+  awaitPictures(section);
+  settle(section);
   return section;
 }
 

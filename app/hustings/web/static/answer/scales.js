@@ -7,8 +7,8 @@ import { say } from "./words.js";
 const SLIDER_STEPS = 100;
 
 export const SIDES = [
-  { letter: "A", answer: { choice: "left" }, keys: ["A", "1", "ArrowLeft"] },
-  { letter: "B", answer: { choice: "right" }, keys: ["B", "2", "ArrowRight"] },
+  { letter: "A", answer: { choice: "left" }, keys: ["A", "1"], arrow: "ArrowLeft" },
+  { letter: "B", answer: { choice: "right" }, keys: ["B", "2"], arrow: "ArrowRight" },
 ];
 
 export function abstentions(give, scale) {

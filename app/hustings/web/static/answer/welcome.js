@@ -1,7 +1,7 @@
 // What comes before the first question: the introduction, consent, and the groups that someone belongs to.
 
 import { field, h, select, showMessage } from "../shared/dom.js";
-import { parameters } from "../shared/link.js";
+import { literalParameters, parameters } from "../shared/link.js";
 import { say } from "./words.js";
 
 /**
@@ -45,8 +45,10 @@ export function greet({ name, language, introduction, consent }, show) {
 
 /** Categories for the missing fields: from the link, and otherwise from the annotator. */
 export async function gatherFields({ missing_fields: missing, required_fields: required = [], labels = {} }) {
-  const linked = parameters();
-  const given = Object.keys(missing).map((name) => [name, linked.get(name)]);
+  // A `+` may be itself, as in "65+", or a space.
+  const given = Object.keys(missing).flatMap((name) =>
+    [parameters(), literalParameters()].map((linked) => [name, linked.get(name)]),
+  );
   const known = given.filter(([name, category]) => missing[name].includes(category));
   const unknown = Object.entries(missing).filter(([name]) => !known.some(([each]) => each === name));
   const asked = unknown.length ? await askFields(unknown, required, new Map(Object.entries(labels))) : [];

@@ -33,8 +33,8 @@ export async function adoptLanguage(texts = "en") {
   const best = [...wantedLanguages(), texts, "en"].map(primary).find((tag) => LANGUAGES.includes(tag));
   if (best === language) return;
   try {
-    words =
-      best === "en" ? {} : await (await fetch(new URL(`languages/${best}.json`, import.meta.url))).json();
+    const [file, signal] = [new URL(`languages/${best}.json`, import.meta.url), AbortSignal.timeout(10_000)];
+    words = best === "en" ? {} : await (await fetch(file, { signal })).json();
   } catch {
     return; // the page goes on in the language that it has
   }

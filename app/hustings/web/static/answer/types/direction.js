@@ -1,7 +1,7 @@
 // A direction in the space of features, answered as a pair is.
 
 import { compare } from "../comparison.js";
-import { say } from "../words.js";
+import { language, say } from "../words.js";
 
 /** Without attributes there are no profiles, and the direction is drawn as itself against its opposite. */
 export function ask(asking) {
@@ -12,7 +12,6 @@ export function ask(asking) {
 const along = (direction, sign) => ({
   profile: direction.map((value, place) => ({
     name: say("Feature {number}", { number: place + 1 }),
-    value: Number((sign * value).toFixed(3)),
-    unit: "",
+    text: (sign * value).toLocaleString(language, { numberingSystem: "latn", signDisplay: "negative" }),
   })),
 });

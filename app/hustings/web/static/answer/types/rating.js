@@ -2,6 +2,7 @@
 
 import { h } from "../../shared/dom.js";
 import { choice, numberKey, skip } from "../buttons.js";
+import { layOut } from "../layout.js";
 import { isLong, optionBody } from "../options.js";
 
 export const about = {
@@ -25,11 +26,7 @@ function draw(option, labels, give) {
     choice(give, { rating }, keys(label, rating), "button", h("span", { dir: "auto" }, label)),
   );
   return [
-    h(
-      "div",
-      { class: isLong(option) ? "options single long" : "options single" },
-      h("article", { class: "option" }, optionBody(option)),
-    ),
+    layOut(isLong(option) ? "single long" : "single", [h("article", { class: "option" }, optionBody(option, "A"))]),
     h(
       "div",
       { class: "controls" },
