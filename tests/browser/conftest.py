@@ -8,6 +8,12 @@ from tests.support.servers import ADMIN_KEY
 
 expect.set_options(timeout=30_000)
 
+# The ballot page lingers on each answer and lets each question settle, which few tests need wait for.
+SKIP_SHORT_PAUSES = """if (location.pathname.includes("/answer/")) {
+    const wait = setTimeout;
+    window.setTimeout = (then, milliseconds) => wait(then, milliseconds > 500 ? milliseconds : 0);
+}"""
+
 
 @pytest.fixture(scope="module")  # while Playwright is running, no other test can start an event loop
 def browser():
@@ -23,7 +29,7 @@ def visit(browser):
     """Opens a link as a new person. Any console error fails the test, but for requests `failing` that way."""
     contexts, errors = [], []
 
-    def open_link(url, device=DESKTOP, failing=(), before=None):
+    def open_link(url, device=DESKTOP, failing=(), before=None, pauses=False):
         def hear(message):
             expected = message.text.startswith("Failed to load") and any(
                 each in message.text for each in failing
@@ -38,6 +44,8 @@ def visit(browser):
         contexts.append(context := browser.new_context(reduced_motion="reduce", **device))
         context.on("console", hear)
         context.on("weberror", lambda error: errors.append(str(error.error)))
+        if not pauses:
+            context.add_init_script(SKIP_SHORT_PAUSES)
         page = context.new_page()
         if before:
             before(page)

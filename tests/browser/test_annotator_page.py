@@ -205,9 +205,9 @@ def test_profiles_under_the_difference_scale(visit, sqlite_study):
         max_difference=10,
         questions_per_ballot=2,
     )
-    rent = ok(study.take("ann"))["questions"][0]["left"]["profile"][0]["value"]
+    rent = ok(study.take("ann"))["questions"][0]["left"]["profile"][0]["text"]
     page = visit(f"{link(study)}&annotator=ann")
-    expect(page.get_by_role("article", name="Option A")).to_contain_text(f"Rent {rent:.5g} €")
+    expect(page.get_by_role("row", name="Rent").get_by_role("cell").first).to_have_text(rent)
     for number, position, reading in (1, "-30", "A is better by 3"), (2, "100", "B is better by 10"):
         at_question(page, number)
         page.get_by_role("slider").fill(position)
@@ -226,9 +226,9 @@ def test_a_favourite_is_stored_as_left_on_whichever_side_it_was_shown(visit, sql
     fixed = f"Math.random = () => {chance}"
     page = visit(f"{link(study)}&annotator=ann", before=lambda page: page.add_init_script(fixed))
     answer(page, 1)
-    headed(page, "Which of these is your favourite?")
+    expect(page.get_by_text("Choose one.")).to_be_visible()
     page.get_by_role("button", name=favourite["text"]).click()
-    headed(page, "Which do you prefer?")
+    expect(page.get_by_role("button", name="Neither")).to_be_visible()
     assert shown(page)[side] == favourite["text"]
     page.get_by_role("button", name=favourite["text"]).click()
     headed(page, "Thank you")
@@ -241,7 +241,7 @@ def test_whoever_finished_a_round_is_sent_to_be_paid_when_the_study_closes(visit
         study = sqlite_study(
             questions_per_ballot=1, ballots_per_annotator=3, completion_url=platform + "/?who={annotator}"
         )
-        page = visit(f"{link(study)}&annotator=ann+lee", failing=["409"])
+        page = visit(f"{link(study)}&annotator=ann%20lee", failing=["409"])
         answer(page, 1)
         press(page, "Go on")
         expect(page.locator("#position")).to_contain_text("Round 2 of 3")

@@ -212,6 +212,6 @@ def test_back_from_a_favourite_s_comparison_leads_to_the_favourites(visit, sqlit
     give(page, 1, "left")
     at_question(page, 2)
     press(page, next(each["text"] for each in pick["options"] if each != pick["against"]))
-    headed(page, "Which do you prefer?")
+    expect(page.get_by_role("button", name="Neither")).to_be_visible()
     press(page, "Back")
-    headed(page, "Which of these is your favourite?")
+    expect(page.get_by_text("Choose one.")).to_be_visible()

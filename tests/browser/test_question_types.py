@@ -163,7 +163,7 @@ def test_a_later_question_s_type_and_images_are_there_without_a_connection(visit
         page.wait_for_load_state("networkidle")
         page.context.set_offline(True)
         press(page, "All are equal")
-        headed(page, "Which of these is your favourite?")
+        expect(page.get_by_text("Choose one.")).to_be_visible()
         assert (
             page.locator(".option img").evaluate_all("all => all.map(each => each.naturalWidth)") == [9] * 4
         )

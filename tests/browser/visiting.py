@@ -31,7 +31,8 @@ def press(page, name):
 
 
 def at_question(page, number):
-    expect(page.locator("#position")).to_contain_text(f"Question {number} of")
+    """And it takes answers."""
+    expect(page.locator(".question:not(.settling) #position")).to_contain_text(f"Question {number} of")
 
 
 def shown(page):

@@ -26,7 +26,21 @@ LARGEST = 2**20  # characters of HTML, likewise
 # A lexer cannot be stopped within a token, and some take very long over odd code. So only these are used,
 # and only on blocks of a usual size.
 LEXERS = {
-    *("Bash", "C", "C#", "C++", "CSS", "Diff", "Docker", "Go", "Haskell", "HTML", "INI", "Java", "JavaScript"),
+    *(
+        "Bash",
+        "C",
+        "C#",
+        "C++",
+        "CSS",
+        "Diff",
+        "Docker",
+        "Go",
+        "Haskell",
+        "HTML",
+        "INI",
+        "Java",
+        "JavaScript",
+    ),
     *("JSON", "JSX", "Julia", "Kotlin", "Lua", "PHP", "PowerShell", "Python", "Ruby", "Rust", "S", "Scala"),
     *("SQL", "Swift", "TeX", "TOML", "TSX", "TypeScript", "XML", "YAML"),
 }
@@ -90,7 +104,7 @@ def conversation(turns: Iterable[tuple[str, str]]) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    # Lines break where they were written to, as in a chat. A link's definition would vanish, so it stays text.
+    # Lines break where they do in the text, as in a chat. A link's definition would vanish, so it stays text.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
     parser.disable("reference").use(find_maths)
     parser.block.ruler.before("maths", "deadline", lambda state, *_: _check_time(state.env))
@@ -162,7 +176,9 @@ _RULES: dict[str, Callable[[Token, EnvType], str]] = {
     "maths": lambda token, _: mathml(token.content, **token.meta),
     "link_open": _open_link,
     "link_close": lambda _, env: f"</span>{_address(env['address'])}",
-    "image": lambda token, _: f'<span class="image">{escape(token.content)}</span>{_address(token.attrs["src"])}',
+    "image": lambda token, _: (
+        f'<span class="image">{escape(token.content)}</span>{_address(token.attrs["src"])}'
+    ),
     "table_open": lambda *_: '<div class="scrolls"><table dir="auto">',
     "table_close": lambda *_: "</table></div>",
 }

@@ -48,7 +48,10 @@ def _in_line(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         token, kind = state.push("maths", "", 0), found.lastgroup or ""
-        token.content, token.meta = found[0], {"latex": found[kind], "display": kind in ("display", "bracketed")}
+        token.content, token.meta = (
+            found[0],
+            {"latex": found[kind], "display": kind in ("display", "bracketed")},
+        )
     state.pos = found.end()
     return True
 

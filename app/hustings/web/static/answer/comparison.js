@@ -18,7 +18,13 @@ export function compare({ question, ballot: { scale, max_difference: most }, ear
     if (tabled) return profileTable(options);
     const cards = SIDES.map(({ letter, answer, keys, arrow }, side) =>
       tappable
-        ? choice(give, answer, takesArrows ? [...keys, arrow] : keys, "option", optionBody(options[side], letter))
+        ? choice(
+            give,
+            answer,
+            takesArrows ? [...keys, arrow] : keys,
+            "option",
+            optionBody(options[side], letter),
+          )
         : letteredCard(options[side], letter),
     );
     return long ? layOutToRead(cards) : layOut("", cards);
@@ -26,7 +32,12 @@ export function compare({ question, ballot: { scale, max_difference: most }, ear
 
   const draw = (give) => [
     drawOptions(give),
-    h("div", { class: "controls" }, !tappable && SCALES[scale](give, most, earlier), abstentions(give, scale)),
+    h(
+      "div",
+      { class: "controls" },
+      !tappable && SCALES[scale](give, most, earlier),
+      abstentions(give, scale),
+    ),
   ];
   return screen(draw, { earlier });
 }

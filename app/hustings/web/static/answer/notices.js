@@ -32,11 +32,14 @@ export async function waitFor(call) {
 /** Unsent answers outlast the page only if they are `kept` in the browser's storage. */
 export function reportUnsent(problem, kept) {
   if (!problem) announce("");
-  else if (kept) announce(say("Not connected. Your answers are kept here, and will be sent as soon as possible."));
+  else if (kept)
+    announce(say("Not connected. Your answers are kept here, and will be sent as soon as possible."));
   else announce(say("Not connected. Keep this page open, or your latest answers will be lost."));
 }
 
-/** `code` is that of a refused change, `ignored` or `uncounted`. Null clears the notice. */
+const setbacks = new Set();
+
+/** `code` is that of a refused change, `ignored` or `uncounted`. Null clears all that were reported. */
 export function reportSetback(code) {
   const notices = {
     too_late_to_revise: say("Your change came too late, so your earlier answer stands."),
@@ -45,5 +48,7 @@ export function reportSetback(code) {
     uncounted: say("The study has closed, so your last answers may not be counted."),
   };
   const otherwise = say("Your change could not be made, so your earlier answer stands.");
-  fill(document.querySelector("#notice"), code && (notices[code] ?? otherwise));
+  if (code) setbacks.add(notices[code] ?? otherwise);
+  else setbacks.clear();
+  fill(document.querySelector("#notice"), [...setbacks].join(" "));
 }

@@ -29,7 +29,10 @@ function explain({ code, status }) {
     proposals_off: say("No more ideas are being taken."),
     study_closed: say("No more ideas are being taken."),
   };
-  return known[code] ?? (status ? say("Your idea could not be sent.") : say("The service cannot be reached just now."));
+  return (
+    known[code] ??
+    (status ? say("Your idea could not be sent.") : say("The service cannot be reached just now."))
+  );
 }
 
 function draw() {

@@ -8,10 +8,17 @@ import { say } from "./words.js";
 export function reasonBox({ max_reason_length: longest }, earlier) {
   if (!longest) return { element: null, addTo: (answer) => answer };
   const label = say("Your reason (optional)");
-  const box = h("textarea", { rows: 1, maxlength: longest, dir: "auto", placeholder: label }, earlier?.reason);
+  const box = h(
+    "textarea",
+    { rows: 1, maxlength: longest, dir: "auto", placeholder: label },
+    earlier?.reason,
+  );
   const addTo = (answer) => {
     const reason = box.value.trim();
     return reason ? { ...answer, reason } : withoutReason(answer);
   };
-  return { element: h("div", { class: "reason" }, field(label, box, say("Write it before you choose."))), addTo };
+  return {
+    element: h("div", { class: "reason" }, field(label, box, say("Write it before you choose."))),
+    addTo,
+  };
 }

@@ -3,11 +3,11 @@
 import { h } from "../shared/dom.js";
 import { say } from "./words.js";
 
-// The one policy that the pages' Content-Security-Policy allows.
-const policy = globalThis.trustedTypes?.createPolicy("rendered", { createHTML: (html) => html });
+let policy; // the only one that the pages' Content-Security-Policy allows
 
 export function rendered(html) {
   const text = h("div", { class: "text rendered" });
+  policy ??= globalThis.trustedTypes?.createPolicy("rendered", { createHTML: (html) => html });
   text.innerHTML = policy?.createHTML(html) ?? html;
   const roles = { system: say("System"), user: say("User"), assistant: say("Assistant") };
   for (const turn of text.querySelectorAll(".turn")) turn.firstChild.textContent = roles[turn.dataset.role];

@@ -26,7 +26,8 @@ export async function ask({ question, ballot, earlier, screen }) {
 
 function draw(options, give) {
   const instruction = h("p", { class: "instruction" }, say("Choose one."));
-  const controls = (...above) => h("div", { class: "controls" }, above, h("div", { class: "abstentions" }, skip(give)));
+  const controls = (...above) =>
+    h("div", { class: "controls" }, above, h("div", { class: "abstentions" }, skip(give)));
   const buttons = (kind, content) =>
     options.map((option, place) =>
       choice(give, { pick: option.id }, numberKey(place), kind, content(option, letterAt(place))),
@@ -34,6 +35,13 @@ function draw(options, give) {
   if (!options.some(isLong)) return [instruction, layOut("many", buttons("option", optionBody)), controls()];
   return [
     layOutToRead(options.map((option, place) => letteredCard(option, letterAt(place)))),
-    controls(instruction, h("div", { class: "scale letters" }, buttons("button", (_, letter) => h("b", null, letter)))),
+    controls(
+      instruction,
+      h(
+        "div",
+        { class: "scale letters" },
+        buttons("button", (_, letter) => h("b", null, letter)),
+      ),
+    ),
   ];
 }

@@ -26,7 +26,9 @@ function draw(option, labels, give) {
     choice(give, { rating }, keys(label, rating), "button", h("span", { dir: "auto" }, label)),
   );
   return [
-    layOut(isLong(option) ? "single long" : "single", [h("article", { class: "option" }, optionBody(option, "A"))]),
+    layOut(isLong(option) ? "single long" : "single", [
+      h("article", { class: "option" }, optionBody(option, "A")),
+    ]),
     h(
       "div",
       { class: "controls" },
