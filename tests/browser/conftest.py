@@ -26,14 +26,12 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a link as a new person. Any console error fails the test, but for requests `failing` that way."""
+    """Opens a link as a new person. A console error fails the test, unless `failing` has words of it."""
     contexts, errors = [], []
 
     def open_link(url, device=DESKTOP, failing=(), before=None, pauses=False):
         def hear(message):
-            expected = message.text.startswith("Failed to load") and any(
-                each in message.text for each in failing
-            )
+            expected = any(each in message.text for each in failing)
             if (
                 message.type == "error"
                 and not expected

@@ -63,5 +63,7 @@ def models(*texts, prompt="How do I search a *sorted* list?"):
     """The settings of a study in which each of some models gave one of the texts."""
     return {
         "contexts": [{"id": "p", "text": prompt}],
-        "candidates": [{"id": f"model-{place}", "responses": {"p": text}} for place, text in enumerate(texts)],
+        "candidates": [
+            {"id": f"model-{place}", "responses": {"p": text}} for place, text in enumerate(texts)
+        ],
     }

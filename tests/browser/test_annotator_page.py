@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visiting import (
     ANSWERS,
+    NO_STORAGE,
     PHONE,
     answer,
     at_question,
@@ -127,8 +128,7 @@ def test_an_answer_from_another_device_stands_and_later_ones_follow_it(visit, st
 
 
 def test_without_storage_a_reload_is_still_the_same_annotator(visit, study):
-    refusal = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('refused') }})"
-    page = visit(link(study), before=lambda page: page.add_init_script(refusal))
+    page = visit(link(study), before=lambda page: page.add_init_script(NO_STORAGE))
     with page.expect_response(is_storing):
         answer(page, 1)
     page.reload()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from hustings.schemas import limits
 from tests.browser.visiting import (
     ANSWERS,
+    NO_STORAGE,
     at_question,
     headed,
     html,
@@ -193,8 +194,7 @@ def test_another_device_cannot_go_back_and_a_refused_change_loses_no_answer(visi
 
 
 def test_without_storage_the_secret_outlasts_a_reload_and_stays_out_of_the_address(visit, study):
-    refusal = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('refused') }})"
-    page = visit(link(study), before=lambda page: page.add_init_script(refusal))
+    page = visit(link(study), before=lambda page: page.add_init_script(NO_STORAGE))
     with page.expect_request(ANSWERS) as sent:
         store(page, 1, "left")
     assert sent.value.post_data_json["secret"] not in page.url
