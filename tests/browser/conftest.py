@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,15 @@ from tests.support.servers import ADMIN_KEY
 
 expect.set_options(timeout=30_000)
 
+BROWSERS = {
+    "chromium": (
+        ["chromium", "chromium-browser", "google-chrome"],
+        {"args": ["--disable-gpu", "--disable-quic"]},
+    ),
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),
+}
+REFUSALS = "Failed to load", "Unsafe attempt to initiate navigation"
+
 # The ballot page lingers on each answer and lets each question settle, which few tests need wait for.
 SKIP_SHORT_PAUSES = """if (location.pathname.includes("/answer/")) {
     const wait = setTimeout;
@@ -17,21 +27,23 @@ SKIP_SHORT_PAUSES = """if (location.pathname.includes("/answer/")) {
 
 @pytest.fixture(scope="module")  # while Playwright is running, no other test can start an event loop
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        pytest.skip("Chromium is not installed: none was found on the PATH")
+    """Chromium, or with TEST_BROWSER=firefox, Firefox: see .ci/test-firefox."""
+    name = os.environ.get("TEST_BROWSER", "chromium")
+    programs, options = BROWSERS[name]
+    if (path := next(filter(None, map(shutil.which, programs)), None)) is None:
+        pytest.skip(f"{name.title()} is not installed: none was found on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield playwright[name].launch(executable_path=path, **options)
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens a link as a new person. A console error fails the test, unless `failing` has words of it."""
+    """Opens a link as a new person. Any console error fails the test, but for requests `failing` that way."""
     contexts, errors = [], []
 
     def open_link(url, device=DESKTOP, failing=(), before=None, pauses=False):
         def hear(message):
-            expected = any(each in message.text for each in failing)
+            expected = message.text.startswith(REFUSALS) and any(each in message.text for each in failing)
             if (
                 message.type == "error"
                 and not expected

@@ -2,7 +2,7 @@
 
 _PARAGRAPH = (
     "A sorted list can be searched by looking at its **middle item** and setting aside the half that cannot"
-    " hold what is wanted. Each look halves what is left, so that $n$ items take about $\\log_2 n$ looks, and a"
+    " hold what is wanted. Each look halves what is left, so that $n$ items take about $\\log_2 n$ looks. A"
     " list of a million takes twenty. The idea is simple, but its edges are not: most mistakes are in"
     " whether `high` is the last place or the one after it, and in what happens when the list is empty."
     " It helps to write down what is true before and after every turn of the loop, and to check that"

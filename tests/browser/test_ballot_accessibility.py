@@ -29,7 +29,8 @@ STUDIES = {
 }
 
 FOCUSED = """() => {
-    const control = document.activeElement, words = [...control.childNodes].filter((each) => each.localName !== "kbd");
+    const control = document.activeElement;
+    const words = [...control.childNodes].filter((each) => each.localName !== "kbd");
     return control.matches("button:focus-visible") ? words.map((each) => each.textContent).join("") : "";
 }"""
 

@@ -34,9 +34,9 @@ def test_an_unfilled_placeholder_names_nobody_and_a_plus_stays_a_plus(visit, sql
 
 
 def framing(study, attributes=""):
-    return html(f"""<h1>Survey</h1><output></output>
+    return html(f"""<h1>Survey</h1><output id="heard"></output>
         <iframe src="{link(study)}" width="600" height="600" {attributes}></iframe>
-        <script>onmessage = ({{ data }}) => document.querySelector("output").append(JSON.stringify(data))</script>""")
+        <script>onmessage = ({{ data }}) => heard.append(JSON.stringify(data))</script>""")
 
 
 @pytest.mark.parametrize("sandboxed", [False, True])

@@ -64,7 +64,8 @@ def test_markup_in_a_response_runs_and_loads_nothing(visit, sqlite_study):
             [
                 *raw,
                 f"![chart]({host}/5) [more]({host}/6) [run](javascript:alert(7)) <{host}/8>",
-                rf"$\href{{{host}/9}}{{x}} \style{{background:url({host}/10)}}{{y}} \text{{<img src={host}/11>}}$",
+                rf"$\href{{{host}/9}}{{x}} \style{{background:url({host}/10)}}{{y}}$",
+                rf"$\text{{<img src={host}/11>}}$",
                 f"```html\n</code></pre>{raw[0]}\n```",
             ]
         )

@@ -42,5 +42,5 @@ def test_in_a_plain_study_only_conversations_have_html(sqlite_study):
 def test_a_withdrawn_option_keeps_no_html_of_its_words(sqlite_study):
     study = sqlite_study(markup="markdown", candidates=[{"id": name, "text": f"*{name}!*"} for name in "abc"])
     assert "<em>a!</em>" in study.take("ann", render=True).text
-    ok(study.request("POST", "/candidates/a/withdraw"))
+    ok(study.request("DELETE", "/candidates/a", withdraw=True))
     assert "a!" not in study.take("ann", render=True).text

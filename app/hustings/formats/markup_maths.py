@@ -13,7 +13,7 @@ LONGEST = 4_000  # characters in a formula
 
 _BODY = rf"(?:[^\\$`]|\\.){{1,{LONGEST}}}?"
 _INLINE = re.compile(
-    rf"""\$\$ (?P<display>{_BODY}) \$\$
+    rf"""(?<!\$) \$\$ (?P<display>{_BODY}) \$\$ (?!\$)
     | \\\( (?P<inline>{_BODY}) \\\)
     # \[1\] and \[some words\] are Markdown's own way to write square brackets.
     | \\\[ (?! (?:\d+|[A-Za-z ]{{3,80}}) \\\] ) (?P<bracketed>{_BODY}) \\\]
