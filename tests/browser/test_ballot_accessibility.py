@@ -19,7 +19,7 @@ STUDIES = {
     "graded": ({"scale": "graded"}, ["Slightly B"]),
     "difference": ({"scale": "difference", "max_difference": 5}, ["Confirm"]),
     "rank": ({"ask": "rank"}, ["Option", "The rest are equal"]),
-    "best_worst": ({"ask": "best_worst", **models(*["Long. " * 50] * 4)}, ["B", "D"]),
+    "best_worst": ({"ask": "best_worst", **models(*(f"Long {n}. " * 50 for n in range(4)))}, ["B", "D"]),
     "rating": ({"ask": "rating"}, ["Very good"]),
     "markdown": ({"markup": "markdown", "reasons": True, **models(*RESPONSES)}, ["Prefer A"]),
     "features": ({"kind": "features", "candidates": FEATURED}, ["Option"]),

@@ -66,7 +66,7 @@ def test_the_offer_to_finish_outlasts_a_reload_and_going_on(visit, sqlite_study,
         headed(page, "Thank you")
         page.reload()
         expect(finish).to_be_visible()
-        assert study.get("/quality")["ballots"]["issued"] == 1
+        assert study.get("/quality")["ballots"] == {"complete": 1, "unfinished": 0, "unanswered": 0}
         press(page, "Answer more")
         at_question(page, 1)
         page.reload()

@@ -1,6 +1,7 @@
 // Options' images: waiting for them, trying again, and looking closer.
 
-import { h } from "../shared/dom.js";
+import { h, svg } from "../shared/dom.js";
+import { settle } from "./settling.js";
 import { say } from "./words.js";
 
 /** Its box has the same size whether it is `loading`, `ready` or `broken`, so nothing moves when it comes. */
@@ -28,14 +29,18 @@ export function withPictureButtons(card) {
     image.parentElement.dataset.state = "loading";
     image.setAttribute("src", image.getAttribute("src"));
   };
-  const button = (kind, label, onclick) =>
-    h("button", { type: "button", class: `button ${kind}`, onclick }, h("span", null, label));
+  const corners = svg("path", { d: "M14 7h3v3M10 17H7v-3M17 7l-4 4M7 17l4-4" });
+  const label = say("Enlarge");
   return h(
     "div",
     { class: "pictured" },
     card,
-    button("enlarge", say("Enlarge"), () => enlarge(image)),
-    button("retry", say("Try again"), retry),
+    h(
+      "button",
+      { type: "button", class: "enlarge", "aria-label": label, title: label, onclick: () => enlarge(image) },
+      svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, corners),
+    ),
+    h("button", { type: "button", class: "button retry", onclick: retry }, say("Try again")),
   );
 }
 
@@ -54,14 +59,16 @@ function enlarge({ src, alt }) {
 
 /** Nobody can judge what they cannot see. Until all its pictures are there, a question can only be skipped. */
 export function awaitPictures(question) {
+  let wasBlind = false;
   const update = () => {
-    if (question.querySelector(".chosen")) return;
     const isBlind = Boolean(question.querySelector(".picture:not([data-state=ready])"));
+    if (isBlind === wasBlind || question.querySelector(".chosen")) return;
+    wasBlind = isBlind;
     for (const each of question.querySelectorAll("button.option, .controls :is(button, input):not(.skip)")) {
       each.disabled = isBlind;
     }
+    if (!isBlind) settle(question);
   };
-  if (!question.querySelector(".picture")) return;
   question.addEventListener("picturechange", update);
   update();
 }

@@ -30,7 +30,13 @@ function draw(options, give) {
     h("div", { class: "controls" }, above, h("div", { class: "abstentions" }, skip(give)));
   const buttons = (kind, content) =>
     options.map((option, place) =>
-      choice(give, { pick: option.id }, numberKey(place), kind, content(option, letterAt(place))),
+      choice(
+        give,
+        { pick: option.id },
+        [...numberKey(place), letterAt(place)],
+        kind,
+        content(option, letterAt(place)),
+      ),
     );
   if (!options.some(isLong)) return [instruction, layOut("many", buttons("option", optionBody)), controls()];
   return [
