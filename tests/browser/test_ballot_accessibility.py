@@ -31,7 +31,8 @@ STUDIES = {
 FOCUSED = """() => {
     const control = document.activeElement;
     const words = [...control.childNodes].filter((each) => each.localName !== "kbd");
-    return control.matches("button:focus-visible") ? words.map((each) => each.textContent).join("") : "";
+    const name = control.ariaLabel ?? words.map((each) => each.textContent).join("");
+    return control.matches("button:focus-visible") ? name : "";
 }"""
 
 

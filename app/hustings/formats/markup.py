@@ -148,7 +148,7 @@ def _code(token: Token, env: EnvType) -> str:
     pieces = []
     for kind, piece in lexer.get_tokens(code):
         _check_time(env)
-        colour = next((name for family, name in _COLOURS.items() if kind in family), None)
+        colour = next(filter(None, map(_COLOURS.get, kind.split())), None)
         pieces.append(f'<span class="{colour}">{escape(piece)}</span>' if colour else escape(piece))
     return f"<pre><code>{''.join(pieces)}</code></pre>"
 
