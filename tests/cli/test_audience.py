@@ -12,9 +12,9 @@ def test_results_for_a_panel_and_without_weights(sqlite_study):
             {f"{age}-{each}": by_scores({"c0": liking, "c1": 0}) for each in range(count)}, {"age": age}
         )
     for kind in "ranking", "leaderboard":
-        assert "the 40 annotators count as 30." in run("results", study.id, kind)
+        assert "40 people. Weighted to the targets, they count as 30." in run("results", study.id, kind)
         printed = run("results", study.id, kind, "--unweighted", "--speaks-for", "panel")
-        assert "Weighted" not in printed and "exactly the people who answered" in printed
+        assert "Weighted" not in printed and "It speaks for them alone." in printed
     leader = document("results", study.id, "--unweighted", "--speaks-for", "panel")["candidates"][0]
     assert leader["lower"] == leader["upper"] == 0.25
 
@@ -28,11 +28,11 @@ def test_a_panel_is_told_what_would_decide_it_and_of_a_dead_heat(sqlite_study):
         "second": by_scores({"c0": 2, "c1": 3, "c2": 1, "c3": 0}),
     }
     study.play(members)
-    assert "More answers from these same people may decide it." in run("results", study.id)
+    assert "more answers from these same people may decide it." in run("results", study.id)
     study.play(members)
-    printed = run("results", study.id, "--top", "2")
-    assert "level in first place: Option 0 [c0], Option 1 [c1]" in printed
-    assert "has yet to take part" in printed and "at most" not in printed
+    printed = run("results", study.id)
+    assert "“Option 0” and “Option 1” share first place." in printed
+    assert "if everyone on the panel has taken part" in printed and "by more than" not in printed
 
 
 def test_a_panel_that_answers_everything_is_planned_as_exact():

@@ -1,6 +1,7 @@
 """The commands that talk to a service, as a user runs them."""
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -135,29 +136,29 @@ def test_every_result_prints_users_text_harmlessly():
     kinds = "ranking", "committee", "segments", "leaderboard", "moments", "quality"
     assert all("0 answers" in run("results", study, kind) for kind in kinds)
     outputs = [created, run("simulate", study, "--annotators", 100), run("studies"), run("close", study)]
-    outputs += [run("results", study, kind) for kind in kinds[:-1]]
+    outputs += [run("results", study, kind) for kind in kinds[:-1] if kind != "segments"]
     assert all("[bold]x[/oops]" in output for output in outputs)
     outputs += [run("studies", "--json"), failure("results", study, "committee", "--keep", "\x9b1m")]
     assert not re.search("[\x1b\x07\x9b\u202e]", "".join(outputs))
-    assert "complete 100" in run("results", study, "quality")
+    assert re.search("100 +Ballots finished", run("results", study, "quality"))
 
 
 def test_a_table_shows_what_the_json_holds(study):
     run("simulate", study, "--annotators", 50, "--size", 0)
     arguments = "results", study, "--objective", "risk_adjusted", "--bounds", "fixed"
     first = document(*arguments)["candidates"][0]
-    shown = [f"{first[name]:z.3f}" for name in ("estimate", "lower", "upper", "spread")]
-    *numbers, ranks, _, name = run(*arguments).splitlines()[3].split()
-    assert (numbers, ranks.split("-")[-1], name) == (shown, str(first["worst_rank"]), first["id"])
+    rank, score, lower, _, upper, *_, name = run(*arguments).splitlines()[3].split()
+    ends = math.floor(100 * first["lower"]), math.ceil(100 * first["upper"])
+    assert (rank, int(score), name) == ("1", round(100 * first["estimate"]), first["id"])
+    assert (int(lower), int(upper)) == ends
 
 
 def test_the_headline_says_what_is_known_before_anything_is_decided(study):
     run("simulate", study, "--annotators", 8, "--size", 0)
     arguments = "results", study, "--top", 2, "--bounds", "pointwise"
     found, text = document(*arguments), run(*arguments)
-    assert f"choosing it costs {found['winner']['expected_regret']:.3f} on average" in text
-    assert f"beat one of them by at most {found['top']['regret_bound']:.3f}" in text
-    assert "95% pointwise bounds" in text and "By the model" in text
+    assert found["headline"]["title"] in text and "on its own" in text
+    assert f"beats one of these by more than {math.ceil(100 * found['top']['regret_bound'])} points" in text
 
 
 def test_simulate_makes_a_study_from_a_table():

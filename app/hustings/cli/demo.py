@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hustings.cli import serve
-from hustings.cli.printing import progress_bar, say
+from hustings.cli.printing import labels, progress_bar, say
 from hustings.cli.simulate import print_check
 from hustings.cli.studies import print_links
 
@@ -48,7 +48,6 @@ def demo(
 def _show(url: str, key: str, annotators: int, browser: bool) -> None:
     import webbrowser
 
-    from hustings.cli.reports import labels
     from hustings.client import Client
     from hustings.simulate import example
     from hustings.simulate.rehearsal import rehearse

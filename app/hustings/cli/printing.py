@@ -12,6 +12,7 @@ import typer
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from hustings.schemas.candidate import ListedCandidate
     from hustings.schemas.results import Placed, Promise
 
 Cell = str | float | None
@@ -33,6 +34,10 @@ def label(name: str, text: str | None) -> str:
     if text.startswith(name) and (text == name or len(name) > LABEL_LENGTH):
         return _shortened(text)
     return f"{_shortened(text)} [{name}]" if text else name
+
+
+def labels(candidates: "Iterable[ListedCandidate]") -> dict[str, str]:
+    return {each.id: label(each.id, each.text) for each in candidates}
 
 
 def _shortened(text: str) -> str:
@@ -73,11 +78,15 @@ def say(text: str = "") -> None:
     typer.echo(clean(text))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def aligned(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> list[str]:
     """The last column is for names, so that one of any length or script leaves the numbers aligned."""
     lines = [header, *([number(cell) for cell in row] for row in rows)]
     widths = [max(len(line[place]) for line in lines) for place in range(len(header) - 1)]
-    typer.echo("\n".join("  ".join([*map(str.rjust, line, widths), line[-1]]).rstrip() for line in lines))
+    return ["  ".join([*map(str.rjust, line, widths), line[-1]]).rstrip() for line in lines]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    typer.echo("\n".join(aligned(header, rows)))
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from hustings.client.connection import Connection, unwatched
 from hustings.client.paths import StudyOrId, study_path
+from hustings.schemas.groups import Groups
 from hustings.schemas.overview import Overview, ResultName
 from hustings.schemas.results import FileFormat
 
@@ -11,6 +12,10 @@ from hustings.schemas.results import FileFormat
 class ResultRoutes(Connection):
     def get_overview(self, study: StudyOrId) -> Overview:
         return self._get(Overview, study_path(study, "overview"))
+
+    def get_groups(self, study: StudyOrId, **query: Any) -> Groups:
+        """`schemas.groups.GroupsQuery`."""
+        return self._get(Groups, study_path(study, "groups"), query)
 
     def download_result(
         self, study: StudyOrId, result: ResultName, file: IO[bytes], format: FileFormat, **query: Any

@@ -21,6 +21,7 @@ MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "html": "text/html",
 }
+_ABOUT = "About"
 _NAME_LENGTH = 60  # characters of the study's name in a file's
 _WIDEST = 60  # column, in characters
 
@@ -45,10 +46,9 @@ def result_file(
 ) -> File:
     match format:
         case "csv":
-            # Without the mark, Excel does not read it as UTF-8.
-            content = csv_text(shown.sheets()[0], separator).encode("utf-8-sig")
+            content = csv_file(shown.sheets()[0], separator)
         case "xlsx":
-            content = workbook(shown.sheets(), [shown], now)
+            content = workbook([*shown.sheets(), about_sheet([shown], now)])
         case "svg":
             content = chart(shown, moment(now)).encode()
     return File(content, file_name(shown.about.settings.name, shown.name, now, format))
@@ -58,13 +58,16 @@ def csv_text(sheet: Sheet, separator: str) -> str:
     return "".join(csv_line(row, separator) for row in (sheet.header, *sheet.rows))
 
 
-def workbook(sheets: Sequence[Sheet], described: Sequence[Presentation[Any]], now: datetime) -> bytes:
-    """The sheets, and a last one that says what they are of."""
-    facts = Sheet("About", ("about", "value"), [fact for each in described for fact in _facts(each, now)])
+def csv_file(sheet: Sheet, separator: str) -> bytes:
+    """Without a byte order mark, Excel does not read it as UTF-8."""
+    return csv_text(sheet, separator).encode("utf-8-sig")
+
+
+def workbook(sheets: Sequence[Sheet]) -> bytes:
     with Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
-        for sheet in (*sheets, facts):
-            page, style = book.add_worksheet(sheet.title), wrapped if sheet is facts else None
+        for sheet in sheets:
+            page, style = book.add_worksheet(sheet.title), wrapped if sheet.title == _ABOUT else None
             page.freeze_panes(1, 0)
             for column, name in enumerate(sheet.header):
                 texts = (row[column] for row in sheet.rows if isinstance(row[column], str))
@@ -78,9 +81,14 @@ def workbook(sheets: Sequence[Sheet], described: Sequence[Presentation[Any]], no
     return stream.getvalue()
 
 
+def about_sheet(described: Sequence[Presentation[Any]], now: datetime) -> Sheet:
+    """What a workbook is of, when it was made, and under which filters."""
+    return Sheet(_ABOUT, ("about", "value"), [fact for each in described for fact in _facts(each, now)])
+
+
 def _facts(shown: Presentation[Any], now: datetime) -> Iterator[tuple[str, object]]:
     result, about, headline = shown.result, shown.about, shown.stated
-    yield from (("Study", about.settings.name), ("Question", about.question), ("Result", shown.title))
+    yield from (("Study", about.settings.name), ("Question", about.question), ("Result", shown.heading))
     yield from (("Made", moment(now)), ("Headline", headline.title), ("Basis", headline.basis))
     yield from (("People", result.annotators), ("Answers", result.answers))
     for name, value in about.parameters.items():

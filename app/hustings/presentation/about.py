@@ -8,6 +8,7 @@ from hustings.presentation.words import isolated, joined, one_line, quoted
 from hustings.schemas.study import Settings, Status
 
 TEXT_SHOWN = 500  # characters of an option's text
+_ID_SHOWN = 400
 _OF_DELIVERY = "format", "separator", "fresh", "after"
 
 
@@ -18,7 +19,11 @@ class Option(NamedTuple):
 
     @property
     def name(self) -> str:
-        return one_line(self.text or "") or one_line(self.id)
+        return self.shortened(TEXT_SHOWN)
+
+    def shortened(self, most: int) -> str:
+        """So many characters of its text. An id may spell out a profile, and so is given more room."""
+        return one_line(self.text or "", most) or one_line(self.id, max(most, _ID_SHOWN))
 
 
 Lookup = Callable[[Collection[str]], Mapping[str, Option]]
@@ -33,6 +38,7 @@ class About:
     status: Status | None = None  # None for a file, where nobody is asked anything
     places_left: int | None = None  # how many more people the study takes, if it has a limit
     has_exclusive: bool = False  # some options are never chosen together
+    part: tuple[str, str] | None = None  # a column of a file, and the value whose rows these are
 
     @property
     def is_full(self) -> bool:
@@ -65,6 +71,7 @@ class About:
         group = joined([f"{isolated(name)} is {isolated(category)}" for name, _, category in conditions])
         tag, context = self.query.get("tag"), self.query.get("context")
         parts = (
+            self.part and f"where {isolated(one_line(self.part[0], 60))} is {quoted(self.part[1])}",
             group and f"among people whose {group}",
             tag and f"on prompts tagged {quoted(tag)}",
             context and f"for the prompt {quoted(context)}",

@@ -2,14 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from hustings.presentation.about import About
 from hustings.presentation.tables import Sheet, Table
 from hustings.presentation.units import POINTS, Units
-from hustings.presentation.words import capital, confidence, counted, joined, people, quoted, sentences
+from hustings.presentation.words import (
+    MINUS,
+    capital,
+    confidence,
+    counted,
+    isolated,
+    joined,
+    one_line,
+    people,
+    sentences,
+)
 from hustings.schemas.results import Headline, Interval, Result, State
 
+Json = dict[str, Any]
 Shown = TypeVar("Shown", bound=Result)
 
 NO_ANSWERS = "No answers yet."
@@ -18,13 +29,19 @@ PREDICTED = (
     "Ranges marked “predicted” rest partly on the options' features. They hold on average over options,"
     " and may miss one that is unlike its features."
 )
+USUAL = (
+    "The usual range is the narrower one that most tools print. It holds for each row on its own,"
+    " at one look, so among many rows some will miss."
+)
 _NAMED = 4  # the most options that one sentence names
+_LISTED = 50  # characters of each, where it names several
 
+_CONTROLS = {"length": "the length of the responses", "position": "the side on which they were shown"}
 _SUPPORT = {
     "pair": "wins minus losses per 100 comparisons with a random option, itself included",
     "rank": "how often in 100 an option is put above a random option, itself included, minus how often below",
     "best_worst": "how often an option is chosen as best, minus how often as worst, per 100 showings",
-    "rating": "the average rating, from -100 for the lowest to +100 for the highest. A skip counts as 0",
+    "rating": f"the average rating, from {MINUS}100 for the lowest to +100 for the highest. A skip is 0",
 }
 
 
@@ -53,6 +70,10 @@ class Presentation(ABC, Generic[Shown]):
     def legend(self) -> list[str]:
         """How to read the tables and the chart."""
 
+    @property
+    def heading(self) -> str:
+        return self.title
+
     def sheet_legend(self) -> list[str]:
         """What the legend does not say of the sheets."""
         return ["In the sheets, scores run from -1 to 1: 0.01 is one point."] * self.in_points
@@ -74,6 +95,11 @@ class Presentation(ABC, Generic[Shown]):
         odds: str | None = None,
         notes: Iterable[str] = (),
     ) -> Headline:
+        # By name, since only rankings and leaderboards have it.
+        if explained := getattr(self.result, "explained_lead", None):
+            title += (
+                f" Much of the lead comes from {joined([_CONTROLS[each] for each in explained.controls])}."
+            )
         if selection := self.about.selection:
             title = f"{capital(selection)}: {title[:1].lower()}{title[1:]}"
         return Headline(
@@ -99,22 +125,41 @@ class Presentation(ABC, Generic[Shown]):
 
     def named(self, ids: Sequence[str], most: int = 80) -> str:
         """The options by their texts: a few of them, and how many others."""
-        shown = ids[: _NAMED - 1] if len(ids) > _NAMED else ids
-        options = self.about.options(shown)
-        names = [quoted(options[each].name, most if len(ids) == 1 else 40) for each in shown]
-        self._names += [each[1:-1] for each in names]
-        return joined(names + [f"{len(ids) - len(shown):,} others"] * (len(shown) < len(ids)))
+        options, most = self.about.options(ids[:_NAMED]), most if len(ids) == 1 else _LISTED
+        return self._listed([each.shortened(most) for each in options.values()], len(ids))
+
+    def quoted(self, texts: Sequence[str]) -> str:
+        """The same for any other of the study's own words."""
+        return self._listed([one_line(each, _LISTED) for each in texts[:_NAMED]], len(texts))
+
+    def _listed(self, names: list[str], count: int) -> str:
+        names = [*map(isolated, names[:-1] if count > _NAMED else names)]
+        self._names += names
+        return joined([f"“{each}”" for each in names] + [f"{count - len(names):,} others"] * (count > _NAMED))
+
+    def sheet_of_options(self, title: str, header: Sequence[str], records: Iterable[Json]) -> Sheet:
+        """Each record that has an `id` gains that option's text and cost, and a column for each level."""
+        records = list(records)
+        options = self.about.options([each["id"] for each in records if "id" in each])
+        known = {name: option._asdict() for name, option in options.items()}
+        sheet = Sheet.of(title, header, (known.get(each.get("id", ""), {}) | each for each in records))
+        levels = [each.get("levels") or {} for each in records]
+        attributes = list(levels[0] if levels else ())
+        rows = [[*row, *map(own.get, attributes)] for row, own in zip(sheet.rows, levels, strict=True)]
+        return Sheet(title, [*header, *(f"level:{name}" for name in attributes)], rows)
 
     @property
     def in_points(self) -> bool:
-        """Whether questions show the options themselves, so that utility lies from -1 to 1."""
-        return self.about.settings.kind in ("list", "features")
+        """Whether utility is a net rate, from -1 to 1."""
+        return self.about.settings.kind != "directions"
 
     def utility_units(self, intervals: Iterable[Interval]) -> Units:
         return POINTS if self.in_points else Units.plain(intervals)
 
     def support(self) -> str:
         """What utility means in this study."""
+        if self.about.settings.kind == "profiles":
+            return "Support, in points, is the sum of the effects of an option's levels."
         if self.in_points:
             return f"Support, in points, is {_SUPPORT[self.about.settings.ask]}."
         return "Support is how much better than the status quo people find an option, on average."

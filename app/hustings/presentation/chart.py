@@ -11,15 +11,15 @@ from hustings.presentation.base import Presentation
 from hustings.presentation.rendering import render
 from hustings.presentation.tables import Row, Table
 from hustings.presentation.units import digits_for
-from hustings.presentation.words import isolated, one_line
+from hustings.presentation.words import END_ISOLATE, ISOLATE, isolated, one_line
 
 MOST_ROWS = 100  # in an image, which must stay small enough for a browser's canvas
-_TICKS = 4  # about
+_TICKS = 5  # at most
 
 # In pixels. No font can be measured here, so text is given the room that a wide one needs.
 _WIDTH, _MARGIN, _LINE, _CHARACTER = 880, 28, 17, 7.6
 _LABELS, _PLOT, _PLOT_END, _FIGURE = 62, 372, 660, 722
-_LABEL_LINES = 3
+_LABEL_LENGTH = 100  # characters
 
 
 class Tick(NamedTuple):
@@ -74,12 +74,17 @@ def chart_key(tables: Sequence[Table]) -> str | None:
     return key + " Grey marks are out of the running." * (not all(each.strong for each in marks))
 
 
-def _wrapped(text: str, pixels: float, most: int | None = None) -> list[str]:
+def _wrapped(text: str, pixels: float) -> list[str]:
     widths = (
         2 if unicodedata.east_asian_width(each) in "WF" else 1.3 if each.isupper() else 1 for each in text
     )
     characters = int(pixels / _CHARACTER * len(text) / (sum(widths) or 1))
-    return [isolated(each) for each in textwrap.wrap(text, characters or 1, max_lines=most, placeholder="…")]
+    lines = textwrap.wrap(text, characters or 1)
+    # Each line is a text of its own, so a right-to-left name that runs on must be isolated again.
+    for place in range(1, len(lines)):
+        if lines[place - 1].count(ISOLATE) > lines[place - 1].count(END_ISOLATE):
+            lines[place] = ISOLATE + lines[place]
+    return lines
 
 
 class _Page:
@@ -92,7 +97,7 @@ class _Page:
         self.texts.append({"text": text, "x": x, "y": y, "style": style, "anchor": anchor})
 
     def paragraph(self, text: str, style: str, size: float = 1, after: float = 4) -> None:
-        for line in _wrapped(one_line(text), (_WIDTH - 2 * _MARGIN) / size):
+        for line in _wrapped(text, (_WIDTH - 2 * _MARGIN) / size):
             self.y += _LINE * size
             self.put(line, _MARGIN, self.y, style)
         self.y += after
@@ -106,12 +111,12 @@ class _Page:
             self.put(tick.label, _PLOT + (_PLOT_END - _PLOT) * tick.at / 100, self.y, "soft", "middle")
         self._figures(table.header, self.y, "soft")
         self.y += 8
-        for row in table.rows:
-            self._row(row, table, axis)
+        for row, name in zip(table.rows, table.names(_LABEL_LENGTH), strict=True):
+            self._row(row, name, table, axis)
 
-    def _row(self, row: Row, table: Table, axis: Axis) -> None:
+    def _row(self, row: Row, name: str, table: Table, axis: Axis) -> None:
         left = _MARGIN if row.rank is None else _LABELS
-        lines = _wrapped(row.name, _PLOT - left - 8, _LABEL_LINES)
+        lines = _wrapped(isolated(name), _PLOT - left - 8)
         tags = [", ".join(row.tags)] * bool(row.tags)
         height = _LINE * max(len(lines + tags), 1) + 12
         middle = self.y + height / 2 + 4.5
@@ -141,7 +146,7 @@ def chart(shown: Presentation[Any], date: str) -> str:
     page, headline, settings = _Page(), shown.stated, shown.about.settings
     charted = [each for each in shown.tables() if each.units]
     tables = list(_first_rows(charted))
-    page.paragraph(f"{isolated(one_line(settings.name, 100))} · {shown.title} · {date}", "soft")
+    page.paragraph(f"{isolated(one_line(settings.name, 100))} · {shown.heading} · {date}", "soft")
     page.paragraph(headline.title, "title", 1.4)
     page.paragraph(headline.basis, "soft")
     for table in tables:
@@ -151,7 +156,7 @@ def chart(shown: Presentation[Any], date: str) -> str:
     count = sum(len(each.rows) for each in charted)
     notes = [f"Only the first {MOST_ROWS} of {count:,} rows are drawn."] * (count > MOST_ROWS)
     notes += [chart_key(tables) or "", *shown.legend()] if tables else []
-    for note in filter(None, [*notes, *shown.result.warnings]):
-        page.paragraph(note, "soft", 0.92, 2)
+    for note in filter(None, [*notes, *map(one_line, shown.result.warnings)]):
+        page.paragraph(note, "soft", 0.86, 2)
     sizes = {"width": _WIDTH, "height": round(page.y + _MARGIN), "margin": _MARGIN}
     return render("chart.svg", page=page, title=headline.title, plot=(_PLOT, _PLOT_END - _PLOT), **sizes)

@@ -88,10 +88,8 @@ class CommitteePresentation(Presentation[Committee]):
         return [Table("Option", header, rows, PERCENT, bars=True)] if rows else []
 
     def sheets(self) -> list[Sheet]:
-        members = self.result.members
-        options = self.about.options([each.id for each in members])
-        records = (options[each.id]._asdict() | vars(each) for each in members)
-        return [Sheet.of("Members", _MEMBER, records), Sheet.of("Together", _TOGETHER, [vars(self.result)])]
+        members = self.sheet_of_options("Members", _MEMBER, map(vars, self.result.members))
+        return [members, Sheet.of("Together", _TOGETHER, [vars(self.result)])]
 
     def legend(self) -> list[str]:
         return [

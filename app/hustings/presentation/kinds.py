@@ -3,14 +3,21 @@
 from typing import Any
 
 from hustings.presentation.about import About
+from hustings.presentation.agreement import AgreementPresentation
 from hustings.presentation.base import Presentation
 from hustings.presentation.committee import CommitteePresentation
+from hustings.presentation.effects import EffectsPresentation
+from hustings.presentation.groups import GroupsPresentation
 from hustings.presentation.leaderboard import LeaderboardPresentation
 from hustings.presentation.moments import MomentsPresentation
 from hustings.presentation.quality import QualityPresentation
 from hustings.presentation.ranking import RankingPresentation
 from hustings.presentation.segments import SegmentsPresentation
+from hustings.presentation.shares import SharesPresentation
+from hustings.schemas.agreement import Agreement
 from hustings.schemas.committee import Committee
+from hustings.schemas.effects import Effects, Shares
+from hustings.schemas.groups import Groups
 from hustings.schemas.leaderboard import Leaderboard
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
@@ -20,8 +27,12 @@ from hustings.schemas.segments import Segments
 PRESENTATIONS: dict[type[Result], type[Presentation[Any]]] = {
     Ranking: RankingPresentation,
     Leaderboard: LeaderboardPresentation,
+    Agreement: AgreementPresentation,
+    Effects: EffectsPresentation,
+    Shares: SharesPresentation,
     Committee: CommitteePresentation,
     Segments: SegmentsPresentation,
+    Groups: GroupsPresentation,
     Moments: MomentsPresentation,
     Quality: QualityPresentation,
 }

@@ -41,7 +41,7 @@ def method(main: Presentation[Any]) -> dict[str, str]:
         ),
         "Questions": _questions(settings) if about.status else "The answers were read from a file.",
         "Ranges": ranges,
-        "Deciding": decision if main.name == "ranking" else "",
+        "Deciding": decision if main.name == "ranking" and not result.refuted else "",
     }
     return {heading: text for heading, text in found.items() if text}
 

@@ -29,11 +29,7 @@ class MomentsPresentation(Presentation[Moments]):
         return [Table("Option", ["Mean", self.range_header], rows, units)] if rows else []
 
     def sheets(self) -> list[Sheet]:
-        candidates = self.result.candidates
-        options = self.about.options([each.id for each in candidates])
-        return [
-            Sheet.of(self.title, _FIELDS, (vars(each) | options[each.id]._asdict() for each in candidates))
-        ]
+        return [self.sheet_of_options(self.title, _FIELDS, map(vars, self.result.candidates))]
 
     def legend(self) -> list[str]:
         predicted = [each.promise == "on_average" for each in self.result.candidates]

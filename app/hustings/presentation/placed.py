@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from hustings.presentation.base import Presentation
+from hustings.presentation.base import USUAL, Presentation
 from hustings.presentation.tables import Mark
 from hustings.presentation.units import Units
 from hustings.presentation.words import UNKNOWN, chance, sentences
@@ -63,12 +63,8 @@ class PlacedPresentation(Presentation[Ordered]):
         ]
 
     def placing_legend(self) -> list[str]:
-        usual = (
-            "The usual range is the narrower one that most tools print. It holds for each option on its own,"
-            " at one look, so among many options some will miss."
-        )
         chances = "Chances come from a model, and are no guarantee."
-        return [usual] * self.shows_usual + [chances] * self.shows_chances
+        return [USUAL] * self.shows_usual + [chances] * self.shows_chances
 
 
 def mark(each: Placed, strong: bool, predicted: bool = False) -> Mark:
@@ -80,6 +76,8 @@ def _ranks(candidate: Placed) -> str:
     best, worst = candidate.best_rank, candidate.worst_rank
     if best is None or candidate.estimate is None:
         return UNKNOWN
+    if worst is None:
+        return f"from {best:,}"
     return f"{best:,}" if best == worst else f"{best:,} to {worst:,}"
 
 

@@ -1,11 +1,13 @@
 """Data quality: signs of hurried or careless answers."""
 
+from collections.abc import Iterator
+
 from hustings.presentation.base import NO_ANSWERS, Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
-from hustings.presentation.units import PERCENT, POINTS
-from hustings.presentation.words import UNKNOWN, one_line, percent, roughly
+from hustings.presentation.units import PERCENT, POINTS, Units
+from hustings.presentation.words import UNKNOWN, joined, one_line, people, percent, roughly
 from hustings.schemas.quality import Quality
-from hustings.schemas.results import Headline
+from hustings.schemas.results import Headline, State
 
 _CHOICES = {
     "left": "First option",
@@ -14,6 +16,12 @@ _CHOICES = {
     "both_bad": "Neither",
     "skip": "Skipped",
 }
+_FLAGS = {
+    "one_sided": "keeping to one side",
+    "too_fast": "answering faster than anyone reads",
+    "failed_checks": "failing attention checks",
+}
+_PARTS = "side_bias", "choices", "ballots", "seconds", "flags", "checks", "agreement"
 
 
 class QualityPresentation(Presentation[Quality]):
@@ -28,17 +36,41 @@ class QualityPresentation(Presentation[Quality]):
         quality, bias = self.result, self.result.side_bias
         if not quality.answers:
             return self.say("waiting", NO_ANSWERS)
-        if not self.is_sided or bias.estimate is None:
-            skipped = percent(quality.choices.skip / quality.answers)
-            return self.say("estimated", f"People skipped {skipped} of the questions.")
-        evidence = (
-            "Sides are shuffled, so the first and the second option should win equally often. The gap is"
-            f" {POINTS.score(bias.estimate)} in 100, ranging from {POINTS.range(bias.lower, bias.upper)}."
+        evidence, findings = None, []
+        if self.is_sided and bias.estimate is not None:
+            evidence = (
+                "Sides are shuffled, so the first and the second option should win equally often. The gap is"
+                f" {POINTS.score(bias.estimate)} in 100, ranging from {POINTS.range(bias.lower, bias.upper)}."
+            )
+            if (bias.lower or 0) > 0 or (bias.upper or 0) < 0:
+                side = "first" if bias.estimate > 0 else "second"
+                findings.append(f"People favour the {side} option, whatever it is.")
+        if flagged := quality.flags.annotators:
+            counts = {reason: getattr(quality.flags, flag) for flag, reason in _FLAGS.items()}
+            reasons = joined([f"{count:,} for {reason}" for reason, count in counts.items() if count])
+            findings.append(f"{people(flagged)} {'is' if flagged == 1 else 'are'} flagged: {reasons}.")
+        title = (
+            " ".join(findings)
+            or "Nobody is flagged" + ", and there is no sign of side bias" * bool(evidence) + "."
         )
-        if (bias.lower or 0) > 0 or (bias.upper or 0) < 0:
-            side = "first" if bias.estimate > 0 else "second"
-            return self.say("caution", f"People favour the {side} option, whatever it is.", evidence=evidence)
-        return self.say("estimated", "People as a whole favour neither side.", evidence=evidence)
+        advice = "Flagged people count in every result until they are excluded." if flagged else None
+        state: State = "caution" if findings else "estimated"
+        return self.say(state, title, advice=advice, evidence=evidence, notes=self._notes())
+
+    def _notes(self) -> Iterator[str]:
+        if (checks := self.result.checks) and (marked := checks.passed + checks.failed):
+            out = f" {people(checks.screened_out)} screened out for failing." if checks.screened_out else ""
+            yield f"Attention checks: {checks.passed:,} of {marked:,} passed.{out}"
+        if agreement := self.result.agreement:
+            alpha = (
+                ""
+                if agreement.alpha is None
+                else f" (Krippendorff's alpha is {Units(2).gap(agreement.alpha)})"
+            )
+            yield (
+                f"Two people give the same answer {percent(agreement.observed)} of the time{alpha}."
+                " Low agreement is no fault where tastes differ."
+            )
 
     def tables(self) -> list[Table]:
         quality, ballots, median = self.result, self.result.ballots, self.result.seconds.median
@@ -62,8 +94,16 @@ class QualityPresentation(Presentation[Quality]):
                 "Measure", ["Value"], [Row(name, [each]) for name, each in figures.items()], title="Ballots"
             ),
             *self.groups(),
+            Table("Why", ["Person"], self._flagged(), title="Flagged"),
         ]
         return [each for each in tables if each.rows]
+
+    def _flagged(self) -> list[Row]:
+        """Only the admin is told who."""
+        return [
+            Row(" ".join(reason.text for reason in each.reasons), [one_line(each.annotator)])
+            for each in self.result.flagged or ()
+        ]
 
     def groups(self) -> list[Table]:
         """Who has answered, by each declared field."""
@@ -81,14 +121,17 @@ class QualityPresentation(Presentation[Quality]):
 
     def sheets(self) -> list[Sheet]:
         quality = self.result
-        parts = {name: getattr(quality, name) for name in ("side_bias", "choices", "ballots", "seconds")}
-        rows = [(part, name, value) for part, values in parts.items() for name, value in values]
+        rows = [(part, name, value) for part in _PARTS for name, value in getattr(quality, part) or ()]
         rows += [
             ("groups", f"{field}:{category}", size)
             for field, sizes in quality.groups.items()
             for category, size in sizes.items()
         ]
-        return [Sheet(self.title, ("part", "measure", "value"), rows)]
+        flagged = [
+            (one.annotator, each.flag, each.text) for one in quality.flagged or () for each in one.reasons
+        ]
+        sheets = [Sheet(self.title, ("part", "measure", "value"), rows)]
+        return sheets + [Sheet("Flagged", ("annotator", "flag", "reason"), flagged)] * bool(flagged)
 
     def legend(self) -> list[str]:
         if any(None in sizes.values() for sizes in self.result.groups.values()):

@@ -74,27 +74,27 @@ class RankingPresentation(PlacedPresentation[Ranking]):
 
     def _outcome(self, winner: Winner, top: Top | None) -> tuple[State, str]:
         ranking, size = self.result, self.size
-        leaders = [winner.id, *getattr(winner, "level_with", [])]
+        leaders = [winner.id, *winner.level_with]
         if self._is_all_level(winner):
             return "tied", ALL_LEVEL
         if top and ranking.budget is not None:
             spent = f"for {amount(top.cost)} of the budget of {amount(ranking.budget)}"
             chosen = self.named(top.ids)
-            if getattr(top, "level_with", []):
+            if top.level_with:
                 return "tied", f"{chosen} would be chosen, {spent}, but {self._level(top)}."
             if top.decided:
                 return "decided", f"{chosen} {'are' if size > 1 else 'is'} chosen, {spent}."
             return "undecided", f"{chosen} would be chosen, {spent}, but {self._undecided('it')}."
         if top and size > 1:
             chosen = self.named(top.ids)
-            if getattr(top, "level_with", []):
+            if top.level_with:
                 return "tied", f"{chosen} would be the top {size}, but {self._level(top)}."
             if top.decided:
                 close = ": nothing left out can be much better" * (top.regret_bound > 0)
                 return "decided", f"{chosen} are the top {size}{close}."
             return "undecided", f"{chosen} are ahead, but {self._undecided(f'the top {size}')}."
         undecided = self._undecided(f"the top {size}" if size > 1 and ranking.budget is None else "it")
-        if getattr(winner, "level_with", []):
+        if winner.level_with:
             if top and top.decided:
                 return "tied", f"{self.named(leaders)} share first place."
             return "tied", f"{self.named(leaders)} share the lead, and {undecided}."
@@ -106,16 +106,16 @@ class RankingPresentation(PlacedPresentation[Ranking]):
     def _is_all_level(self, winner: Winner) -> bool:
         """As when everyone answers "Neither". A lone score of 0 is no lead either."""
         scores = {each.estimate for each in self.result.candidates} - {None}
-        is_cut = len(self.result.candidates) <= len(getattr(winner, "level_with", []))
+        is_cut = len(self.result.candidates) <= len(winner.level_with)
         unscored = self.result.candidates[-1].estimate is None
-        return scores == {0} and not is_cut and (bool(getattr(winner, "level_with", [])) or unscored)
+        return scores == {0} and not is_cut and (bool(winner.level_with) or unscored)
 
     def _level(self, top: Top) -> str:
         are, chosen = (
-            "are" if len(getattr(top, "level_with", [])) > 1 else "is",
+            "are" if len(top.level_with) > 1 else "is",
             "one of them" if self.size > 1 else "it",
         )
-        return f"{self.named(getattr(top, 'level_with', []))} {are} level with {chosen}"
+        return f"{self.named(top.level_with)} {are} level with {chosen}"
 
     def _undecided(self, subject: str) -> str:
         if self.about.status == "closed":
@@ -131,7 +131,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             )
 
         claim = f"no other option is better{by(winner)}."
-        if self.size > 1 or self.result.budget is not None or getattr(winner, "level_with", []):
+        if self.size > 1 or self.result.budget is not None or winner.level_with:
             claim = f"nothing beats {self.named([winner.id], 60)}{by(winner)}."
         if top and top.ids != [winner.id]:
             rivals = "that could take its place" if self.passes_over else "left out"
@@ -146,7 +146,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         ranking, top = self.result, self.result.top
         # The decision's test can shut out options whose ranges still overlap those of the top.
         if top and top.regret_bound <= 0:
-            return len(top.ids), {*top.ids, *getattr(top, "level_with", [])}
+            return len(top.ids), {*top.ids, *top.level_with}
         # Pointwise ranks rule nothing out for sure, but the contenders keep their guarantee.
         if ranking.bounds == "pointwise" or self.passes_over or self.size == 1:
             return 1, set(ranking.contenders)
@@ -164,7 +164,10 @@ class RankingPresentation(PlacedPresentation[Ranking]):
 
     @property
     def _may_be_cut(self) -> bool:
-        return len(self.result.candidates) == self.about.query.get("limit")
+        listed = len(self.result.candidates)
+        return (
+            listed < self.result.possible if self.result.possible else listed == self.about.query.get("limit")
+        )
 
     def _ranks(self) -> list[int | None]:
         """Equal scores share a rank."""
@@ -195,13 +198,12 @@ class RankingPresentation(PlacedPresentation[Ranking]):
 
     def sheets(self) -> list[Sheet]:
         ranking = self.result
-        options = self.about.options([each.id for each in ranking.candidates])
         chosen = set(ranking.top.ids if ranking.top else ())
         records = (
-            vars(each) | options[each.id]._asdict() | {"rank": rank, "chosen": each.id in chosen}
+            vars(each) | {"rank": rank, "chosen": each.id in chosen}
             for each, rank in zip(ranking.candidates, self._ranks(), strict=True)
         )
-        return [Sheet.of(self.title, _FIELDS, records)]
+        return [self.sheet_of_options(self.title, _FIELDS, records)]
 
     def legend(self) -> list[str]:
         ranking, explained = self.result, self.result.fit.explained if self.result.fit else None
@@ -211,4 +213,8 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         lines += self.placing_legend()
         if explained is not None:
             lines.append(f"The options' features explain {percent(max(explained, 0))} of their differences.")
-        return lines + [f"Only the best {len(predicted):,} are listed."] * self._may_be_cut
+        if self._may_be_cut:
+            of = f" of {ranking.possible:,} possible profiles" if ranking.possible else ""
+            found = " that a search found" * (ranking.search == "local")
+            lines.append(f"Only the best {len(predicted):,}{of}{found} are listed.")
+        return lines

@@ -13,9 +13,12 @@ from hustings.presentation.words import moment, one_line
 _STATES = {"decided": "Decided", "undecided": "Not decided", "tied": "Level", "caution": "Take care"}
 
 
-def report(shown: Sequence[Presentation[Any]], now: datetime, notes: Sequence[str] = ()) -> str:
-    """The first result is the main one. The `notes` are about the study as a whole."""
+def report(
+    shown: Sequence[Presentation[Any]], now: datetime, notes: Sequence[str] = (), left_out: Sequence[str] = ()
+) -> str:
+    """The main result comes first. `notes` are on the study, and `left_out` says why results are missing."""
     main, warned = shown[0], set(shown[0].result.warnings)
+    explained = set[str]()
     sections = list[dict[str, Any]]()
     for each in shown:
         tables = each.tables()
@@ -24,6 +27,8 @@ def report(shown: Sequence[Presentation[Any]], now: datetime, notes: Sequence[st
         own = [warning for warning in each.result.warnings if warning not in warned]
         warned.update(own)
         legend = [*filter(None, [chart_key(tables)]), *each.legend()] if tables else []
+        legend = [line for line in legend if line not in explained]
+        explained.update(legend)
         charted = [(table, Axis.of(tables, table)) for table in tables]
         sections.append({"shown": each, "tables": charted, "legend": legend, "warnings": own})
     assumes = (assumption for each in sections for assumption in each["shown"].result.assumes)
@@ -36,6 +41,6 @@ def report(shown: Sequence[Presentation[Any]], now: datetime, notes: Sequence[st
         main=main,
         warnings=[*notes, *main.result.warnings],
         sections=sections,
-        method=method(main),
+        method=method(main) | ({"Left out": " ".join(left_out)} if left_out else {}),
         assumes=list(dict.fromkeys(assumes)),
     )

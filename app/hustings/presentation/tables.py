@@ -1,11 +1,13 @@
 """A result's numbers: as records for spreadsheets, and as tables for reading, from which charts are drawn."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from hustings.presentation.about import Option
 from hustings.presentation.units import Units
+from hustings.presentation.words import one_line
 
 
 class Sheet(NamedTuple):
@@ -44,10 +46,6 @@ class Row:
     rank: int | None = None
     tags: Sequence[str] = ()  # a word or two each, such as "chosen"
 
-    @property
-    def name(self) -> str:
-        return self.label.name if isinstance(self.label, Option) else self.label
-
 
 @dataclass(frozen=True)
 class Table:
@@ -57,3 +55,15 @@ class Table:
     units: Units | None = None  # of the marks, if the rows have any
     title: str | None = None  # where a result has several tables
     bars: bool = False  # the marks are amounts from 0
+
+    def names(self, most: int) -> list[str]:
+        """Of the rows, cut to so many characters. Options that would then read alike have their ids too."""
+        labels = [row.label for row in self.rows]
+        names = [
+            each.shortened(most) if isinstance(each, Option) else one_line(each, most) for each in labels
+        ]
+        counts = Counter(names)
+        return [
+            f"[{one_line(label.id, 40)}] {name}" if counts[name] > 1 and isinstance(label, Option) else name
+            for label, name in zip(labels, names, strict=True)
+        ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from hustings.presentation.words import MINUS, UNKNOWN
@@ -21,7 +21,8 @@ class Units:
     digits: int
     factor: float = 1
     signed: bool = False  # a positive score has a plus sign
-    unit: str = ""
+    unit: str = ""  # follows a number in a sentence
+    symbol: str = ""  # follows every number
 
     @classmethod
     def plain(cls, intervals: Iterable[Interval]) -> Self:
@@ -36,13 +37,19 @@ class Units:
         """The smallest difference that is shown."""
         return float(1 / (self.factor * 10**self.digits))
 
+    @property
+    def unsigned(self) -> Self:
+        return replace(self, signed=False)
+
     def score(self, value: float | None) -> str:
         text = self.gap(value)
         return f"+{text}" if self.signed and value and value > 0 and text.strip("0.") else text
 
     def gap(self, value: float | None) -> str:
         """A difference between scores, which has no plus sign."""
-        return UNKNOWN if value is None else f"{self.factor * value:z,.{self.digits}f}".replace("-", MINUS)
+        if value is None:
+            return UNKNOWN
+        return f"{self.factor * value:z,.{self.digits}f}{self.symbol}".replace("-", MINUS)
 
     def at_most(self, bound: float) -> str:
         """An upper bound on a gap, with its unit."""
@@ -63,4 +70,4 @@ class Units:
 
 POINTS = Units(digits=0, factor=100, signed=True, unit="point")
 """A net rate, per 100 comparisons."""
-PERCENT = Units(digits=0, factor=100)
+PERCENT = Units(digits=0, factor=100, symbol="%")

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 UNKNOWN = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
+ISOLATE, END_ISOLATE = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
 
 # Controls, marks that reorder the text around them, and what XML cannot hold.
 _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
@@ -21,7 +22,7 @@ def one_line(text: str, most: int | None = None) -> str:
 def isolated(text: str) -> str:
     """Right-to-left text, marked so that it does not reorder the English around it."""
     if any(unicodedata.bidirectional(each) in ("R", "AL") for each in text):
-        return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+        return f"{ISOLATE}{text}{END_ISOLATE}"
     return text
 
 

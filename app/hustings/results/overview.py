@@ -6,6 +6,7 @@ from hustings.auth.access import Visit
 from hustings.results.about import places_left
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
+from hustings.schemas.effects import MOST_ON_OFFER
 from hustings.schemas.overview import Overview, ResultName
 from hustings.store import imports
 
@@ -42,11 +43,12 @@ def _suited(view: View) -> list[ResultName]:
     suits: dict[ResultName, bool] = {
         "effects": is_profiles,
         "ranking": has_ballots,
-        "shares": is_profiles and options > 1,
+        "shares": is_profiles and 1 < options <= MOST_ON_OFFER,
         "leaderboard": imported > 0 or (settings.kind in ("list", "features") and has_ballots),
         "agreement": judged > 0,
         "committee": has_tastes and (not is_of_models or settings.committee_size is not None),
         "segments": has_tastes,
+        "groups": has_ballots and bool(settings.annotator_fields),
         "quality": has_ballots,
     }
     suited = [name for name, does in suits.items() if does]

@@ -20,6 +20,7 @@ from hustings.runtime.pool import Pool
 from hustings.runtime.service import REST
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
+from hustings.schemas.ranking import CandidateQuery
 from hustings.schemas.results import Result, ResultQuery
 
 Query = TypeVar("Query", bound=ResultQuery)
@@ -51,7 +52,7 @@ _REPORT = Cached[Report](("version",))
 
 async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Effort = "tally") -> Report:
     """The result of `compute`, shared with everyone who asks the same."""
-    query = query.in_study(visit.study.settings)
+    query = _completed(visit, query)
     if query.format != "json" and effort == "recent fit":
         effort = "fit"
     return await _as_asked(visit, query, await _shared(visit, compute, query, effort))
@@ -92,10 +93,18 @@ async def report_once(
     posted: Sequence[Candidate] | None = None,
 ) -> Report:
     """For a result that depends on more than its query, such as one about `posted` candidates."""
-    query = query.in_study(visit.study.settings)
+    query = _completed(visit, query)
     await _check_privacy(visit, query)
     found = _released(visit, query, await _make(visit, compute, query, effort, posted=posted))
     return await _as_asked(visit, query, found, posted)
+
+
+def _completed(visit: Visit, query: Query) -> Query:
+    """A table in a file has nowhere to say that it stops short, so by default it has a whole list."""
+    query = query.in_study(visit.study.settings)
+    if isinstance(query, CandidateQuery) and query.format != "json" and "limit" not in query.model_fields_set:
+        query.limit = limits.LIST_CANDIDATES
+    return query
 
 
 async def _as_asked(

@@ -5,16 +5,41 @@ from typing import Literal
 from pydantic import Field
 
 from hustings.schemas import limits
+from hustings.schemas.committee import CommitteeQuery
 from hustings.schemas.common import Id, Input, Name, Output
-from hustings.schemas.leaderboard import MOST_CONTROLS, Model
-from hustings.schemas.ranking import Among, Objective
-from hustings.schemas.results import Condition
-from hustings.schemas.segments import MOST_SEGMENTS
+from hustings.schemas.effects import EffectsQuery, SharesQuery
+from hustings.schemas.groups import GroupsQuery
+from hustings.schemas.leaderboard import MOST_CONTROLS, LeaderboardQuery, Model
+from hustings.schemas.quality import QualityQuery
+from hustings.schemas.ranking import Among, MomentsQuery, Objective, RankingQuery
+from hustings.schemas.results import Condition, ResultQuery
+from hustings.schemas.segments import MOST_SEGMENTS, SegmentsQuery
 from hustings.schemas.study import SpeaksFor
 
 ResultName = Literal[
-    "ranking", "leaderboard", "effects", "shares", "committee", "segments", "agreement", "moments", "quality"
+    "ranking",
+    "leaderboard",
+    "effects",
+    "shares",
+    "committee",
+    "segments",
+    "groups",
+    "agreement",
+    "moments",
+    "quality",
 ]
+QUERIES: dict[ResultName, type[ResultQuery]] = {
+    "ranking": RankingQuery,
+    "leaderboard": LeaderboardQuery,
+    "effects": EffectsQuery,
+    "shares": SharesQuery,
+    "committee": CommitteeQuery,
+    "segments": SegmentsQuery,
+    "groups": GroupsQuery,
+    "agreement": ResultQuery,
+    "moments": MomentsQuery,
+    "quality": QualityQuery,
+}
 
 
 class Overview(Output):
@@ -27,7 +52,7 @@ class Overview(Output):
 class ReportQuery(Input):
     """Each parameter goes to those of the results that take it, and means what it means there."""
 
-    results: list[ResultName] = Field([], max_length=9)
+    results: list[ResultName] = Field([], max_length=len(QUERIES))
     """The sections, in order. By default those that suit the study."""
     confidence: float | None = Field(None, ge=0.5, le=0.999999)
     bounds: Literal["anytime", "fixed"] | None = None
@@ -45,6 +70,8 @@ class ReportQuery(Input):
     limit: int | None = Field(None, ge=1, le=limits.LIST_CANDIDATES)
     size: int | None = Field(None, ge=1, le=limits.COMMITTEE)
     count: int | None = Field(None, ge=1, le=MOST_SEGMENTS)
+    field: Id | None = None
+    candidate: str | None = None
     model: Model | None = None
     control: list[Name] = Field([], max_length=MOST_CONTROLS)
     source: Name | None = None

@@ -59,7 +59,7 @@ class Interval(Output):
 class Placed(Interval):
     pointwise_lower: float | None = None
     pointwise_upper: float | None = None
-    """The usual range, which `bounds=pointwise` would give: it holds on its own, at one look."""
+    """The usual range, as with `bounds=pointwise` but never past `lower` and `upper`. It holds on its own."""
     best_rank: int | None
     """The best rank, from 1, that the result's bounds allow it."""
     worst_rank: int | None
