@@ -20,6 +20,13 @@ KINDS = [
     {"sampling": "focus"},
     {"kind": "directions", "candidates": VECTORS},
     {"kind": "features", "candidates": VECTORS, "dimension": 2},
+    {
+        "kind": "profiles",
+        "attributes": [{"name": "x", "levels": [0, 1, 2]}, {"name": "y", "levels": [0, 1]}],
+        "candidates": [
+            {"id": f"c{number}", "levels": {"x": number % 3, "y": number % 2}} for number in range(5)
+        ],
+    },
 ]
 choices = st.lists(st.sampled_from(["left", "right", "tie", "skip"]), min_size=1, max_size=3)
 step = st.tuples(

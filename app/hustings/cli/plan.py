@@ -1,7 +1,8 @@
 """`hustings plan`: how many annotators a study needs and what they will show, with no server."""
 
+import re
 import textwrap
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -18,14 +19,20 @@ def plan(
     annotators: Annotated[int | None, typer.Option(help="How many people you can ask.")] = None,
     top: Annotated[int, typer.Option(help="How many winners are wanted.")] = 1,
     kind: Annotated[
-        Literal["list", "directions", "features"] | None,
-        typer.Option(help="By default list, or directions if a dimension is given."),
+        Literal["list", "directions", "features", "profiles"] | None,
+        typer.Option(help="By default list, or what --dimension or --levels is for."),
     ] = None,
-    candidates: Annotated[int, typer.Option(help="How many candidates.")] = 20,
+    candidates: Annotated[int | None, typer.Option(help="How many: by default 20, or all profiles.")] = None,
     contexts: Annotated[int, typer.Option(help="How many contexts, such as prompts.")] = 0,
     dimension: Annotated[int | None, typer.Option(help="directions: how many attributes.")] = None,
+    levels: Annotated[
+        str | None, typer.Option(help="profiles: each attribute's levels, such as 4,4,3.")
+    ] = None,
     ask: Annotated[str, typer.Option(help="list and features: the type of question.")] = "pair",
-    questions: Annotated[int, typer.Option("--questions", "--questions-per-ballot", help="Per ballot.")] = 5,
+    questions: Annotated[
+        int | None,
+        typer.Option("--questions", "--questions-per-ballot", help="Per ballot: 5, or 12 for profiles."),
+    ] = None,
     ballots: Annotated[int, typer.Option("--ballots", "--ballots-per-annotator", help="Per annotator.")] = 1,
     sampling: Literal["uniform", "focus"] = "uniform",
     scatter: Annotated[float | None, typer.Option(help="The standard deviation of true welfare.")] = None,
@@ -45,7 +52,8 @@ def plan(
     from hustings.studies.plan import plan as make_plan
 
     request = given(
-        kind=kind or ("directions" if dimension else "list"),
+        kind=kind or ("directions" if dimension else "profiles" if levels else "list"),
+        attributes=levels and _attributes(levels),
         candidates=candidates,
         contexts=contexts,
         dimension=dimension,
@@ -71,6 +79,15 @@ def plan(
         print_json(found)
     else:
         typer.echo(_report(found, asked.top))
+
+
+def _attributes(levels: str) -> list[dict[str, Any]]:
+    from hustings.schemas.problem import invalid
+
+    if not re.fullmatch(r"\d{1,3}(\D+\d{1,3})*", levels):
+        raise invalid("--levels is the number of levels of each attribute, such as 4,4,3.")
+    counts = enumerate(map(int, re.findall(r"\d+", levels)), start=1)
+    return [{"name": f"Attribute {place}", "levels": list(range(count))} for place, count in counts]
 
 
 def _report(found: "Plan", top: int) -> str:
@@ -107,12 +124,16 @@ def _learning(found: "Plan", top: int) -> list[str]:
         "mean loss": f"{shown.expected_regret:g}",
         "chance that it is decided": f"{shown.chance_decided:.0%}",
         "regret bound": f"{shown.regret_bound:g}",
-        "candidates ruled out": f"{shown.ruled_out:,}",
+        "candidates ruled out": "" if shown.ruled_out is None else f"{shown.ruled_out:,}",
         "half-width of a range": f"{shown.half_width:g}",
     }
+    if shown.effect_half_width:
+        rows["half-width of a level's effect"] = (
+            f"{shown.effect_half_width:g} ({shown.effect_pointwise_half_width:g} pointwise)"
+        )
     return [
         f"With {shown.annotators:,} annotators, typically:",
-        *(f"  {name:36}{each}" for name, each in rows.items()),
+        *(f"  {name:36}{each}" for name, each in rows.items() if each),
     ]
 
 

@@ -11,7 +11,7 @@ from hustings.cli.studies import print_links
 
 if TYPE_CHECKING:
     from hustings.cli.reports import Labels
-    from hustings.simulate.checking import Check, CheckedCommittee, CheckedRanking
+    from hustings.simulate.checking import Check, CheckedCandidate, CheckedCommittee, CheckedRanking
     from hustings.simulate.people import Shape, UtilityTable
 
 
@@ -38,18 +38,20 @@ def simulate(
     context: Annotated[str | None, typer.Option(help="Which to show, by default the first.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many candidates to show.")] = 12,
     kind: Annotated[
-        Literal["list", "directions", "features"] | None, typer.Option(help="A new study: by default list.")
+        Literal["list", "directions", "features", "profiles"] | None,
+        typer.Option(help="A new study: by default list."),
     ] = None,
     candidates: Annotated[
         int | None, typer.Option(min=2, max=20_000, help="A new study: by default 12.")
     ] = None,
     dimension: Annotated[
-        int | None, typer.Option(min=1, max=1_024, help="A new study: of its vectors, by default 4.")
+        int | None,
+        typer.Option(min=1, max=1_024, help="A new study: of its vectors, or its attributes. By default 4."),
     ] = None,
     ask: Annotated[
         str | None, typer.Option(help="A new study: its type of question, by default pair.")
     ] = None,
-    questions: Annotated[int | None, typer.Option(help="A new study: per ballot, by default 5.")] = None,
+    questions: Annotated[int | None, typer.Option(help="A new study: per ballot, usually 5.")] = None,
     scale: Annotated[
         Literal["plain", "graded", "difference"] | None, typer.Option(help="A new study: by default plain.")
     ] = None,
@@ -123,11 +125,24 @@ def _source(population: str) -> "Shape | UtilityTable":
 
 
 def print_check(check: "Check", names: "Labels", limit: int) -> None:
+    if check.effects:
+        _print_effects(check.effects)
     for ranking in check.rankings:
         _print_ranking(ranking, names, limit)
     if check.committee:
         _print_committee(check.committee)
     print_notes(check.notes)
+
+
+def _print_effects(rows: "list[CheckedCandidate]") -> None:
+    from hustings.cli.reports import INTERVAL, cells
+
+    say()
+    say(f"Effects: the 95% bounds hold the truth for {sum(each.covered for each in rows)} of {len(rows)}")
+    print_table(
+        [*INTERVAL, "truth", "level"],
+        [(*cells(each), each.truth, each.id + ("" if each.covered else " (missed)")) for each in rows],
+    )
 
 
 def _print_ranking(ranking: "CheckedRanking", names: "Labels", limit: int) -> None:

@@ -29,7 +29,7 @@ def effects(view: View, query: EffectsQuery) -> Effects:
         fields = view.preamble(query, first.annotators, first.answers, list(tallies.values()))
         levels = _levels(design, measured, usual)
         attributes = _importances(design, first, measured.values.estimate, promise)
-        interactions = cast(InteractionCheck, cast(LinearTally, first).checks[0]).interactions()
+        interactions = cast(InteractionCheck, cast(LinearTally, first).checks[0]).interactions
     return Effects(
         **fields,
         promise=promise_of(False, promise),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 _COMMA_LANGUAGES = (
     "af az be bg bs ca cs da de el es et eu fi fo fr gl hr hu hy id is it ka kk ky lb lt lv mk nb nl nn no pl"
@@ -24,7 +25,7 @@ def written(value: float, unit: str = "", language: str | None = None) -> str:
     >>> written(1200, "$/month"), written(4.5, "£"), written(2.5, "%"), written(2.5, "km", "de")
     ('$1,200/month', '£4.50', '2.5%', '2,5 km')
     """
-    sign, digits = currency_sign(unit), f"{abs(value):,.12g}"
+    sign, digits = currency_sign(unit), format(Decimal(f"{abs(value):.12g}"), ",f")
     if sign and len(digits.partition(".")[2]) == 1:
         digits += "0"
     if (language or "").partition("-")[0] in _DECIMAL_COMMA:

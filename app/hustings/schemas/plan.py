@@ -24,7 +24,10 @@ class PlanRequest(Settings):
         Annotated[int, Field(strict=True, ge=2, le=limits.CANDIDATES)]
         | Annotated[list[Candidate], Field(min_length=2, max_length=limits.CANDIDATES, fail_fast=True)]
     ) = 20
-    """In `directions`, a count stands for vectors one unit from the baseline, in random directions."""
+    """In `directions`, a count stands for vectors one unit from the baseline, in random directions.
+
+    In `profiles` it stands for random profiles, and without it the plan is for all possible ones.
+    """
     contexts: (
         Annotated[int, Field(strict=True, ge=0, le=limits.CONTEXTS)]
         | Annotated[list[Context], Field(max_length=limits.CONTEXTS, fail_fast=True)]
@@ -78,10 +81,14 @@ class Learning(Output):
     """How many of those chosen are truly among the `top`, on average. `null` over 100 candidates."""
     expected_regret: float
     """The mean of what the choice truly loses."""
-    ruled_out: int
-    """How many candidates the median study shows not to be among the `top`."""
+    ruled_out: int | None
+    """How many candidates the median study shows not to be among the `top`. `null` for a search."""
     half_width: float
     """The median interval's."""
+    effect_half_width: float | None = None
+    """`profiles`: that of a level's effect, in the attribute with the most levels."""
+    effect_pointwise_half_width: float | None = None
+    """The same with `bounds=pointwise`."""
 
 
 class Way(Output):

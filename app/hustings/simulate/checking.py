@@ -1,18 +1,18 @@
 """The service's results, beside the truth."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from hustings.client import Client, Problem
 from hustings.schemas import limits
-from hustings.schemas.committee import Committee
 from hustings.schemas.common import Output
-from hustings.schemas.ranking import Objective, RankedCandidate
+from hustings.schemas.ranking import Objective
 from hustings.schemas.results import Interval, Promise
 from hustings.schemas.study import Study
-from hustings.simulate.populations import Truth
+from hustings.simulate.populations import ProfilePopulation, Truth
 from hustings.stats.arrays import Floats
 from hustings.stats.population.committee import choose, top_choice_welfare
 
@@ -65,6 +65,8 @@ class Check(Output):
     answers: int
     rankings: list[CheckedRanking]
     committee: CheckedCommittee | None
+    effects: list[CheckedCandidate] | None = None
+    """In a profiles study: each level's."""
     notes: list[str]
     """The service's warnings, and why anything is missing."""
 
@@ -89,7 +91,8 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
         notes.extend(result.warnings)
         true = dict(zip(truth.ids, values.tolist(), strict=True))
         rows = [
-            CheckedCandidate(id=each.id, **dict(_beside(each, true[each.id]))) for each in result.candidates
+            CheckedCandidate(id=each.id, **dict(_beside(each, true[each.id], each.promise)))
+            for each in result.candidates
         ]
         best = truth.ids[int(values.argmax())]
         return CheckedRanking(
@@ -104,7 +107,7 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
         chosen = _rival(truth, [truth.ids.index(member.id) for member in result.members])
         best = choose(truth.utilities, size)
         return CheckedCommittee(
-            **dict(_beside(result, chosen.truth)),
+            **dict(_beside(result, chosen.truth, result.promise)),
             members=chosen.members,
             audited=result.audited,
             best=_rival(truth, best.members),
@@ -129,7 +132,30 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
     )
 
 
-def _beside(interval: RankedCandidate | Committee, truth: float) -> CheckedInterval:
+def check_effects(client: Client, study: Study, population: ProfilePopulation) -> list[CheckedCandidate]:
+    result, ids = client.get_effects(study, **_AS_SIMULATED), population.design.level_scope().ids
+    return [
+        CheckedCandidate(id=name, **dict(_beside(level, truth, result.promise)))
+        for name, level, truth in zip(ids, result.levels, population.effects.mean(axis=0), strict=True)
+    ]
+
+
+def named_in_results(client: Client, study: Study, size: int) -> list[str]:
+    """The ids that `check` will meet."""
+    named: list[str] = []
+    with suppress(Problem):
+        for objective in "welfare", "risk_adjusted":
+            named += [
+                each.id for each in client.get_ranking(study, objective=objective, **_AS_SIMULATED).candidates
+            ]
+    with suppress(Problem):
+        named += [
+            each.id for each in client.get_committee(study, size=size, fresh=True, **_AS_SIMULATED).members
+        ]
+    return named
+
+
+def _beside(interval: Interval, truth: float, promise: Promise | None) -> CheckedInterval:
     lower, upper = interval.lower, interval.upper
     covered = (lower is None or lower - ROUNDING <= truth) and (upper is None or truth <= upper + ROUNDING)
     return CheckedInterval(
@@ -138,7 +164,7 @@ def _beside(interval: RankedCandidate | Committee, truth: float) -> CheckedInter
         upper=upper,
         truth=truth,
         covered=covered,
-        promise=interval.promise,
+        promise=promise,
     )
 
 

@@ -4,17 +4,21 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from hustings.designs.directions.space import space_of
+from hustings.designs.profiles import ProfilesDesign
 from hustings.questions.base import question_type
 from hustings.questions.pair import reply_on_scale
 from hustings.schemas.ballot import Option, PickQuestion, Question
 from hustings.schemas.study import ResponseModel, Settings
 from hustings.simulate.answering import Manner
+from hustings.simulate.effects import true_effects
 from hustings.simulate.people import People
-from hustings.stats.arrays import Floats
+from hustings.stats.arrays import Floats, Ints
 from hustings.stats.directions.sphere import Responses
 from hustings.stats.preferences import Preferences
 
@@ -98,14 +102,21 @@ class DirectionPopulation(Population):
         self, settings: Settings, people: People, ids: Sequence[str], vectors: Floats, noise: float = 0
     ) -> None:
         super().__init__(settings, people, ids, settings.response_model or _logistic(noise))
-        self.vectors = vectors
+        self.vectors, self.space = (
+            vectors,
+            space_of(settings.model_copy(update={"dimension": vectors.shape[1]})),
+        )
 
     def _score(self, person: int, candidate: str, context: str | None) -> float:
         return float(self.people.types[person] @ self.vectors[self.numbers[candidate]])
 
     def _answer_own_question(self, person: int, question: Any, rng: np.random.Generator) -> Json:
         threshold = self.settings.threshold or len(question.direction) ** -0.5
-        return self._mark(float(self.people.types[person] @ question.direction), threshold, rng)
+        direction = question.direction
+        if question.left:  # people read the profiles
+            left, right = (np.array(_values(each)) for each in (question.left, question.right))
+            direction = self.space.place(left) - self.space.place(right)
+        return self._mark(float(self.people.types[person] @ direction), threshold, rng)
 
     def truth(self, ids: Sequence[str], reference: Sequence[str] = ()) -> Truth:
         """Noise that the study does not declare shrinks every utility by one factor."""
@@ -114,6 +125,46 @@ class DirectionPopulation(Population):
             dimension = self.vectors.shape[1]
             utilities *= Responses(dimension).length / Responses(dimension, **dict(self.noise)).length
         return Truth(ids, utilities)
+
+
+def _values(option: Option) -> list[float | str]:
+    return [line.value for line in option.profile or ()]
+
+
+class ProfilePopulation(Population):
+    """A person's type gives each level a worth, and they add those up. `profiles` is [N, A]."""
+
+    def __init__(
+        self, design: ProfilesDesign, people: People, ids: Sequence[str], profiles: Ints, noise: float = 0
+    ) -> None:
+        super().__init__(design.settings, people, ids, _logistic(noise))
+        self.design, self.profiles = design, profiles
+        self.worths = people.types @ design.levels.codes.T
+
+    def _profile(self, name: str) -> Ints:
+        """A listed candidate, or a possible profile."""
+        return self.profiles[self.numbers[name]] if name in self.numbers else self.design.space.profile(name)
+
+    def _score(self, person: int, candidate: str, context: str | None) -> float:
+        return float(self.worths[person, self._profile(candidate) + self.design.levels.starts].sum())
+
+    def _answer_own_question(self, person: int, question: Any, rng: np.random.Generator) -> Json:
+        left, right = (self._places(each) for each in (question.left, question.right))
+        return self._mark(float(self.worths[person, left].sum() - self.worths[person, right].sum()), 1, rng)
+
+    def _places(self, option: Option) -> Ints:
+        """Of its levels, among all."""
+        both = zip(self.settings.attributes or (), _values(option), strict=True)
+        return np.add([(each.levels or []).index(value) for each, value in both], self.design.levels.starts)
+
+    @cached_property
+    def effects(self) -> Floats:
+        """[T, L] each person's true effects."""
+        return true_effects(self.design.levels, self.worths, self.noise.scale if self.noise else 0)
+
+    def truth(self, ids: Sequence[str], reference: Sequence[str] = ()) -> Truth:
+        profiles = np.array([self._profile(name) for name in ids])
+        return Truth(ids, self.effects @ self.design.levels.indicators(profiles).T)
 
 
 class OptionsPopulation(Population):

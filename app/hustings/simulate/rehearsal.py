@@ -2,14 +2,17 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from hustings.client import Client, Problem
 from hustings.client.connection import Progress, unwatched
 from hustings.designs.kinds import rules_of
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import Study
-from hustings.simulate.checking import Check, check
+from hustings.simulate.checking import Check, check, check_effects, named_in_results
 from hustings.simulate.people import Shape, UtilityTable
 from hustings.simulate.playing import play
+from hustings.simulate.populations import ProfilePopulation
 from hustings.simulate.studies import populate
 
 
@@ -35,7 +38,8 @@ def rehearse(
     candidates = list(client.list_candidates(study, features=needs_vectors or None))
     active = [each for each in candidates if not each.retired]
     context = context or next((each.context for each in active), None)
-    if not (checked := [each for each in active if each.context == context]):
+    checked = [each for each in active if each.context == context]
+    if not checked and study.kind != "profiles":
         raise invalid(
             "The study has no candidates" + (f" of its own in context {context!r}." if context else ".")
         )
@@ -50,8 +54,23 @@ def rehearse(
     play(client, study, population, annotators - played, seed, ballots, lambda done: progress(played + done))
     # In a features study, a late candidate is measured against those that its context started with.
     opponents = [each.id for each in checked if study.kind == "list" or not each.late]
-    truth = population.truth([each.id for each in checked], opponents)
-    return check(client, study, truth, size, context)
+    ids = [each.id for each in checked]
+    if not isinstance(population, ProfilePopulation):
+        return check(client, study, population.truth(ids, opponents), size, context)
+    truth = population.truth(ids or _contenders(client, study, population, size))
+    return check(client, study, truth, size).model_copy(
+        update={"effects": check_effects(client, study, population)}
+    )
+
+
+def _contenders(client: Client, study: Study, population: ProfilePopulation, size: int) -> list[str]:
+    """All possible profiles. Of very many, those that results name, and the true favourites."""
+    design, levels = population.design, population.design.levels
+    if not design.is_searched:
+        return list(design.every_profile.ids)
+    tastes = [population.effects.mean(axis=0), *population.effects]
+    favourites = np.array([[each[span].argmax() for span in levels.spans] for each in tastes])
+    return list(dict.fromkeys([*map(design.space.name, favourites), *named_in_results(client, study, size)]))
 
 
 def _refuse_imported(client: Client, study: Study, context: str | None) -> None:

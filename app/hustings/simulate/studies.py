@@ -1,18 +1,25 @@
 """A study to simulate, and a population that suits it."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 
 from hustings.designs.directions.space import space_of
 from hustings.designs.kinds import rules_of
+from hustings.designs.profiles import ProfilesDesign
 from hustings.questions.base import question_type
 from hustings.schemas.candidate import Candidate, ListedCandidate
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import Kind, NewStudy, Settings
 from hustings.simulate.people import People, Shape, UtilityTable, draw_people
-from hustings.simulate.populations import DirectionPopulation, OptionsPopulation, Population
+from hustings.simulate.populations import (
+    DirectionPopulation,
+    OptionsPopulation,
+    Population,
+    ProfilePopulation,
+)
 from hustings.stats.arrays import Floats
 from hustings.store.texts import Words
 
@@ -24,6 +31,9 @@ def made_up_study(
     kind: Kind, candidates: int | Sequence[Candidate], dimension: int, seed: int, settings: Mapping[str, Any]
 ) -> NewStudy:
     """A study of these candidates, or this many. Vectors, where needed, are random."""
+    if kind == "profiles":  # all possible profiles are its candidates
+        made_up = [{"name": name, "levels": [f"{name}{n + 1}" for n in range(3)]} for name in ascii_uppercase]
+        settings, candidates = {"attributes": made_up[:dimension], **settings}, []
     if isinstance(candidates, int):
         candidates = [Candidate(id=f"option-{number + 1}") for number in range(candidates)]
     if kind != "list":
@@ -45,7 +55,7 @@ def check_suits(settings: Settings, source: Shape | UtilityTable, noise: float) 
     if noise and not 1e-3 <= noise <= 1e3:
         raise invalid("The noise must be 0, or from 0.001 to 1,000.")
     if isinstance(source, UtilityTable) and not rules_of(settings).shows_candidates:
-        raise invalid("A table of utilities cannot answer directions: use a list or features study.")
+        raise invalid("A table of utilities cannot answer made-up questions: use a list or features study.")
 
 
 def populate(
@@ -74,6 +84,10 @@ def populate(
         return OptionsPopulation(settings, people, ids, vectors, firsts, noise, topics)
 
     features = np.array([each.features for each in candidates], float)
+    if settings.kind == "profiles":
+        design = ProfilesDesign.without_candidates(settings)
+        people = draw_people(source, design.levels.dimension, people_rng)
+        return ProfilePopulation(design, people, ids, features.astype(np.int64), noise)
     people = draw_people(source, features.shape[1], people_rng)
     if not rules_of(settings).shows_candidates:
         return DirectionPopulation(settings, people, ids, _placed(settings, features), noise)

@@ -52,7 +52,10 @@ def _length(prospect: Prospect) -> BallotLength:
 
 
 def _learning(prospect: Prospect, annotators: int) -> Learning:
-    found = prospect.findings(annotators)._asdict()
+    found = prospect.findings(annotators)._asdict() | {
+        "effect_half_width": prospect.effect_half_width(annotators),
+        "effect_pointwise_half_width": prospect.effect_half_width(annotators, pointwise=True),
+    }
     return Learning(
         annotators=annotators,
         **found | {name: _rounded(each) for name, each in found.items() if isinstance(each, float)},
@@ -84,7 +87,7 @@ def _assumptions(prospect: Prospect) -> list[str]:
     ]
     if prospect.is_steered:
         found.append("The worst case and the count for a half-width are for uniform sampling.")
-    if (followed := len(outlook.reach)) < outlook.candidates:
+    if (followed := len(outlook.reach)) < outlook.candidates and not outlook.is_searched:
         found.append(
             f"Only {followed} candidates are followed, and stand for all. That makes the plan rough."
         )

@@ -17,6 +17,7 @@ from hustings.schemas.study import NewStudy, Settings
 from hustings.stats.arrays import Floats
 from hustings.stats.plan import Outlook, worlds
 from hustings.stats.plan.imagined import Findings, ImaginedStudies, affordable_studies
+from hustings.stats.plan.levels import ImaginedSearches, effect_half_width
 from hustings.stats.plan.poll import Goal
 from hustings.stats.plan.worlds import World
 
@@ -34,10 +35,9 @@ class Prospect:
         self.outlook = _outlook(request, settings)
         self.goal = _goal(request, self.outlook)
         self.ties = worlds.USUAL_TIES if request.ties is None else request.ties
-        self.scatter = (
-            worlds.usual_scatter(self.outlook, self.ties) if request.scatter is None else request.scatter
-        )
-        if self.scatter > (most := worlds.most_scatter(self.outlook, self.ties)):
+        usual = self.outlook.unit * worlds.usual_scatter(self.outlook, self.ties)
+        self.scatter = usual if request.scatter is None else request.scatter
+        if self.scatter > (most := self.outlook.unit * worlds.most_scatter(self.outlook, self.ties)):
             raise invalid(f"`scatter` can be at most {math.floor(100 * most) / 100:g} here, where all agree.")
         self._studies = affordable_studies(self.outlook, self.goal)
         known[settings.model_dump_json()] = self
@@ -46,11 +46,10 @@ class Prospect:
     def of(cls, request: PlanRequest) -> Self:
         """With the request's own settings."""
         counts = {name for name in ("candidates", "contexts") if isinstance(getattr(request, name), int)}
-        study = NewStudy.model_validate(
-            {name: getattr(request, name) for name in NewStudy.model_fields.keys() - counts}
-        )
+        given = (NewStudy.model_fields.keys() & request.model_fields_set | {"name"}) - counts
+        study = NewStudy.model_validate({name: getattr(request, name) for name in given})
         settings = kinds.settle(study)
-        if settings.dimension and not settings.embedding:
+        if (settings.dimension or settings.attributes) and not settings.embedding:
             kinds.check_candidates(settings, study.candidates, None)
         return cls(request, settings, {})
 
@@ -65,7 +64,9 @@ class Prospect:
         return self.settings.sampling == "focus" and self.outlook.least_even < 1
 
     @cached_property
-    def dead_heat(self) -> ImaginedStudies:
+    def dead_heat(self) -> ImaginedStudies | ImaginedSearches:
+        if self.outlook.is_searched:
+            return ImaginedSearches(self.outlook, self.goal, 0)
         return self._imagine(World.dead_heat(self.outlook, self.goal.objective, self._studies))
 
     @cached_property
@@ -84,9 +85,17 @@ class Prospect:
     def _needed(self) -> Floats:
         return self._scattered(self._studies).annotators_needed(_FOLLOWED_UNTIL)
 
-    def _scattered(self, studies: int) -> ImaginedStudies:
-        chosen = self.goal.chosen(self.outlook)
-        return self._imagine(World.scattered(self.outlook, studies, chosen, self.request.scatter, self.ties))
+    def effect_half_width(self, annotators: int, pointwise: bool = False) -> float | None:
+        """That of the widest level, if candidates have levels."""
+        promise = replace(self.goal.guarantee, kind="pointwise") if pointwise else self.goal.guarantee
+        return effect_half_width(self.outlook, promise, annotators) if self.outlook.levels else None
+
+    def _scattered(self, studies: int) -> ImaginedStudies | ImaginedSearches:
+        scatter = self.scatter / self.outlook.unit
+        if self.outlook.is_searched:
+            return ImaginedSearches(self.outlook, self.goal, scatter)
+        chosen, stated = self.goal.chosen(self.outlook), None if self.request.scatter is None else scatter
+        return self._imagine(World.scattered(self.outlook, studies, chosen, stated, self.ties))
 
     def _imagine(self, world: World) -> ImaginedStudies:
         return ImaginedStudies(self.outlook, self.goal, world, self.is_steered)
@@ -99,7 +108,15 @@ def _contexts(request: PlanRequest) -> int:
 def _outlook(request: PlanRequest, settings: Settings) -> Outlook:
     rng = np.random.default_rng(0)  # so that the same request always gets the same plan
     needed, useful = OBJECTIVES[request.objective].needs, OBJECTIVES[request.objective].can_use
-    found = kinds.outlook(settings, request.candidates, _contexts(request), useful, rng)
+    candidates = request.candidates
+    if settings.kind == "profiles" and "candidates" not in request.model_fields_set:
+        candidates = math.prod(len(each.levels or ()) for each in settings.attributes or ())
+    found = kinds.outlook(settings, candidates, _contexts(request), useful, rng)
+    if found.is_searched and (request.top > 1 or request.objective != "welfare"):
+        raise invalid(
+            "Among so many possible profiles, a plan is for one winner by welfare. For anything else, say how"
+            " many candidates you will list."
+        )
     if len(found.moments) < needed:
         raise not_identifiable(
             "One plain answer per annotator cannot tell how much people disagree, which "
@@ -117,7 +134,7 @@ def _goal(request: PlanRequest, outlook: Outlook) -> Goal:
     )
     margin = request.margin
     if outlook.linear and "margin" not in request.model_fields_set:  # vectors may be of any length
-        margin = float(f"{margin * outlook.reach.max():.1g}")
+        margin = float(f"{margin * outlook.reach.max() / outlook.unit:.1g}")
     # Any other panel is planned as a population, whose bounds are wider.
     is_plain = request.kind == "list" and request.objective == "welfare" and request.bounds != "worst_case"
     promise = replace(guarantee(query), panel=request.speaks_for == "panel" and is_plain)

@@ -30,9 +30,9 @@ class Linearity(AssumptionCheck):
         self.sums = np.zeros((2, ranges.dimension + 1, ranges.dimension))  # scores, and their squares
 
     def add(self, block: Block, rows: Floats, sign: int) -> None:
-        centres = self.ranges.centres(rows.reshape(-1, self.ranges.width))
+        centres, square = self.ranges.centres(rows.reshape(-1, self.ranges.width))
         signed = block.signed.reshape(centres.shape)
-        bends = np.sqrt(5 / 12) * (3 * centres**2 - 1)
+        bends = np.sqrt(5 / 12) * 3 * (centres**2 - square)
         for power, sums in enumerate(self.sums, start=1):
             sums[:-1] += sign * (signed**power).T @ centres**power
             sums[-1] += sign * ((signed * bends) ** power).sum(axis=0)

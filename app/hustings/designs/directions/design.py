@@ -59,11 +59,17 @@ class DirectionsDesign(LinearDesign):
 
     def assumes(self) -> list[str]:
         model = self.settings.response_model
+        stepped = ", ".join(repr(each.name) for each in self.settings.attributes or () if each.step)
+        steps = (
+            f"People see {stepped} only in steps, and utility is as they express it in such questions. "
+            "Someone who cares about little else seems to care more about the rest than they do."
+        )
         return [
             "Each annotator's utility is linear in the features, and 0 at the baseline.",
             f"Answers follow the {model.link} response model at scale {model.scale:g}."
             if model
             else "Utility is as annotators express it: noise, ties and skips shrink it toward 0.",
+            *[steps] * bool(stepped),
         ]
 
     def estimator(self, order: int, asked: Estimator = "auto") -> Estimator:

@@ -2,8 +2,12 @@
 
 from hustings.designs.rules import Rules
 from hustings.schemas import limits
+from hustings.schemas.attributes import Attribute
+from hustings.schemas.numbers import currency_sign
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import NewStudy, Settings
+
+_FEWEST_STEPS, _MOST_STEPS = 2, 10**9
 
 
 class DirectionsRules(Rules):
@@ -22,12 +26,29 @@ class DirectionsRules(Rules):
         if study.baseline and len(study.baseline) != dimension:
             raise invalid(f"`baseline` has {len(study.baseline)} numbers, but the dimension is {dimension}.")
         settings.dimension = dimension
+        settings.attributes = settings.attributes and list(map(_with_usual_step, settings.attributes))
 
     def check(self, settings: Settings, contexts: int) -> None:
-        if named := next((each.name for each in settings.attributes or () if each.levels), None):
-            raise invalid(f"The attribute {named!r} has `levels`, which are for a study of `kind: profiles`.")
+        for each in settings.attributes or ():
+            if each.min is None or each.max is None:
+                raise invalid(f"The attribute {each.name!r} has `levels`, which are for `kind: profiles`.")
+            if each.step and not _FEWEST_STEPS <= round((each.max - each.min) / each.step) <= _MOST_STEPS:
+                raise invalid(
+                    f"The attribute {each.name!r} needs from {_FEWEST_STEPS} to {_MOST_STEPS:,} steps. One"
+                    " with two values cannot follow a direction: give it `levels`, in `kind: profiles`."
+                )
         if contexts:
             raise invalid("A directions study has no `contexts`.")
 
     def width(self, settings: Settings) -> int | None:
         return settings.dimension
+
+
+def _with_usual_step(attribute: Attribute) -> Attribute:
+    """Whole years, and no less than cents, where the attribute would otherwise be shown more finely."""
+    if attribute.step or attribute.min is None or attribute.max is None:
+        return attribute
+    step = 1 if attribute.is_year else 0.01 if currency_sign(attribute.unit) else 0
+    steps = round((attribute.max - attribute.min) / step, 6) if step else 0
+    is_needed = _FEWEST_STEPS <= steps < 200 and steps % 1 == 0
+    return attribute.model_copy(update={"step": step}) if is_needed else attribute

@@ -14,12 +14,16 @@ from hustings.schemas.attributes import Attribute
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
 
+_DISTANCES = 2 ** (np.arange(-8, 17) / 16)  # between two profiles with steps
+_PREFERENCE = 1e-4  # for a distance of 1, where another is hardly better aimed
+
 
 def space_of(settings: Settings) -> "Sphere":
     assert settings.dimension
-    return (
-        Ranges(settings.attributes, settings.language) if settings.attributes else Sphere(settings.dimension)
-    )
+    if not settings.attributes:
+        return Sphere(settings.dimension)
+    space = Steps if any(each.step for each in settings.attributes) else Ranges
+    return space(settings.attributes, settings.language)
 
 
 def _unit(rows: Floats) -> Floats:
@@ -86,10 +90,48 @@ class Ranges(Sphere):
         levels = zip(self.attributes, features.tolist(), strict=True)
         return {"profile": [each.line(value, self.language) for each, value in levels]}
 
-    def centres(self, rows: Floats) -> Floats:
-        """[S, d] where each question lay, scaled to be uniform on [-1, 1] whatever its direction."""
+    def centres(self, rows: Floats) -> tuple[Floats, Floats]:
+        """[S, d] where each question lay, scaled to be even on [-1, 1], and such places' mean square."""
         directions, left, right = np.split(rows, 3, axis=1)
-        return self.place((left + right) / 2) / _room(directions)
+        return self.place((left + right) / 2) / _room(directions), np.array(1 / 3)
+
+
+class Steps(Ranges):
+    """Attributes of which some are shown only in coarse steps.
+
+    Rounding a direction to those would bend it, and bias every result. So the direction stays as it was
+    drawn, and the profiles lie at whichever distance lets whole steps follow it most closely.
+    """
+
+    def __init__(self, attributes: Sequence[Attribute], language: str | None = None) -> None:
+        super().__init__(attributes, language)
+        given = np.array([each.step or 0 for each in attributes])
+        self.step = np.where(given, given, self.coarse / self.fine)
+        self.first = np.where(given, self.low, np.ceil(self.low / self.step) * self.step)
+        self.steps = np.floor((self.high - self.first) / self.step + 1e-6)
+
+    def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
+        directions, grid = Sphere._draw(self, rng, questions), self.step / self.half
+        tried = np.rint(_DISTANCES[:, None, None] * directions / grid).clip(-self.steps, self.steps)
+        lengths = np.maximum(np.linalg.norm(tried * grid, axis=2), 1e-9)
+        cosines = np.vecdot(tried * grid, directions) / lengths
+        best = (cosines - _PREFERENCE * np.abs(np.log(_DISTANCES))[:, None]).argmax(axis=0)
+        apart = tried[best, np.arange(questions)]
+        lower = rng.integers((self.steps - np.abs(apart)).astype(np.int64), endpoint=True)
+        sides = (self._values(lower + np.maximum(side * apart, 0)) for side in (1, -1))
+        return np.hstack([directions, *sides])
+
+    def _values(self, steps: Floats) -> Floats:
+        """Rounded, so that three steps of 0.1 make 0.3."""
+        exact = (self.first + steps * self.step).ravel().tolist()
+        digits = np.broadcast_to(6 - np.floor(np.log10(self.step)), steps.shape).ravel().tolist()
+        values = [round(value, int(each)) for value, each in zip(exact, digits, strict=True)]
+        return np.asarray(np.clip(np.reshape(values, steps.shape), self.low, self.high) + 0.0)
+
+    def centres(self, rows: Floats) -> tuple[Floats, Floats]:
+        left, right = (np.rint((each - self.first) / self.step) for each in np.split(rows, 3, axis=1)[1:])
+        places = self.steps + 1 - np.abs(left - right)
+        return (left + right - self.steps) / places, (1 - places**-2) / 3
 
 
 def _room(directions: Floats) -> Floats:

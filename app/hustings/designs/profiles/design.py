@@ -113,7 +113,8 @@ class ProfilesDesign(LinearDesign):
             vectors = levels.vectors(profiles)
         else:
             count, vectors = len(candidates), vectors_of(design.unseen(candidates))
-        return plan.outlook(design, count, vectors, answers, orders, _USUAL_SQUARE)
+        found = plan.outlook(design, count, vectors, answers, orders, _USUAL_SQUARE)
+        return replace(found, levels=levels, is_searched=design.is_searched and count == levels.possible)
 
     def model_worths(self, population: FittedPopulation) -> Floats:
         """[T, L] what each level adds to a profile's score, for each fitted type."""

@@ -5,11 +5,11 @@ That holds exactly, whatever their noise. A regression with product terms would 
 win rates bend near 0 and 1 even when worths add up.
 """
 
+from functools import cached_property
 from itertools import combinations
 from operator import itemgetter
 
 import numpy as np
-from scipy import special
 
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.profiles.space import ProfileSpace
@@ -17,7 +17,7 @@ from hustings.schemas.effects import Interaction
 from hustings.stats.arrays import Floats
 from hustings.stats.directions.estimators import Block
 
-FALSE_ALARMS = 0.005
+FALSE_ALARMS = 0.01
 """The most, as a share of studies, however often they are polled."""
 
 _PRIOR_QUESTIONS = np.geomspace(100, 100_000, 4)  # about how many it is tuned to find an interaction in
@@ -35,6 +35,7 @@ class InteractionCheck(AssumptionCheck):
     def add(self, block: Block, rows: Floats, sign: int) -> None:
         rows = rows.reshape(-1, self.space.width)
         left, right = self.space.sides(rows)
+        vars(self).pop("interactions", None)
         self.wins += sign * (block.signs.reshape(-1, 1) * (left - right)).T @ (left * right)
         shared = np.equal(*np.split(rows, 2, axis=1)).astype(float)
         self.questions += sign * (1 - shared).T @ shared
@@ -47,15 +48,22 @@ class InteractionCheck(AssumptionCheck):
         return wins - wins.mean(axis=1, keepdims=True), float(variance)
 
     def _evidence(self, one: int, other: int) -> tuple[float, Floats]:
-        """The logarithm of Robbins's normal mixture, a martingale if they do not interact, and the scores."""
+        """The logarithm of a martingale if they do not interact, and the scores that it is made of.
+
+        It is the mean of Robbins's normal mixtures: half for all scores together, and half for one by itself.
+        """
         (first, variance), (second, more) = self._scores(one, other), self._scores(other, one)
         scores, rows, columns = first + second.T, *first.shape
+        freedom = (rows - 1) * (columns - 1)
         # Few questions share one of many levels, so each counts for more and it takes more to look normal.
-        priors = _PRIOR_QUESTIONS * max(2 * (rows + columns) / (rows * columns) ** 2, 0.02)
-        totals, freedom = variance + more + priors, (rows - 1) * (columns - 1)
-        ratios = (np.vdot(scores, scores) / totals - freedom * np.log(totals / priors)) / 2
-        return float(special.logsumexp(ratios) - np.log(len(priors))), scores
+        priors = _PRIOR_QUESTIONS[:, None] * max(2 * (rows + columns) / scores.size**2, 0.02)
+        totals = variance + more + priors
+        together = (np.vdot(scores, scores) / totals - freedom * np.log(totals / priors)) / 2
+        alone = (scores.ravel() ** 2 * scores.size / (freedom * totals) - np.log(totals / priors)) / 2
+        means = [np.logaddexp.reduce(each, axis=None) - np.log(each.size) for each in (together, alone)]
+        return float(np.logaddexp(*means) - np.log(2)), scores
 
+    @cached_property
     def interactions(self) -> list[Interaction]:
         """Those that are found, clearest first."""
         lines, found = self.space.lines, list[tuple[float, Interaction]]()
@@ -75,7 +83,7 @@ class InteractionCheck(AssumptionCheck):
         return [each for _, each in sorted(found, key=itemgetter(0))]
 
     def findings(self) -> list[str]:
-        if not (found := self.interactions()):
+        if not (found := self.interactions):
             return []
         named = "; ".join(
             "{} and {} interact ({} with {} does {} than their effects add up to)".format(

@@ -10,6 +10,7 @@ import numpy as np
 from hustings.stats.appraisal import Objective
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, radius
+from hustings.stats.levels import Levels
 
 FOLLOWED = 100
 """A plan follows at most this many of the candidates, though it shares the error between all of them."""
@@ -71,6 +72,13 @@ class Outlook:
     assumes: str  # of the annotators in a dead heat
     proviso: str = ""  # where the design does better or worse than this says
     least_even: float = 1  # the share of ballots that stay even under focus
+    levels: Levels | None = None  # that the candidates are made of
+    is_searched: bool = False  # they are all possible profiles, and too many to list
+
+    @property
+    def unit(self) -> float:
+        """The reach of the candidates whose scatter a plan states: profiles have no other."""
+        return float(self.reach.max()) if self.levels else 1
 
     @cached_property
     def distances(self) -> Floats:
@@ -97,4 +105,6 @@ class Outlook:
                 each = promise.split(self.candidates)
                 error = max(error, float(radius(moment.most / count, moment.unit / count**2, count, each)))
             errors.append(error)
+        if self.levels and self.is_searched:  # each attribute adds a bound of its own
+            return objective.error(errors, float(np.sqrt(self.levels.counts).sum()))
         return 2 * objective.error(errors, float(self.reach.max()))

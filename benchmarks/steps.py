@@ -1,0 +1,45 @@
+"""How well a directions study recovers people's own weights, when attributes are shown in coarse steps.
+
+python -m benchmarks.steps [STUDIES]
+"""
+
+import sys
+
+import numpy as np
+
+from benchmarks.directions_world import ask, camps, design_for, tallied, unit
+from hustings.stats.bounds import Guarantee
+
+ANYTIME = Guarantee("anytime", 0.05)
+
+
+def study(rng, steps, shares=(0.6, 0.3, 0.1), scatter=0.3, annotators=1_000):
+    """Whether a range missed, whether a check objected, and the largest error. A step count of 0 is none."""
+    attributes = [
+        {"name": f"a{place}", "min": -1, "max": 1, "step": 2 / count if count else None}
+        for place, count in enumerate(steps)
+    ]
+    dimension = len(steps)
+    design = design_for(unit(rng.standard_normal((20, dimension))), attributes=attributes)
+    population = camps(rng, dimension, shares, scatter)
+    types = population.types[population.choose(rng, annotators)]
+
+    def by_profiles(rng, rows, owner):
+        _, left, right = np.split(rows, 3, axis=1)
+        return np.vecdot(left - right, types[owner])
+
+    tally = tallied(design, 1, ask(design, rng, [5] * annotators, by_profiles))
+    found, truth = tally.moment(design.scope(), ANYTIME), population.moment(design.vectors, 1)
+    missed = np.any((truth < found.lower) | (found.upper < truth))
+    return missed, tally.refuted(), np.abs(found.estimate - truth).max()
+
+
+if __name__ == "__main__":
+    studies = int(sys.argv[1]) if sys.argv[1:] else 100
+    for steps in (0, 0, 0), (4, 0, 0), (4, 3, 0), (2, 0), (4, 3, 2):
+        for title, people in ("camps", {}), ("all alike", {"shares": (1,), "scatter": 0}):
+            rng = np.random.default_rng(0)
+            missed, alarms, error = np.mean([study(rng, steps, **people) for _ in range(studies)], axis=0)
+            print(
+                f"{steps!s:10} {title:10} missed {missed:.1%}  alarms {alarms:.1%}  largest error {error:.3f}"
+            )

@@ -1,0 +1,78 @@
+"""Steps, money and years in a directions study."""
+
+import numpy as np
+import pytest
+
+from benchmarks import steps
+from hustings.schemas.numbers import written
+from tests.support.driving import ok, refused
+
+HOME = [
+    {"name": "Bedrooms", "min": 1, "max": 5, "step": 1},
+    {"name": "Year built", "min": 1950, "max": 2020},
+    {"name": "Rent", "min": 1000, "max": 3000, "step": 50, "unit": "$/month"},
+    {"name": "Walk", "min": 0.1, "max": 0.9, "step": 0.1, "unit": "km"},
+]
+
+
+def test_profiles_show_whole_steps_years_and_money_and_follow_their_direction(sqlite_study):
+    study = sqlite_study(kind="directions", attributes=HOME, questions_per_ballot=100)
+    assert study.get()["attributes"][1]["step"] == 1
+    questions = ok(study.take())["questions"]
+    profiles = [each[side]["profile"] for each in questions for side in ("left", "right")]
+    bedrooms, years, rents, walks = (
+        {line["text"] for line in column} for column in zip(*profiles, strict=True)
+    )
+    assert bedrooms == set("12345")
+    assert years <= set(map(str, range(1950, 2021)))
+    assert rents <= {f"${each:,}/month" for each in range(1000, 3001, 50)}
+    assert walks == {f"0.{each} km" for each in range(1, 10)}
+
+    values = np.array([[line["value"] for line in each] for each in profiles])
+    apart = (values[::2] - values[1::2]) / [each["max"] - each["min"] for each in HOME]
+    cosines = np.vecdot(apart, [each["direction"] for each in questions]) / np.linalg.norm(apart, axis=1)
+    assert cosines.min() > 0.98
+
+
+def test_coarse_steps_leave_the_ranges_true_and_raise_no_alarm():
+    rng = np.random.default_rng(0)
+    missed, alarms, error = np.mean([steps.study(rng, (4, 3, 0)) for _ in range(20)], axis=0)
+    assert (missed <= 0.05, alarms, error < 0.06) == (True, 0, True)
+
+
+def test_a_liking_for_the_middle_is_still_found_among_steps(sqlite_study):
+    def likes_three_bedrooms(question):
+        left, right = (abs(question[side]["profile"][0]["value"] - 3) for side in ("left", "right"))
+        return {"choice": "left" if left < right else "right" if right < left else "tie"}
+
+    study = sqlite_study(
+        kind="directions", attributes=HOME[:2], candidates=[{"id": "a", "features": [3, 1990]}]
+    )
+    study.play({f"p{number}": likes_three_bedrooms for number in range(100)})
+    ranking = study.get("/ranking")
+    assert ranking["refuted"]
+    assert "'Bedrooms'" in ranking["warnings"][0]
+    assert "confidence" not in str(ranking["headline"])
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"), [(3, "whole number of steps"), (4, "kind: profiles"), (0, "step")]
+)
+def test_a_step_that_does_not_fit_is_refused(sqlite_study, step, cause):
+    body = {"name": "Homes", "kind": "directions", "attributes": [HOME[0] | {"step": step}, HOME[1]]}
+    assert cause in refused(sqlite_study().client.post("/studies", json=body), 422, "invalid_request")
+
+
+@pytest.mark.parametrize(
+    ("given", "text"),
+    [
+        ((-4.5, "£"), "-£4.50"),
+        ((250_000, "US$ a year"), "US$250,000 a year"),
+        ((1_200.5, "€", "de-AT"), "1\N{NARROW NO-BREAK SPACE}200,50 €"),
+        ((2.5, "%"), "2.5%"),
+        ((1_200, "EUR"), "1,200 EUR"),
+        ((0.00002, "g"), "0.00002 g"),
+    ],
+)
+def test_amounts_are_written_as_people_write_them(given, text):
+    assert written(*given) == text
