@@ -224,3 +224,21 @@ def test_other_kinds_of_study_have_no_effects(sqlite_study):
     study = sqlite_study()
     for path, query in ("/effects", {}), ("/shares", {}), ("/ranking", {"among": "all"}):
         assert "Only a profiles study" in refused(study.request("GET", path, **query), 422, "invalid_request")
+
+
+def test_a_plan_foresees_the_width_of_effects(split):
+    request = {"kind": "profiles", "attributes": LAPTOP, "annotators": 300}
+    learning = ok(split.client.post("/plan", json=request))["learning"]
+    level = by_level(split.get("/effects"))[900]
+    assert learning["effect_half_width"] == pytest.approx(level["upper"] - level["estimate"], rel=0.3)
+    assert 20 < learning["ruled_out"] < 48
+
+
+def test_a_plan_for_a_search_is_for_one_winner(split):
+    attributes = [{"name": str(each), "levels": list(range(5))} for each in range(7)]
+    request = {"kind": "profiles", "attributes": attributes, "annotators": 300}
+    plan = ok(split.client.post("/plan", json=request))
+    assert 300 < plan["typical"] < plan["expected"] < plan["worst_case"]
+    assert "one winner" in refused(
+        split.client.post("/plan", json=request | {"top": 3}), 422, "invalid_request"
+    )

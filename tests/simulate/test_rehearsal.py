@@ -9,6 +9,7 @@ from hustings.client import Client, Problem
 from hustings.simulate.checking import check
 from hustings.simulate.populations import Truth
 from hustings.simulate.rehearsal import rehearse
+from hustings.simulate.studies import made_up_study
 from tests.support.driving import options
 from tests.support.servers import ADMIN_KEY
 
@@ -70,6 +71,19 @@ def test_estimates_come_near_the_truth(client, name):
     assert (
         found.committee.best.truth >= max(found.committee.truth, found.committee.top_by_welfare.truth) - 1e-6
     )
+
+
+@pytest.mark.parametrize(("attributes", "ranked"), [(2, 9), (9, 1_000)])
+def test_a_profiles_study_needs_no_candidates_however_many_profiles_are_possible(client, attributes, ranked):
+    new = made_up_study("profiles", 12, attributes, 0, {})
+    found = rehearse(
+        client, client.create_study(**new.model_dump(exclude_unset=True)), "camps", 150, noise=0.3
+    )
+    assert [each.estimate for each in found.effects] == pytest.approx(
+        [each.truth for each in found.effects], abs=0.15
+    )
+    assert [len(each.candidates) for each in found.rankings] == [ranked, ranked]
+    assert found.committee.truth > found.rankings[0].candidates[0].truth
 
 
 def test_a_wrong_truth_is_reported_as_missed(client):

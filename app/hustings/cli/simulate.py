@@ -1,18 +1,20 @@
 """`hustings simulate`."""
 
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from hustings.cli.options import AsJson, Assignments, Key, Url, assigned, connect, given
-from hustings.cli.printing import marked, print_json, print_notes, print_table, progress_bar, say
+from hustings.cli.printing import labels, marked, print_json, print_notes, print_table, progress_bar, say
 from hustings.cli.studies import print_links
 
 if TYPE_CHECKING:
-    from hustings.cli.reports import Labels
     from hustings.simulate.checking import Check, CheckedCandidate, CheckedCommittee, CheckedRanking
     from hustings.simulate.people import Shape, UtilityTable
+
+_INTERVAL = "estimate", "lower", "upper"
 
 
 def simulate(
@@ -61,7 +63,6 @@ def simulate(
     key: Key = None,
 ) -> None:
     """Play simulated annotators, and compare with the truth."""
-    from hustings.cli.reports import labels
     from hustings.schemas.problem import invalid
     from hustings.schemas.study import CreatedStudy
     from hustings.simulate.people import UtilityTable
@@ -124,7 +125,7 @@ def _source(population: str) -> "Shape | UtilityTable":
     return read_utilities(Path(population))
 
 
-def print_check(check: "Check", names: "Labels", limit: int) -> None:
+def print_check(check: "Check", names: dict[str, str], limit: int) -> None:
     if check.effects:
         _print_effects(check.effects)
     for ranking in check.rankings:
@@ -135,41 +136,40 @@ def print_check(check: "Check", names: "Labels", limit: int) -> None:
 
 
 def _print_effects(rows: "list[CheckedCandidate]") -> None:
-    from hustings.cli.reports import INTERVAL, cells
-
     say()
     say(f"Effects: the 95% bounds hold the truth for {sum(each.covered for each in rows)} of {len(rows)}")
     print_table(
-        [*INTERVAL, "truth", "level"],
-        [(*cells(each), each.truth, each.id + ("" if each.covered else " (missed)")) for each in rows],
+        [*_INTERVAL, "truth", "level"],
+        [
+            (*attrgetter(*_INTERVAL)(each), each.truth, each.id + ("" if each.covered else " (missed)"))
+            for each in rows
+        ],
     )
 
 
-def _print_ranking(ranking: "CheckedRanking", names: "Labels", limit: int) -> None:
-    from hustings.cli.reports import INTERVAL, cells
-
+def _print_ranking(ranking: "CheckedRanking", names: dict[str, str], limit: int) -> None:
     rows, covered = ranking.candidates, sum(each.covered for each in ranking.candidates)
     say()
     say(f"Ranking by {ranking.objective}: the 95% bounds hold the truth for {covered:,} of {len(rows):,}")
     print_table(
-        [*INTERVAL, "truth", "candidate"],
+        [*_INTERVAL, "truth", "candidate"],
         [
             (
-                *cells(each),
+                *attrgetter(*_INTERVAL)(each),
                 each.truth,
-                marked(names[each.id], each.promise) + ("" if each.covered else " (missed)"),
+                marked(names.get(each.id, each.id), each.promise) + ("" if each.covered else " (missed)"),
             )
             for place, each in enumerate(rows)
             if place < limit or each.id == ranking.true_winner
         ],
     )
     if ranking.regret:
-        say(f"The true best is {names[ranking.true_winner]}, by {ranking.regret:.3f}.")
+        say(
+            f"The true best is {names.get(ranking.true_winner, ranking.true_winner)}, by {ranking.regret:.3f}."
+        )
 
 
 def _print_committee(committee: "CheckedCommittee") -> None:
-    from hustings.cli.reports import INTERVAL, cells
-
     say()
     say(
         f"Committee by top-choice welfare, audited by {committee.audited:,}:"
@@ -178,11 +178,11 @@ def _print_committee(committee: "CheckedCommittee") -> None:
     rivals = {"true best" if committee.exact else "best found": committee.best}
     rivals["top by welfare"] = committee.top_by_welfare
     print_table(
-        ["", *INTERVAL, "truth", "members"],
+        ["", *_INTERVAL, "truth", "members"],
         [
             (
                 marked("chosen", committee.promise),
-                *cells(committee),
+                *attrgetter(*_INTERVAL)(committee),
                 committee.truth,
                 ", ".join(committee.members),
             ),

@@ -12,23 +12,22 @@ from hustings.designs.profiles import ProfilesDesign
 from hustings.designs.profiles.interactions import InteractionCheck
 from hustings.results.figures import guarantee, listed, promise_of, rounded
 from hustings.results.possible import level_advantages, profiles_design
-from hustings.results.verdict import Measurement
+from hustings.results.verdict import Measurement, Verdict
 from hustings.results.view import View
 from hustings.schemas.effects import Effect, Effects, EffectsQuery, Importance
 from hustings.stats.appraisal import Welfare
 from hustings.stats.arrays import Floats
-from hustings.stats.bounds import Guarantee
+from hustings.stats.bounds import Guarantee, Intervals
 
 
 def effects(view: View, query: EffectsQuery) -> Effects:
     design, promise = profiles_design(view, "effects"), guarantee(query)
     with view.moments(design.estimators(2)) as tallies:
         first, scope = tallies[1], design.level_scope()
-        measured = Measurement(tallies, scope, Welfare(), promise)
-        usual = Measurement(tallies, scope, Welfare(), replace(promise, kind="pointwise"))
+        verdict = Verdict(tallies, scope, Welfare(), promise)
         fields = view.preamble(query, first.annotators, first.answers, list(tallies.values()))
-        levels = _levels(design, measured, usual)
-        attributes = _importances(design, first, measured.values.estimate, promise)
+        levels = _levels(design, verdict.shown, verdict.pointwise())
+        attributes = _importances(design, first, verdict.shown.values.estimate, promise)
         interactions = cast(InteractionCheck, cast(LinearTally, first).checks[0]).interactions
     return Effects(
         **fields,
@@ -39,10 +38,10 @@ def effects(view: View, query: EffectsQuery) -> Effects:
     )
 
 
-def _levels(design: ProfilesDesign, measured: Measurement, usual: Measurement) -> list[Effect]:
+def _levels(design: ProfilesDesign, measured: Measurement, usual: Intervals) -> list[Effect]:
     lines, spread = [line for own in design.space.lines for line in own], measured.spread()
     columns = {name: listed(each) for name, each in vars(measured.values).items()}
-    columns |= {"pointwise_lower": listed(usual.values.lower), "pointwise_upper": listed(usual.values.upper)}
+    columns |= {"pointwise_lower": listed(usual.lower), "pointwise_upper": listed(usual.upper)}
     for name, field in ("spread", "estimate"), ("spread_lower", "lower"), ("spread_upper", "upper"):
         columns[name] = listed(getattr(spread[0], field)) if spread else [None] * len(lines)
     return [

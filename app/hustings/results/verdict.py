@@ -152,7 +152,9 @@ class Verdict:
         if shown.promise.kind == "pointwise":
             return shown.values
         promise = replace(shown.promise, kind="pointwise")
-        return Measurement(shown.tallies, shown.scope, shown.objective, promise).values
+        usual, sure = Measurement(shown.tallies, shown.scope, shown.objective, promise).values, shown.values
+        # With few people an exact bound can be the tighter one.
+        return replace(usual, lower=np.fmax(usual.lower, sure.lower), upper=np.fmin(usual.upper, sure.upper))
 
     def contest(self, rule: TopRule = WINNER) -> Contest:
         values, order = self.sure.values, self.shown.order

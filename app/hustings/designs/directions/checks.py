@@ -88,10 +88,10 @@ class Consistency(AssumptionCheck):
         if (excess if self.noisier_allowed else abs(excess)) <= _allowed(variance, variance / annotators):
             return []
         return [
-            f"Annotators agree with themselves {products / annotators:.2f} times as much as "
+            f"People agree with themselves {products / annotators:.2f} times as much as "
             f"{'the declared response model' if self.responses.link else 'noise-free answers'} would have "
-            "them, so this estimate is biased. The k_wise estimator without a response model measures "
-            "utility as people express it."
+            "them, so this estimate is biased. With enough questions each and no response model, a study "
+            "measures utility as people express it."
         ]
 
 
@@ -109,8 +109,8 @@ class Ties(AssumptionCheck):
         if self.ties**2 <= 4 * self.answers:
             return []
         return [
-            f"{self.ties / self.answers:.1%} of answers are ties or skips, which this estimator does not "
-            "allow for, so it may be biased. The k_wise estimator does, given enough questions."
+            f"{self.ties / self.answers:.1%} of answers are ties or skips, which this way of scoring does "
+            "not allow for, so it may be biased. With more questions for each person it would."
         ]
 
 
@@ -161,7 +161,7 @@ class Strength(AssumptionCheck):
             if excess > _allowed(variance, weight / annotators / 16):
                 findings.append(
                     "Some annotators answer strongly more often than others, so they do not share one "
-                    "threshold and the graded estimate is biased. The k_wise and two_query estimators "
-                    "need no threshold."
+                    "threshold and the graded estimate is biased. With two questions or more for each "
+                    "person, none is needed."
                 )
         return findings
