@@ -1,5 +1,6 @@
 """Routes for segments."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -7,17 +8,38 @@ from fastapi import Query, Request, Response
 from hustings.api import scopes
 from hustings.api.responses import NOT_MODIFIED, send_report
 from hustings.api.routing import CurrentVisit, Router
-from hustings.results.reports import report
-from hustings.results.segments import segments
-from hustings.schemas.committee import PopulationQuery
-from hustings.schemas.segments import Segments
+from hustings.auth.access import Visit
+from hustings.auth.keys import Role
+from hustings.results.reports import Report, report
+from hustings.results.segment_members import members
+from hustings.results.segments import admin_segments, segments
+from hustings.results.view import View
+from hustings.schemas.problem import invalid
+from hustings.schemas.segments import MembershipPage, MembersQuery, Segments, SegmentsQuery
 
 router = Router("results")
 
 
 @router.get("/segments", scopes.VIEWER, fast=True, response_model=Segments, responses=NOT_MODIFIED)
 async def get_segments(
-    visit: CurrentVisit, request: Request, query: Annotated[PopulationQuery, Query()]
+    visit: CurrentVisit, request: Request, query: Annotated[SegmentsQuery, Query()]
 ) -> Response:
-    """The groups of like-minded annotators, with what each likes and dislikes."""
-    return send_report(request, await report(visit, segments, query, "fit" if query.fresh else "recent fit"))
+    """The camps of like-minded annotators, with what each likes and dislikes and whom it draws on."""
+    return send_report(request, await _report(visit, query))
+
+
+@router.get("/segments/members", scopes.ADMIN)
+async def list_segment_members(visit: CurrentVisit, query: Annotated[MembersQuery, Query()]) -> MembershipPage:
+    """Each annotator's likeliest segment, numbered as `GET /segments` has them for the same query."""
+    if (position := query.position) is not None and position > visit.study.counted:
+        raise invalid(f"`position` is {position}, but the study's log ends at {visit.study.counted}.")
+    if position is None:
+        asked = SegmentsQuery(**query.model_dump(include=set(SegmentsQuery.model_fields)))
+        position = (await _report(visit, asked)).position
+    view = replace(await View.of(visit.service, visit.study, query.where, query.tag), weighted=query.weighted)
+    return await visit.service.slow_pool.run(members, view, query, position)
+
+
+async def _report(visit: Visit, query: SegmentsQuery) -> Report:
+    compute = admin_segments if visit.role == Role.ADMIN else segments
+    return await report(visit, compute, query, "fit" if query.fresh else "recent fit")

@@ -1,5 +1,6 @@
 """A study's fitted population: one fit, from a capped sample, for every result about one state of the log."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from threading import Lock
 
@@ -15,7 +16,7 @@ from hustings.schemas.problem import Problem
 from hustings.schemas.results import ResultQuery
 from hustings.stats.arrays import Ints
 from hustings.stats.leaderboard.tally import Records
-from hustings.stats.population.evidence import Evidence
+from hustings.stats.population.evidence import Evidence, Support
 from hustings.stats.population.fit import FittedPopulation, fit_population
 from hustings.store import log
 
@@ -24,12 +25,18 @@ ANSWERS_EACH = 40  # that anyone in the sample keeps, beyond twice the average
 
 
 @dataclass(frozen=True)
-class Fitted:
-    population: FittedPopulation | None  # None without answers
+class Basis:
+    """What a fit rests on."""
+
     annotators: int  # the counts include imported comparisons and answers outside the sample
     answers: int
     share: float  # of the annotators who are in the sample
-    repeated: bool  # somebody in it gave two answers
+    support: Support | None  # None without answers
+
+
+@dataclass(frozen=True)
+class Fitted(Basis):
+    population: FittedPopulation | None  # None without answers
 
     def preamble(self, view: View, query: ResultQuery) -> Json:
         fields = view.preamble(query, self.annotators, self.answers)
@@ -49,10 +56,14 @@ class _Latest:
 _LATEST = Cached[_Latest](("revision", "edition"))
 
 
+def fit_name(view: View) -> Hashable:
+    """Tells apart the views of one study and log whose fits differ."""
+    return view.selection, (view.guarded, view.study.version) if view.weighting().weights else None
+
+
 def fitted(view: View) -> Fitted:
     """The fit at the study's position. The same log gives the same fit."""
-    study, cache = view.study, view.service.cache
-    name = view.selection, (view.guarded, study.version) if view.weighting().weights else None
+    study, cache, name = view.study, view.service.cache, fit_name(view)
     latest = cache.get(_LATEST, study, name) or cache.put(_LATEST, study, name, _Latest())
     with latest.lock:
         if latest.fitted is None or latest.position != study.counted:
@@ -61,13 +72,13 @@ def fitted(view: View) -> Fitted:
         return latest.fitted
 
 
-def why_no_spread(view: View, scope: Scope, fit: Fitted, *, refuse: bool) -> str | None:
+def why_no_spread(view: View, scope: Scope, fit: Basis, *, refuse: bool) -> str | None:
     """Why the answers so far do not show how people differ. With `refuse`, raises if they never will."""
-    if fit.repeated or view.design.one_answer_tells_all(scope):
+    if (fit.support and fit.support.repeating) or view.design.one_answer_tells_all(scope):
         return None
     try:
         view.design.estimator(2)
-        if fit.population is None:
+        if fit.support is None:
             return None
     except Problem:
         if refuse:
@@ -76,6 +87,13 @@ def why_no_spread(view: View, scope: Scope, fit: Fitted, *, refuse: bool) -> str
 
 
 def _fit(view: View) -> Fitted:
+    basis, evidence = sampled(view, most_answers(view.design))
+    population = basis.support and fit_population(evidence, np.random.default_rng(0))
+    return Fitted(**vars(basis), population=population)
+
+
+def sampled(view: View, most: int) -> tuple[Basis, Evidence]:
+    """About `most` of the answers, live and imported, by whole annotators where it can."""
     with view.moments({1: view.design.estimator(1)}) as tallies:
         annotators, answers = tallies[1].annotators, tallies[1].answers
     imported = comparable(view.design, view.imported())
@@ -87,16 +105,13 @@ def _fit(view: View) -> Fitted:
             )
         annotators, answers = annotators + len(people) - both, answers + len(imported)
 
-    most = most_answers(view.design)
     share = min(1, max(most / max(answers, 1), FEWEST_ANNOTATORS / max(annotators, 1)))
     each = int(2 * most / max(share * annotators, 1)) + ANSWERS_EACH
     rng, sample = np.random.default_rng(0), view.sample(share)
     imported = imported[(rng.random(len(people)) < share)[person] & (_turns(person) < each)]
     turn = sample.question - sample.question[np.searchsorted(sample.annotator, sample.annotator)]
     evidence = _evidence(view, sample.select(turn < each), imported)
-    population = fit_population(evidence, np.random.default_rng(0)) if len(evidence.grades) else None
-    repeated = population is not None and population.support.repeating > 0
-    return Fitted(population, annotators, answers, share, repeated)
+    return Basis(annotators, answers, share, evidence.support() if len(evidence.grades) else None), evidence
 
 
 def _evidence(view: View, sample: Readings, imported: Records) -> Evidence:

@@ -6,7 +6,7 @@ It can be fitted to a single answer, but what it then says is its prior and not 
 import numpy as np
 
 from hustings.designs.base import Scope
-from hustings.results.population import Fitted
+from hustings.results.population import Basis
 from hustings.results.view import View
 from hustings.stats.arrays import Bools
 
@@ -19,32 +19,32 @@ FEWEST_PER_CANDIDATE = 10
 TOO_FEW = "There are too few answers"
 
 
-def _informative_annotators(view: View, scope: Scope, fit: Fitted) -> int:
+def _informative_annotators(view: View, scope: Scope, fit: Basis) -> int:
     """How many annotators the fit knows enough about to tell how people differ."""
-    if fit.population is None:
+    if fit.support is None:
         return 0
-    support = fit.population.support
+    support = fit.support
     return support.annotators if view.design.one_answer_tells_all(scope) else support.repeating
 
 
-def known_candidates(view: View, scope: Scope, fit: Fitted) -> Bools:
+def known_candidates(view: View, scope: Scope, fit: Basis) -> Bools:
     """[N] those that enough people were asked about, or that are predicted from their features."""
     if scope.linear or (scope.vectors is not None and scope.vectors.any()):
         return np.ones(len(scope.ids), bool)
-    if fit.population is None or scope.numbers is None or not fit.population.support.by_candidate.size:
+    if fit.support is None or scope.numbers is None or not fit.support.by_candidate.size:
         return np.zeros(len(scope.ids), bool)
-    return fit.population.support.by_candidate[scope.numbers] >= FEWEST_PER_CANDIDATE * fit.share
+    return fit.support.by_candidate[scope.numbers] >= FEWEST_PER_CANDIDATE * fit.share
 
 
-def too_few_annotators(view: View, scope: Scope, fit: Fitted, fewest: int, purpose: str) -> str | None:
+def too_few_annotators(view: View, scope: Scope, fit: Basis, fewest: int, purpose: str) -> str | None:
     """A warning, if there are fewer informative annotators than `fewest`."""
-    if fit.population is None:
+    if fit.support is None:
         return f"{TOO_FEW} {purpose}: there are no answers yet."
     if (count := _informative_annotators(view, scope, fit)) >= fewest:
         return None
-    everyone = round(fit.annotators * fit.population.support.efficiency)
+    everyone = round(fit.annotators * fit.support.efficiency)
     who = "annotators" if count == everyone else "annotators with two answers or more"
-    weighted = " once they are weighted" if fit.population.support.efficiency < 1 else ""
+    weighted = " once they are weighted" if fit.support.efficiency < 1 else ""
     return f"{TOO_FEW} {purpose}: that takes {fewest} {who}, and the count is {count}{weighted}."
 
 

@@ -1,6 +1,6 @@
 """Answers as the population fit takes them, and their packing into blocks of equal length."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -55,6 +55,11 @@ class Evidence:
         """With each annotator counting by their weight, which is above 0. `annotators` may repeat."""
         labels, first = np.unique(annotators, return_index=True)
         return replace(self, row_weights=weights[first][np.searchsorted(labels, self.annotators)])
+
+    def of_annotators(self, labels: Ints) -> Self:
+        rows = np.flatnonzero(np.isin(self.annotators, labels))
+        columns = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "is_sorted"}
+        return replace(self, **{name: each[rows] for name, each in columns.items() if each is not None})
 
     @cached_property
     def weights(self) -> Floats:

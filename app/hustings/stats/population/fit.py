@@ -7,7 +7,6 @@ the fit averages over the populations that the answers allow, by Langevin sampli
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 import numpy as np
 
@@ -40,7 +39,6 @@ class FittedPopulation:
     ties: TieRule
     leniencies: Floats  # [T] what each type adds to all its scores before it applies that rule
     vector_scale: float
-    mixture_advantage: float  # in log-likelihood, over one normal population with the same two moments
     support: Support
     ratings: RatingScale | None = None  # with its cuts on the scale of the types
 
@@ -77,10 +75,6 @@ def fit_population(evidence: Evidence, rng: np.random.Generator) -> FittedPopula
         ratings = replace(ratings, cuts=ratings.cuts * np.mean([model.widths[2] for model in models]))
         if evidence.rates_each_once():  # then a rating is the utility itself, and its noise a part of taste
             likings, noise = likings + noise * rng.standard_normal(likings.shape), NO_NOISE
-    advantages = [
-        (Score(model, batch).log - Score(model.merged(), batch).log) @ batch.weights
-        for model, batch in zip(models[::8], cycle(batches))
-    ]
     return FittedPopulation(
         weights,
         likings,
@@ -88,7 +82,6 @@ def fit_population(evidence: Evidence, rng: np.random.Generator) -> FittedPopula
         ties,
         ties.leniency * rng.standard_normal(len(types)),
         evidence.vector_scale,
-        float(np.mean(advantages)),
         evidence.support(),
         ratings,
     )

@@ -4,8 +4,6 @@ Any spread-out population is fitted better by two classes than by one, given eno
 the two are placed along the line between their tastes. Camps make two bumps there, and a continuum makes one.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -29,16 +27,8 @@ STEPS = 40
 NEIGHBOURS = 8
 
 
-@dataclass(frozen=True)
-class Gap:
-    """By how much two bumps beat one, in log-likelihood."""
-
-    over_normal: float
-    over_any: float  # shape with one peak
-
-
-def gap_between(fit: Posterior, one: int, other: int) -> Gap:
-    """Each shape gets the line and the other classes that suit it best."""
+def gap_between(fit: Posterior, one: int, other: int) -> float:
+    """By how much two bumps beat the best single one, in log-likelihood. Each refits all the tastes."""
     mixture, ends = fit.mixture, [one, other]
     tastes = mixture.tastes.copy()
     tastes[:, ends] = classes.mean_tastes(mixture)[:, ends]
@@ -61,7 +51,7 @@ def gap_between(fit: Posterior, one: int, other: int) -> Gap:
     two = log_likelihood(_PLACES, _BUMPS, sizes.repeat(2))
     normal = log_likelihood(mean + 1.5 * deviation * _PLACES, _BELL, np.ones(1))
     shelves = log_likelihood(mean + deviation * _PLACES, _SHELVES, np.ones(len(_SHELVES)))
-    return Gap(two - normal, two - max(normal, shelves))
+    return two - max(normal, shelves)
 
 
 def variance_within(fit: Posterior, rng: np.random.Generator) -> float:

@@ -46,9 +46,11 @@ def prior_precision(tastes: int) -> Floats:
 class Posterior:
     """Where a mixture places each person, given their choices."""
 
-    def __init__(self, mixture: Mixture, choices: Choices) -> None:
+    def __init__(self, mixture: Mixture, choices: Choices, margins: Singles | None = None) -> None:
+        """`margins` [R, K] stand in for those of the mixture's tastes."""
         self.mixture, self.choices = mixture, choices
-        margins = choices.questions.margins(mixture.tastes) @ mixture.blends.astype(np.float32)
+        self._margins = choices.questions.margins(mixture.tastes) if margins is None else margins
+        margins = self._margins @ mixture.blends.astype(np.float32)
         self.agreement: Singles = 1 / (1 + np.exp(-margins.clip(-30, 30)))  # [R, P] the chance of each choice
         self.prior = mixture.mix @ mixture.shapes  # [P]
         self.log_joint = choices.by_person @ np.log(self.agreement) + np.log(self.prior + 1e-300)  # [n, P]
@@ -66,15 +68,31 @@ class Posterior:
             self.choices.by_person.T @ (self.chances * self.choices.weights[:, None]).astype(np.float32)
         )
 
+    @cached_property
+    def _slopes(self) -> Singles:
+        """[R, K] of the log-likelihood in each choice's margins."""
+        return np.asarray((self._counts * (1 - self.agreement)) @ self.mixture.blends.T.astype(np.float32))
+
+    @cached_property
+    def _curvatures(self) -> Singles:
+        """[R, K] likewise, if everyone's place were known."""
+        by_point = self._counts * self.agreement * (1 - self.agreement)
+        return np.asarray(by_point @ (self.mixture.blends.T**2).astype(np.float32))
+
     def slope(self) -> Floats:
         """[d + N, K] of the log-likelihood in the tastes."""
-        by_margin = (self._counts * (1 - self.agreement)) @ self.mixture.blends.T.astype(np.float32)
-        return self.choices.questions.gather(by_margin)
+        return self.choices.questions.gather(self._slopes)
 
     def information(self) -> Floats:
         """[d + N, K] about each score, if everyone's place were known."""
-        by_point = self._counts * self.agreement * (1 - self.agreement)
-        return self.choices.questions.squared.gather(by_point @ (self.mixture.blends.T**2).astype(np.float32))
+        return self.choices.questions.squared.gather(self._curvatures)
+
+    def held_out(self) -> "Posterior":
+        """With each choice judged as if the tastes had been fitted without it, by one Newton step."""
+        questions = self.choices.questions
+        doubts = questions.squared.margins(1 / (self.information() + 1 / prior_variances(questions)))
+        own_pull = doubts * self._slopes / np.maximum(1 - doubts * self._curvatures, 0.5)
+        return Posterior(self.mixture, self.choices, self._margins - own_pull)
 
     def people_by_shape(self) -> Floats:
         mixture = self.mixture

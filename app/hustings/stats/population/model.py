@@ -15,7 +15,6 @@ simulated rankings and ratings and two Polis tables; results change little with 
 """
 
 import math
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -132,17 +131,6 @@ class Model:
         factors = rng.standard_normal((pairs, FACTORS)) * np.sqrt(self.within_variance)
         offsets = factors @ self.loadings.T + rng.standard_normal(centres.shape) * np.sqrt(own)
         return np.concatenate([centres + offsets, centres - offsets])
-
-    def merged(self) -> "Model":
-        """One normal population with the same two moments."""
-        mean = self.shares @ self.centres
-        offsets = self.centres - mean
-        root = np.linalg.cholesky(np.diag(self.within_variance) + (offsets.T * self.shares) @ offsets)
-        model = copy(self)
-        model.loadings = self.loadings @ root
-        model.centres = np.linalg.solve(root, mean)[None]
-        model.shares, model.within_variance = np.ones(1), np.ones(FACTORS)
-        return model
 
 
 def _centred(values: Floats) -> Floats:
