@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from hustings.designs.base import Scope
 from hustings.designs.population import most_answers
-from hustings.designs.profiles import ProfilesDesign
 from hustings.results.population import Basis, fit_name, sampled, why_no_spread
 from hustings.results.support import FEWEST_FOR_SHARES, known_candidates, too_few_annotators, too_few_candidates
 from hustings.results.view import View
@@ -30,8 +29,6 @@ _FITS = Cached[FittedCamps](("version",))
 def described_by(view: View, query: SegmentsQuery) -> Scope:
     """The candidates that camps are described by, or else a study's levels."""
     scope = view.scope(query.context)
-    if isinstance(view.design, ProfilesDesign) and not len(view.design.catalog.active):
-        return view.design.level_scope()
     return scope
 
 

@@ -52,6 +52,7 @@ def segments(view: View, query: SegmentsQuery, for_admin: bool = False) -> Segme
         **fields,
         outcome=_OUTCOMES[camps.finding],
         camps=camps.found,
+        tentative=camps.finding == "likely",
         supported=supported,
         too_few_answers=not found,
         segments=found,
@@ -88,7 +89,7 @@ def _described(view: View, query: SegmentsQuery, basis: Basis, camps: Camps, for
         excess = sign * (own[camp] - own[camp].mean())
         order = np.argsort(-excess, kind="stable")[:SHOWN]
         return [
-            Liking(**level_or_id(scope, places[each]), utility=own[camp, each], others=others[camp, each])
+            Liking(id=scope.ids[places[each]], utility=own[camp, each], others=others[camp, each])
             for each in order[(excess > doubts[camp])[order] & is_described[camp]].tolist()
         ]
 

@@ -61,6 +61,8 @@ class Segments(Result):
     """What the answers show, whatever `count` was asked for."""
     camps: int = 0
     """How many camps the answers show: 0, or at least 2."""
+    tentative: bool = False
+    """The camps stand well apart, but the answers have not ruled out a range of tastes between them."""
     supported: bool = False
     """The answers show just these `segments`. It is false where `count` forced another number."""
     too_few_answers: bool

@@ -13,7 +13,7 @@ from scipy.special import ndtr, softmax
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population import classes
-from hustings.stats.population.choices import Questions, comparisons, first_rows, membership
+from hustings.stats.population.choices import Questions, comparisons, first_rows
 from hustings.stats.population.evidence import Evidence, RatingScale, Support
 from hustings.stats.population.fit import FittedPopulation
 from hustings.stats.population.likelihood import LAPSE
@@ -94,7 +94,10 @@ def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
     scores, widths = unpacked(found.x)
     slopes = derivatives(scores, widths)[1]
     curvatures = questions.squared.gather(counts * slopes**2) + 1 / variances
-    errors = np.sqrt(_clustered_variances(questions, counts * slopes, person) + 1 / variances) / curvatures
+    columns, own = questions.apart(person)
+    scatter = np.broadcast_to(1 / variances, scores.shape).copy()
+    np.add.at(scatter, columns, own.gather(counts * slopes) ** 2)
+    errors = np.sqrt(scatter) / curvatures
     ratings = evidence.rating_scale and replace(evidence.rating_scale, cuts=evidence.rating_scale.cuts * widths[1])
     dense = evidence.vectors.shape[1]
     return CampTastes(scores, errors, dense, evidence.vector_scale, widths[0], ratings, evidence.support())
@@ -104,15 +107,3 @@ def _by_other_answers(fit: Posterior, person: Ints, answer: Ints) -> Floats:
     """[R, K] each person's chances of the classes, without all that was read from that answer."""
     own = fit.choices.sources.T @ (fit.choices.worth[:, None] * np.log(fit.agreement))
     return classes.class_chances(fit.mixture, softmax(fit.log_joint[person] - own[answer], axis=1))
-
-
-def _clustered_variances(questions: Questions, slopes: Floats, person: Ints) -> Floats:
-    """[d + N, K] the sum over people of their squared slope in each score."""
-    people = membership(person).T
-    each_class = (people @ sparse.diags_array(column) for column in slopes.T)
-    return np.transpose(
-        [
-            np.r_[((sums @ questions.vectors) ** 2).sum(axis=0), ((sums @ questions.pairs) ** 2).sum(axis=0)]
-            for sums in each_class
-        ]
-    )

@@ -25,11 +25,12 @@ FEWEST_PEOPLE = 10
 MOST_ALIKE = 0.85  # the cosine between two camps' margins. Above it they differ mostly in how noisy they are.
 
 # These are in log-likelihood.
-LEAST_GAIN = -1  # from one class more. It is below 0 because `log_evidence` overcharges for each.
+FIRST_GAIN = -1  # the least from a second class. It is below 0 because `log_evidence` overcharges.
+FURTHER_GAIN = 1
 CLEAR_GAP = 2.5
 NO_GAP = -2
 
-TIGHT = 0.03  # the most variance within tight classes, as a part of that between them
+TIGHT, LOOSE = 0.03, 0.1  # the variance within classes in one direction, as a part of that between them
 SMALL_STUDY = 1_000  # choices
 
 Finding = Literal["clear", "likely", "unsure", "none"]
@@ -73,7 +74,8 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
     # Three camps may show no gap when they are fitted as two, so one miss does not end the search.
     while len(fits) < min(most, max(found, 1) + 2):
         fits.append(next(growing))
-        if (gain := fits[-1].log_evidence() - fits[-2].log_evidence()) < LEAST_GAIN:
+        gain = fits[-1].log_evidence() - fits[-2].log_evidence()
+        if gain < (FIRST_GAIN if len(fits) == 2 else FURTHER_GAIN):
             break
         findings[len(fits)] = _judge(fits[-1], gain)
         found = len(fits) if findings[len(fits)] in ("likely", "clear") else found
@@ -114,11 +116,12 @@ def _judge(fit: Posterior, gain: float) -> Finding:
     weakest: Finding = "clear"
     for one, other in pairs:
         gap = gap_between(fit, one, other)
-        is_tight = within < TIGHT * np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4
+        between = np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4
+        if gap < (likely_gap if within > LOOSE * between else NO_GAP):
+            return "none"
         if gap < CLEAR_GAP:
-            if gap < NO_GAP or not is_tight:
-                return "none"
-            weakest = min(weakest, "likely" if gap > likely_gap else "unsure", key=_WEAKEST_FIRST.index)
+            finding: Finding = "likely" if within < TIGHT * between and gap > likely_gap else "unsure"
+            weakest = min(weakest, finding, key=_WEAKEST_FIRST.index)
     return weakest
 
 

@@ -45,6 +45,14 @@ class Questions:
         single, dense = tastes.astype(np.float32), self.vectors.shape[1]
         return np.asarray(self.vectors @ single[:dense] + self.pairs @ single[dense:])
 
+    def apart(self, person: Ints) -> tuple[Ints, "Questions"]:
+        """The same rows, with columns of their own for each person. Also the column that each copies."""
+        whole = sparse.hstack([csr_array(self.vectors), self.pairs], format="csr")
+        owners = person.repeat(np.diff(whole.indptr))
+        keys, columns = np.unique(owners * whole.shape[1] + whole.indices, return_inverse=True)
+        own = csr_array((whole.data, columns, whole.indptr), shape=(len(person), len(keys)))
+        return keys % whole.shape[1], Questions(self.vectors[:, :0], own)
+
     def overlaps(self, one: Ints, other: Ints) -> Floats:
         """The inner products of those rows, two by two."""
         own = (self.pairs[one] * self.pairs[other]).sum(axis=1)

@@ -60,10 +60,11 @@ def variance_within(fit: Posterior, rng: np.random.Generator) -> float:
     Someone who likes an option more than their class does surprises it alike in two answers about that option.
     """
     choices, keenness = fit.choices, fit.mixture.blends.sum(axis=0)
-    rows = rng.permutation(np.flatnonzero(np.diff(choices.sources.indptr) == 1))
+    rows = rng.permutation(len(choices.person))
     one, other = (rows[each] for each in neighbours(choices.person[rows], NEIGHBOURS))
-    answer = choices.sources.indices[choices.sources.indptr[:-1]]
-    overlaps = choices.questions.overlaps(one, other) * (answer[one] != answer[other])
+    # Choices from one order share its slips too. So do those from one rating, but a rating is the taste itself.
+    same_answers = abs(choices.sources[one] - choices.sources[other]).sum(axis=1) == 0
+    overlaps = choices.questions.overlaps(one, other) * ~same_answers
     one, other, overlaps = (each[overlaps != 0] for each in (one, other, overlaps))
     chances = (fit.chances * choices.weights[:, None])[choices.person[one]] * keenness**2
     surprises = chances * (1 - fit.agreement[one]) * (1 - fit.agreement[other])

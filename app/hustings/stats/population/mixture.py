@@ -88,11 +88,12 @@ class Posterior:
         return self.choices.questions.squared.gather(self._curvatures)
 
     def held_out(self) -> "Posterior":
-        """With each choice judged as if the tastes had been fitted without it, by one Newton step."""
-        questions = self.choices.questions
-        doubts = questions.squared.margins(1 / (self.information() + 1 / prior_variances(questions)))
-        own_pull = doubts * self._slopes / np.maximum(1 - doubts * self._curvatures, 0.5)
-        return Posterior(self.mixture, self.choices, self._margins - own_pull)
+        """With each person judged as if the tastes had been fitted without them, by one Newton step."""
+        questions, person = self.choices.questions, self.choices.person
+        precisions = self.information() + 1 / prior_variances(questions)
+        columns, own = questions.apart(person)
+        others = precisions[columns] - own.squared.gather(self._curvatures)
+        return Posterior(self.mixture, self.choices, self._margins - own.margins(own.gather(self._slopes) / others))
 
     def people_by_shape(self) -> Floats:
         mixture = self.mixture
