@@ -38,10 +38,12 @@ class People:
         no_pairs = pair_questions(np.full(len(grades), -1), np.full(len(grades), -1), 0)
         return Evidence(np.arange(count).repeat(answers), grades, questions.reshape(-1, size), no_pairs)
 
-    def asked(self, rng, answers, ask, noise=1.7):
+    def asked(self, rng, answers, ask, noise=1):
         """On the service's own ballots, for any type of question. Returns the design too."""
         world = AskedWorld(self.scores, ask, noise=2 * noise / np.ptp(self.scores))
-        study = ListStudy(world.crowd, rng, (), ask=ask, questions_per_ballot=answers, ballots_per_annotator=1)
+        study = ListStudy(
+            world.crowd, rng, (), ask=ask, questions_per_ballot=answers, ballots_per_annotator=1
+        )
         everyone = study.arrive(len(self.scores))
         study.people[:] = range(len(self.scores))
         study.ask(everyone)
@@ -71,7 +73,9 @@ def spread_out(rng, people, candidates, spread=1.5, factors=(), even=False):
     shape = people, len(factors)
     places = rng.uniform(-1, 1, shape) * np.sqrt(3) if even else rng.standard_normal(shape)
     lines = (places * factors) @ rng.standard_normal((len(factors), candidates))
-    return People(rng.standard_normal(candidates) + lines + spread * rng.standard_normal((people, candidates)))
+    return People(
+        rng.standard_normal(candidates) + lines + spread * rng.standard_normal((people, candidates))
+    )
 
 
 def careless(people, rng, noisy=0.35, one_sided=0.15):

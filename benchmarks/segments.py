@@ -45,7 +45,10 @@ line = partial(spread_out, spread=0.3, factors=[1])
 SIZES = (200, 6, 5), (300, 25, 20), (3_000, 6, 5), (3_000, 25, 20)
 CASES = [
     ("three camps", Case(three, 300, 25, 20)),
-    ("three camps, half careless", Case(lambda rng, *size: careless(three(rng, *size, strength=2), rng), 300, 25, 20)),
+    (
+        "three camps, half careless",
+        Case(lambda rng, *size: careless(three(rng, *size, strength=2), rng), 300, 25, 20),
+    ),
     ("three camps", Case(three, 3_000, 25, 20)),
     ("three camps", Case(three, 300, 25, 7, "rank")),
     ("three camps", Case(three, 300, 25, 10, "best_worst")),
@@ -54,7 +57,10 @@ CASES = [
     ("two opposed camps", Case(opposed, 200, 6, 5)),
     ("two unrelated camps", Case(two, 200, 6, 5)),
     *(("spread out", Case(spread_out, *size)) for size in [*SIZES, (300, 6, 40)]),
-    *(("spread out", Case(spread_out, 300, 10, 7, ask)) for ask in ("rank", "best_worst", "rating", "direction")),
+    *(
+        ("spread out", Case(spread_out, 300, 10, 7, ask))
+        for ask in ("rank", "best_worst", "rating", "direction")
+    ),
     *(("two factors", Case(partial(spread_out, factors=[1.6, 1]), *size)) for size in SIZES),
     *(("normal line", Case(line, *size)) for size in SIZES),
     *(("even line", Case(partial(line, even=True), *size)) for size in SIZES),
@@ -65,7 +71,9 @@ CASES = [
 def latent_classes(evidence, count, rng):
     """The usual latent-class logit, from three random starts: its BIC, and each person's class."""
     signs = np.sign(evidence.grades)
-    rows = (sparse.hstack([sparse.csr_array(evidence.vectors), evidence.pairs]).tocsr() * signs[:, None]).tocsr()
+    rows = (
+        sparse.hstack([sparse.csr_array(evidence.vectors), evidence.pairs]).tocsr() * signs[:, None]
+    ).tocsr()
     people = sparse.csr_array((abs(signs) * 1.0, (evidence.annotators, np.arange(len(signs)))))
     size, ends = rows.shape[1], []
 
@@ -81,7 +89,9 @@ def latent_classes(evidence, count, rng):
     for _ in range(3):
         start = np.r_[np.zeros(count), 0.3 * rng.standard_normal(size * count)]
         options = {"maxiter": 100, "ftol": 1e-6}
-        ends.append(optimize.minimize(lambda at: loss(at)[:2], start, jac=True, method="L-BFGS-B", options=options))
+        ends.append(
+            optimize.minimize(lambda at: loss(at)[:2], start, jac=True, method="L-BFGS-B", options=options)
+        )
     best = min(ends, key=lambda end: end.fun)
     parameters = count * (size - bool(evidence.pairs.shape[1])) + count - 1
     return 2 * best.fun + parameters * np.log(people.shape[0]), loss(best.x)[2].argmax(axis=1)
@@ -105,12 +115,16 @@ def placed_rightly(found, true):
 def camp_utilities(fit):
     """[K, candidates] as a list of pairs reports them."""
     population = fit.tastes.population(32)
-    return win_rates(population, population.likings, population.likings).reshape(len(fit.shares), 32, -1).mean(1)
+    return (
+        win_rates(population, population.likings, population.likings).reshape(len(fit.shares), 32, -1).mean(1)
+    )
 
 
 def exaggeration(fit, people):
     """The true difference between a camp and the rest, per unit of the reported one, inverted."""
-    true = np.array([people.utilities()[people.camps == each].mean(axis=0) for each in range(len(fit.shares))])
+    true = np.array(
+        [people.utilities()[people.camps == each].mean(axis=0) for each in range(len(fit.shares))]
+    )
     true, told = true[matched(fit.chances.argmax(axis=1), people.camps)], camp_utilities(fit)
     true, told = (each - each.mean(axis=0) for each in (true, told))
     return np.sum(told * told) / np.sum(told * true)
@@ -140,7 +154,7 @@ def measure(case, seed):
 
 
 def real_people(path, studies):
-    """Everyone in the table answers once, without noise. Their two groups by all their scores are the yardstick."""
+    """Everyone in the table answers, without noise. The yardstick is k-means on all their scores."""
     scores = np.loadtxt(path, delimiter=",", skiprows=1)
     centred = scores - scores.mean(axis=1, keepdims=True)
     sides = two_means(centred)
@@ -151,7 +165,9 @@ def real_people(path, studies):
             fit = find_camps(evidence, MOST_SEGMENTS, 2)
             counts[fit.found or fit.finding] += 1
             placed.append(placed_rightly(fit.chances.argmax(axis=1), sides[fit.labels]))
-        print(f"{path.parent.name}, {answers} x {ask}: {dict(counts)}, placed as k-means {np.mean(placed):.2f}")
+        print(
+            f"{path.parent.name}, {answers} x {ask}: {dict(counts)}, placed as k-means {np.mean(placed):.2f}"
+        )
 
 
 def two_means(points):

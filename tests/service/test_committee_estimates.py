@@ -66,9 +66,9 @@ def test_shares_wait_for_fifty_people_and_count_whole_ones(sqlite_study):
     study.play(people(scores[:49]))
     early = committee(study)
     assert [member["share"] for member in early["members"]] == [None] * 3
-    assert not early["too_few_answers"] and study.get("/segments", fresh=True)["too_few_answers"]
+    assert not early["too_few_answers"] and study.get("/segments", count=2)["too_few_answers"]
     study.play(people(scores[49:], "last"))
-    for parts in committee(study)["members"], study.get("/segments", fresh=True)["segments"]:
+    for parts in committee(study)["members"], study.get("/segments", fresh=True, count=2)["segments"]:
         counts = np.array([50 * each["share"] for each in parts])
         assert counts == pytest.approx(counts.round()) and counts.sum() == pytest.approx(50)
 
@@ -81,11 +81,12 @@ def test_a_long_list_waits_until_its_candidates_have_been_asked_about(sqlite_stu
 
 def test_a_candidate_with_no_answers_is_never_named(sqlite_study):
     study = sqlite_study(candidates=options(4), questions_per_ballot=3)
-    study.play(people([range(4)] * 60))
+    study.play(people([range(4), range(4, 0, -1)] * 30))
     ok(study.request("POST", "/candidates", {"candidates": [{"id": "late", "text": "Unseen"}]}))
-    found, (segment,) = committee(study, size=4), study.get("/segments", fresh=True)["segments"]
+    found, (segment, _) = committee(study, size=4), study.get("/segments", fresh=True)["segments"]
     assert "late" not in names(found) + found["top_by_welfare"]["members"]
-    assert "late" not in [each["id"] for each in segment["favourites"] + segment["least_liked"]]
+    named = {each["id"] for each in segment["favourites"] + segment["least_liked"]}
+    assert {"c0", "c3"} <= named and "late" not in named
     assert "1 of the candidates are left out" in found["warnings"][0]
     for params in {"size": 5}, {"keep": "late"}, {"members": ["c3", "late"]}:
         assert committee(study, **params)["estimate"] is None

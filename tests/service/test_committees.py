@@ -89,18 +89,6 @@ def test_a_committee_of_one_is_the_winner_of_the_ranking(divided):
     assert all(alone[name] == winner[name] for name in ("estimate", "lower", "upper"))
 
 
-def test_segments_are_the_camps_and_one_camp_is_one_segment(divided):
-    large, small = divided.get("/segments", key=divided.viewer_key)["segments"]
-    assert (large["share"], small["share"]) == pytest.approx((0.7, 0.3), abs=0.04)
-    assert (large["favourites"][0]["id"], large["least_liked"][0]["id"]) == ("c0", "c5")
-    assert (small["favourites"][0]["id"], small["least_liked"][0]["id"]) == ("c5", "c0")
-    assert small["favourites"][0]["utility"] > 0.7 > -0.7 > small["favourites"][0]["others"]
-
-    within = divided.get("/segments", where="side:small")
-    assert within["annotators"] == 180
-    assert [(each["share"], each["favourites"][0]["id"]) for each in within["segments"]] == [(1, "c5")]
-
-
 @pytest.mark.parametrize(
     ("params", "status", "code", "cause"),
     [

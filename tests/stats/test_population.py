@@ -7,14 +7,12 @@ from scipy import sparse, special, stats
 from benchmarks.committee_loss import study
 from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, opinions, ratings
 from benchmarks.directions_world import unit
-from benchmarks.segment_counts import camps, group_shares
 from hustings.stats.leaderboard.tally import RECORD
 from hustings.stats.population.committee import serve
 from hustings.stats.population.evidence import Evidence, pack, pair_questions
 from hustings.stats.population.fit import FittedPopulation, _sample, fit_population
 from hustings.stats.population.likelihood import LAPSE, box_likelihood, refined_derivatives
 from hustings.stats.population.model import Layout, Model, Score
-from hustings.stats.population.segments import find_groups
 from hustings.stats.population.ties import TieRule
 from hustings.stats.population.utilities import linear_utilities, win_rates
 
@@ -82,8 +80,6 @@ def test_weights_make_a_skewed_sample_speak_for_the_population():
         assert population.support.annotators == population.support.repeating == effective
         assert utilities.mean(axis=0) == pytest.approx(truth, abs=0.06)
         assert serve(utilities[:, [0, 5]], [0]).shares == pytest.approx([young, 1 - young], abs=0.05)
-        groups = find_groups(population, utilities, 1_000, rng)
-        assert np.bincount(groups) / len(groups) == pytest.approx([young, 1 - young], abs=0.05)
 
 
 @pytest.mark.parametrize(("dense", "candidates"), [(3, 0), (0, 4), (2, 4)])
@@ -120,7 +116,7 @@ def test_the_gradient_covers_the_cuts_of_ratings_beside_comparisons():
 def test_win_rates_are_the_mean_expected_answer_against_the_reference():
     scores = np.random.default_rng(0).standard_normal((50, 9))
     population = FittedPopulation(
-        scores[:, :0], scores, 0.3, TieRule(band=0.5), np.zeros(50), 1, 0, support=None
+        scores[:, :0], scores, 0.3, TieRule(band=0.5), np.zeros(50), 1, support=None
     )
     margins = scores[:, :, None] - scores[:, None, :7]
     exact = (special.ndtr((margins - 0.5) / 0.3) - special.ndtr((-margins - 0.5) / 0.3)).mean(axis=2)
@@ -200,20 +196,9 @@ def test_a_lone_annotator_with_any_answers_gives_a_finite_population(grades):
     assert np.abs(win_rates(population, population.likings, population.likings)).max() <= 0.5
 
 
-@pytest.mark.parametrize(
-    ("shares", "scatter", "dimension"), [([0.5, 0.3, 0.2], 0.3, 8), ([1], 0.5, 8), ([1], 0, 4), ([1], 100, 2)]
-)
-def test_groups_are_found_only_where_there_are_any(shares, scatter, dimension):
-    rng = np.random.default_rng(0)
-    world = camps(rng, shares, scatter, dimension)
-    assert group_shares(world, rng, 1_000) == pytest.approx(shares, abs=0.06)
-
-
 @pytest.mark.parametrize("camps", [[[4, 0, 3, 2, 1], [0, 4, 3, 2, 1]], [range(8), range(8, 0, -1)]])
-def test_two_camps_without_any_noise_keep_their_utilities_and_are_two_groups(camps):
+def test_two_camps_without_any_noise_keep_their_utilities(camps):
     world, rng = ListWorld(np.array(camps)[[0, 0, 0, 1]]), np.random.default_rng(0)
     population = world.fit(world.ask(rng, 600, 4))
     utilities = world.model_utilities(population)
     assert np.abs(utilities[:, None] - world.utilities).mean(axis=2).min(axis=1).mean() < 0.03
-    groups = find_groups(population, utilities, 600, rng)
-    assert np.bincount(groups) / len(groups) == pytest.approx([0.75, 0.25], abs=0.06)

@@ -29,7 +29,9 @@ async def get_segments(
 
 
 @router.get("/segments/members", scopes.ADMIN)
-async def list_segment_members(visit: CurrentVisit, query: Annotated[MembersQuery, Query()]) -> MembershipPage:
+async def list_segment_members(
+    visit: CurrentVisit, query: Annotated[MembersQuery, Query()]
+) -> MembershipPage:
     """Each annotator's likeliest segment, numbered as `GET /segments` has them for the same query."""
     if (position := query.position) is not None and position > visit.study.counted:
         raise invalid(f"`position` is {position}, but the study's log ends at {visit.study.counted}.")

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from hustings.designs.base import Scope
 from hustings.designs.population import most_answers
 from hustings.results.population import Basis, fit_name, sampled, why_no_spread
-from hustings.results.support import FEWEST_FOR_SHARES, known_candidates, too_few_annotators, too_few_candidates
+from hustings.results.support import (
+    FEWEST_FOR_SHARES,
+    known_candidates,
+    too_few_annotators,
+    too_few_candidates,
+)
 from hustings.results.view import View
 from hustings.runtime.cache import Cached, array_bytes
 from hustings.schemas.problem import invalid
@@ -28,8 +33,7 @@ _FITS = Cached[FittedCamps](("version",))
 
 def described_by(view: View, query: SegmentsQuery) -> Scope:
     """The candidates that camps are described by, or else a study's levels."""
-    scope = view.scope(query.context)
-    return scope
+    return view.scope(query.context)
 
 
 def fitted_camps(view: View, query: SegmentsQuery) -> FittedCamps:

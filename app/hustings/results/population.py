@@ -88,7 +88,7 @@ def why_no_spread(view: View, scope: Scope, fit: Basis, *, refuse: bool) -> str 
 
 def _fit(view: View) -> Fitted:
     basis, evidence = sampled(view, most_answers(view.design))
-    population = basis.support and fit_population(evidence, np.random.default_rng(0))
+    population = fit_population(evidence, np.random.default_rng(0)) if basis.support else None
     return Fitted(**vars(basis), population=population)
 
 

@@ -73,7 +73,9 @@ def _forced(count: int, camps: Camps) -> str:
     return f"`count` is {count}, but the answers {shown}. Other answers might divide people differently."
 
 
-def _described(view: View, query: SegmentsQuery, basis: Basis, camps: Camps, for_admin: bool) -> list[Segment]:
+def _described(
+    view: View, query: SegmentsQuery, basis: Basis, camps: Camps, for_admin: bool
+) -> list[Segment]:
     assert camps.tastes is not None
     scope, shares = described_by(view, query), camps.shares[:, None]
     places = np.flatnonzero(known_candidates(view, scope, basis))
@@ -95,7 +97,12 @@ def _described(view: View, query: SegmentsQuery, basis: Basis, camps: Camps, for
 
     whole_shares = rounded(in_whole_people(camps.shares, basis.annotators))
     return [
-        Segment(share=whole_shares[camp], favourites=likings(camp, 1), least_liked=likings(camp, -1), groups=groups)
+        Segment(
+            share=whole_shares[camp],
+            favourites=likings(camp, 1),
+            least_liked=likings(camp, -1),
+            groups=groups,
+        )
         for camp, groups in enumerate(declared_groups(view, camps, for_admin))
     ]
 

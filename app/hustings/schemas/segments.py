@@ -72,6 +72,7 @@ class Segments(Result):
 
 
 class MembersQuery(SegmentsQuery, PageQuery):
+    format: Literal["json"] = "json"
     position: int | None = Field(None, ge=0)
     """That of the first page, so that later pages use the same segments while answers arrive."""
 

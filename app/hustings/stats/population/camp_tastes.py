@@ -8,21 +8,22 @@ probit of all the answers, ties and ratings too, as `FittedPopulation` has it.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from scipy.special import ndtr, softmax
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population import classes
-from hustings.stats.population.choices import Questions, comparisons, first_rows
+from hustings.stats.population.choices import Questions, comparisons, diagonal, first_rows
 from hustings.stats.population.evidence import Evidence, RatingScale, Support
 from hustings.stats.population.fit import FittedPopulation
 from hustings.stats.population.likelihood import LAPSE
-from hustings.stats.population.mixture import Posterior, prior_precision, prior_variances
+from hustings.stats.population.mixture import Posterior, descend, prior_precision, prior_variances
 from hustings.stats.population.ties import TieRule
 
 LOGIT_PER_PROBIT = 1.7
 FAR = 50.0  # stands for an edge at infinity
 STEPS = 60
+AGREEMENTS = 1 - 0.6 / 2 ** np.arange(10)  # the correlations between camps' scores that the prior may have
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class CampTastes:
 def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
     """For the classes of a `fit` to that evidence."""
     compared, worth = comparisons(evidence)
-    rated = sparse.eye_array(len(evidence.grades), format="csr")[evidence.is_rating]
+    rated = diagonal(evidence.is_rating * 1.0)[evidence.is_rating]
     sums = sparse.vstack([compared, rated], format="csr")
     questions, rows = Questions.of(evidence, sums, evidence.vector_scale), first_rows(sums)
     person = np.searchsorted(fit.choices.labels, evidence.annotators[rows])
@@ -89,18 +90,40 @@ def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
         by_scores = (questions.gather(counts * by_margin) - pull) * units
         return np.sum(pull * scores) / 2 - log, -np.append(by_widths, by_scores)
 
-    options = {"maxiter": STEPS, "gtol": 0.02}
-    found = optimize.minimize(loss, np.zeros(units.size + 2), jac=True, method="L-BFGS-B", options=options)
-    scores, widths = unpacked(found.x)
+    scores, widths = unpacked(descend(loss, units.size + 2, STEPS))
     slopes = derivatives(scores, widths)[1]
-    curvatures = questions.squared.gather(counts * slopes**2) + 1 / variances
-    columns, own = questions.apart(person)
-    scatter = np.broadcast_to(1 / variances, scores.shape).copy()
-    np.add.at(scatter, columns, own.gather(counts * slopes) ** 2)
-    errors = np.sqrt(scatter) / curvatures
-    ratings = evidence.rating_scale and replace(evidence.rating_scale, cuts=evidence.rating_scale.cuts * widths[1])
+    information = np.stack([questions.squared.gather(counts * slopes * each[:, None]) for each in slopes.T], axis=1)
+    scores, errors = _shrunk(scores, information, variances)
+    errors *= np.sqrt(_design_effect(questions, counts, slopes, person))
+    ratings = evidence.rating_scale and replace(
+        evidence.rating_scale, cuts=evidence.rating_scale.cuts * widths[1]
+    )
     dense = evidence.vectors.shape[1]
     return CampTastes(scores, errors, dense, evidence.vector_scale, widths[0], ratings, evidence.support())
+
+
+def _shrunk(scores: Floats, information: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """The scores and their errors, under the agreement between camps that makes the answers most probable.
+
+    So camps that differ by no more than noise are drawn together. `information` is [d + N, K, K].
+    """
+    count, variances = scores.shape[1], variances[..., None]
+    pulls = np.matvec(information + prior_precision(count) / variances, scores)
+
+    def posterior(agreement: float) -> tuple[float, Floats, Floats]:
+        prior = prior_precision(count, agreement) / variances
+        covariances = np.linalg.inv(information + prior)
+        means = np.matvec(covariances, pulls)
+        log_evidence = np.sum(pulls * means) + np.linalg.slogdet(covariances @ prior).logabsdet.sum()
+        return log_evidence, means, np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
+
+    return max(map(posterior, AGREEMENTS), key=lambda each: each[0])[1:]
+
+
+def _design_effect(questions: Questions, counts: Floats, slopes: Floats, person: Ints) -> float:
+    """How many times the scores' variance grows because one person's answers go together."""
+    clustered = np.sum(questions.apart(person)[1].gather(counts * slopes) ** 2)
+    return float(max(clustered / (questions.squared.gather(counts * slopes**2).sum() + 1e-9), 1))
 
 
 def _by_other_answers(fit: Posterior, person: Ints, answer: Ints) -> Floats:

@@ -64,7 +64,9 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
     rng = np.random.default_rng(0)
     choices = Choices.of(evidence, evidence.vector_scale)
     if len(choices.person) > MOST_CHOICES:
-        kept = rng.permutation(choices.labels)[: -(-MOST_CHOICES * len(choices.labels) // len(choices.person))]
+        kept = rng.permutation(choices.labels)[
+            : -(-MOST_CHOICES * len(choices.labels) // len(choices.person))
+        ]
         evidence = evidence.of_annotators(kept)
         choices = Choices.of(evidence, evidence.vector_scale)
 
@@ -85,6 +87,9 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
     count = count or found or 1
     fits += islice(growing, max(count - len(fits), 0))
     fit = Posterior(classes.largest_first(fits[count - 1].mixture), choices).held_out()
+    tastes = None
+    if count > 1:
+        tastes = fit_camp_tastes(evidence, fit if count <= found else classes.cross_fitted(fit, rng))
     return Camps(
         finding,
         found,
@@ -93,7 +98,7 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
         classes.class_chances(fit.mixture, fit.chances),
         choices.weights,
         evidence.vector_scale,
-        fit_camp_tastes(evidence, fit) if count > 1 else None,
+        tastes,
     )
 
 
@@ -135,7 +140,9 @@ def _could_show_camps(evidence: Evidence) -> bool:
     answers = np.bincount(owner, 1 - is_tie / 2).clip(2, 30)
     columns = evidence.vectors.shape[1] or np.count_nonzero(abs(evidence.pairs).sum(axis=0))
     weights = evidence.weights[first]
-    return bool(weights.sum() / (weights @ weights) * weights @ (answers * (answers - 2)) >= 200 * (columns + 6))
+    return bool(
+        weights.sum() / (weights @ weights) * weights @ (answers * (answers - 2)) >= 200 * (columns + 6)
+    )
 
 
 def people_by_category(camps: Camps, categories: Ints) -> Floats:

@@ -82,8 +82,8 @@ class Choices:
         rated, rated_worth = _rating_differences(evidence)
         sums, worth = sparse.vstack([compared, rated], format="csr"), np.r_[worth, rated_worth]
         outcomes = np.sign(sums @ np.where(evidence.is_rating, evidence.leanings, evidence.grades))
-        sums = (sparse.diags_array(outcomes) @ sums)[outcomes != 0]
-        answers = membership(np.cumsum(evidence.begins_answer) - 1)
+        sums = (diagonal(outcomes) @ sums)[outcomes != 0]
+        answers = _membership(np.cumsum(evidence.begins_answer) - 1)
         weights = evidence.weights[first]
         return cls(
             Questions.of(evidence, sums, vector_scale),
@@ -101,9 +101,13 @@ class Choices:
         return csr_array((self.worth, (self.person, rows)), shape=(len(self.labels), len(rows)))
 
 
-def membership(labels: Ints) -> csr_array:
+def diagonal(values: Floats | Ints) -> csr_array:
+    return csr_array(sparse.diags_array(values, dtype=np.float64))
+
+
+def _membership(labels: Ints) -> csr_array:
     """[len(labels), labels.max() + 1] with a 1 for each entry's label."""
-    return csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    return csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)), (len(labels), labels.max() + 1))
 
 
 def first_rows(sums: csr_array) -> Ints:
@@ -125,7 +129,7 @@ def comparisons(evidence: Evidence) -> tuple[csr_array, Floats]:
     times as many pairs would, and the same rule serves other answers by how often each option appears.
     """
     count, answer = len(evidence.grades), np.cumsum(evidence.begins_answer) - 1
-    sums = sparse.eye_array(count, format="csr")[~evidence.is_rating]
+    sums = diagonal(np.ones(count))[~evidence.is_rating]
     options = np.bincount(answer) + 1.0
     if evidence.is_sorted:
         implied, options = _implied(evidence, answer)
@@ -141,7 +145,7 @@ def _implied(evidence: Evidence, answer: Ints) -> tuple[csr_array, Floats]:
     total, difference = abs(evidence.pairs) @ numbers, (evidence.pairs @ numbers) * np.where(signs, signs, 1)
     sides = np.array([total + difference, total - difference]).astype(np.int64) // 2
     options, (winner, loser) = np.unique(answer * width + sides, return_inverse=True)
-    steps = sparse.diags_array(signs.astype(float), format="csr")
+    steps = diagonal(signs)
     following = csr_array((abs(signs), (winner, np.arange(len(signs)))), shape=(len(options), len(signs)))
     following.eliminate_zeros()
     paths, start, end = steps[signs != 0], winner[signs != 0], loser[signs != 0]
@@ -161,6 +165,6 @@ def _rating_differences(evidence: Evidence) -> tuple[csr_array, Floats]:
     rows = np.flatnonzero(evidence.is_rating)
     _, owner = np.unique(evidence.annotators[rows], return_inverse=True)
     one, other = neighbours(owner, RATINGS_COMPARED)
-    identity = sparse.eye_array(len(evidence.grades), format="csr")
+    identity = diagonal(np.ones(len(evidence.grades)))
     appearances = 2 * np.bincount(owner[one])[owner[one]] / np.bincount(owner)[owner[one]]
     return identity[rows[one]] - identity[rows[other]], 3 / (2 + appearances)

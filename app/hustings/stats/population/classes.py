@@ -5,8 +5,10 @@ So nobody needs a class of their own for being noisier than others, or for alway
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from hustings.stats.arrays import Floats
 from hustings.stats.population.choices import Choices
@@ -18,6 +20,7 @@ CARELESS = 0.03  # likewise, of those who answer at random
 RANDOM_STARTS = 3
 TRIAL_STEPS = 12
 STEPS = 50
+FOLDS = 4
 
 
 def classes(tastes: Floats) -> Mixture:
@@ -66,6 +69,25 @@ def growing_fits(choices: Choices, rng: np.random.Generator) -> Iterator[Posteri
         latest = Posterior.fitted(max(trials, key=Posterior.log_evidence).mixture, choices, STEPS)
 
 
+def cross_fitted(fit: Posterior, rng: np.random.Generator) -> Posterior:
+    """With each person judged by tastes that were fitted afresh to other people.
+
+    Classes that the answers do not support follow their noise, and so seem real to whoever was in the fit.
+    """
+    choices, count = fit.choices, fit.mixture.tastes.shape[1]
+    folds, mix = rng.permutation(len(choices.labels)) % FOLDS, by_class(fit.mixture.mix)
+    margins = np.empty((len(choices.person), count), np.float32)
+    for fold in range(FOLDS):
+        others = replace(choices, weights=choices.weights * (folds != fold))
+        refit = next(islice(growing_fits(others, rng), count - 1, None))
+        ours, theirs = (class_chances(each.mixture, each.chances) for each in (fit, refit))
+        _, matches = linear_sum_assignment((ours.T * others.weights) @ theirs, maximize=True)
+        tastes = mean_tastes(refit.mixture)[:, matches] * mix.sum(axis=1) / (mix @ KEENNESS)
+        rows = folds[choices.person] == fold
+        margins[rows] = choices.questions.margins(tastes)[rows]
+    return Posterior(fit.mixture, choices, margins)
+
+
 def _starts(fit: Posterior, rng: np.random.Generator) -> Iterator[Floats]:
     """Tastes for one class more: that of the people whom the `fit` explains worst, or a class cut in two."""
     choices, tastes = fit.choices, mean_tastes(fit.mixture)
@@ -75,7 +97,8 @@ def _starts(fit: Posterior, rng: np.random.Generator) -> Iterator[Floats]:
     yield np.c_[tastes, unexplained]
 
     # A noiseless majority has huge scores, and beside those a new class would attract nobody.
-    tastes = tastes / max(1, float(np.std(questions.margins(tastes))) / 1.5)
+    typical_margin = np.linalg.norm(questions.margins(tastes)) / np.sqrt(counts.size * tastes.shape[1] + 1)
+    tastes = tastes / max(1, float(typical_margin) / 1.5)
     order = np.argsort(-shares(fit.mixture), kind="stable")
     for cut in np.resize(order, max(RANDOM_STARTS, len(order))):
         offset = 0.3 * np.sqrt(variances[:, 0]) * rng.standard_normal(len(tastes))

@@ -57,12 +57,12 @@ def gap_between(fit: Posterior, one: int, other: int) -> float:
 def variance_within(fit: Posterior, rng: np.random.Generator) -> float:
     """Of people's scores about their class's, in a typical direction.
 
-    Someone who likes an option more than their class does surprises it alike in two answers about that option.
+    Someone who likes an option more than their class does surprises it alike in two answers about it.
     """
     choices, keenness = fit.choices, fit.mixture.blends.sum(axis=0)
     rows = rng.permutation(len(choices.person))
     one, other = (rows[each] for each in neighbours(choices.person[rows], NEIGHBOURS))
-    # Choices from one order share its slips too. So do those from one rating, but a rating is the taste itself.
+    # Choices from one order also share its slips. A slip in a rating cannot be told from a taste.
     same_answers = abs(choices.sources[one] - choices.sources[other]).sum(axis=1) == 0
     overlaps = choices.questions.overlaps(one, other) * ~same_answers
     one, other, overlaps = (each[overlaps != 0] for each in (one, other, overlaps))

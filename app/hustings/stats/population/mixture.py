@@ -5,6 +5,7 @@ the tastes, and prefers an option with the logistic chance of its margin there. 
 fitted mix of fixed shapes. So one fit serves for separate classes, and for a continuum between two tastes.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -38,9 +39,9 @@ def prior_variances(questions: Questions) -> Floats:
     return np.repeat([SCORE_VARIANCE, own], [dense, candidates])[:, None]
 
 
-def prior_precision(tastes: int) -> Floats:
+def prior_precision(tastes: int, agreement: float = AGREEMENT) -> Floats:
     """[K, K] between the tastes' scores for one column, in units of its prior variance."""
-    return np.linalg.inv(AGREEMENT + (1 - AGREEMENT) * np.eye(tastes))
+    return np.asarray(np.linalg.inv(agreement + (1 - agreement) * np.eye(tastes)), float)
 
 
 class Posterior:
@@ -93,7 +94,9 @@ class Posterior:
         precisions = self.information() + 1 / prior_variances(questions)
         columns, own = questions.apart(person)
         others = precisions[columns] - own.squared.gather(self._curvatures)
-        return Posterior(self.mixture, self.choices, self._margins - own.margins(own.gather(self._slopes) / others))
+        return Posterior(
+            self.mixture, self.choices, self._margins - own.margins(own.gather(self._slopes) / others)
+        )
 
     def people_by_shape(self) -> Floats:
         mixture = self.mixture
@@ -110,7 +113,7 @@ class Posterior:
 
     @classmethod
     def fitted(cls, start: Mixture, choices: Choices, steps: int) -> Self:
-        """At the most probable tastes and mix near the `start`, by at most so many steps of L-BFGS."""
+        """At the most probable tastes and mix near the `start`."""
         variances, precision = prior_variances(choices.questions), prior_precision(start.tastes.shape[1])
         # In units of their standard errors, all parameters take steps of one size.
         units = 1 / np.sqrt(cls(start, choices).information() + 1 / variances)
@@ -129,7 +132,15 @@ class Posterior:
             by_taste, by_mix = posterior.slope() - pull, people - people.sum() * mixture.mix
             return -posterior.log_likelihood - prior, -np.append(by_taste * units, by_mix * mix_units)
 
-        options = {"maxiter": steps, "maxfun": 2 * steps, "gtol": 0.05, "ftol": 1e-6}
-        origin = np.zeros(units.size + len(mix_units))
-        found = optimize.minimize(loss, origin, jac=True, method="L-BFGS-B", options=options)
-        return cls(mixture_at(found.x), choices)
+        return cls(mixture_at(descend(loss, units.size + len(mix_units), steps)), choices)
+
+
+def descend(loss: Callable[[Floats], tuple[float, Floats]], size: int, steps: int) -> Floats:
+    """From 0, by at most so many steps of L-BFGS. The `loss` gives its gradient too, in standard errors."""
+    return optimize.minimize(
+        loss,
+        np.zeros(size),
+        jac=True,
+        method="L-BFGS-B",
+        options={"maxiter": steps, "maxfun": 2 * steps, "gtol": 0.05, "ftol": 1e-6},
+    ).x

@@ -1,0 +1,159 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from benchmarks.directions_world import unit
+from hustings.results import camps
+from tests.service.test_committees import CAMPS, people, town
+from tests.support.driving import by_type, ok, refused
+
+FIELDS = {"side": ["large", "small"], "role": ["staff", "manager"]}
+
+
+def is_small(name):
+    return int(name[1:]) % 10 >= 7
+
+
+def segments(study, **params):
+    return study.get("/segments", fresh=True, **params)
+
+
+def members(study, **params):
+    found, after = [], -1
+    while after is not None:
+        page = study.get("/segments/members", after=after, **params)
+        found, after = found + page["annotators"], page["next"]
+    return found
+
+
+def likes(result):
+    return [each for segment in result["segments"] for each in segment["favourites"] + segment["least_liked"]]
+
+
+def groups(segment):
+    return {each["category"]: each["share"] for each in segment["groups"]}
+
+
+@pytest.fixture(scope="module")
+def divided(sqlite_study):
+    """Of 403 people, a0 is the one manager."""
+    study, everyone = sqlite_study(annotator_fields=FIELDS), people(town(403))
+    study.play({"a0": everyone.pop("a0")}, {"side": "large", "role": "manager"})
+    for side, small in ("large", False), ("small", True):
+        own = {name: each for name, each in everyone.items() if is_small(name) == small}
+        study.play(own, {"side": side, "role": "staff"})
+    return study
+
+
+def test_the_segments_are_the_camps(divided):
+    found = segments(divided, key=divided.viewer_key)
+    assert [found[each] for each in ("outcome", "camps", "supported", "tentative")] == [
+        "camps",
+        2,
+        True,
+        False,
+    ]
+    large, small = found["segments"]
+    assert (large["share"], small["share"]) == pytest.approx((0.7, 0.3), abs=0.02)
+    assert (large["favourites"][0]["id"], large["least_liked"][0]["id"]) == ("c0", "c5")
+    assert (small["favourites"][0]["id"], small["least_liked"][0]["id"]) == ("c5", "c0")
+    assert small["favourites"][0]["utility"] > 0.7 > -0.7 > small["favourites"][0]["others"]
+
+
+def test_one_camp_is_no_camps_and_speaks_for_nobody(divided):
+    found = segments(divided, where="side:large")
+    assert (found["annotators"], found["outcome"], found["too_few_answers"]) == (283, "no_camps", False)
+    assert found["segments"] == [{"share": 1, "favourites": [], "least_liked": [], "groups": []}]
+    assert {(each["segment"], each["chance"]) for each in members(divided, where="side:large")} == {(0, 1)}
+
+
+def test_a_small_study_cannot_say_that_there_are_no_camps(sqlite_study):
+    study = sqlite_study()
+    study.play(people([range(6)] * 60))
+    found = segments(study)
+    assert (found["outcome"], found["too_few_answers"], found["segments"]) == ("too_few_answers", True, [])
+    assert "too few answers to tell" in found["warnings"][0]
+    assert members(study) == []
+
+
+@pytest.mark.parametrize("count", [None, 2])
+def test_people_who_only_tie_like_nothing(sqlite_study, count):
+    study = sqlite_study()
+    study.play(people(np.zeros((600, 6))))
+    found = segments(study, **({"count": count} if count else {}))
+    assert (found["camps"], likes(found)) == (0, [])
+
+
+def test_a_count_is_obeyed_and_says_whether_the_answers_support_it(divided):
+    for count in 1, 2, 4:
+        found = segments(divided, count=count)
+        assert (len(found["segments"]), found["camps"], found["supported"]) == (count, 2, count == 2)
+        assert any("show 2 camps" in each for each in found["warnings"]) == (count != 2)
+        assert sum(each["share"] for each in found["segments"]) == pytest.approx(1)
+    for count in 0, 7:
+        assert "count" in refused(divided.request("GET", "/segments", count=count), 422, "invalid_request")
+
+
+def test_the_admin_alone_gets_the_members(divided):
+    found = members(divided, limit=150)
+    assert len({each["id"] for each in found}) == len(found) == 403
+    assert np.mean([each["segment"] == is_small(each["id"]) for each in found]) > 0.98
+    assert all(0.5 <= each["chance"] <= 1 for each in found)
+    assert divided.request("GET", "/segments/members", key=divided.viewer_key).status_code == 403
+    late = divided.request("GET", "/segments/members", position=10**6)
+    assert "log ends" in refused(late, 422, "invalid_request")
+
+
+def test_members_outside_the_sample_are_placed_and_pages_keep_to_one_fit(new_study, monkeypatch):
+    monkeypatch.setattr(camps, "MOST_CHOICES", 1_000)
+    study = new_study()
+    study.play(people(town(500)) | {"s0": lambda question: {"choice": "skip"}})
+    ok(study.take("silent"))
+    ok(study.request("POST", "/exclusions", {"annotators": ["a1"]}))
+    first = study.get("/segments/members", limit=1_000)
+    assert {each["id"] for each in first["annotators"]} == {*people(town(500)), "s0"} - {"a1"}
+    assert np.mean([each["segment"] == is_small(each["id"]) for each in first["annotators"]]) > 0.98
+
+    study.play(people([CAMPS[1]] * 400, "b"))  # the minority becomes the majority
+    assert members(study, position=first["position"]) == first["annotators"]
+    assert {each["segment"] for each in members(study, fresh=True, limit=1_000) if each["id"] > "b"} == {0}
+
+
+def test_a_viewer_learns_which_groups_a_camp_draws_on_but_nothing_of_one_person(divided):
+    large, small = map(groups, segments(divided)["segments"])
+    assert (next(iter(large)), next(iter(small))) == ("large", "small")
+    assert (large["large"], small["small"]) == pytest.approx((1, 1), abs=0.02)
+    assert large["manager"] > small["manager"]
+
+    for segment in segments(divided, key=divided.viewer_key)["segments"]:
+        shown = groups(segment)
+        assert shown.keys() == {"large", "small"}  # all but the staff would be the manager
+        assert max(shown.values()) > 0.97
+        counts = [each["overall"] * 403 for each in segment["groups"]]
+        assert counts == pytest.approx(5 * np.round(np.divide(counts, 5)))
+
+
+def test_imported_people_have_camps_too(sqlite_study):
+    rng, rows = np.random.default_rng(0), ["annotator,left,right,winner", ",c0,c1,left"]
+    for person, scores in enumerate(town(200)):
+        for pair in pairwise(rng.permutation(6)):
+            winner, loser = sorted(pair, key=lambda each: -scores[each])
+            rows.append(f"p{person},c{winner},c{loser},left")
+    study = sqlite_study()
+    upload = {"content": "\n".join(rows), "headers": {"Content-Type": "text/csv"}}
+    ok(study.client.post(f"/studies/{study.id}/comparisons", **upload))
+    found = members(study)
+    assert len(found) == 200
+    assert np.mean([each["segment"] == is_small(each["id"]) for each in found]) > 0.97
+
+
+def test_camps_of_a_directions_study_are_described_by_its_candidates(sqlite_study):
+    candidates = [{"id": f"c{place}", "features": row} for place, row in enumerate(np.eye(4).tolist())]
+    study = sqlite_study(kind="directions", candidates=candidates, questions_per_ballot=10)
+    rng = np.random.default_rng(0)
+    types = unit(np.eye(4)[(np.arange(200) % 10 >= 7).astype(int)] + 0.1 * rng.standard_normal((200, 4)))
+    study.play({f"a{number}": by_type(each) for number, each in enumerate(types)})
+    found = segments(study)["segments"]
+    assert [each["favourites"][0]["id"] for each in found] == ["c0", "c1"]
+    assert [each["favourites"][0]["utility"] for each in found] == pytest.approx([0.97, 0.97], abs=0.08)
