@@ -6,7 +6,7 @@ import pytest
 from benchmarks.directions_world import unit
 from hustings.results import camps
 from tests.service.test_committees import CAMPS, people, town
-from tests.support.driving import by_type, ok, refused
+from tests.support.driving import by_type, ok, refused, side
 
 FIELDS = {"side": ["large", "small"], "role": ["staff", "manager"]}
 
@@ -40,9 +40,9 @@ def divided(sqlite_study):
     """Of 403 people, a0 is the one manager."""
     study, everyone = sqlite_study(annotator_fields=FIELDS), people(town(403))
     study.play({"a0": everyone.pop("a0")}, {"side": "large", "role": "manager"})
-    for side, small in ("large", False), ("small", True):
+    for category, small in ("large", False), ("small", True):
         own = {name: each for name, each in everyone.items() if is_small(name) == small}
-        study.play(own, {"side": side, "role": "staff"})
+        study.play(own, {"side": category, "role": "staff"})
     return study
 
 
@@ -157,3 +157,50 @@ def test_camps_of_a_directions_study_are_described_by_its_candidates(sqlite_stud
     found = segments(study)["segments"]
     assert [each["favourites"][0]["id"] for each in found] == ["c0", "c1"]
     assert [each["favourites"][0]["utility"] for each in found] == pytest.approx([0.97, 0.97], abs=0.08)
+
+
+def test_camps_of_a_features_study_are_described_in_each_context(sqlite_study):
+    candidates = [
+        {"id": f"{context}{place}", "context": context, "text": f"Reply {place}", "features": row}
+        for context in "xy"
+        for place, row in enumerate(np.eye(6).tolist())
+    ]
+    contexts = [{"id": each, "text": f"Prompt {each}"} for each in "xy"]
+    study = sqlite_study(kind="features", contexts=contexts, candidates=candidates, questions_per_ballot=8)
+    scores = town(200)
+
+    def person(own):
+        return lambda asked: side(own[int(asked["left"]["text"][-1])] - own[int(asked["right"]["text"][-1])])
+
+    study.play({f"a{number}": person(each) for number, each in enumerate(scores)})
+    for context in "xy":
+        found = segments(study, context=context)["segments"]
+        assert [each["favourites"][0]["id"] for each in found] == [f"{context}0", f"{context}5"]
+    assert np.mean([each["segment"] == is_small(each["id"]) for each in members(study, context="x")]) > 0.98
+
+
+def test_camps_of_a_profiles_study_without_candidates_are_described_by_levels(sqlite_study):
+    attributes = [
+        {"name": "Brand", "levels": ["Acme", "Bolt", "Crux"]},
+        {"name": "Size", "levels": ["Small", "Large"]},
+        {"name": "Colour", "levels": ["Red", "Blue"]},
+    ]
+    study, rng = (
+        sqlite_study(kind="profiles", attributes=attributes, questions_per_ballot=12),
+        np.random.default_rng(0),
+    )
+
+    def person(worths):
+        def score(option):
+            return sum(worths.get(line["value"], 0) for line in option["profile"])
+
+        return lambda asked: side(score(asked["left"]) - score(asked["right"]) + rng.logistic())
+
+    tastes = {"Acme": 3, "Large": 1}, {"Crux": 3, "Small": 1}
+    study.play({f"a{number}": person(tastes[is_small(f"a{number}")]) for number in range(200)})
+    best = [each["favourites"][0] for each in segments(study)["segments"]]
+    assert [(each["id"], each["attribute"], each["level"]) for each in best] == [
+        ("Brand: Acme", "Brand", "Acme"),
+        ("Brand: Crux", "Brand", "Crux"),
+    ]
+    assert [each["utility"] for each in best] == pytest.approx([0.59, 0.59], abs=0.06)

@@ -85,14 +85,14 @@ def test_camps_without_any_noise_keep_their_shares_and_utilities(tastes):
 
 
 def test_groups_forced_on_identical_people_hardly_differ():
-    """Less than half as much as the answers by which they were sorted do."""
+    """Far less than the answers by which they were sorted do."""
     rng = np.random.default_rng(0)
     evidence = People(np.tile(rng.standard_normal(25), (300, 1))).pairs(rng, 10)
     fit = find_camps(evidence, 6, count=2)
     groups = fit.chances.argmax(axis=1)[evidence.annotators] == np.arange(2)[:, None]
     raw = (groups * evidence.grades) @ evidence.pairs / np.maximum(groups @ abs(evidence.pairs), 1)
     assert fit.found == 0
-    assert np.std(np.subtract(*camp_utilities(fit))) < np.std(np.subtract(*raw)) / 2
+    assert np.std(np.subtract(*camp_utilities(fit))) < np.std(np.subtract(*raw)) / 4
 
 
 def test_a_large_study_is_fitted_to_a_sample_which_places_the_rest(monkeypatch):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from hustings.designs.base import Scope
 from hustings.designs.population import most_answers
+from hustings.designs.profiles import ProfilesDesign
+from hustings.questions.base import Json
 from hustings.results.population import Basis, fit_name, sampled, why_no_spread
 from hustings.results.support import (
     FEWEST_FOR_SHARES,
@@ -31,9 +33,14 @@ class FittedCamps:
 _FITS = Cached[FittedCamps](("version",))
 
 
-def described_by(view: View, query: SegmentsQuery) -> Scope:
-    """The candidates that camps are described by, or else a study's levels."""
-    return view.scope(query.context)
+def described_by(view: View, query: SegmentsQuery) -> tuple[Scope, list[Json]]:
+    """The candidates that describe camps, or else the levels. Also the fields that name each."""
+    scope, design = view.scope(query.context), view.design
+    if scope.ids or not isinstance(design, ProfilesDesign):
+        return scope, [{"id": each} for each in scope.ids]
+    scope, levels = design.level_scope(), (line for own in design.space.lines for line in own)
+    named = zip(scope.ids, levels, strict=True)
+    return scope, [{"id": name, "attribute": line["name"], "level": line["text"]} for name, line in named]
 
 
 def fitted_camps(view: View, query: SegmentsQuery) -> FittedCamps:
@@ -41,7 +48,7 @@ def fitted_camps(view: View, query: SegmentsQuery) -> FittedCamps:
     cache, study = view.service.cache, view.study
     name = fit_name(view), query.context, query.count, study.counted
     if (found := cache.get(_FITS, study, name)) is None:
-        found = _fit(view, described_by(view, query), query.count)
+        found = _fit(view, described_by(view, query)[0], query.count)
         cache.put(_FITS, study, name, found, array_bytes(found))
     return found
 

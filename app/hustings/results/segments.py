@@ -32,7 +32,7 @@ _DOUBTS = {
 
 
 def segments(view: View, query: SegmentsQuery, for_admin: bool = False) -> Segments:
-    scope, fit = described_by(view, query), fitted_camps(view, query)
+    fit = fitted_camps(view, query)
     fields = view.preamble(query, fit.basis.annotators, fit.basis.answers)
     fields["assumes"].append(_ASSUMES)
     if (camps := fit.camps) is None:
@@ -44,7 +44,7 @@ def segments(view: View, query: SegmentsQuery, for_admin: bool = False) -> Segme
     if query.count and not supported:
         fields["warnings"].append(_forced(query.count, camps))
     if camps.tastes:
-        fields["warnings"] += left_out(known_candidates(view, scope, fit.basis))
+        fields["warnings"] += left_out(known_candidates(view, described_by(view, query)[0], fit.basis))
         found = _described(view, query, fit.basis, camps, for_admin)
     else:
         found = [Segment(share=1, favourites=[], least_liked=[])] if has_segments(camps, query) else []
@@ -77,7 +77,7 @@ def _described(
     view: View, query: SegmentsQuery, basis: Basis, camps: Camps, for_admin: bool
 ) -> list[Segment]:
     assert camps.tastes is not None
-    scope, shares = described_by(view, query), camps.shares[:, None]
+    (scope, names), shares = described_by(view, query), camps.shares[:, None]
     places = np.flatnonzero(known_candidates(view, scope, basis))
     tastes = Tastes(view.design, scope, camps.tastes.population(DRAWS))
     own, errors = _utilities(tastes, places)
@@ -91,7 +91,7 @@ def _described(
         excess = sign * (own[camp] - own[camp].mean())
         order = np.argsort(-excess, kind="stable")[:SHOWN]
         return [
-            Liking(id=scope.ids[places[each]], utility=own[camp, each], others=others[camp, each])
+            Liking(**names[places[each]], utility=own[camp, each], others=others[camp, each])
             for each in order[(excess > doubts[camp])[order] & is_described[camp]].tolist()
         ]
 

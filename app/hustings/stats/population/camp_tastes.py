@@ -50,7 +50,7 @@ class CampTastes:
 def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
     """For the classes of a `fit` to that evidence."""
     compared, worth = comparisons(evidence)
-    rated = diagonal(evidence.is_rating * 1.0)[evidence.is_rating]
+    rated = diagonal(np.ones(len(evidence.grades)))[evidence.is_rating]
     sums = sparse.vstack([compared, rated], format="csr")
     questions, rows = Questions.of(evidence, sums, evidence.vector_scale), first_rows(sums)
     person = np.searchsorted(fit.choices.labels, evidence.annotators[rows])
@@ -92,7 +92,9 @@ def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
 
     scores, widths = unpacked(descend(loss, units.size + 2, STEPS))
     slopes = derivatives(scores, widths)[1]
-    information = np.stack([questions.squared.gather(counts * slopes * each[:, None]) for each in slopes.T], axis=1)
+    information = np.stack(
+        [questions.squared.gather(counts * slopes * each[:, None]) for each in slopes.T], axis=1
+    )
     scores, errors = _shrunk(scores, information, variances)
     errors *= np.sqrt(_design_effect(questions, counts, slopes, person))
     ratings = evidence.rating_scale and replace(

@@ -107,7 +107,9 @@ def diagonal(values: Floats | Ints) -> csr_array:
 
 def _membership(labels: Ints) -> csr_array:
     """[len(labels), labels.max() + 1] with a 1 for each entry's label."""
-    return csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)), (len(labels), labels.max() + 1))
+    return csr_array(
+        (np.ones(len(labels)), (np.arange(len(labels)), labels)), (len(labels), labels.max() + 1)
+    )
 
 
 def first_rows(sums: csr_array) -> Ints:
