@@ -125,7 +125,7 @@ def test_one_answer_each_cannot_choose_a_committee_but_can_audit_one(sqlite_stud
     audit(study, "c0", "c5")
     study.play(people(town(400)))
     for path in "/committee", "/segments":
-        assert "questions_per_ballot" in refused(study.request("GET", path), 409, "not_identifiable")
+        assert "more questions" in refused(study.request("GET", path), 409, "not_identifiable")
     found = committee(study, members=["c0", "c5"])
     assert (found["estimate_from"], found["model_estimate"]) == ("audit", None)
     assert covers(found, TRUTH.value([0, 5]))
