@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections import defaultdict
+from random import Random
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.service.test_checks import LEFT, MODELS, RIGHT, SKIP, answer, is_check, put, with_checks
 from tests.support.driving import by_scores, ok, options
 from tests.support.exports import csv_rows, exported, restored
+from tests.support.histories import FIELDS, History
 
 NOBODY = {"annotators": 0, "one_sided": 0, "too_fast": 0, "failed_checks": 0}
 
@@ -164,3 +166,21 @@ def test_agreement_equals_a_plain_computation_from_the_answers(new_study, ask):
     assert 0.1 < alpha < 0.9
     assert (found["questions"], found["answers"]) == (len(shared), count)
     assert (found["alpha"], found["observed"]) == pytest.approx((alpha, same), abs=1e-9)
+
+
+def test_after_any_history_the_marks_that_were_kept_current_are_those_of_a_restored_export(sqlite_study):
+    settings = {"questions_per_ballot": 2, "ballots_per_annotator": None, "max_failed_checks": 2}
+    study = with_checks(sqlite_study, 6, annotator_fields=FIELDS, **settings)
+
+    def seen(one):
+        quality = one.get("/quality")
+        counts = one.get()["annotators"], one.get()["answers"], quality["annotators"], quality["answers"]
+        return counts, one.get("/checks"), [quality[name] for name in ("checks", "flagged", "agreement")]
+
+    for turn, event in enumerate(History(study, Random(0)).events()):
+        event()
+        kept = seen(study)
+        if turn % 5 == 0:
+            assert seen(restored(study.client, exported(study))) == kept
+    assert seen(restored(study.client, exported(study))) == kept
+    assert kept[2][0]["failed"]
