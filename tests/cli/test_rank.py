@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from hustings.cli import app
+from tests.service.evaluations import LENGTHS, SCORES, table, votes
 
 
 def run(content, *options):
@@ -156,3 +157,26 @@ def test_the_table_lists_each_component_apart(tmp_path):
     assert [line for line in lines if "Component" in line] == [["Component", "0"], ["Component", "1"]]
     assert (lines[4][:2], lines[4][4:]) == (["1", "0.549"], ["3", "1", "0", "1-2", "-", "A"])
     assert lines[-1][-2:] == ["D", "(unbounded)"]
+
+
+def test_a_judges_file_says_when_length_explains_the_lead_and_can_be_controlled_by_tag():
+    rows = [
+        (
+            "gpt",
+            f"q{n // 5}",
+            ["code", "maths"][n % 2],
+            left,
+            right,
+            won,
+            *(LENGTHS[prompt, each] for each in (left, right)),
+        )
+        for n, (prompt, left, right, won) in enumerate(votes(2000, liking=0.8))
+    ]
+    content = table("judge,question_id,category,model_a,model_b,winner,length_a,length_b", rows)
+    assert "Much of the lead of 'wordy' is explained by length" in run(content).output
+    assert "give its file as automatic" in run(content).output
+    result, of = leaderboard(content, "--automatic", "--control", "length", "--tag", "code")
+    assert (result["answers"], result["winner"]["id"], result["warnings"]) == (1000, "best", [])
+    assert all(
+        each["lower"] < SCORES[name] < each["upper"] < each["lower"] + 1.5 for name, each in of.items()
+    )

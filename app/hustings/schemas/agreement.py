@@ -21,7 +21,7 @@ class SourceAgreement(Output):
 
     name: str
     answers: int
-    """All of the judge's votes."""
+    """The judge's comparisons. In a study with prompts, only those that name their context."""
     shared: int
     """The questions that people answered too."""
     agreement: float | None

@@ -100,8 +100,10 @@ def _clusterings(answers: Answers, control: str) -> Iterator[Ints]:
         pair = np.sort([records["left"], records["right"]], axis=0)
         alike = np.column_stack([*pair, np.abs(answers.details.covariate(LENGTH))])
         yield np.unique(alike, axis=0, return_inverse=True)[1].ravel()
-    else:
-        yield np.full(len(records), ANONYMOUS)
+    else:  # a weight is one person's answer, said again and again
+        said = records[["annotator", "left", "right", "choice"]]
+        runs = np.cumsum(np.append(False, said[1:] != said[:-1]))
+        yield np.where(records["annotator"] == ANONYMOUS, ANONYMOUS, runs)
     if len(np.unique(records["annotator"])) >= CROWD:
         yield records["annotator"]
 
