@@ -88,7 +88,7 @@ def test_repeating_an_answer_adds_no_certainty(for_a):
 def test_one_judge_is_one_person_unless_told_otherwise():
     content = "judge,winner,loser\n" + "bot,A,B\n" * 300 + "bot,B,A\n" * 100
     result, of = leaderboard(content)
-    assert of["A"]["lower"] < 0 and "`speaks_for` to `panel`" in result["warnings"][0]
+    assert of["A"]["lower"] < 0 and "panel" in result["warnings"][0]
     assert leaderboard(content, "--independent")[1]["A"]["standard_error"] == pytest.approx(
         75**-0.5 / 2, rel=0.01
     )
@@ -154,9 +154,9 @@ def test_the_table_lists_each_component_apart(tmp_path):
     path = tmp_path / "games.csv"
     path.write_text(games(("A", "B", 3, 1), ("C", "D", 1, 0)))
     lines = [line.split() for line in CliRunner().invoke(app, ["rank", str(path)]).stdout.splitlines()]
-    assert [line for line in lines if "Component" in line] == [["Component", "0"], ["Component", "1"]]
-    assert (lines[4][:2], lines[4][4:]) == (["1", "0.549"], ["3", "1", "0", "1-2", "-", "A"])
-    assert lines[-1][-2:] == ["D", "(unbounded)"]
+    assert [line[:2] for line in lines if "Part" in line] == [["Part", "1,"], ["Part", "2,"]]
+    assert (lines[4][:2], lines[4][-2:]) == (["1", "0.55"], ["3-1-0", "A"])
+    assert ["D", "(one-sided)"] in [line[-2:] for line in lines]
 
 
 def test_a_judges_file_says_when_length_explains_the_lead_and_can_be_controlled_by_tag():
@@ -174,7 +174,7 @@ def test_a_judges_file_says_when_length_explains_the_lead_and_can_be_controlled_
     ]
     content = table("judge,question_id,category,model_a,model_b,winner,length_a,length_b", rows)
     assert "Much of the lead of 'wordy' is explained by length" in run(content).output
-    assert "give its file as automatic" in run(content).output
+    assert "give `--automatic`" in run(content).output
     result, of = leaderboard(content, "--automatic", "--control", "length", "--tag", "code")
     assert (result["answers"], result["winner"]["id"], result["warnings"]) == (1000, "best", [])
     assert all(

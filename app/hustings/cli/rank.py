@@ -2,8 +2,6 @@
 
 import io
 import sys
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -11,17 +9,13 @@ import typer
 
 from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, reading_with
 from hustings.cli.options import AsJson, Separator
-from hustings.cli.printing import label, placings, print_json, print_notes, print_table, say
+from hustings.cli.output import Output
+from hustings.cli.printing import print_notes
+from hustings.cli.showing import Format, chosen_format, write_text
 
 if TYPE_CHECKING:
     from hustings.formats.comparisons.reading import Comparisons
     from hustings.schemas.leaderboard import Leaderboard, LeaderboardQuery
-
-CSV_FIELDS = (
-    *("component", "rank", "id", "text", "estimate", "lower", "upper", "standard_error"),
-    *("wins", "losses", "ties", "answers", "mean_rating", "unbounded"),
-    *("best_rank", "worst_rank", "chance_best", "chance_top", "elo", "elo_lower", "elo_upper"),
-)
 
 
 @reading_with(COMPARISONS)
@@ -34,7 +28,8 @@ def rank(
         Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"] | None,
         typer.Option(help="By default bradley_terry, or the model that suits a file of numbers."),
     ] = None,
-    output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    format: Format = None,
+    output: Output = None,
     separator: Separator = "comma",
     as_json: AsJson = False,
     confidence: Annotated[float, typer.Option(min=0.5, max=0.999999)] = 0.95,
@@ -58,12 +53,14 @@ def rank(
     named: dict[str, Any],
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
+    from hustings.cli.ranked import RankedBoards
     from hustings.formats.comparisons.reading import read_comparisons
     from hustings.formats.naming import naming
     from hustings.schemas.imports import Columns, RankedFile, SplitFile
     from hustings.schemas.leaderboard import LeaderboardQuery
     from hustings.schemas.problem import invalid
 
+    format = chosen_format(format, as_json, output)
     query = LeaderboardQuery(confidence=confidence, bounds=bounds, top=top, speaks_for=speaks_for)
     if model:
         query.model = model
@@ -83,22 +80,18 @@ def rank(
         name: _rank(each, query, columns.independent and not columns.automatic)
         for name, each in (parts or {"": comparisons}).items()
     }
-    if as_json or output == "json":
+    ranked = RankedBoards(boards, file, dict(query) | {"tag": tag}, split)
+    if format == "json":
         for board in boards.values():
             board.warnings = list(dict.fromkeys(board.warnings + reading.warnings))
-        print_json(
+        found = (
             SplitFile(groups=boards, reading=reading)
             if split
             else RankedFile(**dict(boards[""]), reading=reading)
         )
+        write_text(found.model_dump_json(indent=2, ensure_ascii=True), output)
         return
-    if output == "csv":
-        _print_csv(boards, separator, is_split=bool(split))
-    for place, (name, board) in enumerate(boards.items() if output == "table" else ()):
-        if split:
-            typer.echo("\n" * (place > 0), nl=False)
-            say(f"{split}: {name or '(blank)'}")
-        print_leaderboard(board)
+    ranked.write(format, separator, output)
     print_reading(reading)
     for name, board in boards.items():
         print_notes(
@@ -110,37 +103,3 @@ def _rank(comparisons: "Comparisons", query: "LeaderboardQuery", independent: bo
     from hustings.results.leaderboard_report import rank_file
 
     return rank_file(comparisons.each_by_another() if independent else comparisons, query)
-
-
-def _print_csv(boards: "dict[str, Leaderboard]", separator: str, is_split: bool) -> None:
-    from hustings.formats.tables.cells import csv_line
-
-    rows = [["group", *CSV_FIELDS]]
-    rows += [
-        [name, *attrgetter(*CSV_FIELDS)(each)] for name, own in boards.items() for each in own.candidates
-    ]
-    typer.echo("".join(csv_line(row if is_split else row[1:], separator) for row in rows).encode(), nl=False)
-
-
-def print_leaderboard(leaderboard: "Leaderboard") -> None:
-    counts = ("mean_rating", "answers") if leaderboard.model == "cardinal" else ("wins", "losses", "ties")
-    fields = ("rank", "estimate", "lower", "upper", *counts)
-    say(
-        f"{leaderboard.model} scores from {leaderboard.answers:,} answers by {leaderboard.annotators:,} "
-        f"annotators, with {100 * leaderboard.confidence:g}% {leaderboard.bounds} bounds"
-    )
-    scored = [standing for standing in leaderboard.candidates if standing.estimate is not None]
-    for component, standings in groupby(scored, lambda standing: standing.component):
-        say()
-        if scored[-1].component:
-            say(f"Component {component}")
-        headers, placed = placings(members := list(standings))
-        rows = [
-            [
-                *attrgetter(*fields)(each),
-                *own,
-                label(each.id, each.text) + " (unbounded)" * each.unbounded,
-            ]
-            for each, own in zip(members, placed, strict=True)
-        ]
-        print_table(["rank", "score", *fields[2:], *headers, "candidate"], rows)

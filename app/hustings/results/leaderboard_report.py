@@ -40,7 +40,7 @@ from hustings.stats.leaderboard.tally import PairTally, kinds_of_answer
 from hustings.stats.raking import Shortfall
 
 SUGGESTIONS = 10
-TEXT_SHOWN = 200
+TEXT_SHOWN, NAME_SHOWN = 200, 60
 
 MODELS: dict[Model, str] = {
     "bradley_terry": "The log odds of a win are the gap between two scores. A tie is half a win each.",
@@ -111,7 +111,7 @@ def build_leaderboard(
         assumes=assumes + [MODEL] * bool(odds),
         warnings=[
             *counted.warnings,
-            *_warnings(scores, tally, ids),
+            *_warnings(scores, tally, [texts.get(each, "")[:NAME_SHOWN] or each for each in ids]),
             *([] if counted.automatic else _about_people(tally, query)),
             *lookalikes("ids", ids),
         ],
@@ -263,9 +263,9 @@ def _graph(scores: Scores, tally: PairTally, ids: Sequence[str]) -> ComparisonGr
     )
 
 
-def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]:
+def _warnings(scores: Scores, tally: PairTally, labels: Sequence[str]) -> list[str]:
     def some(which: Ints | list[int]) -> str:
-        names = ", ".join(repr(ids[place]) for place in which[:3])
+        names = ", ".join(repr(labels[place]) for place in which[:3])
         return names + (f" and {len(which) - 3:,} more" if len(which) > 3 else "")
 
     if not tally.answers:
@@ -288,8 +288,6 @@ def _warnings(scores: Scores, tally: PairTally, ids: Sequence[str]) -> list[str]
 
 def _about_people(tally: PairTally, query: LeaderboardQuery) -> list[str]:
     warnings = small_team_warning(query, tally.annotators, tally.answers)
-    if warnings and tally.annotators == 1:
-        warnings.append("If that one is an automatic judge, give its file as automatic.")
     if tally.anonymous_answers and tally.dependence is None:
         warnings.append(
             f"Answers without an annotator ({tally.anonymous_answers:,}) each count as a different person. "

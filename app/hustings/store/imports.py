@@ -8,9 +8,8 @@ import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from hustings.stats.leaderboard.details import Answers, Details
-from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, Records
+from hustings.stats.leaderboard.tally import RECORD, Records
 from hustings.store import annotators, audits, catalog, rows, studies
-from hustings.store.log import Group
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import comparisons, imports
@@ -108,10 +107,6 @@ def detailed_chunks(
         yield chunk, Answers(records, Details.unpack(details, len(records)))
 
 
-def answers_of(connection: Connection, study: StudyRecord, number: int) -> Iterator[Records]:
-    return (records for _, records in chunks(connection, study, comparisons.c.import_number == number))
-
-
 def stored(connection: Connection, study: StudyRecord, number: int) -> Iterator[Answers]:
     """An import's answers, a chunk at a time."""
     return (each for _, each in detailed_chunks(connection, study, comparisons.c.import_number == number))
@@ -121,22 +116,6 @@ def as_ties(answers: Answers) -> Answers:
     """It changes them in place."""
     answers.records["choice"][answers.records["choice"] == BOTH_BAD] = 0
     return answers
-
-
-def counted(connection: Connection, study: StudyRecord, group: Group) -> Records:
-    """The answers that count in a result about `group`. One without an annotator is in no subgroup."""
-    in_time = (
-        select(imports.c.number)
-        .filter_by(study=study.key, automatic=False)
-        .where(imports.c.position <= study.counted)
-    )
-    found = chunks(connection, study, comparisons.c.import_number.in_(in_time))
-    records = np.concatenate([np.empty(0, RECORD), *(each for _, each in found)])
-    if not len(records):
-        return records
-    people = [*annotators.imported_members(connection, study, group), *([] if group else [ANONYMOUS])]
-    records = records[np.isin(records["annotator"], people)]
-    return as_ties(Answers(records, Details(len(records)))).records
 
 
 def erase(connection: Connection, study: StudyRecord, people: Collection[int]) -> None:

@@ -62,6 +62,7 @@ class DetailColumns:
     ) -> None:
         self._table, self._roles, self._sides = table, roles, _side_labels(roles, found)
         self._is_demanded = bool(named.context or named.tags or set(named.control) - {POSITION})
+        self._needs_lengths = LENGTH in named.control
         self._labels = {
             role: [roles.place_of(name, f"use as {role}")] if name else roles.likeliest(_LABELS[role])[:1]
             for role, name in ((CONTEXT, named.context), (TAGS, named.tags))
@@ -163,7 +164,7 @@ class DetailColumns:
                     self._roles.taken.pop(place, None)
                 return []
 
-        lengths = read(self._lengths or self._responses, is_demanded=False)
+        lengths = read(self._lengths or self._responses, self._needs_lengths)
         found = dict(zip((LEFT_LENGTH, RIGHT_LENGTH), lengths, strict=False))
         for name, places in (self._named | self._others).items():
             if len(sides := read(places, name in self._named)) == 2:

@@ -190,6 +190,7 @@ def interpret(
         details, ids = _as_one_judge(records, details, ids, named_judges, account), []
     elif named.independent:
         account.notes.append("As asked, every answer counts as from a different person.")
+    account.warnings += warnings.lone_annotator(ids, len(records))
     account.warnings += lookalikes("ids", candidates, study.ids if study else ())
     account.warnings += unlikely_names(candidates) + warnings.unheeded(roles) + warnings.unheeded_words(sheet)
     stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]

@@ -1,6 +1,7 @@
 """What looks wrong in a file that could be read."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from hustings.formats.tables.cells import TableError, column_key, quote
 from hustings.formats.tables.roles import Roles
 
 ONE_SIDED, FEWEST_TO_TELL = 0.85, 10
+MANY_FOR_ONE = 100  # answers
 _TELLING = {
     "criterion|criteria|dimension|aspect|attribute|metric|axis|quality|trait": "The rows were pooled over {}."
     " If it names different questions, choose one with `--where COLUMN=VALUE`, or rank each with"
@@ -38,6 +40,15 @@ def one_sided(outcomes: Whole) -> list[str]:
         " always put there, the judges favour a position, or the outcomes are coded otherwise."
         for side, own in wins.items()
         if decided >= FEWEST_TO_TELL and own >= ONE_SIDED * decided
+    ]
+
+
+def lone_annotator(names: Sequence[str], answers: int) -> list[str]:
+    return [
+        f"All answers are by {quote(name)}, who counts as one person of many. If that is an automatic judge,"
+        " give `--automatic`."
+        for name in names
+        if len(names) == 1 and answers >= MANY_FOR_ONE
     ]
 
 
