@@ -11,6 +11,7 @@ from tests.support.driving import Study, by_scores, ok, options, refused
 from tests.support.servers import wait_until
 
 IN_ORDER = by_scores({f"c{number}": -number for number in range(6)})
+LEVELS = [{"name": name, "levels": ["a", "b", "c"]} for name in ("Brand", "Size", "Colour")]
 NUMBERS = [{"name": "Fare", "min": 1, "max": 4}, {"name": "Wait", "min": 5, "max": 30}]
 
 
@@ -63,6 +64,8 @@ def test_a_draft_gives_a_real_ballot_and_leaves_nothing(api):
         ({"goal": "model", "candidates": 3, "contexts": 20}, {"kind": "list", "markup": "markdown"}),
         ({"goal": "winner", "candidates": 6, "candidate_fields": ["features"]}, {"kind": "features"}),
         ({"goal": "drivers", "attributes": NUMBERS}, {"kind": "directions"}),
+        ({"goal": "drivers", "attributes": LEVELS, "annotators": 9_000}, {"questions_per_ballot": 8}),
+        ({"goal": "drivers", "attributes": LEVELS, "annotators": 20}, {"kind": "profiles"}),
     ],
 )
 def test_advice_suits_the_goal_and_makes_a_study(sqlite_study, asked, expected):

@@ -7,7 +7,7 @@ from hustings.api.responses import send_json
 from hustings.api.routing import CurrentCaller, Router
 from hustings.runtime.embedding import DEFAULT_MODELS
 from hustings.schemas.advice import Advice, AdviceRequest
-from hustings.schemas.ballot import Ballot, BallotRequest
+from hustings.schemas.ballot import Ballot
 from hustings.schemas.study import NewStudy
 from hustings.studies import advising, previewing
 
@@ -24,4 +24,4 @@ async def advise_study(admin: CurrentCaller, body: AdviceRequest) -> Advice:
 @router.post("/ballot", scopes.ADMIN, response_model=Ballot)
 async def preview_study(admin: CurrentCaller, body: NewStudy) -> Response:
     """A ballot as this study would give it if it were created, with `render`."""
-    return send_json(await previewing.preview(admin, body, BallotRequest(preview=True, render=True)))
+    return send_json(await previewing.preview(admin, body))

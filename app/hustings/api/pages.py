@@ -25,7 +25,8 @@ _UNFRAMED = "frame-ancestors 'none'"
 
 # Ballots and dashboards may be embedded in other sites, since they hold no key but the one in their link.
 _PUBLIC_POLICY = f"{_OWN_FILES_ONLY}; {_NO_MARKUP}; img-src 'self' blob: https: http:"
-_ADMIN_POLICY = f"{_PUBLIC_POLICY}; {_UNFRAMED}"
+_ADMIN_POLICY = f"{_PUBLIC_POLICY}; frame-src 'self'; {_UNFRAMED}"
+_PREVIEW_POLICY = f"{_PUBLIC_POLICY}; frame-ancestors 'self'"
 _DOCS_POLICY = f"{_OWN_FILES_ONLY}; img-src 'self' data:; {_UNFRAMED}"
 
 
@@ -44,6 +45,10 @@ async def _send(request: Request, path: str, policy: str) -> Response:
     return response
 
 
+def _read(name: str) -> str:
+    return files("hustings.web").joinpath("static", name).read_text("utf-8")
+
+
 def is_navigation(request: Request) -> bool:
     """Someone has opened the address in a browser, which asks for HTML and sends no key."""
     wants_html = "text/html" in request.headers.get("accept", "")
@@ -58,8 +63,7 @@ def error_page(request: Request, problem: Problem) -> Response:
         title = "There is no page here"
         text = "Check that you have the whole link. If someone sent it to you, ask them for it again."
     root = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
-    template = Template(files("hustings.web").joinpath("static/error.html").read_text("utf-8"))
-    page = template.substitute(title=title, text=html.escape(text), root=root)
+    page = Template(_read("error.html")).substitute(title=title, text=html.escape(text), root=root)
     return HTMLResponse(page, problem.status, _headers(_PUBLIC_POLICY))
 
 
@@ -71,6 +75,13 @@ async def setup_page(request: Request) -> Response:
 @router.get("/answer/{study}")
 async def annotator_page(request: Request) -> Response:
     return await _send(request, "answer.html", _PUBLIC_POLICY)
+
+
+@router.get("/preview/ballot")
+async def preview_page() -> Response:
+    """The ballot page with another script, which takes its ballot from the set-up page and stores nothing."""
+    page = _read("answer.html").replace("answer/main.js", "setup/preview-frame.js")
+    return HTMLResponse(page, headers=_headers(_PREVIEW_POLICY))
 
 
 @router.get("/dashboard/{study}")

@@ -31,13 +31,17 @@ def create(
     name: Annotated[str | None, typer.Option(help="By default the name of the file.")] = None,
     question: Annotated[str | None, typer.Option(help="What annotators are asked.")] = None,
     kind: Annotated[
-        Literal["list", "directions", "features"] | None, typer.Option(help="By default list.")
+        Literal["list", "directions", "features", "profiles"] | None, typer.Option(help="By default list.")
     ] = None,
     ask: Annotated[
         str | None, typer.Option(help="The type of question, such as pair (the default) or rank.")
     ] = None,
     candidates: CandidateFile = None,
     contexts: ContextFile = None,
+    attributes: Annotated[
+        Path | None,
+        typer.Option(help="For a profiles study: a table with a column of levels for each attribute."),
+    ] = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
     id_only: IdOnly = False,
@@ -48,6 +52,7 @@ def create(
 ) -> None:
     """Create a study, and print its links."""
     from hustings.cli.option_files import option_files
+    from hustings.formats.attributes import read_attributes
     from hustings.formats.naming import naming
     from hustings.formats.settings import read_settings
     from hustings.schemas.candidate import Candidate, Context
@@ -63,8 +68,13 @@ def create(
             raise invalid(f"Both {file} and --candidates list candidates. Give one of them.")
         candidates = file
     fields: dict[str, Any] = given(
-        kind="list", name=(source := file or candidates or contexts) and source.stem
+        kind="list", name=(source := file or attributes or candidates or contexts) and source.stem
     )
+    if attributes:
+        if settings and "attributes" in settings:
+            raise invalid(f"Both {file} and --attributes list attributes. Give one of them.")
+        with naming(attributes):
+            fields |= {"kind": "profiles", "attributes": read_attributes(attributes)}
     fields |= (
         (settings or {}) | given(name=name, question=question, kind=kind, ask=ask) | assigned(assignments)
     )

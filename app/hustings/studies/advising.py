@@ -14,7 +14,9 @@ from hustings.studies.recommending import recommend
 Settings = dict[str, Any]
 
 _PAIRS = [{"questions_per_ballot": count} for count in (5, 10, 20)]
+_PROFILES = [{"questions_per_ballot": count} for count in (8, 12, 20)]
 _ORDERS = [{"ask": "rank", "questions_per_ballot": count} for count in (3, 7)]
+_A_TEAM = 30  # fewer people than this are raters rather than a sample
 _SAFE = 0.8  # the share of typical studies that the people should decide
 
 
@@ -35,7 +37,7 @@ def advise(request: AdviceRequest, embedding: str) -> Advice:
 
 def _kind(request: AdviceRequest, embedding: str) -> Settings:
     if request.attributes:
-        has_levels = any(getattr(each, "levels", None) for each in request.attributes)
+        has_levels = any(each.levels for each in request.attributes)
         return {"kind": "profiles" if has_levels else "directions"}
     if "features" in request.candidate_fields:
         return {"kind": "features", "margin": request.margin}
@@ -52,13 +54,29 @@ def _prospect(request: AdviceRequest, settings: Settings) -> Prospect:
 def _for_a_choice(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
     if request.ask or not (way := recommend(_prospect(request, settings), request.annotators)):
         return _until_decided(request, settings)
+    reasons = [
+        "Orders tell more for each tap than pairs do." * (way.ask == "rank"),
+        "Asking mostly about options that can still win takes fewer people, but ranks the rest more vaguely."
+        * (way.sampling == "focus"),
+        _prospects(way.typical <= request.annotators),
+    ]
     asking = way.model_dump(include={"ask", "questions_per_ballot", "sampling"})
-    return asking, way.reason
+    return asking, " ".join(filter(None, reasons))
+
+
+def _prospects(are_good: bool) -> str:
+    if are_good:
+        return "With this many questions each, your people will probably decide it."
+    return "Even with this many questions each, your people may leave it undecided."
 
 
 def _for_models(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
     asking, reason = _until_decided(request, settings)
-    return asking | {"markup": "markdown"}, f"Responses are long, so people see few at a time. {reason}"
+    if request.annotators < _A_TEAM:
+        reason += (
+            " With a small team, allow more rounds, and let the results speak only for those who answer."
+        )
+    return asking | {"markup": "markdown"}, reason
 
 
 def _until_decided(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
@@ -66,9 +84,7 @@ def _until_decided(request: AdviceRequest, settings: Settings) -> tuple[Settings
         return (needed := prospect.typical(_SAFE)) is not None and needed <= request.annotators
 
     asking, suffices = _shortest(request, settings, _PAIRS, is_enough)
-    if suffices:
-        return asking, "This is the shortest ballot with which your people decide four studies in five."
-    return asking, "Even with ballots as long as this, your people may leave it undecided."
+    return asking, _prospects(suffices)
 
 
 def _for_every_score(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
@@ -79,11 +95,24 @@ def _for_every_score(request: AdviceRequest, settings: Settings) -> tuple[Settin
 
     may_order = not (request.ask or request.attributes or request.contexts) and request.candidates > 3
     asking, suffices = _shortest(request, settings, _PAIRS[:1] + _ORDERS if may_order else _PAIRS, is_enough)
-    return asking, "Everything is asked about evenly. " + (
-        "This is the shortest ballot that puts the usual score within the margin."
-        if suffices
-        else "Even with ballots as long as this, scores will be less sure than the margin."
-    )
+    return asking, _precision("most scores", suffices)
+
+
+def _for_drivers(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+    if settings["kind"] != "profiles":
+        return _for_every_score(request, settings)
+
+    def is_enough(prospect: Prospect) -> bool:
+        return (prospect.effect_half_width(request.annotators) or 0) <= request.margin
+
+    asking, suffices = _shortest(request, settings, _PROFILES, is_enough)
+    return asking, _precision("every level's effect", suffices)
+
+
+def _precision(what: str, suffices: bool) -> str:
+    if suffices:
+        return f"With this many questions each, your people put {what} within the margin."
+    return f"Even with this many questions each, your people will not put {what} within the margin."
 
 
 def _for_a_committee(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
@@ -119,5 +148,5 @@ _ADVISERS: dict[Goal, Callable[[AdviceRequest, Settings], tuple[Settings, str]]]
     "ranking": _for_every_score,
     "committee": _for_a_committee,
     "model": _for_models,
-    "drivers": _for_every_score,
+    "drivers": _for_drivers,
 }

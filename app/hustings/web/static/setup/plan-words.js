@@ -1,10 +1,9 @@
 // A plan in words. `goal` is the request that it answers.
 
-import { loadType } from "../answer/question-types.js";
 import { h } from "../shared/dom.js";
 import { counted, people, percent, roughly, whole } from "../shared/format.js";
+import { hint } from "./controls.js";
 
-const hint = (...text) => h("p", { class: "hint" }, text);
 const points = (amount) => (amount < 0.01 ? "under 1 point" : counted(Math.round(100 * amount), "point"));
 
 /** A model's chances are never certainties. */
@@ -14,9 +13,10 @@ function chance(share) {
 }
 
 /** How many people it takes to decide. */
-export function needed({ typical, typical_lower: lower, typical_upper: upper, expected }, { top, margin }) {
+function needed({ typical, typical_lower: lower, typical_upper: upper, expected }, { top, margin }) {
   if (expected === 1)
     return [h("p", { class: "figure" }, "Any number of people"), hint("Even one decides it.")];
+  if (typical === null) return [hint("No number of people is likely to decide this. Allow a wider margin.")];
   const within = `${roughly(100 * margin)} points`;
   const goal =
     top > 1
@@ -32,7 +32,7 @@ export function needed({ typical, typical_lower: lower, typical_upper: upper, ex
 }
 
 /** What so many people will show. */
-export function learning({ learning: found }, { top, candidates }) {
+function learning({ learning: found }, { top, candidates }) {
   const best =
     top > 1
       ? [`Of your top ${top}, truly there`, `about ${roughly(found.truly_top)}`]
@@ -55,26 +55,19 @@ export function learning({ learning: found }, { top, candidates }) {
   ];
 }
 
-/** A better way to ask, if there is one. */
-export async function suggestion({ recommended: way }, goal) {
-  if (!way) return null;
-  const changes = [];
-  if (way.ask !== goal.ask) changes.push(`“${(await loadType(way.ask)).about.label}”`);
-  if (way.questions_per_ballot !== goal.questions_per_ballot || changes.length) {
-    changes.push(`${counted(way.questions_per_ballot, "question")} per person`);
-  }
-  if (way.sampling !== goal.sampling) {
-    changes.push(
-      way.sampling === "focus"
-        ? "ask mostly about options that can still win (focus)"
-        : "ask about all options evenly",
-    );
-  }
-  if (!changes.length) return null;
-  return h(
-    "div",
-    { class: "suggestion" },
-    h("p", null, h("b", null, "Suggested: "), `${changes.join(", ")}.`),
-    hint(way.reason),
-  );
+/** For a goal that needs every score, and not only a winner. */
+const neededForAll = ({ for_half_width: count }, { margin }) => [
+  h("p", { class: "figure" }, count ? `About ${roughly(count)} people` : "Very many people"),
+  hint(`That puts every option’s score within ${roughly(100 * margin)} points, either way.`),
+];
+
+const effects = ({ learning: found }) => [
+  h("p", { class: "figure" }, `± ${points(found.effect_half_width)}`),
+  hint(`That is how closely ${people(found.annotators)} will tell the effect of every level.`),
+];
+
+/** The headline, and any findings. */
+export function inWords(plan, goal, everyScore) {
+  if (goal.kind === "profiles") return [effects(plan)];
+  return [(everyScore ? neededForAll : needed)(plan, goal), learning(plan, goal)];
 }

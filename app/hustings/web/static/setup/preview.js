@@ -1,42 +1,32 @@
-// A ballot as annotators will see it. Nothing is stored.
+// A ballot as annotators will see it: their own page, in a frame. Nothing is stored.
 
-import { prepare } from "../answer/question-types.js";
-import { askAll } from "../answer/question.js";
-import { greet } from "../answer/welcome.js";
-import { h, turnTo } from "../shared/dom.js";
-import { button } from "./controls.js";
+import { h } from "../shared/dom.js";
+import { button, checkbox } from "./controls.js";
 
-export async function preview(ballot) {
-  await prepare(ballot);
-  const stage = h("div");
+export function preview(ballot) {
+  function onload() {
+    frame.contentWindow.postMessage(ballot, location.origin);
+    frame.contentWindow.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && !frame.contentDocument.querySelector("dialog[open]")) dialog.close();
+    });
+    frame.focus();
+  }
+  const frame = h("iframe", { src: "preview/ballot", title: "The ballot", onload });
+  const phone = checkbox("As on a phone", {
+    onchange: () => frame.classList.toggle("phone", phone.box.checked),
+  });
   const dialog = h(
     "dialog",
-    { "aria-label": "Preview", onclose: () => dialog.remove() },
+    { class: "preview", "aria-label": "Preview", onclose: () => dialog.remove() },
     h(
       "div",
       { class: "bar" },
       h("span", { class: "tag caution" }, "Preview: answers are not stored"),
+      phone.element,
       button("Close", () => dialog.close(), "quiet"),
     ),
-    stage,
+    frame,
   );
   document.querySelector("main").append(dialog);
   dialog.showModal();
-  play(ballot, stage).then(() => dialog.close());
-}
-
-async function play(ballot, stage) {
-  const show = (screen) => turnTo(stage, screen);
-  if (ballot.introduction || ballot.consent) await greet(ballot, show);
-  const answers = [];
-  const sheet = {
-    get answered() {
-      return answers.length;
-    },
-    answerAt: (place) => answers[place],
-    canChange: () => true,
-    put: (place, answer) => (answers[place] = answer),
-    during: (promise) => promise,
-  };
-  return askAll(ballot, sheet, show);
 }

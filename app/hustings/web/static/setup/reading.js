@@ -6,6 +6,7 @@ import { button } from "./controls.js";
 /** The parameters that are not a column's name: their labels, their kinds and any hint. */
 const SETTINGS = {
   independent: ["Every row is from a different person", "checkbox"],
+  automatic: ["The verdicts are an automatic judge’s", "checkbox"],
   skip_blank: ["Leave out the rows that lack something", "checkbox"],
   lines: ["Each line is one option", "checkbox"],
   coding: ["What the verdicts mean", "text", "Such as left=1,right=2,tie=0, or probability."],
@@ -20,15 +21,25 @@ const COLUMN_LABELS = {
   fill_down: "Column with merged cells",
 };
 
+/** What the form calls a parameter, then its kind if it is not a column, and any hint. */
+const describe = (name) =>
+  SETTINGS[name] ?? [COLUMN_LABELS[name] ?? `Column for ${name.replaceAll("_", " ")}`];
+
+/** The service names parameters as the command line has them. */
+export const withLabels = (text) =>
+  text
+    .replace(/ In the API: .*$/, "")
+    .replace(/`--([a-z-]+)[^`]*`/g, (_, flag) => `“${describe(flag.replaceAll("-", "_"))[0]}”`);
+
 /** A reading's sentences, and its warnings. */
 export const readingNotes = ({ notes, warnings }) => [
-  notes.map((note) => h("p", { class: "hint", dir: "auto" }, note)),
-  warnings.map((warning) => h("p", { class: "warning", dir: "auto" }, warning)),
+  notes.map((note) => h("p", { class: "hint", dir: "auto" }, withLabels(note))),
+  warnings.map((warning) => h("p", { class: "warning", dir: "auto" }, withLabels(warning))),
 ];
 
 /** A control, and a function that gives its value or `undefined`. */
 function control(name, columns, value) {
-  const [label, type, hint] = SETTINGS[name] ?? [COLUMN_LABELS[name] ?? `Column for ${name}`];
+  const [label, type, hint] = describe(name);
   if (type === "checkbox") {
     const box = h("input", { type, checked: Boolean(value) });
     return [h("label", { class: "check" }, box, label), () => box.checked || undefined];
@@ -69,6 +80,7 @@ export function fileReader(act, send) {
       return await send(file, query);
     } catch (error) {
       offer(error.parameters ?? [], error.columns ?? []);
+      error.message = withLabels(error.message);
       throw error;
     }
   }

@@ -5,21 +5,39 @@ import { linkKey } from "../shared/link.js";
 import { recall, remember } from "../shared/storage.js";
 
 const NAME = `admin:${location.pathname}`;
+// Every tab sees when anyone last signed out, and a tab's key is good only while that is what it was.
+const SIGNED_OUT = `${NAME}:signed-out`;
 const stay = document.querySelector("#stay");
 let key = recall(NAME, "sessionStorage") ?? recall(NAME);
+let lastSignOut = recall(SIGNED_OUT, "sessionStorage");
 
 function keep(latest) {
-  key = latest;
+  [key, lastSignOut] = [latest, recall(SIGNED_OUT)];
   remember(NAME, key, "sessionStorage");
+  remember(SIGNED_OUT, lastSignOut, "sessionStorage");
   remember(NAME, stay.checked ? key : null);
   document.querySelector("#session").hidden = !key;
 }
 
-export function startSession(route) {
+/** Catch up with the other tabs. Returns whether one of them has signed out. */
+function catchUp() {
   stay.checked = recall(NAME) !== null;
+  const hasSignedOut = lastSignOut !== recall(SIGNED_OUT);
+  keep(hasSignedOut ? recall(NAME) : key);
+  return hasSignedOut;
+}
+
+export function startSession(route) {
   stay.addEventListener("change", () => keep(key));
-  document.querySelector("#sign-out").addEventListener("click", () => signOut(route));
-  keep(key);
+  document.querySelector("#sign-out").addEventListener("click", () => {
+    remember(NAME, null);
+    remember(SIGNED_OUT, Date.now());
+    askForKey(route);
+  });
+  // `pageshow` is for a page that the browser kept for Back, which hears nothing meanwhile.
+  for (const event of ["storage", "pageshow"])
+    addEventListener(event, () => lastSignOut !== recall(SIGNED_OUT) && catchUp() && route());
+  catchUp();
 }
 
 export function adminKey() {
@@ -31,8 +49,9 @@ export function adminKey() {
 }
 
 /** Forget the key and ask for one. `route` is called once it is given. */
-export function signOut(route, reason) {
+export function askForKey(route, reason) {
   keep(null);
+  document.title = "Hustings";
   const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const onsubmit = (event) => {
     event.preventDefault();

@@ -1,8 +1,9 @@
 // The list of studies.
 
-import { h } from "../shared/dom.js";
+import { fill, h } from "../shared/dom.js";
 import { counted, people } from "../shared/format.js";
-import { actions, fileButton, statusTag, studyLink } from "./controls.js";
+import { actions, fileButton, hint, stateTag, studyApi, studyLink } from "./controls.js";
+import { listing, searchBox } from "./listing.js";
 
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
@@ -22,7 +23,7 @@ export async function studiesPage(api) {
   );
   if (!studies.length) {
     const invitation =
-      "List your options and share one link. Each person makes a few quick comparisons, and you see which option wins and how sure that is.";
+      "Say what you want to find out, list your options and share one link. Each person makes a few quick comparisons, and you see which option wins and how sure that is.";
     return h(
       "div",
       { class: "message" },
@@ -32,19 +33,36 @@ export async function studiesPage(api) {
       outcome,
     );
   }
+  const search = searchBox("Search studies", () => list.reload());
+  const list = await listing({
+    load: () => ({ entries: studies.filter(({ name }) => search.finds(name)), next: null }),
+    draw: (study) => entry(api, study),
+    into: h("ul", { class: "studies" }),
+    step: 24,
+    empty: "No study has that in its name.",
+  });
   return [
     h("div", { class: "title" }, h("h1", null, "Studies"), buttons),
     outcome,
-    h("ul", { class: "studies" }, studies.map(entry)),
+    h("div", { class: "stack" }, studies.length > 6 && search.element, list.element),
   ];
 }
 
-function entry(study) {
-  const facts = [
-    counted(study.candidate_count, "option"),
-    people(study.annotators),
-    day.format(new Date(study.created_at)),
-  ];
+function entry(api, study) {
+  const created = day.format(new Date(study.created_at));
+  const [tag, facts] = [h("span", null, stateTag(study.status)), hint(created)];
+  const show = ({ state, candidates, annotators }) => {
+    fill(tag, stateTag(state));
+    const options =
+      candidates > 0 || !study.attributes
+        ? counted(candidates, "option")
+        : counted(study.attributes.length, "attribute");
+    fill(facts, `${options} · ${people(annotators)} · ${created}`);
+  };
+  // The card is of use without its counts, so a failure to get them is passed over.
+  studyApi(api, study.id)
+    .call("GET", "/progress")
+    .then(show, () => {});
   return h(
     "li",
     null,
@@ -52,9 +70,9 @@ function entry(study) {
       "a",
       { class: "card", href: studyLink(study) },
       h("h2", { dir: "auto" }, study.name),
-      statusTag(study),
+      tag,
       h("p", { dir: "auto" }, study.question),
-      h("p", { class: "hint" }, facts.join(" · ")),
+      facts,
     ),
   );
 }

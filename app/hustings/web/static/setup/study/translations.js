@@ -1,14 +1,15 @@
 // Translating all that people read, one language at a time.
 
-import { field, fill, h } from "../shared/dom.js";
-import { counted, languageName } from "../shared/format.js";
-import { actions, button, card } from "./controls.js";
-import { preview } from "./preview.js";
-import { languageInput } from "./welcome.js";
+import { field, fill, h } from "../../shared/dom.js";
+import { counted, languageName } from "../../shared/format.js";
+import { actions, button, card, hint } from "../controls.js";
+import { preview } from "../preview.js";
+import { languageInput } from "../settings/inputs.js";
 
 const PAGE = 200;
 
-export function translationsCard(api, study) {
+export function translationsCard(live) {
+  const { api, study } = live;
   const editor = h("div", { class: "stack" });
   const existing = h("div", { class: "cluster" });
   const { outcome, act } = actions();
@@ -33,12 +34,17 @@ export function translationsCard(api, study) {
     field("Add a language", input, null, h("button", { class: "button" }, "Translate")),
     choices,
   );
+  const tools = h("div", { class: "stack" }, existing, adder, editor, outcome);
+  const first = hint("First say what the study is written in, under Introduction and consent.");
+  live.watch(({ study: { language } }) => {
+    tools.hidden = !language;
+    first.hidden = Boolean(language);
+  });
   return card(
     "Translations",
     "People get the language that their browser asks for. What is not translated, or has been corrected since, is shown in the original.",
-    study.language
-      ? [existing, adder, editor, outcome]
-      : h("p", { class: "hint" }, "First say what the study is written in, under Introduction and consent."),
+    first,
+    tools,
   );
 }
 
@@ -71,7 +77,7 @@ async function translationForm(api, tag, changed) {
     return left ? `Saved. Not translated yet: ${counted(left, "text")}.` : "Saved.";
   });
   const tryOut = act(async () =>
-    preview(await api.call("POST", "/ballots", { body: { preview: true, language: tag } })),
+    preview(await api.call("POST", "/ballots", { body: { preview: true, render: true, language: tag } })),
   );
   const remove = act(async () => {
     if (!confirm(`Remove all translations into ${languageName(tag, "en")}?`)) return;

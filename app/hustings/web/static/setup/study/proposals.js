@@ -1,48 +1,24 @@
 // The queue of what people have proposed: approving, editing and rejecting.
 
-import { field, fill, h, select } from "../shared/dom.js";
-import { clipped, percent, whole } from "../shared/format.js";
-import { actions, button, card, settingsForm } from "./controls.js";
-import { termFields, termsIn } from "./wording.js";
+import { fill, h, select } from "../../shared/dom.js";
+import { clipped, percent, whole } from "../../shared/format.js";
+import { actions, button, card } from "../controls.js";
+import { termFields, termsIn } from "./terms.js";
 
 const STATUSES = { pending: "Waiting", approved: "Approved", rejected: "Rejected" };
 
-export const proposalPage = (api, status = "pending", after) =>
+const proposalPage = (api, status = "pending", after) =>
   api.call("GET", "/proposals", { query: { status, after, limit: 25 } });
 
-export const proposalsField = ({ proposals }) =>
-  h(
-    "label",
-    { class: "check" },
-    h("input", { name: "proposals", type: "checkbox", checked: proposals }),
-    "Let people suggest ideas",
-  );
-
-/** `first` is the first `proposalPage`, and `refresh` draws the page again. */
-export function proposalsCard(api, study, first, refresh) {
-  if (study.context_count || !(study.kind === "list" || study.embedding)) return null;
-  const most = h("input", {
-    name: "most",
-    type: "number",
-    min: 1,
-    value: study.proposals_per_annotator,
-    required: true,
-  });
-  const read = (entries) => ({
-    proposals: entries.has("proposals"),
-    proposals_per_annotator: most.valueAsNumber,
-  });
-  const fields = [proposalsField(study), study.proposals && field("Ideas per person", most)];
-  const isUsed = study.proposals || Object.values(first.counts).some(Boolean);
-  return card(
-    "Proposals",
-    "Nobody else sees an idea until you approve it. It is then an option on new ballots.",
-    isUsed && queue(api, first),
-    settingsForm(api, fields, "Save this setting", read, refresh),
-  );
+export async function proposalsCard(live) {
+  const first = await proposalPage(live.api);
+  if (!live.study.proposals && !Object.values(first.counts).some(Boolean)) return null;
+  const about = "Nobody else sees an idea until you approve it. It is then an option on new ballots.";
+  return card("Proposals", about, queue(live, first));
 }
 
-function queue(api, first) {
+function queue(live, first) {
+  const { api } = live;
   const list = h("ul", { class: "entries proposals" });
   const { outcome, act } = actions();
   const reload = act(async () => {
@@ -61,6 +37,7 @@ function queue(api, first) {
   function recount(from, to) {
     if (from) counts[from] -= 1;
     if (to) counts[to] += 1;
+    if (to) live.recount();
     for (const option of chooser.options)
       option.text = `${STATUSES[option.value]} (${whole(counts[option.value])})`;
   }
@@ -74,7 +51,7 @@ function queue(api, first) {
 
   add(first);
   const bar = h("div", { class: "cluster filter" }, chooser, button("Check for new ones", reload));
-  return [bar, list, h("div", null, more), outcome];
+  return [bar, list, h("div", { class: "more" }, more), outcome];
 }
 
 /** `moved(from, to)` hears each change of status. The entry stays in view, to show what became of it. */
@@ -127,7 +104,7 @@ function entry(api, first, moved) {
             "span",
             { class: "hint" },
             "By ",
-            h("bdi", null, clipped(annotator, 16)),
+            h("bdi", null, clipped(annotator, 40)),
             excluded && ", who is excluded",
           ),
         ),

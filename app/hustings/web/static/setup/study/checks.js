@@ -1,0 +1,109 @@
+// Attention checks: questions with a known answer, which are mixed into ballots.
+
+import { field, h } from "../../shared/dom.js";
+import { clipped, whole } from "../../shared/format.js";
+import {
+  actionForm,
+  actions,
+  button,
+  card,
+  checkbox,
+  folded,
+  hint,
+  lines,
+  named,
+  submitButton,
+} from "../controls.js";
+import { listing } from "../listing.js";
+import { wordsOf } from "../options.js";
+
+export async function checksCard(live) {
+  const { api, study } = live;
+  const { outcome, act } = actions();
+
+  function entry({ id, prompt, options, best, worst, ratings, passed, failed, retired }) {
+    const texts = options.map(({ text, image_url: picture }) => clipped(text ?? picture, 60));
+    const name = [prompt && clipped(prompt, 60), ...texts].filter(Boolean).join(" / ");
+    const wanted =
+      ratings?.map((place) => study.ratings[place]).join(" or ") ?? texts[best] ?? `${texts[worst]} last`;
+    const retire = act(async () => {
+      await api.call("DELETE", `/checks/${encodeURIComponent(id)}`);
+      await list.reload();
+      return "It is put on no new ballots.";
+    });
+    return h(
+      "li",
+      null,
+      h(
+        "div",
+        null,
+        h("p", { dir: "auto" }, name),
+        hint(`Right: ${wanted} · ${whole(passed)} passed · ${whole(failed)} failed`),
+      ),
+      retired ? h("span", { class: "tag" }, "Retired") : named(button("Retire", retire), name),
+    );
+  }
+
+  const list = await listing({
+    load: async () => ({ entries: (await api.call("GET", "/checks")).checks, next: null }),
+    draw: entry,
+    into: h("ul", { class: "entries" }),
+    empty: "There are none yet.",
+  });
+  live.whenChanged(["answers"], list.freshen);
+  const about =
+    "Questions that anyone who reads gets right. They look like the others, and never count in the results.";
+  return card(
+    "Attention checks",
+    about,
+    list.element,
+    outcome,
+    folded("Add a check", checkForm(live, list.reload)),
+  );
+}
+
+function checkForm({ api, study }, added) {
+  const area = (rows) => h("textarea", { rows, required: true, dir: "auto" });
+  const prompt = study.context_count > 0 && area(2);
+  const { fields, read } = study.ask === "rating" ? ratedOption(study, area) : comparedOptions(study, area);
+
+  async function add() {
+    const check = { id: `check-${Date.now().toString(36)}`, prompt: prompt.value, ...read() };
+    await api.call("POST", "/checks", { body: { checks: [check] } });
+    form.reset();
+    await added();
+    return "Added.";
+  }
+
+  const form = actionForm(add, prompt && field("Its prompt", prompt), fields, submitButton("Add check"));
+  return form;
+}
+
+function comparedOptions({ ask, options_per_question: size }, area) {
+  const [right, wrong] = [area(2), area(ask === "pair" ? 2 : size - 1)];
+  const others = () => (ask === "pair" ? [wrong.value.trim()] : lines(wrong.value));
+  return {
+    fields: [
+      field("The right answer", right),
+      ask === "pair"
+        ? field("The wrong answer", wrong)
+        : field("The wrong answers", wrong, "One to a line, to make as many options as a question has."),
+    ],
+    read: () => ({ options: [right.value.trim(), ...others()].map(wordsOf), best: 0 }),
+  };
+}
+
+function ratedOption({ ratings }, area) {
+  const option = area(2);
+  const boxes = ratings.map((label) => checkbox(label));
+  const passing = () => boxes.flatMap(({ box }, place) => (box.checked ? [place] : []));
+  const ticks = h(
+    "div",
+    { class: "cluster", role: "group", "aria-label": "Ratings that pass" },
+    boxes.map(({ element }) => element),
+  );
+  return {
+    fields: [field("What is rated", option), h("p", { class: "field-name" }, "Ratings that pass"), ticks],
+    read: () => ({ options: [wordsOf(option.value.trim())], ratings: passing() }),
+  };
+}
