@@ -180,3 +180,16 @@ def test_a_judges_file_says_when_length_explains_the_lead_and_can_be_controlled_
     assert all(
         each["lower"] < SCORES[name] < each["upper"] < each["lower"] + 1.5 for name, each in of.items()
     )
+
+
+def test_chances_allow_for_the_doubt_in_a_coefficient():
+    rng, usual = np.random.default_rng(0), {"long": 1, "short": -1, "a": 0, "b": 0, "c": 0, "d": 0}
+    rows = []
+    for left, right in (rng.permutation(list(usual))[:2] for _ in range(3000)):
+        gap = 1.5 * (abs(usual[left]) - abs(usual[right]))
+        size = usual[left] - usual[right] + rng.normal(0, 0.1)
+        rows.append((left, right, "left" if gap + rng.logistic() > 0 else "right", size))
+    _, of = leaderboard(table("left,right,winner,size", rows), "--control", "size")
+    # The two move in opposite ways with the coefficient, so their errors add up.
+    lead = (of["long"]["estimate"] - of["short"]["estimate"]) / (2 * of["long"]["standard_error"])
+    assert of["long"]["chance_best"] == pytest.approx((1 + math.erf(lead / 2**0.5)) / 2, abs=0.06)

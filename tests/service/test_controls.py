@@ -164,6 +164,8 @@ def test_controls_that_cannot_be_fitted_are_refused_with_the_cause(sqlite_study)
             study.request("GET", "/leaderboard", control=control), 409, "not_identifiable"
         )
     assert len(board(study, control=["position", "position"])["controls"]) == 1
+    ok(study.request("POST", "/candidates", {"candidates": [{"id": "unmet"}]}))
+    assert scores(board(study, control="position"))["unmet"] is None
 
 
 @pytest.mark.parametrize("query", [{"speaks_for": "panel"}, {"where": "age:old"}, {"model": "thurstone"}])

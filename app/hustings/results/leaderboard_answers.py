@@ -54,7 +54,7 @@ def imported_answers(view: View, source: str | None = None) -> Answers:
 
 def with_lengths(view: View, answers: Answers) -> Answers:
     """Where an answer does not bring its own: those of the study's responses, as they then read."""
-    if not has_responses(view):
+    if not (len(answers) and has_responses(view)):
         return answers
     study, cache, details = view.study, view.service.cache, answers.details
     if (lengths := cache.get(_LENGTHS, study, study.wording)) is None:

@@ -172,6 +172,11 @@ def _chances(scores: Scores, intervals: Intervals, top: int) -> Chances | None:
     scored = scores.component[np.isfinite(scores.estimate)]
     if not len(scored) or scored.max() > scored.min():
         return None
+    if scores.controls:  # an error in a coefficient moves all who have much of its covariate alike
+        [part], correlation = scores.parts, np.eye(len(scores.estimate))
+        errors = np.sqrt(part.inverse.diagonal())
+        correlation[np.ix_(part.members, part.members)] = part.inverse / np.outer(errors, errors)
+        return chances(intervals, top, lambda places: correlation[np.ix_(places, places)])
     others = -1 / max(len(scored) - 1, 1)  # the scores add up to nothing, so their errors offset each other
     return chances(intervals, top, lambda places: others + (1 - others) * np.eye(len(places)))
 
