@@ -1,13 +1,14 @@
 """Tables and progress bars. Users' text passes through `clean`, and never through Rich."""
 
 import atexit
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import typer
+
+from hustings.presentation.words import one_line
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -19,13 +20,9 @@ Cell = str | float | None
 
 LABEL_LENGTH = 80
 
-# Controls, which a terminal would obey, and the marks that reorder the text around them.
-_UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
-
-def clean(text: str) -> str:
-    """Text on one line that a terminal shows as it is."""
-    return _UNSAFE.sub(" ", text).strip()
+clean = one_line
+"""Text on one line that a terminal shows as it is."""
 
 
 def label(name: str, text: str | None) -> str:

@@ -131,8 +131,10 @@ def results(
     with connect(url, key) as client:
         if what == "members":
             return _write_members(client, study, query, format, separator, output)
-        # A program must know what it reads, so JSON is the ranking unless it says otherwise.
-        name = what or ("ranking" if format == "json" else _main_result(client, study, query))
+        # A program must know what it reads, and a budget means something else to a committee.
+        name = what or (
+            "ranking" if format == "json" or budget is not None else _main_result(client, study, query)
+        )
         if format == "html":
             with writing(output) as file:
                 client.download_report(study, file, results=[name], **query)
