@@ -42,7 +42,8 @@ class Axis:
         if table.units is None or not values:
             return None
         values += [0] * table.bars
-        start, end, least = min(values), max(values), _TICKS * table.units.grain
+        start, end = min(values), max(values)
+        least = _TICKS * max(table.units.grain, 1e-12 * abs(end))
         if end - start < least:
             start, end = (start, start + least) if table.bars and not start else (start - least, end + least)
         step = _round_step((end - start) / _TICKS)

@@ -77,7 +77,9 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         leaders = [winner.id, *winner.level_with]
         if self._is_all_level(winner):
             return "tied", ALL_LEVEL
-        if top and ranking.budget is not None:
+        if ranking.budget is not None:
+            if top is None:
+                return "waiting", f"No option that has a score fits the budget of {amount(ranking.budget)}."
             spent = f"for {amount(top.cost)} of the budget of {amount(ranking.budget)}"
             chosen = self.named(top.ids)
             if top.level_with:
@@ -93,7 +95,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
                 close = ": nothing left out can be much better" * (top.regret_bound > 0)
                 return "decided", f"{chosen} are the top {size}{close}."
             return "undecided", f"{chosen} are ahead, but {self._undecided(f'the top {size}')}."
-        undecided = self._undecided(f"the top {size}" if size > 1 and ranking.budget is None else "it")
+        undecided = self._undecided(f"the top {size}" if size > 1 else "it")
         if winner.level_with:
             if top and top.decided:
                 return "tied", f"{self.named(leaders)} share first place."

@@ -65,7 +65,7 @@ class Units:
         return f"{self.score(-self._up(-lower))} to {self.score(self._up(upper))}"
 
     def _up(self, bound: float) -> float:
-        return math.ceil(bound / self.grain - _SLACK) * self.grain
+        return math.ceil(bound / self.grain - _SLACK) * self.grain if math.isfinite(bound) else bound
 
 
 POINTS = Units(digits=0, factor=100, signed=True, unit="point")
