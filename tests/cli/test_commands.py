@@ -137,6 +137,7 @@ def test_every_result_prints_users_text_harmlessly():
     assert all("0 answers" in run("results", study, kind) for kind in kinds)
     outputs = [created, run("simulate", study, "--annotators", 100), run("studies"), run("close", study)]
     outputs += [run("results", study, kind) for kind in kinds[:-1] if kind != "segments"]
+    outputs.append(run("results", study, "segments", "--count", 2))
     assert all("[bold]x[/oops]" in output for output in outputs)
     outputs += [run("studies", "--json"), failure("results", study, "committee", "--keep", "\x9b1m")]
     assert not re.search("[\x1b\x07\x9b\u202e]", "".join(outputs))

@@ -6,6 +6,7 @@ from typing import get_args
 from xml.etree import ElementTree
 
 import fastexcel
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -14,6 +15,7 @@ from hustings.cli.results import ResultName
 from hustings.schemas import overview
 from tests.cli.test_commands import document, failure, run, study, surroundings, write  # noqa: F401
 from tests.service.test_headlines import crowd, load
+from tests.support.driving import by_scores, side
 
 VOTES = (
     "winner,loser,topic\n"
@@ -78,3 +80,44 @@ def test_a_file_is_ranked_into_the_same_forms(split):
         assert (
             ElementTree.parse("a.svg").getroot()[0].text == title == document(*arguments)["headline"]["title"]
         )
+
+
+def test_segments_members_are_saved_under_the_segments_numbers(sqlite_study):
+    created = sqlite_study()
+    created.play(crowd(90) | crowd(60, by_scores({f"c{number}": number for number in range(6)}), "=o"))
+    run("results", created.id, "members", "--count", 2, "-o", "a.csv")
+    segments = {
+        row["id"]: row["segment"] for row in csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines())
+    }
+    assert len(segments) == 150 and (segments["p0"], segments["'=o0"]) == ("0", "1")
+    assert len(document("results", created.id, "members")["annotators"]) == 150
+
+
+def test_a_lead_that_length_explains_is_said_with_its_remedy(sqlite_study):
+    rng, lengths = np.random.default_rng(0), {"brief": 1, "terse": 1, "wordy": 3}
+    prompts = [
+        {
+            "id": f"q{number}",
+            "text": "Why?",
+            "tags": ["code"],
+            "responses": {
+                name: name + " so" * int(size * rng.integers(9, 60)) for name, size in lengths.items()
+            },
+        }
+        for number in range(30)
+    ]
+    created = sqlite_study(candidates=[{"id": name} for name in lengths], contexts=prompts)
+
+    def answer(question):
+        left, right = (question[each]["text"] for each in ("left", "right"))
+        gap = ("brief" in left) - ("brief" in right) + 2 * np.log(len(left) / len(right))
+        return side(gap + rng.logistic())
+
+    created.play(crowd(300, answer))
+    load(created, "left,right,choice,context\nbrief,wordy,right,q0\n", source="robot", automatic=True)
+    printed = run("results", created.id, "--tag", "code")
+    assert "Much of the lead comes from the length" in printed and "--control length" in printed
+    assert "“brief” tops the leaderboard, net of length." in run("results", created.id, "--control", "length")
+    assert "of the automatic judge “robot”" in run("results", created.id, "--source", "robot")
+    assert "“robot” agrees with people" in run("results", created.id, "agreement")
+    assert "<h2>Leaderboard, net of length</h2>" in run("report", created.id)

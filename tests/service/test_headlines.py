@@ -114,6 +114,24 @@ def test_nothing_wins_when_nobody_takes_a_side(sqlite_study, choice):
     assert "Option" not in str(headline(study, "segments"))
 
 
+def test_the_error_of_an_approximation_is_no_lead(sqlite_study):
+    vectors = [each | {"features": [size, 1]} for size, each in enumerate(options(3))]
+    study = sqlite_study(kind="directions", candidates=vectors, margin=1)
+    study.play(crowd(70, lambda question: {"choice": "both_bad"}))
+    found = study.get("/ranking", objective="nash")
+    assert not found["winner"]["level_with"] and found["headline"]["state"] == "tied"
+
+
+def test_camps_are_described_and_forced_groups_are_not_called_camps(sqlite_study):
+    study = sqlite_study(annotator_fields={"age": ["young", "old"]})
+    study.play(crowd(120), {"age": "young"})
+    study.play(crowd(80, by_scores({f"c{number}": number for number in range(6)}), "o"), {"age": "old"})
+    found = headline(study, "segments")
+    assert found["title"] == "People fall into 2 camps."
+    assert "for “Option 0”" in found["notes"][0] and "age young" in found["notes"][0]
+    assert headline(study, "segments", count=3)["title"].startswith("These 3 groups were asked for, but")
+
+
 def test_a_budget_and_weights_are_named(sqlite_study):
     priced = [each | {"cost": cost} for each, cost in zip(options(3), (900, 1_500, 100), strict=True)]
     fields, targets = {"age": ["young", "old"]}, {"age": {"young": 1, "old": 1}}

@@ -244,11 +244,7 @@ def _write_members(
 
     if format in ("svg", "html"):
         raise typer.BadParameter("Members come as a table, json, csv or xlsx.", param_hint="--format")
-    members = list(
-        getattr(client, "list_segment_members")(  # noqa: B009
-            study, **query, fresh=True
-        )
-    )
+    members = list(client.list_segment_members(study, **query, fresh=True))
     sheet = Sheet.of("Members", ("id", "segment", "chance"), map(vars, members))
     if format == "json":
         write_text(to_json({"annotators": members}, indent=2, ensure_ascii=True).decode(), output)

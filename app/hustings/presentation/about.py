@@ -38,6 +38,7 @@ class About:
     status: Status | None = None  # None for a file, where nobody is asked anything
     places_left: int | None = None  # how many more people the study takes, if it has a limit
     has_exclusive: bool = False  # some options are never chosen together
+    is_indifferent: Callable[[], bool] = lambda: False  # every answer is a tie, "Neither" or a skip
     part: tuple[str, str] | None = None  # a column of a file, and the value whose rows these are
 
     @property

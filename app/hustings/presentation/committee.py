@@ -28,7 +28,7 @@ class CommitteePresentation(Presentation[Committee]):
         cost = "" if committee.cost is None else f", for {amount(committee.cost)}"
         if committee.search == "given":
             title = f"The set of {self.named(ids)} scores {self.units.score(committee.estimate)}{cost}."
-        elif all(each.welfare == 0 for each in committee.members) and self._is_no_better_than_none:
+        elif all(each.welfare == 0 for each in committee.members) and self.about.is_indifferent():
             return self.say("tied", "No set is ahead: the answers favour no option over another.")
         else:
             serve = "together serve" if len(ids) > 1 else "serves"
@@ -36,11 +36,6 @@ class CommitteePresentation(Presentation[Committee]):
         notes = ["These are simply the most popular: the answers do not yet show a set that serves better."]
         notes *= committee.search == "top_by_welfare"
         return self.say("estimated", title, evidence=self._evidence(), odds=self._rival(ids), notes=notes)
-
-    @property
-    def _is_no_better_than_none(self) -> bool:
-        """Two opposed camps also leave each member's own support at 0, but the model then finds gains."""
-        return self.result.search == "top_by_welfare" or abs(self.result.estimate or 0) < self.units.grain
 
     def _evidence(self) -> str:
         committee, units = self.result, self.units

@@ -107,6 +107,8 @@ class RankingPresentation(PlacedPresentation[Ranking]):
 
     def _is_all_level(self, winner: Winner) -> bool:
         """As when everyone answers "Neither". A lone score of 0 is no lead either."""
+        if self.result.objective != "welfare" and self.about.is_indifferent():
+            return True  # their estimates then differ only by the error of an approximation
         scores = {each.estimate for each in self.result.candidates} - {None}
         is_cut = len(self.result.candidates) <= len(winner.level_with)
         unscored = self.result.candidates[-1].estimate is None

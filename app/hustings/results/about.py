@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 
+from hustings.designs.base import Design, Tally
+from hustings.designs.quality import count_choices
 from hustings.presentation.about import TEXT_SHOWN, About, Option
+from hustings.questions.readings import CHOICES, ReadingKind, Readings
 from hustings.results.view import View
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.results import ResultQuery
@@ -27,6 +31,7 @@ def about(view: View, query: ResultQuery, posted: Sequence[Candidate] | None = N
         lookup,
         study.status,
         places_left(view),
+        is_indifferent=partial(_is_indifferent, view),
         has_exclusive=bool(catalog.labels) if posted is None else any(each.exclusive for each in posted),
     )
 
@@ -39,6 +44,25 @@ def _options(view: View, numbers: Sequence[int]) -> dict[str, Option]:
     starts = {subjects[subject]: words.text for subject, words in found.items()}
     options = (Option(catalog.ids[each], text, catalog.costs.get(each)) for each, text in starts.items())
     return {each.id: each for each in options}
+
+
+class _Preferences(Tally):
+    """Counts the answers that prefer something."""
+
+    count = 0
+
+    def _add(self, readings: Readings, design: Design, sign: int) -> None:
+        counts = count_choices(readings.rows[readings.is_answer & ~readings.are(ReadingKind.PICK)])
+        level = sum(counts[CHOICES.index(each)] for each in ("tie", "both_bad", "skip"))
+        self.count += sign * int(counts.sum() - level)
+
+    def follow(self, design: Design) -> bool:
+        return True
+
+
+def _is_indifferent(view: View) -> bool:
+    with view.tallies({"preferences": _Preferences}, weighted=False) as tallies:
+        return bool(tallies["preferences"].count == 0)
 
 
 def places_left(view: View) -> int | None:
