@@ -169,7 +169,7 @@ def test_simulate_makes_a_study_from_a_table():
     truth = {each["id"]: each["truth"] for each in found["rankings"][0]["candidates"]}
     assert truth == pytest.approx({"a": 0.5, "b": 0, "c": -0.5})
     assert found["committee"]["audited"] == 20
-    assert "cannot answer directions" in failure("simulate", "--population", ".", "--kind", "directions")
+    assert "cannot answer made-up" in failure("simulate", "--population", ".", "--kind", "directions")
 
 
 def test_import_export_restore_and_close(study):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
     from hustings.schemas.candidate import ListedCandidate
-    from hustings.schemas.results import Placed, Promise
+    from hustings.schemas.results import Promise
 
 Cell = str | float | None
 
@@ -51,24 +51,6 @@ def number(value: Cell) -> str:
 
 def marked(text: str, promise: "Promise | None") -> str:
     return f"{text} (predicted)" if promise == "on_average" else text
-
-
-def chance(share: float) -> str:
-    """No model is certain, so it is never 0% or 100%."""
-    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
-
-
-def placings(candidates: "Sequence[Placed]") -> tuple[list[str], list[list[Cell]]]:
-    """Headers, and each candidate's cells: its range of ranks, and its chance of being among those wanted."""
-    wants_several = any(each.chance_top != each.chance_best for each in candidates)
-    rows: list[list[Cell]] = [
-        [
-            each.best_rank if each.best_rank == each.worst_rank else f"{each.best_rank}-{each.worst_rank}",
-            None if each.chance_top is None else chance(each.chance_top),
-        ]
-        for each in candidates
-    ]
-    return ["ranks", "top (model)" if wants_several else "best (model)"], rows
 
 
 def say(text: str = "") -> None:

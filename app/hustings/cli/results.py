@@ -239,13 +239,11 @@ def _write_members(
     from pydantic_core import to_json
 
     from hustings.cli.printing import aligned
-    from hustings.formats.results import csv_file, workbook
-    from hustings.presentation.tables import Sheet
+    from hustings.formats.results import members_table
 
     if format in ("svg", "html"):
         raise typer.BadParameter("Members come as a table, json, csv or xlsx.", param_hint="--format")
     members = list(client.list_segment_members(study, **query, fresh=True))
-    sheet = Sheet.of("Members", ("id", "segment", "chance"), map(vars, members))
     if format == "json":
         write_text(to_json({"annotators": members}, indent=2, ensure_ascii=True).decode(), output)
     elif format == "table":
@@ -253,4 +251,4 @@ def _write_members(
         write_text("\n".join(aligned(("Camp", "Chance", "Annotator"), rows)), output)
     else:
         with writing(output) as file:
-            file.write(csv_file(sheet, separator) if format == "csv" else workbook([sheet]))
+            file.write(members_table(members, format, separator))

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from hustings.presentation.chart import chart
 from hustings.presentation.tables import Sheet
 from hustings.presentation.words import moment
 from hustings.schemas.results import FileFormat
+from hustings.schemas.segments import Membership
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -52,6 +53,12 @@ def result_file(
         case "svg":
             content = chart(shown, moment(now)).encode()
     return File(content, file_name(shown.about.settings.name, shown.name, now, format))
+
+
+def members_table(members: Iterable[Membership], format: str, separator: str) -> bytes:
+    """Who is in which segment, as `csv` or `xlsx`."""
+    sheet = Sheet.of("Members", list(Membership.model_fields), map(vars, members))
+    return csv_file(sheet, separator) if format == "csv" else workbook([sheet])
 
 
 def csv_text(sheet: Sheet, separator: str) -> str:
