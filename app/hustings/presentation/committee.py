@@ -61,35 +61,32 @@ class CommitteePresentation(Presentation[Committee]):
         )
 
     def tables(self) -> list[Table]:
-        members, units = self.result.members, self.units
-        options = self.about.options([each.id for each in members])
-        picked, costs = any(each.picked is not None for each in members), self.result.cost is not None
-        rows = [
-            Row(
-                options[each.id],
-                [
-                    percent(each.share),
-                    units.score(each.welfare),
-                    units.range(each.welfare_lower, each.welfare_upper),
-                    *[percent(each.picked)] * picked,
-                    *[amount(each.cost)] * costs,
-                ],
-                Mark(each.share),
-                tags=["predicted"] * (each.welfare_promise == "on_average"),
-            )
-            for each in members
-        ]
-        header = ["Best for", "Own support", self.range_header, *["Picked by"] * picked, *["Cost"] * costs]
-        return [Table("Option", header, rows, PERCENT, bars=True)] if rows else []
+        """The chart is of whom each member serves, or until that is known, of its own support."""
+        members, units, rows = self.result.members, self.units, []
+        options, costs = self.about.options([each.id for each in members]), self.result.cost is not None
+        shares = any(each.share is not None for each in members)
+        picked = any(each.picked is not None for each in members)
+        for each in members:
+            cells = [percent(each.share)] * shares
+            cells += [units.score(each.welfare), units.range(each.welfare_lower, each.welfare_upper)]
+            cells += [percent(each.picked)] * picked + [amount(each.cost)] * costs
+            is_predicted = each.welfare_promise == "on_average"
+            own = Mark(each.welfare, each.welfare_lower, each.welfare_upper, predicted=is_predicted)
+            mark = Mark(each.share) if shares else own
+            rows.append(Row(options[each.id], cells, mark, tags=["predicted"] * is_predicted))
+        header = ["Best for"] * shares + ["Own support", self.range_header]
+        header += ["Picked by"] * picked + ["Cost"] * costs
+        return [Table("Option", header, rows, PERCENT if shares else units, bars=shares)] if rows else []
 
     def sheets(self) -> list[Sheet]:
         members = self.sheet_of_options("Members", _MEMBER, map(vars, self.result.members))
         return [members, Sheet.of("Together", _TOGETHER, [vars(self.result)])]
 
     def legend(self) -> list[str]:
+        has_shares = any(each.share is not None for each in self.result.members)
         return [
-            "These are the few options that serve people best if each person gets their favourite of them."
-            " “Best for” is the share of people whose favourite it would be.",
+            "These are the few options that serve people best if each person gets their favourite of them.",
+            *["“Best for” is the share of people whose favourite it would be."] * has_shares,
             "The choice and the shares come from a model fitted to the answers. The ranges do not.",
             self.support(),
             *[PREDICTED] * (self.result.promise == "on_average"),

@@ -186,15 +186,14 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             return []
         candidates, has_budget = ranking.candidates, ranking.budget is not None
         options = self.about.options([each.id for each in candidates])
-        chosen = set(ranking.top.ids if ranking.top and self.passes_over else ())
+        chosen = set(ranking.top.ids if ranking.top and (self.size > 1 or has_budget) else ())
+        among = "chosen" if self.passes_over else f"top {self.size}"
         late, rows = set(ranking.catching_up), []
         for each, rank, cells in zip(
             candidates, self._ranks(), self.cells(candidates, self.units), strict=True
         ):
             option, is_predicted = options[each.id], each.promise == "on_average"
-            tags = (
-                ["chosen"] * (each.id in chosen) + ["new"] * (each.id in late) + ["predicted"] * is_predicted
-            )
+            tags = [among] * (each.id in chosen) + ["new"] * (each.id in late) + ["predicted"] * is_predicted
             cells += [amount(option.cost)] * has_budget
             rows.append(Row(option, cells, mark(each, each.id in running, is_predicted), rank, tags))
         goal = "rightly chosen" if has_budget else f"in top {self.size}" if self.size > 1 else "best"

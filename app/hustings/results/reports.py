@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role
 from hustings.formats.results import File, result_file
-from hustings.presentation.kinds import present
+from hustings.presentation.kinds import PRESENTATIONS, present
 from hustings.results import privacy
 from hustings.results.about import about
 from hustings.results.view import View
@@ -148,7 +148,8 @@ async def _make(
             privacy.check(
                 replace(view, study=replace(study, position=max(study.position, view.position or 0)))
             )
-        result.headline = present(result, about(view, query, posted)).headline()
+        if type(result) in PRESENTATIONS:  # others are only parts of a result
+            result.headline = present(result, about(view, query, posted)).headline()
         body = result.model_dump_json().encode()
         etag = f'"{study.revision}-{hashlib.blake2b(body, digest_size=12).hexdigest()}"'
         seconds = time.monotonic() - begun
