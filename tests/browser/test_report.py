@@ -27,9 +27,10 @@ def test_it_opens_with_no_network_and_fits_a_phone(visit, tmp_path, study):  # n
 
 def test_long_names_and_many_options_print_within_a4(visit, tmp_path, sqlite_study):
     names = [each | {"text": f"{each['id']} {'W' * 300} {TEXTS[4]}"} for each in options(60)]
-    long = sqlite_study(name="N" * 300, candidates=names)
+    long = sqlite_study(name="N" * 300, candidates=names, annotator_fields={"M" * 90: ["M" * 90]})
     long.play(
-        {f"p{number}": by_scores({each["id"]: len(each["id"]) for each in names}) for number in range(30)}
+        {f"p{number}": by_scores({each["id"]: len(each["id"]) for each in names}) for number in range(30)},
+        {"M" * 90: "M" * 90},
     )
     page = opened(visit, tmp_path, long, A4, [])
     page.emulate_media(media="print")

@@ -1,6 +1,8 @@
 """Results in plain words, and which of them suit a study."""
 
+import io
 import json
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -130,6 +132,19 @@ def test_camps_are_described_and_forced_groups_are_not_called_camps(sqlite_study
     assert found["title"] == "People fall into 2 camps."
     assert "for “Option 0”" in found["notes"][0] and "age young" in found["notes"][0]
     assert headline(study, "segments", count=3)["title"].startswith("These 3 groups were asked for, but")
+
+
+def test_flagged_people_are_never_passed_over_for_want_of_a_side_bias(sqlite_study):
+    study = sqlite_study(candidates=options(8), questions_per_ballot=20)
+    study.play(crowd(190, by_scores({f"c{number}": number for number in range(8)})))
+    assert headline(study, "quality")["title"] == "Nobody is flagged, and there is no sign of side bias."
+    study.play(crowd(4, lambda question: {"choice": "left"}, "lefty"))
+    found = headline(study, "quality")
+    assert (found["state"], found["title"]) == ("caution", "4 people are flagged: 4 for keeping to one side.")
+    for key, is_named in (None, True), (study.viewer_key, False):
+        book = io.BytesIO(study.request("GET", "/quality", key=key, format="xlsx").content)
+        assert (b"lefty" in zipfile.ZipFile(book).read("xl/sharedStrings.xml")) == is_named
+    assert "lefty" not in study.request("GET", "/report").text
 
 
 def test_a_budget_and_weights_are_named(sqlite_study):

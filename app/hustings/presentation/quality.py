@@ -21,6 +21,7 @@ _FLAGS = {
     "too_fast": "answering faster than anyone reads",
     "failed_checks": "failing attention checks",
 }
+_TELLING = 0.5  # a wider range of the side bias could hide a large one
 _PARTS = "side_bias", "choices", "ballots", "seconds", "flags", "checks", "agreement"
 
 
@@ -49,10 +50,11 @@ class QualityPresentation(Presentation[Quality]):
             counts = {reason: getattr(quality.flags, flag) for flag, reason in _FLAGS.items()}
             reasons = joined([f"{count:,} for {reason}" for reason, count in counts.items() if count])
             findings.append(f"{people(flagged)} {'is' if flagged == 1 else 'are'} flagged: {reasons}.")
-        title = (
-            " ".join(findings)
-            or "Nobody is flagged" + ", and there is no sign of side bias" * bool(evidence) + "."
+        is_unbiased = evidence is not None and (bias.upper or 0) - (bias.lower or 0) <= _TELLING
+        calm = (
+            "Nobody is flagged, and there is no sign of side bias." if is_unbiased else "Nobody is flagged."
         )
+        title = " ".join(findings) or calm
         advice = "Flagged people count in every result until they are excluded." if flagged else None
         state: State = "caution" if findings else "estimated"
         return self.say(state, title, advice=advice, evidence=evidence, notes=self._notes())

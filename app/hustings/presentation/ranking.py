@@ -119,7 +119,8 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             "are" if len(top.level_with) > 1 else "is",
             "one of them" if self.size > 1 else "it",
         )
-        return f"{self.named(top.level_with)} {are} level with {chosen}"
+        undecided = "" if top.decided else f", and {self._undecided('the choice')}"
+        return f"{self.named(top.level_with)} {are} level with {chosen}{undecided}"
 
     def _undecided(self, subject: str) -> str:
         if self.about.status == "closed":
