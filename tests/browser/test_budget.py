@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_dashboard import crowd, opened
+from tests.browser.dashboards import crowd, opened
 from tests.browser.visiting import PHONE, fits
 from tests.support.driving import options
 
@@ -26,4 +26,4 @@ def test_a_budget_chooses_the_committee_where_options_have_costs(visit, sqlite_s
     expect(panel).to_contain_text("the cheapest candidate costs 1,000")
     spend("")
     expect(panel.locator(".members li")).to_have_count(3)
-    expect(panel.get_by_label("Size of the committee")).to_be_visible()
+    expect(panel.get_by_label("How many options")).to_be_visible()

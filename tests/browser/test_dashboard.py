@@ -1,24 +1,11 @@
 import re
-from math import ceil, floor
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.dashboards import crowd, divided_town, opened, points, span
 from tests.browser.visiting import PHONE, fits
-from tests.support.driving import by_scores, by_type, ok, options
-
-
-def crowd(count, order, name="person"):
-    """People who all rank the candidates with those numbers in that order."""
-    answer = by_scores({f"c{number}": -place for place, number in enumerate(order)})
-    return {f"{name}-{number}": answer for number in range(count)}
-
-
-def opened(visit, study, *arguments, **settings):
-    page = visit(study.created["dashboard_url"], *arguments, **settings)
-    expect(page.locator("#quality")).to_be_visible()
-    expect(page.locator("[aria-busy]:visible")).to_have_count(0)
-    return page
+from tests.support.driving import by_type, ok, options
 
 
 def test_it_follows_a_study_from_no_answers_to_a_decision(visit, sqlite_study):
@@ -44,9 +31,7 @@ def test_it_follows_a_study_from_no_answers_to_a_decision(visit, sqlite_study):
     best = study.get("/ranking")["candidates"][0]
     row = page.locator("#ranking li").first
     expect(row.locator(".value")).to_have_text(f"{100 * best['estimate']:+.0f}")
-    expect(row.locator("title")).to_have_text(
-        f"between {floor(100 * best['lower']):+} and {ceil(100 * best['upper']):+}"
-    )
+    expect(row.locator(".numbers")).to_contain_text(span(best["lower"], best["upper"]))
     assert fits(page)
 
 
@@ -57,32 +42,47 @@ def test_a_divided_town_by_objective_committee_and_group(visit, sqlite_study):
     study.play(crowd(3, [1, 2, 3, 4, 0], "isle"), {"district": "isle"})
     page = opened(visit, study, failing=["403"])
 
-    page.get_by_label("Size of the committee").select_option("2")
+    page.get_by_label("How many options").select_option("2")
     expect(page.locator("#committee .name")).to_have_count(2)
     assert sorted(page.locator("#committee .name").all_text_contents()) == ["Option 0", "Option 1"]
-    favourites = [each["favourites"][0]["id"] for each in study.get("/segments")["segments"]]
-    expect(page.locator("#segments li")).to_contain_text([f"ForOption {each[1:]}" for each in favourites])
     # With the south as well, subtracting both from the whole would leave the three on the isle.
-    expect(page.locator("#groups tbody tr")).to_contain_text(["north450Option 0"])
-    expect(page.locator("#groups")).not_to_contain_text(re.compile("isle|south"))
+    expect(page.locator("#groups .intervals li")).to_contain_text(["north450 people"])
+    expect(page.locator("#groups .body")).not_to_contain_text(re.compile("isle|south"))
     expect(page.locator("#groups")).to_contain_text(re.compile("2 groups hidden.*would single out a few"))
     expect(page.locator("#groups")).not_to_contain_text("smaller")
-    expect(page.locator(".panel:has(.tag.model) h2")).to_have_text(
+    expect(page.locator(".panel:visible:has(.tag.model) h2")).to_have_text(
         ["Something for everyone", "Camps", "Leaderboard"]
     )
 
     page.get_by_role("radio", name="Safest choice").check()
     expect(page.locator("#ranking")).to_contain_text("minus how much people disagree")
     expect(page.locator(".sentence strong")).to_have_text("Option 2")
-    page.get_by_label("district").select_option("isle")
+    page.get_by_label("district", exact=True).select_option("isle")
     expect(page.locator("#verdict")).to_contain_text("too few to be anonymous")
     expect(page.locator("#ranking li")).to_have_count(0)
 
     study.play(crowd(7, [1, 2, 3, 4, 0], "more"), {"district": "isle"})
-    page.get_by_label("district").select_option("south")
+    page.get_by_label("district", exact=True).select_option("south")
     expect(page.locator(".sentence strong")).to_have_text("Option 1")
     expect(page.locator("#quality")).to_contain_text("150")
     expect(page.locator("#quality")).not_to_contain_text("Never begun")
+
+
+def test_groups_are_compared_on_any_one_option(visit, sqlite_study):
+    study = divided_town(sqlite_study)
+    page = opened(visit, study, PHONE)
+    page.get_by_label("Compare on").select_option("Option 1")
+    expect(page.locator("#groups .lead")).to_contain_text("Option 1 scores from")
+    scores = [each["score"] for each in study.get("/groups", candidate="c1")["groups"]]
+    rows = page.locator("#groups .intervals li")
+    expect(rows.locator(".value")).to_have_text([points(round(100 * each["estimate"])) for each in scores])
+    expect(rows.locator(".numbers")).to_contain_text([span(each["lower"], each["upper"]) for each in scores])
+    expect(rows).to_contain_text([re.compile("^north.*Option 0"), re.compile("^south.*Option 1")])
+    expect(page.locator("#groups")).to_contain_text("do not overlap")
+    page.get_by_label("Compare by").select_option("age")
+    expect(rows.locator(".name")).to_have_text(["young", "old"])
+    expect(page.locator("#groups")).not_to_contain_text("do not overlap")
+    assert fits(page)
 
 
 def test_two_thousand_candidates_stay_short_and_can_be_searched(visit, sqlite_study):
@@ -99,7 +99,7 @@ def test_two_thousand_candidates_stay_short_and_can_be_searched(visit, sqlite_st
     expect(page.locator("#spread circle")).to_have_count(2_000)
     page.get_by_role("button", name="Show more (1,988)").click()
     expect(names).to_have_count(62)
-    page.get_by_role("searchbox").fill("option 234")
+    page.locator("#ranking").get_by_role("searchbox").fill("option 234")
     expect(page.locator("#ranking li")).to_contain_text(["1766Option 234"])
     assert fits(page)
 
@@ -114,12 +114,14 @@ def test_each_prompt_has_its_own_result(visit, sqlite_study):
     study.play(crowd(40, [1, 3, 0, 2]))
     page = opened(visit, study)
     expect(page.locator("#ranking .name")).to_have_text(["Option 1", "Option 0"])
-    page.get_by_label("Prompt").select_option(label="Second prompt")
+    page.get_by_label("Prompt", exact=True).select_option(label="Second prompt")
+    expect(page.locator("#ranking .name")).to_have_text(["Option 3", "Option 2"])
+    page.reload()
     expect(page.locator("#ranking .name")).to_have_text(["Option 3", "Option 2"])
 
 
 def test_predicted_ranges_are_shown_as_predicted(visit, sqlite_study):
-    claim, people = "every true score lies within its bar", crowd(150, range(30))
+    claim, people = "all the lines hold their true scores", crowd(150, range(30))
     study = sqlite_study(
         kind="features", candidates=[each | {"features": [-place]} for place, each in enumerate(options(30))]
     )
@@ -135,9 +137,6 @@ def test_predicted_ranges_are_shown_as_predicted(visit, sqlite_study):
     expect(page.locator("#verdict")).to_contain_text("Going by predicted ranges")
     expect(page.locator("#verdict")).not_to_contain_text("95%")
     expect(page.locator("#committee")).to_contain_text("predicted to be between")
-    page.locator("#ranking").get_by_label("Narrower bars").check()
-    expect(page.locator("#ranking")).to_contain_text("on its own, at one look")
-    expect(page.locator("#ranking")).not_to_contain_text("all the solid bars")
 
     study = sqlite_study(candidates=options(30))
     study.play(people)
@@ -146,16 +145,15 @@ def test_predicted_ranges_are_shown_as_predicted(visit, sqlite_study):
     expect(page.locator(".predicted")).to_have_count(0)
 
 
-def test_three_people_get_no_committee_and_the_fairest_is_in_points(visit, sqlite_study):
+def test_the_fairest_is_in_points(visit, sqlite_study):
     study = sqlite_study()
     study.play(crowd(3, range(6)))
     page = opened(visit, study)
-    for panel in "#committee", "#segments":
-        assert "too few answers" in page.locator(panel).inner_text()
     page.get_by_role("radio", name="Fairest").check()
     best = study.get("/ranking", objective="nash")["candidates"][0]
     expect(page.locator("#verdict")).to_contain_text(re.compile(r"Fairest.*more than \d+ points"))
-    expect(page.locator("#ranking .value").first).to_have_text(f"{100 * best['estimate']:+.0f}")
+    expect(page.locator("#ranking .value").first).to_have_text("points")
+    expect(page.locator("#ranking li .value").first).to_have_text(f"{100 * best['estimate']:+.0f}")
 
 
 def test_imported_comparisons_alone_give_a_leader_but_no_decision(visit, sqlite_study):
@@ -191,7 +189,7 @@ def test_each_type_of_question_is_explained_in_its_own_terms(visit, sqlite_study
     page = opened(visit, study, PHONE)
     expect(page.locator(".sentence strong")).to_have_text("Option 0")
     expect(page.locator("#ranking .legend")).to_contain_text(support)
-    expect(page.get_by_label("Model")).to_have_value(model)
+    expect(page.get_by_label("Elo points")).to_have_count(int(model == "bradley_terry"))
     expect(page.locator("#leaderboard .legend")).to_contain_text(score)
     expect(page.locator("#quality .choices li")).to_have_text(["Skipped25%"])
     assert not re.search("comparisons|win rate|side bias", page.locator("main").inner_text())
@@ -206,7 +204,7 @@ def test_the_headline_warns_of_few_addresses_and_of_answers_after_closing(visit,
     ok(study.request("PATCH", json={"status": "closed"}))
     page = opened(visit, study)
     expect(page.locator("#verdict .basis .tag").last).to_have_text("Few addresses")
-    expect(page.locator("#verdict .warning")).to_contain_text(["address"])
+    expect(page.locator("#verdict p.warning")).to_contain_text(["address"])
     for ballot in ballots[:2]:
         ok(study.answer(ballot, [{"choice": "left"}], study.annotator_key))
     expect(page.locator("#verdict")).to_contain_text(re.compile("From 25 answers.*Not counted: 2 answers"))

@@ -1,13 +1,12 @@
 """What the dashboard says before a study is decided, and about several winners."""
 
 import re
-from math import ceil, floor
+from math import ceil
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_dashboard import crowd, opened
+from tests.browser.dashboards import crowd, opened
 from tests.browser.visiting import PHONE, fits
 from tests.support.driving import by_scores, ok, options
 
@@ -19,17 +18,6 @@ def noisy(count, size=12):
         f"person-{number}": by_scores({f"c{place}": score for place, score in enumerate(taste)})
         for number, taste in enumerate(tastes)
     }
-
-
-def rewriting(change):
-    """Lets `change` edit each ranking on its way to the page."""
-
-    def rewrite(route):
-        ranking = route.fetch().json()
-        change(ranking)
-        route.fulfill(json=ranking)
-
-    return lambda page: page.route("**/ranking?*", rewrite)
 
 
 def test_an_undecided_study_gives_the_bound_the_odds_and_the_ranks(visit, sqlite_study):
@@ -52,32 +40,6 @@ def test_an_undecided_study_gives_the_bound_the_odds_and_the_ranks(visit, sqlite
         )
     expect(page.locator(".cut")).to_have_count(0)
     assert fits(page)
-
-
-@pytest.mark.parametrize(
-    ("needed", "words"),
-    [
-        ((186, 694, 2228), "about 690 more people may decide it (from 190 to 2,200)."),
-        ((1, 1, 1), "about 1 more person may decide it."),
-        ((40, 300, None), "about 300 more people may decide it (from 40 to far more)."),
-        ((40, None, None), "it may take 40 more people, or far more."),
-        ((None, None, None), "there is no telling how many more people it will take."),
-    ],
-)
-def test_a_forecast_is_a_range_and_the_model_may_be_silent(visit, sqlite_study, needed, words):
-    def change(ranking):
-        fields = "annotators_needed_lower", "annotators_needed", "annotators_needed_upper"
-        ranking["top"] |= dict(zip(fields, needed, strict=True))
-        ranking["winner"] |= {"expected_regret": None, "likely_regret": None}
-        for row in ranking["candidates"]:
-            row |= {"chance_best": None, "chance_top": None}
-
-    study = sqlite_study(candidates=options(2))
-    study.play(crowd(16, [0, 1], "for") | crowd(15, [1, 0], "against"))
-    page = opened(visit, study, before=rewriting(change))
-    expect(page.locator(".advice")).to_have_text(f"Keep asking: {words}")
-    expect(page.locator(".odds, #ranking .chance")).to_have_count(0)
-    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_top_three_is_named_cut_off_and_decided(visit, sqlite_study):
@@ -105,26 +67,8 @@ def test_a_large_top_is_summed_up_and_its_cut_is_in_view(visit, sqlite_study):
     study = sqlite_study(top=15, candidates=options(30))
     study.play(noisy(60, 30))
     page = opened(visit, study)
-    expect(page.locator(".sentence")).to_contain_text("and 12 others are ahead, but the top 15")
+    expect(page.locator(".sentence")).to_contain_text(re.compile("and 12 others .* the top 15"))
     expect(page.locator("#ranking li").nth(14).locator(".cut")).to_be_visible()
-
-
-def test_pointwise_bars_claim_less_and_leave_the_decision_alone(visit, sqlite_study):
-    study = sqlite_study(candidates=options(12), questions_per_ballot=5)
-    study.play(noisy(150))
-    page = opened(visit, study)
-    sure = page.locator(".sure").text_content()
-    for panel in page.locator("#ranking"), page.locator("#leaderboard"):
-        panel.get_by_label("Narrower bars").check()
-        expect(panel).to_contain_text("on its own, at one look")
-    expect(page.locator("#ranking")).not_to_contain_text("every true score")
-    best = study.get("/ranking", bounds="pointwise")["candidates"][0]
-    ends = floor(100 * best["lower"] + 1e-6), ceil(100 * best["upper"] - 1e-6)
-    words = " and ".join(f"{end:+}".replace("+0", "0").replace("-", "\N{MINUS SIGN}") for end in ends)
-    expect(page.locator("#ranking title").first).to_have_text(f"between {words}")
-    expect(page.locator(".sure")).to_have_text(sure)
-    page.locator("#ranking").get_by_label("Narrower bars").uncheck()
-    expect(page.locator("#ranking")).to_contain_text("every true score")
 
 
 def test_a_budget_marks_the_chosen_options_and_says_what_they_cost(visit, sqlite_study):
@@ -155,5 +99,5 @@ def test_a_panel_is_asked_for_more_answers_and_may_end_level(visit, sqlite_study
     expect(page.locator("#leaderboard li.strong")).to_have_count(contending)
 
     study.play(members)
-    expect(page.locator(".sentence")).to_have_text("Option 0 shares first place.")
+    expect(page.locator(".sentence")).to_have_text("Option 0 and Option 1 share first place.")
     expect(page.locator(".advice")).to_contain_text("if everyone on the panel has taken part")

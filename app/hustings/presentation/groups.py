@@ -58,7 +58,7 @@ class GroupsPresentation(Presentation[Groups]):
         units, leaders = self.units, self._leaders()
         rows = [
             Row(
-                group.category,
+                one_line(group.category),
                 [
                     units.score(score.estimate),
                     units.range(score.lower, score.upper),
@@ -70,7 +70,7 @@ class GroupsPresentation(Presentation[Groups]):
             for group, score in self.scored
         ]
         header = ["Score", self.range_header, "People", "Their leader"]
-        return [Table(self.result.field, header, rows, units)] if rows else []
+        return [Table(one_line(self.result.field), header, rows, units)] if rows else []
 
     def _leaders(self) -> dict[str, str]:
         """Their names, by category. A group in which several are level has none."""

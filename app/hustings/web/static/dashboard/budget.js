@@ -4,11 +4,20 @@ import { field, h } from "../shared/dom.js";
 
 export const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 }).format;
 
+export const hasCosts = (view) => view.options.some(({ cost }) => cost !== null);
+
 export function budgetField(view) {
-  if (![...view.candidates.values()].some(({ cost, retired }) => cost !== null && !retired)) return null;
   const onchange = ({ target }) =>
-    view.change({ budget: target.value === "" ? undefined : target.valueAsNumber });
-  return field("Budget", h("input", { type: "number", min: 0, step: "any", placeholder: "None", onchange }));
+    target.reportValidity() && view.choose({ budget: target.value || undefined });
+  const limits = { type: "number", min: 0, step: "any" };
+  const input = h("input", {
+    name: "budget",
+    ...limits,
+    value: view.chosen.budget,
+    placeholder: "None",
+    onchange,
+  });
+  return field("Budget", input);
 }
 
 /** Whether a ranking's `top` may pass over an option, for its cost or for a rival that is chosen. */

@@ -43,16 +43,26 @@ export const tickLabels = (axis, units, place) =>
     svg("text", { x: axis.x(tick), "text-anchor": "middle", ...place }, units.tick(axis.step)(tick)),
   );
 
-function intervalMark(interval, axis, units) {
-  const { estimate, lower, upper } = interval;
-  const range = { x1: axis.x(lower ?? axis.low), x2: axis.x(upper ?? axis.high), y1: "50%", y2: "50%" };
+function intervalMark(interval, axis) {
+  const { estimate, lower, upper, pointwise_lower: from = null, pointwise_upper: to = null } = interval;
+  const bar = (kind, start, end) =>
+    svg("line", { class: kind, x1: axis.x(start), x2: axis.x(end), y1: "50%", y2: "50%" });
   return svg(
     "svg",
-    { class: isPredicted(interval) ? "interval predicted" : "interval", role: "img" },
-    svg("title", null, units.range(interval)),
-    gridLines(axis),
-    (estimate ?? lower ?? upper) !== null && svg("line", { class: "range", ...range }),
+    { class: isPredicted(interval) ? "interval predicted" : "interval", "aria-hidden": "true" },
+    (estimate ?? lower ?? upper) !== null && bar("range", lower ?? axis.low, upper ?? axis.high),
+    from !== null && to !== null && bar("usual", from, to),
     estimate !== null && svg("circle", { cx: axis.x(estimate), cy: "50%", r: 5.5 }),
+  );
+}
+
+function inNumbers(interval, units) {
+  const usual = { lower: interval.pointwise_lower ?? null, upper: interval.pointwise_upper ?? null };
+  return h(
+    "span",
+    { class: "numbers" },
+    h("span", null, isPredicted(interval) ? "predicted " : interval.lower !== null && "range ", units.span(interval)),
+    usual.lower !== null && usual.upper !== null && [" ", h("span", null, `usual ${units.span(usual)}`)],
   );
 }
 
@@ -60,11 +70,12 @@ function intervalMark(interval, axis, units) {
 export function intervalChart(rows, axis, units) {
   return h(
     "div",
-    { class: "intervals" },
+    { class: rows.some(({ rank }) => rank) ? "intervals ranked" : "intervals" },
     h(
       "div",
       { class: "row axis", "aria-hidden": "true" },
       svg("svg", null, tickLabels(axis, units, { y: 12 })),
+      h("span", { class: "value" }, units.name?.split(" ")[0]),
     ),
     h(
       "ol",
@@ -76,7 +87,9 @@ export function intervalChart(rows, axis, units) {
           h("span", { class: "rank" }, rank && `${rank}`),
           h("span", { class: "label" }, label),
           h("span", { class: "value" }, units.score(interval.estimate)),
-          intervalMark(interval, axis, units),
+          svg("svg", { class: "backdrop", "aria-hidden": "true" }, gridLines(axis)),
+          intervalMark(interval, axis),
+          inNumbers(interval, units),
           cut && h("span", { class: "cut" }, cut),
         ),
       ),

@@ -1,46 +1,40 @@
 // The few options that together leave the fewest people unserved.
 
-import { h, select } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { people, percent } from "../shared/format.js";
 import { amount } from "./budget.js";
 import { shareBar } from "./charts.js";
+import { menu } from "./controls.js";
 import { candidateLabel } from "./listing.js";
-import { SLOW, panel } from "./panel.js";
+import { panel } from "./panel.js";
+import { following } from "./redrawing.js";
 import { isPredicted, unitsOf } from "./units.js";
 
+const SIZES = [2, 3, 4, 5, 6, 8, 10];
 
 export function committeePanel(view) {
-  let wanted = view.study.committee_size ?? 3;
-  const sizes = [...new Set([2, 3, 4, 5, 6, 8, 10, wanted])].sort((one, other) => one - other);
-  const onchange = (event) => {
-    wanted = Number(event.target.value);
-    view.change({});
-  };
-  const chooser = select(
-    { "aria-label": "Size of the committee", onchange },
-    sizes.map((size) => [size, `Choose ${size}`]),
-    wanted,
-  );
+  const most = () => (view.seats ? Math.min(view.options.length - 1, view.seats) : Infinity);
+  const usual = () => Math.min(view.study.committee_size ?? 3, most());
+  const sizes = () =>
+    [...new Set([...SIZES, usual()])].filter((size) => size <= most()).sort((one, other) => one - other);
+  const chooser = () => menu(view, "size", "How many options", sizes().map((size) => [size, `${size}`]), usual());
   return panel(view, {
     id: "committee",
     title: "Something for everyone",
-    about:
-      "The committee: the few options that serve people best, if each person gets their favourite of them.",
+    about: "The few options that serve people best, if each person gets their favourite of them.",
+    opening: () => null,
     modelled: "The members and their shares come from a model fitted to the answers. The ranges do not.",
-    controls: h("div", { class: "chooser stack" }, chooser),
-    path: "/committee",
+    controls: following(
+      view,
+      { class: "controls" },
+      () => [sizes(), usual(), view.chosen.budget],
+      () => !view.chosen.budget && chooser(),
+    ),
+    suits: () => view.results.includes("committee") && view.hasSeveral,
     query() {
-      const options = [...view.candidates.values()].filter(({ asked, retired }) => asked && !retired);
-      if (options.length <= 2) return null;
-      chooser.hidden = view.budget !== undefined;
-      if (chooser.hidden) return { ...view.scope, budget: view.budget };
-      const seats = new Set(options.map((each) => each.exclusive ?? each)).size;
-      const most = Math.min(options.length - 1, seats);
-      for (const option of chooser.options) option.disabled = option.value > most;
-      chooser.value = Math.min(wanted, most);
-      return { ...view.scope, size: Math.min(wanted, most) };
+      const { budget, size = usual() } = view.chosen;
+      return budget ? { ...view.scope, budget } : { ...view.scope, size };
     },
-    seconds: SLOW,
     draw(committee) {
       if (!committee.members.length) return null;
       const units = unitsOf(view, [committee]);
@@ -86,7 +80,7 @@ function worth(committee, units) {
   return h(
     "div",
     { class: "worth" },
-    h("p", null, h("b", null, units.score(estimate)), ` together, ${units.range(committee)}`),
+    h("p", null, h("b", null, units.score(estimate)), ` ${units.name ?? ""} together, ${units.range(committee)}`),
     cost !== null && h("p", null, `Total cost: ${amount(cost)}`),
     h(
       "p",

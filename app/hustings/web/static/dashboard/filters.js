@@ -1,42 +1,55 @@
-// Narrowing every result to one prompt, or one group of annotators, and choosing who it speaks for.
+// Narrowing every result to one prompt, tag or group of annotators, and choosing who it speaks for.
 
-import { field, fill, h, select } from "../shared/dom.js";
-import { clipped } from "../shared/format.js";
-import { audienceSwitches } from "./audience.js";
-import { budgetField } from "./budget.js";
+import { field, select } from "../shared/dom.js";
+import { clipped, counted } from "../shared/format.js";
+import { budgetField, hasCosts } from "./budget.js";
+import { including, menu } from "./controls.js";
+import { following } from "./redrawing.js";
+
+const SPEAKS_FOR = [
+  ["population", "Everyone like them"],
+  ["panel", "Only those who answered"],
+];
+const WEIGHTS = [
+  ["true", "Weighted"],
+  ["false", "As answered"],
+];
 
 export function filters(view) {
-  const fields = Object.entries(view.study.annotator_fields);
-  const onchange = () => view.change({ where: lists.map(({ value }) => value).filter(Boolean) });
-  const lists = fields.map(([name, categories]) =>
-    select({ onchange }, [["", "Everyone"], ...categories.map((each) => [`${name}:${each}`, each])]),
+  const isWeighted = () => Object.keys(view.study.targets).length > 0;
+  return following(
+    view,
+    { class: "filters", role: "group", "aria-label": "Show results for" },
+    () => [view.contexts.length, view.tags, view.study.speaks_for, isWeighted(), hasCosts(view)],
+    () => [
+      view.contexts.length > 0 && prompts(view),
+      (view.tags.length > 0 || view.chosen.tag) && tags(view),
+      groups(view),
+      (hasCosts(view) || view.chosen.budget) && budgetField(view),
+      menu(view, "speaks_for", "Speaks for", SPEAKS_FOR, view.study.speaks_for),
+      isWeighted() && menu(view, "weighted", "Sample", WEIGHTS),
+    ],
   );
-  const controls = [
-    view.context !== undefined && prompts(view),
-    ...fields.map(([name], place) => field(name, lists[place])),
-    budgetField(view),
-    audienceSwitches(view),
-  ];
-  return h("div", { class: "filters", role: "group", "aria-label": "Show results for" }, controls);
 }
 
 function prompts(view) {
-  const texts = new Map([[view.context, view.context], ...view.contexts.map(({ id, text }) => [id, text])]);
-  const problem = h("span", { role: "alert" });
-  const onchange = async ({ target: { value: context } }) => {
-    try {
-      const candidates = await view.loadCandidates(context);
-      if (chooser.value === context) view.change({ context, candidates });
-      fill(problem);
-    } catch (error) {
-      chooser.value = view.context;
-      fill(problem, error.message);
-    }
-  };
-  const chooser = select(
-    { class: "prompts", onchange },
-    [...texts].map(([id, text]) => [id, clipped(text || id, 140)]),
-    view.context,
-  );
-  return field("Prompt", chooser, problem);
+  const entries = view.contexts.map(({ id, text }) => [id, clipped(text || id, 140)]);
+  return menu(view, "context", "Prompt", entries);
+}
+
+function tags(view) {
+  const entries = view.tags.map(({ name, contexts }) => [name, `${name} (${counted(contexts, "prompt")})`]);
+  return menu(view, "tag", "Tag", [["", "All prompts"], ...entries]);
+}
+
+function groups(view) {
+  const onchange = () => view.choose({ where: lists.map(({ value }) => value).filter(Boolean) });
+  const fields = Object.entries(view.study.annotator_fields);
+  const lists = fields.map(([name, categories]) => {
+    const chosen = view.chosen.where.find((each) => each.startsWith(`${name}:`));
+    const entries = [["", "Everyone"], ...categories.map((each) => [`${name}:${each}`, each])];
+    const label = chosen?.slice(name.length + 1);
+    return select({ name: `where ${name}`, onchange }, including(entries, chosen, label), chosen);
+  });
+  return fields.map(([name], place) => field(name, lists[place]));
 }

@@ -1,68 +1,52 @@
-// The leader in each declared subgroup.
+// Declared groups side by side: what each makes of one option, and which option leads in it.
 
-import { h, select, table, tableRow } from "../shared/dom.js";
-import { counted, whole } from "../shared/format.js";
-import { SLOW, empty, panel } from "./panel.js";
-import { unitsOf } from "./units.js";
-import { decidedTag } from "./verdict.js";
+import { h } from "../shared/dom.js";
+import { people } from "../shared/format.js";
+import { axisOver, intervalChart } from "./charts.js";
+import { menu } from "./controls.js";
+import { legend, rangesLegend } from "./legend.js";
+import { panel } from "./panel.js";
+import { following } from "./redrawing.js";
+import { extent, unitsOf } from "./units.js";
 
-const LISTED = 20;
-const HIDDEN =
-  "A group is hidden if it has few people, or if comparing it with other results would single out a few.";
+const OFFERED = 1000; // options in the menu
 
 export function groupsPanel(view) {
-  const fields = Object.keys(view.study.annotator_fields);
-  if (!fields.length) return null;
-  const chooser = select(
-    { "aria-label": "Compare by", onchange: () => view.change({}) },
-    fields.map((name) => [name, `By ${name}`]),
-  );
+  const fields = Object.keys(view.study.annotator_fields).map((name) => [name, name]);
+  const options = () => view.options.slice(0, OFFERED).map(({ id }) => [id, view.name(id, 80)]);
   return panel(view, {
     id: "groups",
     title: "Groups",
-    about: "Who leads among the people who gave each description of themselves.",
-    controls: fields.length > 1 && h("div", { class: "chooser" }, chooser),
-    path: "/quality",
-    query: () => ({ limit: 1 }),
-    also: () => [chooser.value, view.objective, view.context, view.audience],
-    seconds: SLOW,
-    warnsElsewhere: true,
-    async draw({ groups }) {
-      const [field, counts] = [chooser.value, Object.entries(groups[chooser.value])];
-      const shown = counts
-        .filter(([, count]) => count > 0)
-        .sort((one, other) => other[1] - one[1])
-        .slice(0, LISTED);
-      if (!shown.length)
-        return empty(`No group can be shown yet. ${HIDDEN}`);
-      const hidden = counts.filter(([, count]) => count === null).length;
-      const unlisted = counts.length - hidden - shown.length;
-      const rows = [];
-      for (const [category] of shown) {
-        const query = {
-          ...view.scope,
-          where: `${field}:${category}`,
-          objective: view.objective,
-          limit: 1,
-        };
-        rows.push(row(view, category, await view.api.call("GET", "/ranking", { query })));
-      }
+    about: "What people make of one option, by how they described themselves.",
+    wide: true,
+    controls: following(view, { class: "controls" }, options, () => [
+      options().length > 0 && menu(view, "candidate", "Compare on", [["", "The overall leader"], ...options()]),
+      fields.length > 1 && menu(view, "field", "Compare by", fields),
+    ]),
+    query() {
+      const { field, candidate, objective } = view.chosen;
+      return { ...view.scope, field, candidate, objective };
+    },
+    draw(result) {
+      const groups = result.groups.filter(({ score }) => score !== null);
+      if (!groups.length) return null;
+      const scores = groups.map(({ score }) => score);
+      const rows = groups.map((group) => ({ label: label(view, group), interval: group.score, strong: true }));
       return [
-        table([field, "People", "Leader", "Score"], rows),
-        hidden > 0 && h("p", { class: "hint" }, `${counted(hidden, "group")} hidden. ${HIDDEN}`),
-        unlisted > 0 && h("p", { class: "hint" }, `${counted(unlisted, "smaller group")} not listed.`),
+        intervalChart(rows, axisOver([0, ...extent(scores)]), unitsOf(view, scores)),
+        legend(result.headline.evidence, ...rangesLegend(result, scores), ...result.headline.notes),
       ];
     },
   });
 }
 
-function row(view, category, { annotators, winner, candidates }) {
-  if (!winner) return tableRow(category, whole(annotators), "–", "–");
-  const units = unitsOf(view, candidates);
-  return tableRow(
-    category,
-    whole(annotators),
-    [h("b", { dir: "auto" }, view.name(winner.id, 90)), " ", decidedTag(winner)],
-    [units.score(candidates[0].estimate), " ", h("span", { class: "hint" }, units.range(candidates[0]))],
-  );
+function label(view, { category, annotators, winner }) {
+  const leader = winner?.level_with.length === 0 && [
+    ` · ${winner.decided ? "their winner" : "ahead so far"}: `,
+    h("bdi", null, view.name(winner.id, 90)),
+  ];
+  return [
+    h("span", { class: "name" }, h("bdi", null, category)),
+    h("span", { class: "hint record" }, people(annotators), leader),
+  ];
 }

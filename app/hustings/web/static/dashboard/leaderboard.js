@@ -1,80 +1,70 @@
 // Scores fitted to all comparisons, imported ones too.
 
-import { h, select } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { counted, whole } from "../shared/format.js";
 import { axisOver, intervalChart } from "./charts.js";
+import { leaderboardControls } from "./leaderboard-controls.js";
+import { legend, rangesLegend } from "./legend.js";
 import { candidateLabel, listing } from "./listing.js";
-import { SLOW, panel } from "./panel.js";
-import { POINTWISE, barsSwitch, isPointwise, likelyCost, placing, placingLegend } from "./placing.js";
-import { extent, plainUnits } from "./units.js";
+import { panel } from "./panel.js";
+import { placing, placingLegend } from "./placing.js";
+import { ELO, extent, plainUnits } from "./units.js";
 
-const MODELS = [
-  ["bradley_terry", "Bradley–Terry"],
-  ["thurstone", "Thurstone"],
-  ["paired_linear", "Numeric differences"],
-  ["cardinal", "Ratings"],
-];
-
-export function leaderboardPanel(view, verdict) {
-  if (!view.realPairs) return null;
+export function leaderboardPanel(view) {
   const list = listing(view);
-  const bars = barsSwitch(view);
-  let model; // until one is chosen, the service uses the one that suits the study
-  const onchange = () => {
-    model = chooser.value;
-    view.change({});
-  };
-  const chooser = select({ "aria-label": "Model", onchange }, MODELS);
+  const choosers = leaderboardControls(view);
   return panel(view, {
     id: "leaderboard",
     title: "Leaderboard",
     about: "Scores fitted to all the answers, with any that were imported.",
     modelled: "The scores assume that everyone shares one ranking, and errs at random.",
-    controls: h("div", { class: "controls" }, h("div", { class: "chooser" }, chooser), bars.element),
+    wide: true,
+    controls: choosers.element,
     footer: list.footer,
-    path: "/leaderboard",
-    query: () =>
-      view.candidates.size > 1 ? { ...view.scope, model, top: view.study.top, bounds: bars.bounds() } : null,
-    seconds: SLOW,
+    query() {
+      const { model, source, control } = view.chosen;
+      return { ...view.scope, model, source, control };
+    },
     draw(leaderboard) {
-      verdict.show({ leaderboard });
-      chooser.value = leaderboard.model;
-      const { candidates, graph, winner } = leaderboard;
+      choosers.offer(leaderboard);
+      const { candidates, graph, controls } = leaderboard;
       const rated = leaderboard.model === "cardinal";
       const scored = candidates.filter(({ estimate }) => estimate !== null);
       if (!scored.length) return null;
+      const inElo = view.chosen.scores === "elo" && scored[0].elo !== null;
       const [pair] = graph.suggested_pairs;
       const unscored = candidates.length - scored.length;
       const several = scored.at(-1).component > 0;
       const size = view.study.top;
       const last = !several && size > 1 && size < scored.length && scored[size - 1].id;
-      const cost = winner && likelyCost(winner, plainUnits(scored), name(view, winner.id));
       return [
-        list.show(scored, (rows) => components(view, rows, several, last)),
-        h(
-          "div",
-          { class: "legend hint" },
-          h("p", null, meaning(view, leaderboard.model)),
-          isPointwise(leaderboard) && h("p", null, POINTWISE),
+        controls.map(({ meaning }) => h("p", { class: "control" }, meaning)),
+        list.show(scored, (rows) => components(view, rows, { several, last, inElo })),
+        legend(
+          ...rangesLegend(leaderboard, scored),
+          inElo ? "Elo points average 1,000. A lead of 400 means odds of 10 to 1." : meaning(view, leaderboard.model),
           placingLegend(leaderboard, size),
-          cost && h("p", null, h("span", { class: "chance" }, "Model-based:"), cost),
-          unscored > 0 && h("p", null, `${counted(unscored, "option")} not yet ${rated ? "rated" : "compared"}.`),
+          unscored > 0 && `${counted(unscored, "option")} not yet ${rated ? "rated" : "compared"}.`,
           pair &&
             !rated &&
-            scored.length > 2 &&
-            h(
-              "p",
-              null,
-              "Most useful to compare next: ",
-              name(view, pair.left),
-              " with ",
-              name(view, pair.right),
-              ".",
-            ),
+            scored.length > 2 && ["Most useful to compare next: ", name(view, pair.left), " with ", name(view, pair.right), "."],
         ),
       ];
     },
   });
+}
+
+/** A standing in Elo points, which are a straight line through the scores. */
+function elo({ estimate, upper, elo, elo_lower, elo_upper, pointwise_lower, pointwise_upper }) {
+  const converted = (score) =>
+    score === null || upper === null ? null : elo + ((score - estimate) * (elo_upper - elo)) / (upper - estimate);
+  return {
+    estimate: elo,
+    lower: elo_lower,
+    upper: elo_upper,
+    pointwise_lower: converted(pointwise_lower),
+    pointwise_upper: converted(pointwise_upper),
+  };
 }
 
 function meaning(view, model) {
@@ -86,19 +76,19 @@ function meaning(view, model) {
 const name = (view, id) => h("b", { dir: "auto" }, view.name(id, 60));
 
 /** Each connected set gets its own chart, since scores in different ones cannot be compared. */
-function components(view, standings, several, last) {
+function components(view, standings, { several, last, inElo }) {
   return [...new Set(standings.map(({ component }) => component))].map((number) => {
     const members = standings.filter(({ component }) => component === number);
     const rows = members.map((each) => ({
       rank: each.rank,
       label: [label(view, each), placing(each, view.study.top)],
-      interval: each,
+      interval: inElo ? elo(each) : each,
       strong: each.best_rank <= view.study.top,
       cut: each.id === last && `Top ${view.study.top} above`,
     }));
     return [
       several && h("h3", null, `Set ${number + 1}, never compared with the others`),
-      intervalChart(rows, axisOver(extent(members)), plainUnits(members)),
+      intervalChart(rows, axisOver(extent(rows.map(({ interval }) => interval))), inElo ? ELO : plainUnits(members)),
     ];
   });
 }
@@ -114,7 +104,7 @@ function label(view, { id, wins, losses, ties, answers, unbounded, mean_rating: 
       "span",
       { class: "hint record" },
       record,
-      unbounded && [" ", h("span", { class: "tag caution" }, "One-sided")],
+      unbounded && [" ", h("span", { class: "tag caution" }, "One-sided record")],
     ),
   ];
 }

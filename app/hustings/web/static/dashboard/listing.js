@@ -1,18 +1,32 @@
 // A list of candidates that stays short: the first few, more on request, and a search.
 
-import { fill, h } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { whole } from "../shared/format.js";
 import { empty } from "./panel.js";
+import { refill } from "./redrawing.js";
 
 const AT_FIRST = 12;
+const NAME = 160; // characters
 const MORE = 50;
 const SHORT = 16; // a list this long is shown whole
 
+/** An option's name in full. A very long one is cut short, with a button for the rest. */
 export function candidateLabel(view, id) {
-  const { image_url: image } = view.candidates.get(id) ?? {};
+  const { image_url: image, text } = view.candidates.get(id) ?? {};
+  const isOpen = view.opened.has(id);
+  const onclick = () => {
+    view.opened[isOpen ? "delete" : "add"](id);
+    view.send("redraw");
+  };
+  const toggle = { class: "link", name: `open ${id}`, "aria-expanded": `${isOpen}`, onclick };
   return [
     image && h("img", { src: image, alt: "", loading: "lazy" }),
-    h("span", { class: "name", dir: "auto", title: view.name(id, 1000) }, view.name(id)),
+    h(
+      "span",
+      { class: "name" },
+      h("bdi", null, isOpen || !text ? text || id : view.name(id, NAME)),
+      text?.length > NAME && [" ", h("button", toggle, isOpen ? "Less" : "More")],
+    ),
   ];
 }
 
@@ -34,7 +48,7 @@ export function listing(view) {
     const sought = footer.hidden ? "" : search.value.trim().toLowerCase();
     const matches = ({ id }) => `${id} ${view.candidates.get(id)?.text ?? ""}`.toLowerCase().includes(sought);
     const found = sought ? rows.filter(matches) : rows;
-    fill(
+    refill(
       list,
       found.length ? draw(footer.hidden ? found : found.slice(0, most)) : empty("No option matches."),
     );

@@ -3,77 +3,59 @@
 import { loadType } from "../answer/question-types.js";
 import { Api, persist } from "../shared/api.js";
 import { announceRetry, fill, h, showMessage } from "../shared/dom.js";
-import { followLinks, linkKey, parameters, studyPath } from "../shared/link.js";
+import { followLinks, linkKey, studyPath } from "../shared/link.js";
 import { committeePanel } from "./committee.js";
+import { reportButton } from "./downloads.js";
+import { effectsPanel } from "./effects.js";
 import { filters } from "./filters.js";
 import { groupsPanel } from "./groups.js";
+import { heading } from "./heading.js";
+import { judgesPanel } from "./judges.js";
+import { layout } from "./layout.js";
 import { leaderboardPanel } from "./leaderboard.js";
-import { SLOW } from "./panel.js";
 import { qualityPanel } from "./quality.js";
 import { rankingPanel } from "./ranking.js";
 import { segmentsPanel } from "./segments.js";
+import { sharesPanel } from "./shares.js";
 import { spreadPanel } from "./spread.js";
+import { followStudy, loadStudy } from "./study.js";
 import { verdict } from "./verdict.js";
 import { View } from "./view.js";
 
+const PANELS = [
+  rankingPanel,
+  effectsPanel,
+  leaderboardPanel,
+  judgesPanel,
+  committeePanel,
+  sharesPanel,
+  spreadPanel,
+  segmentsPanel,
+  groupsPanel,
+  qualityPanel,
+];
+
 async function load(api) {
-  const study = await api.call("GET", "");
-  const view = new View(api, study, (await loadType(study.ask)).about);
-  if (view.study.kind === "features" && view.study.context_count > 1) {
-    view.contexts = (await api.call("GET", "/contexts", { query: { limit: 1000 } })).contexts;
-    view.context = parameters().get("context") ?? view.contexts[0].id;
-  }
-  view.candidates = await view.loadCandidates(view.context);
+  const view = new View(api);
+  await loadStudy(view);
+  view.asking = (await loadType(view.study.ask)).about;
   return view;
 }
 
-function heading(view, result) {
-  const element = h("div", { class: "heading" });
-  const draw = ({ name, question, status }) => {
-    document.title = `${name} · Hustings`;
-    const tag = h(
-      "span",
-      { class: status === "open" ? "tag good live" : "tag" },
-      status === "open" ? "Live" : "Closed",
-    );
-    const next = h("div", null, h("h1", { dir: "auto" }, name), tag, h("p", { dir: "auto" }, question));
-    if (next.textContent !== element.textContent) fill(element, [...next.childNodes]);
-  };
-  draw(view.study);
-  view.poll({
-    path: "",
-    query: () => ({}),
-    seconds: SLOW,
-    async show(study) {
-      if (study.candidate_count !== view.study.candidate_count) {
-        const context = view.context;
-        const candidates = await view.loadCandidates(context);
-        if (context === view.context) view.change({ candidates });
-      }
-      view.study = study;
-      draw(study);
-      result.show({}); // it says whether the study has closed, and what came since
-    },
-    refuse: fail,
-  });
-  return element;
-}
-
 function draw(view) {
-  const result = verdict(view);
-  const row = (...panels) => h("div", { class: "panels" }, panels);
+  view.verdict = verdict(view);
+  document.querySelector(".masthead").append(reportButton(view));
   fill(
     document.querySelector("main"),
-    h("div", { class: "top" }, heading(view, result), filters(view)),
-    result.element,
-    row(rankingPanel(view, result), committeePanel(view)),
-    row(spreadPanel(view), segmentsPanel(view)),
-    row(groupsPanel(view)),
-    row(leaderboardPanel(view, result), qualityPanel(view)),
+    h("div", { class: "top" }, heading(view), filters(view)),
+    view.verdict.element,
+    layout(view, PANELS.map((panel) => panel(view))),
   );
+  followStudy(view, fail);
 }
 
 function fail(error) {
+  document.querySelector(".report")?.remove();
   showMessage("This link does not work", error.message);
   if (error.status === undefined) throw error;
 }

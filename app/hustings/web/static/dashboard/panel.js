@@ -1,65 +1,151 @@
-// A card that keeps one result on show, with its warnings and what it assumes.
+// A card that keeps one result on show, with its warnings, what it assumes, and its downloads.
 
 import { fill, h } from "../shared/dom.js";
+import { writeChoices } from "./choices.js";
+import { downloads } from "./downloads.js";
+import { SLOW, poll } from "./polling.js";
+import { refill } from "./redrawing.js";
+import { emphasised } from "./verdict.js";
 
-export const FAST = 2; // seconds between polls of a tally
-export const SLOW = 6; // and of a fit
+const WAITING = "Results appear here by themselves as people answer.";
 
 export const empty = (text) => h("p", { class: "empty" }, text);
-export const warnings = (result) => result.warnings.map((text) => h("p", { class: "warning" }, text));
 
-/** What the headline warns of, such as a category with nobody in it, is not said again on every card. */
+/** What is said higher up the page, such as that a category has nobody in it, is not said again on every card. */
 export function hideRepeatedWarnings() {
-  const said = new Set([...document.querySelectorAll("#verdict .warning")].map((each) => each.textContent));
-  for (const each of document.querySelectorAll(".panel .warning")) each.hidden = said.has(each.textContent);
+  const said = new Set();
+  for (const each of document.querySelectorAll("main p.warning:not([hidden] *)")) {
+    each.hidden = said.has(each.textContent);
+    said.add(each.textContent);
+  }
+}
+
+/** Where length or side explains a lead, its warning comes with a way to see the scores without that. */
+function warnings(view, { warnings: texts, explained_lead: explained }) {
+  const onclick = () => {
+    view.choose({ control: [...new Set([...view.chosen.control, ...explained.controls])] });
+    document.querySelector("#leaderboard h2").focus();
+  };
+  const remedy = () => h("button", { class: "button", name: "control", onclick }, "Show scores without it");
+  return texts.map((text) => h("p", { class: "warning" }, text, text === explained?.warning && remedy()));
+}
+
+export const lead = ({ headline }) =>
+  h("p", { class: "lead" }, emphasised(headline.title, headline.names));
+
+/** A warning that opens with the headline's own words says more, and so takes its place. */
+const whyEmpty = ({ headline: { title, notes }, warnings: texts }) =>
+  !texts.some((text) => text.startsWith(title)) && empty([title, ...notes].join(" "));
+
+/** A link may ask for what the study does not have, or no longer has. */
+function startAgain(view) {
+  if (!Object.values(view.chosen).flat().some(Boolean)) return null;
+  const onclick = () => {
+    writeChoices({});
+    location.reload();
+  };
+  return h("p", null, h("button", { class: "button", onclick }, "Clear the filters"));
 }
 
 /**
- * `draw(result)` gives the card's body, or null if there is too little to draw, and the result's warnings say
- * why. `controls` and `footer` outlast each drawing, and so keep their focus. The rest is for `View.poll`.
+ * The card for the result `id`, which is shown if that suits the study. The main result's headline and warnings
+ * go to `view.verdict`.
+ *
+ *   draw(result)   gives its body, or null if there is too little to draw
+ *   lacking        what to say then, in place of its headline
+ *   modelled       for a result that rests on a model: how
+ *   controls, footer   outlast each drawing
+ *   opening(result)   gives what goes above that, unless it is the main result. By default its headline's title
+ *   wide           it wants the larger part of a row
+ *   suits()        whether to show it, where being among the study's results is not enough
+ *   image()        its chart as an SVG file, if that is not the one that the service draws
+ *
+ * The rest is for `poll`.
  */
-export function panel(
-  view,
-  { id, title, about, modelled, controls, footer, draw, warnsElsewhere, ...polling },
-) {
+export function panel(view, options) {
+  const { id, title, about, modelled, controls, footer, wide, draw, image, path = `/${id}` } = options;
+  const { suits = () => view.results.includes(id) } = options;
+  const isMain = () => view.results[0] === id;
   const body = h("div", { class: "body stack" });
+  const late = h("span", { class: "tag caution", hidden: true }, "Not up to date");
   const assumed = h("ul");
-  const assumptions = h("details", { hidden: true }, h("summary", null, "What this assumes"), assumed);
-  const tag = modelled && h("span", { class: "tag model", title: modelled }, "Model-based");
+  const foot = h(
+    "footer",
+    null,
+    downloads(view, title, { path, query: options.query, image }),
+    h("details", null, h("summary", null, "What this assumes"), assumed),
+  );
   const card = h(
     "section",
-    { id, class: "card panel", "aria-labelledby": `${id}-title` },
-    h("header", null, h("h2", { id: `${id}-title` }, title), tag, h("p", { class: "hint" }, about)),
+    { id, class: wide ? "card panel broad" : "card panel", "aria-labelledby": `${id}-title` },
+    h(
+      "header",
+      null,
+      h("h2", { id: `${id}-title`, tabindex: -1 }, title),
+      modelled && h("span", { class: "tag model" }, "Model-based"),
+      late,
+      h("p", { class: "hint" }, about),
+    ),
     controls,
     body,
-    footer,
-    assumptions,
+    footer && h("div", { class: "under" }, footer),
+    foot,
   );
-  const settle = (assumes, ...content) => {
-    fill(body, content);
-    hideRepeatedWarnings();
+
+  /** `state` is "loading", "empty" or "drawn". */
+  function settle(state, ...content) {
+    body.style.minHeight = state === "loading" ? `${body.offsetHeight}px` : "";
+    refill(body, content);
+    if (state !== "drawn") fill(assumed);
+    card.dataset.state = state;
+    card.ariaBusy = state === "loading" ? "true" : null;
+    card.dispatchEvent(new Event("settle", { bubbles: true }));
+  }
+
+  const { opening = lead } = options;
+  let latest = null;
+  function show() {
+    if (!latest || !view.hasNames) return;
+    const { headline, assumes } = latest;
+    const drawn = draw(latest);
+    const premises = [modelled, ...assumes].filter(Boolean);
     fill(
       assumed,
-      assumes.map((text) => h("li", null, text)),
+      premises.map((text) => h("li", null, text)),
     );
-    assumptions.hidden = !assumes.length;
-    card.removeAttribute("aria-busy");
-  };
-  view.poll({
-    ...polling,
-    wait() {
-      card.hidden = !polling.query();
-      card.setAttribute("aria-busy", "true");
+    assumed.parentNode.hidden = !premises.length;
+    if (isMain()) view.verdict.show(latest, warnings(view, latest));
+    if (isMain()) settle(drawn ? "drawn" : "empty", drawn ?? empty(WAITING));
+    else if (drawn) settle("drawn", opening(latest), warnings(view, latest), drawn);
+    else if (!latest.answers) settle("empty", empty(headline.title));
+    else if (options.lacking) settle("empty", empty(options.lacking));
+    else settle("empty", whyEmpty(latest), warnings(view, latest));
+  }
+
+  view.addEventListener("redraw", show);
+  poll(view, {
+    seconds: SLOW,
+    ...options,
+    path,
+    query: () => (suits() ? options.query() : null),
+    reset() {
+      latest = null;
+      card.hidden = !suits();
+      if (isMain()) view.verdict.wait();
+      settle("loading", empty("Loading…"));
     },
-    async show(result) {
-      const drawn = await draw(result);
-      if (drawn) settle(result.assumes, !warnsElsewhere && warnings(result), drawn);
-      else settle([], empty(result.warnings.join(" ") || "No answers yet."));
+    show(result) {
+      latest = result;
+      show();
     },
     refuse(problem) {
-      polling.refuse?.(problem);
-      if (footer) footer.hidden = true;
-      settle([], empty(problem.message));
+      latest = null;
+      if (isMain()) view.verdict.refuse(problem, startAgain(view));
+      settle("empty", empty(problem.message));
+    },
+    overdue(is) {
+      late.hidden = !is;
+      view.setOverdue(id, is && isMain());
     },
   });
   return card;

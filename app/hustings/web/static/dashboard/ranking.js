@@ -4,55 +4,50 @@ import { h } from "../shared/dom.js";
 import { whole } from "../shared/format.js";
 import { chosenTag, passesOver } from "./budget.js";
 import { axisOver, intervalChart } from "./charts.js";
+import { segmented } from "./controls.js";
+import { legend, rangesLegend } from "./legend.js";
 import { candidateLabel, listing } from "./listing.js";
-import { FAST, empty, panel } from "./panel.js";
-import { POINTWISE, barsSwitch, isPointwise, placing, placingLegend, stillRunning, topSize } from "./placing.js";
-import { extent, isPredicted, unitsOf } from "./units.js";
+import { lead, panel } from "./panel.js";
+import { placing, placingLegend, ranked, stillRunning, topSize } from "./placing.js";
+import { FAST } from "./polling.js";
+import { extent, unitsOf } from "./units.js";
+import { grounds } from "./verdict.js";
 
 /** The most candidates that are fetched. */
 export const LIMIT = 5000;
 
-export const OBJECTIVES = {
+const OBJECTIVES = {
   welfare: ["Most support"],
-  risk_adjusted: ["Safest choice", "Support, minus how much people disagree about the option."],
+  risk_adjusted: ["Safest choice", "The score is support, minus how much people disagree about the option."],
   nash: [
     "Fairest",
-    "Nash welfare: pleasing someone who is badly served counts for more than pleasing a fan. " +
+    "Pleasing someone who is badly served counts for more than pleasing a fan (Nash welfare). " +
       "The score is the support that would be as good if everyone gave the same.",
   ],
 };
 
-const support = (view) =>
-  view.realPairs
-    ? view.asking.support
-    : "Support is how much better than the status quo people find an option, on average.";
+function support(view) {
+  if (view.study.kind === "profiles") return "Support, in points, is the sum of the effects of a profile's levels.";
+  if (view.realPairs) return view.asking.support.replace("Support", "Support, in points,");
+  return "Support is how much better than the status quo people find an option, on average.";
+}
 
-export function rankingPanel(view, verdict) {
+export function rankingPanel(view) {
   const list = listing(view);
-  const bars = barsSwitch(view);
+  const objectives = Object.entries(OBJECTIVES).map(([name, [label]]) => [name, label]);
   return panel(view, {
     id: "ranking",
     title: "Ranking",
-    about: "The dot is the best estimate, and the bar is its range.",
-    controls: h("div", { class: "controls" }, objectives(view), bars.element),
+    about: "The dot is the best estimate. The further right, the better.",
+    wide: true,
+    controls: h("div", { class: "controls" }, segmented(view, "objective", "Rank by", objectives)),
     footer: list.footer,
-    path: "/ranking",
-    query: () => ({
-      ...view.scope,
-      objective: view.objective,
-      top: view.budget === undefined ? view.study.top : undefined,
-      budget: view.budget,
-      bounds: bars.bounds(),
-      limit: LIMIT,
-    }),
+    opening: (ranking) => h("div", { class: "opening" }, lead(ranking), grounds(ranking)),
+    query: () => ({ ...view.scope, objective: view.chosen.objective, budget: view.chosen.budget, limit: LIMIT }),
     seconds: FAST,
-    warnsElsewhere: true,
-    refuse: verdict.refuse,
     draw(ranking) {
-      verdict.show({ ranking });
-      if (!ranking.candidates.length) return empty("This study has no options to ask about yet.");
-      const ranked = ranking.candidates.map((each, place) => ({ ...each, rank: place + 1 }));
-      return [list.show(ranked, (rows) => chart(view, ranking, rows)), legend(view, ranking)];
+      if (!ranking.candidates.length || !ranking.answers) return null;
+      return [list.show(ranked(ranking.candidates), (rows) => chart(view, ranking, rows)), explanation(view, ranking)];
     },
   });
 }
@@ -78,66 +73,29 @@ function chart(view, ranking, candidates) {
   return intervalChart(rows, axisOver(extent(candidates)), unitsOf(view, candidates));
 }
 
-function promises(ranking) {
-  const { candidates } = ranking;
-  const pointwise = isPointwise(ranking) && `${POINTWISE} The decision and the colours do not rest on them.`;
-  if (!candidates.some(isPredicted))
-    return h("p", null, pointwise || "With 95% confidence, every true score lies within its bar.");
-  return [
-    h(
-      "p",
-      null,
-      h("span", { class: "key predicted" }, "Predicted."),
-      " A dashed bar rests partly on the option's features. Such bars hold on average over options," +
-        " so some true scores may lie outside them.",
-    ),
-    (pointwise || !candidates.every(isPredicted)) &&
-      h("p", null, pointwise || "With 95% confidence, all the solid bars hold their true scores."),
-  ];
-}
-
-function legend(view, ranking) {
-  const { objective, winner, fit, candidates } = ranking;
+function explanation(view, ranking) {
+  const { objective, winner, fit, candidates, possible } = ranking;
   const { size } = stillRunning(view, ranking);
-  return h(
-    "div",
-    { class: "legend hint" },
-    winner &&
-      h(
-        "p",
-        null,
-        h("span", { class: "key strong" }, size > 1 ? `Could be in the top ${size}` : "Could be the best"),
-        h("span", { class: "key" }, "Ruled out"),
-      ),
-    promises(ranking),
+  const listed = whole(candidates.length);
+  return legend(
+    winner && [
+      h("span", { class: "key strong" }, size > 1 ? `Could be in the top ${size}` : "Could be the best"),
+      " ",
+      h("span", { class: "key" }, "Ruled out"),
+    ],
+    ...rangesLegend(ranking, candidates),
     winner && placingLegend(ranking, topSize(view, ranking)),
-    h("p", null, OBJECTIVES[objective][1] ?? support(view)),
-    candidates.length === LIMIT && h("p", null, `Only the best ${whole(LIMIT)} are listed.`),
-    fit &&
-      h(
-        "p",
-        null,
-        h("span", { class: "tag model" }, "Partly model-based"),
-        " Scores blend each option's own answers with a prediction from its features",
-        fit.explained === null
-          ? "."
-          : `, which explains ${whole(100 * Math.max(fit.explained, 0))}% of the differences.`,
-      ),
-  );
-}
-
-function objectives(view) {
-  const onchange = (event) => view.change({ objective: event.target.value });
-  return h(
-    "div",
-    { class: "switch", role: "radiogroup", "aria-label": "Rank by", onchange },
-    Object.entries(OBJECTIVES).map(([value, [label]]) =>
-      h(
-        "label",
-        null,
-        h("input", { type: "radio", name: "objective", value, checked: value === view.objective }),
-        h("span", null, label),
-      ),
-    ),
+    OBJECTIVES[objective][1],
+    support(view),
+    possible > candidates.length
+      ? `These are the best ${listed} of ${whole(possible)} possible profiles.`
+      : candidates.length === LIMIT && `Only the best ${listed} are listed.`,
+    fit && [
+      h("span", { class: "tag model" }, "Partly model-based"),
+      " Scores blend each option's own answers with a prediction from its features",
+      fit.explained === null
+        ? "."
+        : `, which explains ${whole(100 * Math.max(fit.explained, 0))}% of the differences.`,
+    ],
   );
 }

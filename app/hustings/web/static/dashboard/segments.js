@@ -1,9 +1,13 @@
-// Groups of like-minded annotators.
+// Groups of like-minded annotators. The headline says whether there are any, or too few answers to tell.
 
 import { h } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { shareBar } from "./charts.js";
-import { SLOW, panel } from "./panel.js";
+import { menu } from "./controls.js";
+import { panel } from "./panel.js";
+
+const COUNTS = [["", "As the answers show"], ...[2, 3, 4, 5, 6].map((count) => [count, `${count} groups`])];
+const NAMED = 3; // likes, dislikes and declared groups of each camp
 
 export function segmentsPanel(view) {
   return panel(view, {
@@ -11,39 +15,48 @@ export function segmentsPanel(view) {
     title: "Camps",
     about: "Groups of people who answer alike.",
     modelled: "The camps come from a model fitted to the answers, and have no ranges.",
-    path: "/segments",
-    query: () => (view.candidateCount > 2 ? view.scope : null),
-    seconds: SLOW,
-    draw({ segments }) {
+    controls: h("div", { class: "controls" }, menu(view, "count", "Divide into", COUNTS)),
+    suits: () => view.results.includes("segments") && view.hasSeveral,
+    query: () => ({ ...view.scope, count: view.chosen.count }),
+    draw({ segments, supported, headline }) {
       if (!segments.length) return null;
-      const named = segments.length > 2 ? 2 : 3;
-      return [
-        segments.length === 1 && h("p", null, "The answers so far show no distinct camps."),
-        h(
-          "ul",
-          { class: "members" },
-          segments.map((segment) => camp(view, segment, named)),
-        ),
-      ];
+      if (segments.length === 1) return h("p", { class: "hint" }, headline.notes);
+      return h(
+        "ul",
+        { class: "members" },
+        segments.map((segment, place) => camp(view, segment, `${supported ? "Camp" : "Group"} ${place + 1}`)),
+      );
     },
   });
 }
 
-function camp(view, { share, favourites, least_liked: leastLiked }, most) {
-  const count = Math.min(most, Math.floor(view.candidateCount / 2));
-  const names = (title, likings) => [
-    h("dt", null, title),
-    h(
-      "dd",
-      null,
-      likings.slice(0, count).map(({ id }) => h("span", { class: "name", dir: "auto" }, view.name(id))),
-    ),
+function camp(view, { share, favourites, least_liked: leastLiked, groups }, title) {
+  const entry = (term, lines) =>
+    lines.length > 0 && [
+      h("dt", null, term),
+      h(
+        "dd",
+        null,
+        lines.slice(0, NAMED).map((line) => h("span", { class: "name" }, line)),
+      ),
+    ];
+  const named = ({ id }) => h("bdi", null, view.name(id));
+  const drawnOn = ({ field, category, share, overall }) => [
+    h("bdi", null, `${field}: ${category}`),
+    h("span", { class: "hint" }, ` ${percent(share)}, against ${percent(overall)} of all`),
+  ];
+  const entries = [
+    entry("For", favourites.map(named)),
+    entry("Against", leastLiked.map(named)),
+    entry("Draws on", groups.filter((each) => each.share > each.overall).map(drawnOn)),
   ];
   return h(
     "li",
     null,
-    h("h3", null, share === 1 ? "Everyone" : `${percent(share)} of people`),
+    h("h3", null, `${title}: ${percent(share)} of people`),
     shareBar(share),
-    h("dl", { class: "tastes" }, names("For", favourites), names("Against", leastLiked)),
+    entries.some(Boolean)
+      ? h("dl", { class: "tastes" }, entries)
+      : h("p", { class: "hint" }, "No clear likes or dislikes."),
   );
 }

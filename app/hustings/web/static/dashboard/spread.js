@@ -1,49 +1,58 @@
 // Welfare against spread: which options people agree on, and which split them.
 
 import { h, svg } from "../shared/dom.js";
+import { clipped } from "../shared/format.js";
 import { axisOver, gridLines, tickLabels } from "./charts.js";
-import { FAST, empty, panel } from "./panel.js";
+import { panel } from "./panel.js";
+import { ranked } from "./placing.js";
+import { FAST } from "./polling.js";
 import { LIMIT } from "./ranking.js";
+import { snapshot } from "./snapshot.js";
 import { unitsOf } from "./units.js";
 
 const NUMBERED = 12;
 
 export function spreadPanel(view) {
+  let words; // those that go with the chart's image
   return panel(view, {
+    image: () => snapshot(document.querySelector("#spread .scatter"), "agreement-and-division", words),
     id: "spread",
     title: "Agreement and division",
     about: "Options at the lower right are liked by nearly everyone. Those higher up split people.",
     path: "/ranking",
-    query: () => (view.candidateCount > 2 ? { ...view.scope, objective: "welfare", limit: LIMIT } : null),
+    wide: true,
+    opening: () => null,
+    suits: () => ["ranking", "segments"].every((name) => view.results.includes(name)) && view.hasSeveral,
+    query: () => ({ ...view.scope, limit: LIMIT }),
     seconds: 2 * FAST,
-    warnsElsewhere: true,
-    draw({ candidates, annotators, spread_floor: floor }) {
-      const points = candidates
-        .map((each, place) => ({ ...each, rank: place + 1 }))
-        .filter(({ estimate, spread }) => estimate !== null && spread !== null);
-      if (!points.length) {
-        return empty(
-          annotators
-            ? "This needs several answers from each person about the same option."
-            : "No answers yet.",
-        );
-      }
+    lacking: "This needs several people, who have each answered more than once about the same option.",
+    draw({ candidates, annotators, headline, spread_floor: floor }) {
+      const points = ranked(candidates).filter(({ estimate, spread }) => estimate !== null && spread !== null);
+      if (!points.length || annotators < 2) return null;
       const units = unitsOf(view, points);
       const divisive = points.reduce((most, each) => (each.spread_lower > most.spread_lower ? each : most));
       const marked = divisive.spread_lower > (floor ?? 0) ? divisive : null;
-      return [scatter(view, points, units, floor, marked), caption(view, points[0], marked, units, floor)];
+      const numbered = points.filter((point, place) => place < NUMBERED || point === marked);
+      words = {
+        above: [
+          `${clipped(view.study.name, 80)} · Agreement and division`,
+          [...view.chosen.where, view.chosen.tag, view.context, headline.basis].filter(Boolean).join(" · "),
+        ],
+        below: numbered.map(({ rank, id }) => `${rank}. ${view.name(id, 110)}`),
+      };
+      return [scatter(view, points, numbered, units, floor, marked), key(view, numbered, units), caption(view, points[0], marked, floor)];
     },
   });
 }
 
-function scatter(view, points, units, floor, divisive) {
+function scatter(view, points, named, units, floor, divisive) {
   const across = axisOver(points.map(({ estimate }) => estimate));
   const up = axisOver([0, floor ?? 0, ...points.map(({ spread }) => 1.08 * spread)]);
   const level = (value, kind) =>
     svg("line", { class: kind, x1: 0, x2: "100%", y1: up.y(value), y2: up.y(value) });
   const dot = (point) => {
     const [x, y] = [across.x(point.estimate), up.y(point.spread)];
-    const numbered = point.rank <= NUMBERED || point === divisive;
+    const numbered = named.includes(point);
     return svg(
       "g",
       {
@@ -91,15 +100,21 @@ function scatter(view, points, units, floor, divisive) {
   );
 }
 
-function caption(view, leader, divisive, units, floor) {
-  const entry = (kind, title, { id, spread, spread_lower: lower, spread_upper: upper, spread_promise: promise }) =>
+/** What the numbered dots stand for. */
+function key(view, points, units) {
+  const entry = ({ id, rank, spread, spread_lower: lower, spread_upper: upper }) =>
     h(
-      "p",
-      null,
-      h("span", { class: `key ${kind}` }, title),
-      h("b", { dir: "auto" }, view.name(id, 90)),
-      `, disagreement ${units.gap(spread)} (${units.range({ lower, upper, promise }, units.gap)})`,
+      "li",
+      { value: rank },
+      h("bdi", null, view.name(id)),
+      h("span", { class: "hint" }, ` ${units.gap(spread)} (${units.span({ lower, upper }, units.gap)})`),
     );
+  return h("div", { class: "dots" }, h("h3", null, "Disagreement, with its range"), h("ol", null, points.map(entry)));
+}
+
+function caption(view, leader, divisive, floor) {
+  const entry = (kind, title, { id }) =>
+    h("p", null, h("span", { class: `key ${kind}` }, title), " ", h("b", { dir: "auto" }, view.name(id, 90)));
   return h(
     "div",
     { class: "legend hint" },

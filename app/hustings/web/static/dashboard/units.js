@@ -1,6 +1,6 @@
 // The units that scores are shown in. Bounds are rounded outward, so that what is shown still holds.
 
-import { counted, fixed } from "../shared/format.js";
+import { fixed } from "../shared/format.js";
 
 const digitsFor = (step) => Math.min(Math.max(0, -Math.floor(Math.log10(step) + 1e-9)), 12);
 
@@ -17,10 +17,9 @@ function units(factor, digits, sign) {
   return {
     score,
     gap,
-    up,
-    grain: 1 / grains,
-    most: (bound) => gap(up(bound)),
     tick: (step) => scaled(fixed(digitsFor(factor * step), sign)),
+    span: ({ lower, upper }, format = score) =>
+      lower === null || upper === null ? "no range yet" : `${format(down(lower))} to ${format(up(upper))}`,
     range: ({ lower, upper, promise }, format = score) =>
       lower === null || upper === null
         ? "no range yet"
@@ -28,19 +27,19 @@ function units(factor, digits, sign) {
   };
 }
 
-const hundredths = units(100, 0, "exceptZero");
-
 /** A net rate, per 100 comparisons. */
-export const POINTS = {
-  ...hundredths,
-  most: (bound) => counted(Math.round(100 * hundredths.up(bound)), "point"),
-};
+export const POINTS = { ...units(100, 0, "exceptZero"), name: "points" };
+
+const hundredths = units(100, 0);
+export const PERCENT = { span: (interval) => hundredths.span(interval, (share) => `${hundredths.gap(share)}%`) };
+
+export const ELO = { ...units(1, 0), name: "Elo points" };
 
 /** Every number in the `intervals`. */
 export const extent = (intervals) =>
   intervals
-    .flatMap(({ estimate, lower, upper }) => [estimate, lower, upper])
-    .filter((value) => value !== null);
+    .flatMap((each) => [each.estimate, each.lower, each.upper, each.pointwise_lower, each.pointwise_upper])
+    .filter(Number.isFinite);
 
 /** Plain numbers, with enough digits to tell the `intervals` apart. */
 export function plainUnits(intervals) {

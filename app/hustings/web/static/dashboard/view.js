@@ -1,26 +1,37 @@
-// What the dashboard is looking at, and polling that follows it.
+// What the dashboard is looking at. It sends these events:
+//
+//   change    the study or the reader's choices have changed, and so perhaps what is to be asked for
+//   refresh   results are known to be out of date
+//   redraw    the same results are to be drawn again
+//   overdue   the service has stopped answering, or begun again
 
-import { announce } from "../shared/dom.js";
 import { clipped } from "../shared/format.js";
+import { readChoices, writeChoices } from "./choices.js";
 
-const AFTER_REFUSAL = 20; // seconds
-
-export class View {
-  objective = "welfare";
-  where = [];
-  audience = {}; // `speaks_for` and `weighted`, once they are chosen
-  budget = undefined;
-  context = undefined;
+export class View extends EventTarget {
+  chosen = readChoices();
+  study = null;
+  overview = null; // which results suit it, and whether it is full
+  asking = null; // the `about` of the study's type of question
+  verdict = null; // where the main result's headline goes
   contexts = [];
-  candidates = new Map(); // those of `context`, by id
+  tags = [];
+  judges = []; // the names of automatic sources
+  candidates = new Map(); // by id
+  options = []; // those that people are asked about: a name that only an import brought is not
+  seats = 0; // the most of them that can be chosen together
+  #listed = null; // the `context` that they belong to
+  opened = new Set(); // the ids of long names that are shown in full
+  overdue = new Set(); // what the service is slow to say, of all that the headline rests on
 
-  #sleepers = new Set();
-  #unreachable = new Set();
+  constructor(api) {
+    super();
+    this.api = api;
+  }
 
-  /** `asking` is the `about` of the study's type of question. */
-  constructor(api, study, asking) {
-    Object.assign(this, { api, study, asking });
-    document.addEventListener("visibilitychange", () => this.change({}));
+  /** Whether `candidates` are yet those that results name. */
+  get hasNames() {
+    return this.#listed !== null && this.#listed.context === this.context;
   }
 
   /** Questions then show the options themselves, and utility lies between -1 and 1. */
@@ -28,78 +39,65 @@ export class View {
     return this.study.kind !== "directions";
   }
 
-  /** Names that only an import brought are left out: they are on the leaderboard alone. */
-  get candidateCount() {
-    return [...this.candidates.values()].filter(({ asked, retired }) => asked && !retired).length;
+  /** The prompt, where each has its own options. */
+  get context() {
+    return this.contexts.length ? (this.chosen.context ?? this.contexts[0].id) : undefined;
+  }
+
+  /** Whether there is more to tastes than a choice of two. Each prompt may have its own number of options. */
+  get hasSeveral() {
+    return this.options.length > 2 || (this.study.kind === "profiles" && this.hasNames);
+  }
+
+  /** The parameters that every result takes. */
+  get filters() {
+    const { where, tag, speaks_for, weighted } = this.chosen;
+    return { where, tag, speaks_for, weighted };
   }
 
   /** The parameters that every result about candidates takes. */
   get scope() {
-    return { where: this.where, context: this.context, ...this.audience };
+    return { ...this.filters, context: this.context };
+  }
+
+  /** The names of the results that suit the study, the main one first. */
+  get results() {
+    return this.overview.results;
   }
 
   name(id, length = 160) {
     return clipped(this.candidates.get(id)?.text || id, length);
   }
 
-  async loadCandidates(context) {
-    const listed = await this.api.all("/candidates", "candidates", { context });
-    return new Map(listed.map((candidate) => [candidate.id, candidate]));
+  /** An undefined value takes a choice back. */
+  choose(choices) {
+    Object.assign(this.chosen, choices);
+    writeChoices(this.chosen);
+    this.change({});
+    this.send("redraw");
   }
 
   change(changes) {
     Object.assign(this, changes);
-    for (const wake of this.#sleepers) wake();
+    this.send("change");
   }
 
-  /**
-   * Keep a result on show while the page is visible. `query()` gives its parameters, or null while it is
-   * not wanted, and `also()` whatever else its drawing depends on. `wait` is called when either changes,
-   * `show` with each new result, and `refuse` with a refusal.
-   */
-  async poll({ path, query, also, seconds, wait, show, refuse }) {
-    const wanted = () => JSON.stringify([query(), also?.(), this.candidates.size]);
-    let asked, etag;
-    for (;;) {
-      if (asked !== wanted()) {
-        [asked, etag] = [wanted(), null];
-        wait?.();
-      }
-      const begun = performance.now();
-      let pause = seconds;
-      try {
-        if (query() && !document.hidden) {
-          const reply = await this.api.request("GET", path, { query: query(), etag, seconds: 120 });
-          if (reply.data && asked === wanted()) await show(reply.data);
-          etag = reply.etag;
-        }
-        this.#reach(show, true);
-      } catch (error) {
-        if (error.status === undefined) throw error;
-        etag = null;
-        this.#reach(show, !error.passing || error.status === 429);
-        if (!error.passing && asked === wanted()) refuse(error);
-        pause = error.passing ? Math.max(seconds, error.pause || 0) : AFTER_REFUSAL;
-      }
-      // What is slow to fetch or to draw is asked for less often.
-      if (asked === wanted()) await this.#sleep(Math.max(1000 * pause, performance.now() - begun));
-    }
+  setCandidates(context, listed) {
+    if (this.hasNames && JSON.stringify(listed) === JSON.stringify([...this.candidates.values()])) return;
+    const options = listed.filter(({ asked, retired }) => asked && !retired);
+    const seats = new Set(options.map((each) => each.exclusive ?? each)).size;
+    this.#listed = { context };
+    this.change({ candidates: new Map(listed.map((each) => [each.id, each])), options, seats });
+    this.send("redraw");
   }
 
-  #sleep(milliseconds) {
-    return new Promise((resolve) => {
-      const wake = () => {
-        clearTimeout(timer);
-        this.#sleepers.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, milliseconds);
-      this.#sleepers.add(wake);
-    });
+  setOverdue(name, is) {
+    if (this.overdue.has(name) === is) return;
+    this.overdue[is ? "add" : "delete"](name);
+    this.send("overdue");
   }
 
-  #reach(poller, reached) {
-    this.#unreachable[reached ? "delete" : "add"](poller);
-    announce(this.#unreachable.size ? "Not up to date: the service is not answering. Trying again." : "");
+  send(event) {
+    this.dispatchEvent(new Event(event));
   }
 }

@@ -1,0 +1,143 @@
+"""The dashboard for profiles, camps, evaluations of models and careless annotators."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import assert_accessible
+from tests.browser.dashboards import cards, crowd, divided_town, opened, points, settled, span
+from tests.browser.visiting import PHONE
+from tests.service import evaluations
+from tests.support.driving import options, side
+
+ATTRIBUTES = [
+    {"name": "Brand", "levels": ["Acme", "Bolt"]},
+    {"name": "Price", "levels": [800, 1000, 1200], "unit": "$"},
+]
+
+
+def shoppers(count, utility):
+    """People who choose by `utility(brand, price)`."""
+
+    def answer(question):
+        left, right = ([each["value"] for each in question[key]["profile"]] for key in ("left", "right"))
+        return side(utility(*left) - utility(*right))
+
+    return {f"shopper-{number}": answer for number in range(count)}
+
+
+def test_profiles_lead_with_effects_and_rank_every_possible_one(visit, sqlite_study):
+    study = sqlite_study(kind="profiles", attributes=ATTRIBUTES)
+    study.play(shoppers(200, lambda brand, price: (brand == "Bolt") - price / 100))
+    page = opened(visit, study, PHONE)
+    assert cards(page)[:2] == ["effects", "ranking"]
+    expect(page.locator(".sentence")).to_contain_text(re.compile(r"Price .*most.*\$800"))
+    expect(page.locator("#effects h3")).to_have_text(["Price", "Brand"])
+    effects = study.get("/effects")
+    levels = effects["levels"][2:] + effects["levels"][:2]
+    rows = page.locator("#effects .intervals li")
+    expect(rows.locator(".name")).to_have_text(["$800", "$1,000", "$1,200", "Acme", "Bolt"])
+    expect(rows.locator(".value")).to_have_text([points(round(100 * each["estimate"])) for each in levels])
+    expect(rows.locator(".numbers")).to_contain_text([span(each["lower"], each["upper"]) for each in levels])
+    expect(rows.first).to_contain_text(f"Disagreement {100 * levels[0]['spread']:.0f}")
+    importance = effects["attributes"][1]
+    expect(page.locator(".importance").first).to_contain_text(f"{100 * importance['estimate']:.0f} points")
+    expect(page.locator("#ranking .name").first).to_have_text("Brand: Bolt; Price: $800")
+    expect(page.locator("#ranking .sure")).to_contain_text("With 95% confidence")
+    assert_accessible(page)
+
+
+def test_an_interaction_is_raised_and_nothing_then_claims_confidence(visit, sqlite_study):
+    listed = [
+        {"id": "cheap", "text": "The cheap one", "levels": {"Brand": "Acme", "Price": 800}},
+        {"id": "middle", "text": "The middle one", "levels": {"Brand": "Acme", "Price": 1000}},
+        {"id": "dear", "text": "The dear one", "levels": {"Brand": "Bolt", "Price": 1200}},
+    ]
+    study = sqlite_study(kind="profiles", attributes=ATTRIBUTES, candidates=listed)
+    study.play(shoppers(200, lambda brand, price: (price - 900) * (1 if brand == "Bolt" else -1)))
+    assert study.get("/ranking")["refuted"]
+    page = opened(visit, study)
+    expect(page.locator("#effects h3 .tag")).to_have_count(2)
+    expect(page.locator("#verdict")).to_contain_text("interact")
+    expect(page.locator("#ranking")).to_contain_text("may be wrong")
+    expect(page.locator("#shares .name")).to_have_count(3)
+    assert not re.search("95% confidence|Guaranteed", page.locator("main").text_content())
+
+
+def test_camps_no_camps_and_too_few_answers_are_told_apart(visit, sqlite_study):
+    page = opened(visit, divided_town(sqlite_study), PHONE)
+    card = page.locator("#segments")
+    expect(card.locator(".lead")).to_have_text("People fall into 2 camps.")
+    expect(card.locator(".members li")).to_contain_text(
+        [
+            re.compile(r"^Camp 1: 6\d%.*ForOption 0.*Draws ondistrict: north"),
+            re.compile(r"^Camp 2: 3\d%.*ForOption 1.*Draws ondistrict: south"),
+        ]
+    )
+
+    study = sqlite_study(questions_per_ballot=10)
+    study.play(crowd(5, range(6), "first"))
+    page = opened(visit, study)
+    card = page.locator("#segments")
+    expect(card).to_contain_text("too few answers to tell")
+    study.play(crowd(400, range(6)))
+    expect(card).to_contain_text("no distinct camps")
+    expect(card.locator(".body")).not_to_contain_text(re.compile("Everyone|For|Against"))
+    page.get_by_label("Divide into").select_option("2 groups")
+    expect(card.locator(".lead")).to_contain_text("were asked for")
+    expect(card.locator("h3")).to_contain_text(["Group 1", "Group 2"])
+
+
+def test_a_lead_that_length_explains_can_be_seen_without_it(visit, sqlite_study):
+    study = sqlite_study(**evaluations.settings(questions_per_ballot=10))
+    evaluations.play(study, 200, liking=0.8)
+    page = opened(visit, study)
+    names = page.locator("#leaderboard .name")
+    expect(page.locator(".sentence strong")).to_have_text("wordy")
+    expect(page.locator("#verdict .warning", has_text=re.compile("length|longer"))).to_be_visible()
+    expect(names.first).to_have_text("wordy")
+
+    page.locator("#verdict").get_by_role("button", name="Show scores without it").click()
+    expect(names.first).to_have_text("best")
+    expect(page.get_by_label("Length")).to_be_checked()
+    expect(page.locator("#leaderboard h2")).to_be_in_viewport()
+    board = evaluations.board(study, control="length")
+    expect(page.locator("#leaderboard .control")).to_have_text(board["controls"][0]["meaning"])
+    page.get_by_label("Elo points").check()
+    values = page.locator("#leaderboard li .value")
+    expect(values).to_have_text([f"{each['elo']:,.0f}" for each in board["candidates"]])
+    assert page.url.endswith("&control=length&scores=elo")
+    assert_accessible(settled(page))
+
+
+def test_tags_and_an_automatic_judge(visit, sqlite_study):
+    study = sqlite_study(**evaluations.settings(questions_per_ballot=10))
+    evaluations.play(study, 60, liking=0)
+    evaluations.import_votes(study, evaluations.votes(600, liking=2), source="robot", automatic=True)
+    page = opened(visit, study, PHONE)
+    [judge] = study.get("/agreement")["sources"]
+    expect(page.locator("#agreement .members li")).to_contain_text(f"robotAgrees {judge['agreement']:.0%}")
+    expect(page.locator("#leaderboard .name").first).to_have_text("best")
+    page.get_by_label("Votes of").select_option("robot (automatic)")
+    expect(page.locator("#leaderboard .name").first).to_have_text("wordy")
+    expect(page.locator("#leaderboard .lead")).to_contain_text("robot")
+    expect(page.locator(".sentence strong")).to_have_text("best")
+
+    page.get_by_label("Tag", exact=True).select_option("odd (15 prompts)")
+    expect(page.locator(".sentence")).to_contain_text("tagged “odd”")
+    expect(page.locator("#verdict")).to_contain_text(
+        f"From {study.get('/ranking', tag='odd')['answers']} answers"
+    )
+    assert page.url.endswith("&tag=odd&source=robot")
+    assert_accessible(settled(page))
+
+
+def test_a_few_one_sided_people_are_counted_and_never_named(visit, sqlite_study):
+    study = sqlite_study(candidates=options(12), questions_per_ballot=20)
+    lazy = {f"lazy-{key}": lambda _, key=key: {"choice": key} for key in ("left", "right")}
+    study.play(crowd(60, range(12)) | lazy)
+    page, quality = opened(visit, study), study.get("/quality")
+    card = page.locator("#quality")
+    expect(card).to_contain_text("2 always took one side")
+    expect(card).to_contain_text(f"Krippendorff's alpha is {quality['agreement']['alpha']:.2f}")
+    expect(card).not_to_contain_text(re.compile("No sign of side bias|Nobody flagged|lazy"))
