@@ -36,7 +36,7 @@ def study(rng, steps, shares=(0.6, 0.3, 0.1), scatter=0.3, annotators=1_000):
 
 if __name__ == "__main__":
     studies = int(sys.argv[1]) if sys.argv[1:] else 100
-    for steps in (0, 0, 0), (4, 0, 0), (4, 3, 0), (2, 0), (4, 3, 2):
+    for steps in (0, 0, 0), (4, 0, 0), (4, 3, 0), (3, 0), (4, 3, 3):
         for title, people in ("camps", {}), ("all alike", {"shares": (1,), "scatter": 0}):
             rng = np.random.default_rng(0)
             missed, alarms, error = np.mean([study(rng, steps, **people) for _ in range(studies)], axis=0)

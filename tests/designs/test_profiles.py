@@ -90,7 +90,8 @@ def test_a_local_search_gets_away_from_the_divisive_profiles_that_lead_by_welfar
     divisive = np.tile([1, 0, 0, 0], 7)
     people = Shoppers(design, np.array([2 * divisive, 2 * divisive, -2 * divisive]), noise=0.3)
     [tallies] = people.polls(rng, [1_000], orders=(1, 2))
-    verdict = SearchVerdict(design, tallies, objective := RiskAdjusted(3), ANYTIME)
+    objective = RiskAdjusted(3)
+    verdict = SearchVerdict(design, tallies, lambda reach: objective, ANYTIME)
     contest = verdict.contest()
     first = verdict.shown.scope.levels[contest.chosen]
     around = Measurement(tallies, design.unlisted(neighbours(first, (4,) * 7)), objective, ANYTIME)

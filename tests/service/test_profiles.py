@@ -191,7 +191,8 @@ def test_the_best_ten_of_a_billion_profiles_are_found_without_listing_them(sqlit
     assert first["levels"] == {f"a{each}": f"{each}-{each}" for each in range(9)}
     assert (first["worst_rank"], first["chance_best"]) == (None, None)
     assert 0 <= ranking["winner"]["regret_bound"] < ranking["top"]["regret_bound"]
-    assert study.get("/ranking", objective="risk_adjusted", limit=1)["search"] == "local"
+    for objective in "risk_adjusted", "nash":
+        assert study.get("/ranking", objective=objective, limit=1)["search"] == "local"
     committee = study.get("/committee", size=2, keep=ranking["top"]["ids"][-1])
     assert committee["members"][0]["id"] == ranking["top"]["ids"][-1]
 

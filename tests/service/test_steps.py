@@ -56,7 +56,7 @@ def test_a_liking_for_the_middle_is_still_found_among_steps(sqlite_study):
 
 
 @pytest.mark.parametrize(
-    ("step", "cause"), [(3, "whole number of steps"), (4, "kind: profiles"), (0, "step")]
+    ("step", "cause"), [(3, "whole number of steps"), (2, "kind: profiles"), (0, "step")]
 )
 def test_a_step_that_does_not_fit_is_refused(sqlite_study, step, cause):
     body = {"name": "Homes", "kind": "directions", "attributes": [HOME[0] | {"step": step}, HOME[1]]}

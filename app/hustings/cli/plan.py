@@ -124,7 +124,7 @@ def _learning(found: "Plan", top: int) -> list[str]:
         "mean loss": f"{shown.expected_regret:g}",
         "chance that it is decided": f"{shown.chance_decided:.0%}",
         "regret bound": f"{shown.regret_bound:g}",
-        "candidates ruled out": "" if shown.ruled_out is None else f"{shown.ruled_out:,}",
+        "candidates ruled out": f"{shown.ruled_out:,}",
         "half-width of a range": f"{shown.half_width:g}",
     }
     if shown.effect_half_width:
@@ -133,7 +133,7 @@ def _learning(found: "Plan", top: int) -> list[str]:
         )
     return [
         f"With {shown.annotators:,} annotators, typically:",
-        *(f"  {name:36}{each}" for name, each in rows.items() if each),
+        *(f"  {name:36}{each}" for name, each in rows.items()),
     ]
 
 

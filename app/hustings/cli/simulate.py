@@ -164,9 +164,8 @@ def _print_ranking(ranking: "CheckedRanking", names: dict[str, str], limit: int)
         ],
     )
     if ranking.regret:
-        say(
-            f"The true best is {names.get(ranking.true_winner, ranking.true_winner)}, by {ranking.regret:.3f}."
-        )
+        best = names.get(ranking.true_winner, ranking.true_winner)
+        say(f"The true best is {best}, by {ranking.regret:.3f}.")
 
 
 def _print_committee(committee: "CheckedCommittee") -> None:

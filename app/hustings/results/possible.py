@@ -1,8 +1,9 @@
 """All possible profiles as a result's candidates: listed if they are few, and otherwise searched."""
 
 import heapq
+import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from hustings.designs.base import Design, MomentTally, Scope
 from hustings.designs.linear.welfare import WelfareTally
 from hustings.designs.profiles import ProfilesDesign
+from hustings.designs.profiles.design import MOST_LISTED
 from hustings.results.figures import rounded
 from hustings.results.population import fitted
-from hustings.results.verdict import WINNER, Contest, Measurement, Verdict
+from hustings.results.verdict import WINNER, Contest, Measurement, Verdict, welfare_standing
 from hustings.results.view import View
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import invalid
@@ -22,6 +24,9 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee
 from hustings.stats.levels import best_sums, neighbours
 from hustings.stats.top import TopRule
+
+ObjectiveFor = Callable[[Floats], Objective]
+"""The objective for candidates of that reach."""
 
 SHORTLIST = 1_000
 _CLIMBERS = 8  # a local search looks around this many of its best
@@ -96,16 +101,18 @@ class SearchVerdict(Verdict):
         self,
         design: ProfilesDesign,
         tallies: Mapping[int, MomentTally],
-        objective: Objective,
+        objective: ObjectiveFor,
         promise: Guarantee,
     ) -> None:
-        self.design, self.is_exact = design, isinstance(objective, Welfare)
-        profiles = _best_by_welfare(design, tallies[1])
+        scope = design.unlisted(profiles := _best_by_welfare(design, tallies[1]))
+        self.design, self.is_exact = design, isinstance(objective(scope.reach), Welfare)
         if not self.is_exact:
-            profiles = _climb(
-                design, profiles, partial(Measurement, tallies, objective=objective, promise=promise)
+            scope = design.unlisted(
+                _climb(
+                    design, profiles, lambda some: Measurement(tallies, some, objective(some.reach), promise)
+                )
             )
-        super().__init__(tallies, design.unlisted(profiles), objective, promise)
+        super().__init__(tallies, scope, objective(scope.reach), promise)
 
     def contest(self, rule: TopRule = WINNER) -> Contest:
         """A rival's lead in welfare is a sum over attributes, so bounds on levels bound every rival's.
@@ -136,20 +143,39 @@ class SearchVerdict(Verdict):
             regret = max(
                 regret, loss + next(lead for rival, lead in strongest if rival.tolist() not in taken)
             )
+        if only_best:
+            regret = min(regret, self._regret_among_survivors(taken[0], bounds))
         advantage[chosen], rivals = 0, order[len(chosen) :]
         weakest, regret = np.full(len(rivals), chosen[-1]), min(regret, 2 * levels.reach)
         return Contest(
             sure.values, chosen, rivals, weakest, rounded(advantage), None, float(f"{regret:.10g}")
         )
 
+    def _regret_among_survivors(self, leader: list[int], bounds: list[Floats]) -> float:
+        """The best profile has only levels that may still be best. Once the profiles of those are few enough
+        to list, the test at the margin bounds the regret far more tightly, with the other half of the error.
+        """
+        survivors = [
+            dict.fromkeys([own, *np.flatnonzero(each[own] > 0).tolist()])
+            for own, each in zip(leader, bounds, strict=True)
+        ]
+        if math.prod(map(len, survivors)) > MOST_LISTED:
+            return math.inf
+        scope = self.design.unlisted(np.array(list(product(*survivors))))  # with the leader first
+        return welfare_standing(self.sure.tallies[1], scope, self.sure.promise.split(2)).regret
+
 
 def verdict_on(
-    design: Design, tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee
+    design: Design,
+    tallies: Mapping[int, MomentTally],
+    scope: Scope,
+    objective: ObjectiveFor,
+    promise: Guarantee,
 ) -> Verdict:
     """A scope that was picked by welfare is picked again, by these tallies and this objective."""
     if scope.picked_from and isinstance(design, ProfilesDesign):
         return SearchVerdict(design, tallies, objective, promise)
-    return Verdict(tallies, scope, objective, promise)
+    return Verdict(tallies, scope, objective(scope.reach), promise)
 
 
 def _climb(design: ProfilesDesign, profiles: Ints, measure: Callable[[Scope], Measurement]) -> Ints:

@@ -31,7 +31,7 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
     promise, settings = guarantee(query), view.study.settings
     objective, rule = objective_of(query, scope.reach), top_rule(view, scope, query, unseen)
     with view.moments(_estimators(view, scope, objective, promise)) as tallies:
-        verdict = verdict_on(design, tallies, scope, objective, promise)
+        verdict = verdict_on(design, tallies, scope, partial(objective_of, query), promise)
         scope = verdict.shown.scope
         shown, first = verdict.shown, tallies[1]
         winner = verdict.contest()

@@ -81,8 +81,8 @@ class Learning(Output):
     """How many of those chosen are truly among the `top`, on average. `null` over 100 candidates."""
     expected_regret: float
     """The mean of what the choice truly loses."""
-    ruled_out: int | None
-    """How many candidates the median study shows not to be among the `top`. `null` for a search."""
+    ruled_out: int
+    """How many candidates the median study shows not to be among the `top`."""
     half_width: float
     """The median interval's."""
     effect_half_width: float | None = None

@@ -87,10 +87,12 @@ def _assumptions(prospect: Prospect) -> list[str]:
     ]
     if prospect.is_steered:
         found.append("The worst case and the count for a half-width are for uniform sampling.")
-    if (followed := len(outlook.reach)) < outlook.candidates and not outlook.is_searched:
+    if (followed := len(outlook.reach)) < outlook.candidates:
         found.append(
             f"Only {followed} candidates are followed, and stand for all. That makes the plan rough."
         )
+        if outlook.levels:
+            found.append("Among so many profiles, a winner is usually decided much sooner than this says.")
     if settings.speaks_for == "panel" and not prospect.goal.guarantee.panel:
         found.append("This is the plan for a population. A panel's results will be narrower than it says.")
     if prospect.goal.guarantee.panel and settings.sampling == "uniform":

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +16,8 @@ from hustings.schemas.ranking import RankingQuery
 from hustings.schemas.study import NewStudy, Settings
 from hustings.stats.arrays import Floats
 from hustings.stats.plan import Outlook, worlds
-from hustings.stats.plan.imagined import Findings, ImaginedStudies, affordable_studies
-from hustings.stats.plan.levels import ImaginedSearches, effect_half_width
+from hustings.stats.plan.imagined import Findings, ImaginedStudies, affordable_studies, fewest
+from hustings.stats.plan.levels import effect_half_width, regret_in_a_dead_heat
 from hustings.stats.plan.poll import Goal
 from hustings.stats.plan.worlds import World
 
@@ -64,14 +64,15 @@ class Prospect:
         return self.settings.sampling == "focus" and self.outlook.least_even < 1
 
     @cached_property
-    def dead_heat(self) -> ImaginedStudies | ImaginedSearches:
-        if self.outlook.is_searched:
-            return ImaginedSearches(self.outlook, self.goal, 0)
+    def dead_heat(self) -> ImaginedStudies:
         return self._imagine(World.dead_heat(self.outlook, self.goal.objective, self._studies))
 
     @cached_property
     def expected(self) -> int | None:
         """Annotators until the median dead heat is decided."""
+        if self.outlook.is_searched:
+            regret = partial(regret_in_a_dead_heat, self.outlook, self.goal.guarantee)
+            return fewest(lambda count: regret(count) <= self.goal.margin)
         return _quantile(self.dead_heat.annotators_needed(0.5), 0.5)
 
     def typical(self, share: float = 0.5) -> int | None:
@@ -90,10 +91,8 @@ class Prospect:
         promise = replace(self.goal.guarantee, kind="pointwise") if pointwise else self.goal.guarantee
         return effect_half_width(self.outlook, promise, annotators) if self.outlook.levels else None
 
-    def _scattered(self, studies: int) -> ImaginedStudies | ImaginedSearches:
+    def _scattered(self, studies: int) -> ImaginedStudies:
         scatter = self.scatter / self.outlook.unit
-        if self.outlook.is_searched:
-            return ImaginedSearches(self.outlook, self.goal, scatter)
         chosen, stated = self.goal.chosen(self.outlook), None if self.request.scatter is None else scatter
         return self._imagine(World.scattered(self.outlook, studies, chosen, stated, self.ties))
 

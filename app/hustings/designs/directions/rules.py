@@ -7,7 +7,7 @@ from hustings.schemas.numbers import currency_sign
 from hustings.schemas.problem import invalid
 from hustings.schemas.study import NewStudy, Settings
 
-_FEWEST_STEPS, _MOST_STEPS = 2, 10**9
+_FEWEST_STEPS, _MOST_STEPS = 3, 10**9
 
 
 class DirectionsRules(Rules):
@@ -35,7 +35,7 @@ class DirectionsRules(Rules):
             if each.step and not _FEWEST_STEPS <= round((each.max - each.min) / each.step) <= _MOST_STEPS:
                 raise invalid(
                     f"The attribute {each.name!r} needs from {_FEWEST_STEPS} to {_MOST_STEPS:,} steps. One"
-                    " with two values cannot follow a direction: give it `levels`, in `kind: profiles`."
+                    " with fewer cannot follow a direction: give it `levels`, in `kind: profiles`."
                 )
         if contexts:
             raise invalid("A directions study has no `contexts`.")

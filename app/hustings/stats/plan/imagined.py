@@ -52,7 +52,7 @@ class Findings(NamedTuple):
     chance_within_margin: float
     truly_top: float | None
     expected_regret: float
-    ruled_out: int | None
+    ruled_out: int
     half_width: float
 
 

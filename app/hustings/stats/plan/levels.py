@@ -1,19 +1,11 @@
-"""Planning for profiles: how well effects are measured, and when a search of all profiles is decided."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""Planning for profiles: how well effects are measured, and how slowly a search is decided at worst."""
 
 import numpy as np
 
-from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, radius
-from hustings.stats.levels import Levels
-from hustings.stats.plan.imagined import MOST_ANNOTATORS, Findings
 from hustings.stats.plan.outlook import Outlook
-from hustings.stats.plan.poll import Goal
 
 _STUDIES = 101
-_GROWTH = 1.1  # from one poll to the next
 
 
 def _half_width(
@@ -35,65 +27,15 @@ def effect_half_width(outlook: Outlook, promise: Guarantee, annotators: float) -
     return float(min(found, reach))
 
 
-@dataclass(frozen=True)
-class ImaginedSearches:
-    """As `ImaginedStudies`, for a winner by welfare whose regret is bounded attribute by attribute."""
-
-    outlook: Outlook
-    goal: Goal
-    scatter: float  # the standard deviation of each coordinate of the mean type
-
-    @property
-    def _levels(self) -> Levels:
-        assert self.outlook.levels
-        return self.outlook.levels
-
-    @cached_property
-    def _normals(self) -> Floats:
-        """[2, studies, L] for the true effects, and for the errors in them."""
-        shape = 2, _STUDIES, self._levels.dimension
-        return np.random.default_rng(0).standard_normal(shape) @ self._levels.codes.T
-
-    def _look(self, annotators: float) -> tuple[Floats, Floats]:
-        """[studies] the regret bound, and the true regret."""
-        truth, levels = self.scatter * self._normals[0], self._levels
-        seen = truth + self._normals[1] * np.sqrt(self.outlook.moments[0].variance / annotators)
-        promise = self.goal.guarantee.split(2 * len(levels.counts))
-        bound, regret = np.zeros((2, _STUDIES))
-        for span, count in zip(levels.spans, levels.counts, strict=True):
-            width = np.sqrt(count) * _half_width(self.outlook, promise, annotators, (count - 1) / 2)
-            second, first = np.sort(seen[:, span])[:, -2:].T
-            bound += np.maximum(second - first + width, 0)
-            regret += (
-                truth[:, span].max(axis=1) - truth[:, span][np.arange(_STUDIES), seen[:, span].argmax(axis=1)]
-            )
-        return np.minimum(bound, 2 * levels.reach), regret
-
-    def annotators_needed(self, share: float) -> Floats:
-        needed, annotators = np.full(_STUDIES, np.inf), 10.0
-        while np.isfinite(needed).mean() <= share and annotators < MOST_ANNOTATORS:
-            needed = np.minimum(
-                needed, np.where(self._look(annotators)[0] <= self.goal.margin, annotators, np.inf)
-            )
-            annotators *= _GROWTH
-        return np.asarray(np.ceil(needed))
-
-    def findings(self, annotators: int) -> Findings:
-        bound, regret = self._look(annotators)
-        return Findings(
-            chance_decided=float(np.mean(bound <= self.goal.margin)),
-            regret_bound=float(np.median(bound)),
-            chance_best=float(np.mean(regret == 0)),
-            chance_within_margin=float(np.mean(regret <= self.goal.margin)),
-            truly_top=float(np.mean(regret == 0)),
-            expected_regret=float(regret.mean()),
-            ruled_out=None,
-            half_width=self.widest(annotators),
-        )
-
-    def widest(self, annotators: float) -> float:
-        length, reach = float(self.outlook.reach.max()), self._levels.reach
-        each = _half_width(
-            self.outlook, self.goal.guarantee, annotators, self._levels.possible, reach / length
-        )
-        return min(length * each, reach)
+def regret_in_a_dead_heat(outlook: Outlook, promise: Guarantee, annotators: float) -> float:
+    """The median bound of a search. It rules out no level, and so is a sum of one bound for each attribute."""
+    assert outlook.levels
+    levels, each = outlook.levels, promise.split(2 * len(outlook.levels.counts))
+    errors = np.random.default_rng(0).standard_normal((_STUDIES, levels.dimension)) @ levels.codes.T
+    errors *= np.sqrt(outlook.moments[0].variance / annotators)
+    bounds = np.zeros(_STUDIES)
+    for span, count in zip(levels.spans, levels.counts, strict=True):
+        second, first = np.sort(errors[:, span])[:, -2:].T
+        width = np.sqrt(count) * _half_width(outlook, each, annotators, (count - 1) / 2)
+        bounds += np.maximum(second - first + width, 0)
+    return float(np.median(bounds))
