@@ -28,7 +28,7 @@ def effect_half_width(outlook: Outlook, promise: Guarantee, annotators: float) -
 
 
 def regret_in_a_dead_heat(outlook: Outlook, promise: Guarantee, annotators: float) -> float:
-    """The median bound of a search. It rules out no level, and so is a sum of one bound for each attribute."""
+    """The median bound of a search. With no level ruled out, it is a sum of one for each attribute."""
     assert outlook.levels
     levels, each = outlook.levels, promise.split(2 * len(outlook.levels.counts))
     errors = np.random.default_rng(0).standard_normal((_STUDIES, levels.dimension)) @ levels.codes.T
