@@ -128,6 +128,10 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     client.retire_candidate(town, f"proposal-{proposal.id}", withdraw=True)
     assert [each.withdrawn for each in client.list_candidates(town)] == [True]
 
+    added = call("add_checks", town, [{"id": "sense", "options": ["A park", "A swamp"], "best": 0}])
+    assert call("list_checks", town) == added
+    call("retire_check", town, "sense")
+
     empty = client.create_study(name="Imports", kind="list")
     assert call(
         "import_comparisons", empty, io.BytesIO(b"up,down\na,b\n"), winner="up", loser="down"

@@ -34,6 +34,7 @@ def test_deleting_a_study_empties_every_table(new_database):
         study.play({"ann": ANSWER})
         ok(study.request("POST", "/proposals", {"annotator": "ann", "text": "A bridge"}))
         ok(study.request("PATCH", "/translations", {"translations": {"fr": {"Option 0": "Choix 0"}}}))
+        ok(study.request("POST", "/checks", {"checks": [{"id": "k", "options": ["Yes", "No"], "best": 0}]}))
         ok(study.request("POST", "/audits", {"members": ["c0", "c1"]}))
         past, csv = "left,right,winner\nc0,c1,left\n", {"Content-Type": "text/csv"}
         ok(client.post(f"/studies/{study.id}/comparisons", content=past, headers=csv))

@@ -99,6 +99,8 @@ def results(study):
         context = {"context": "x"} if one_context and path != "/quality" else {}
         found[f"{path} {query}"] = reply = study.request("GET", path, **query, **context).json()
         assert reply.get("code") in (None, "not_identifiable"), reply
+    for each in found["/quality {}"]["by_annotator"]["annotators"]:
+        del each["invited"]  # an export holds no personal links
     return found
 
 
