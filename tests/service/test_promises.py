@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks.feature_worlds import win_rates
-from hustings.cli.reports import print_result
-from hustings.schemas.candidate import ListedCandidate
+from hustings.cli.showing import as_text
+from hustings.presentation.about import About
+from hustings.presentation.kinds import present
 from hustings.schemas.committee import Committee
 from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.study import Settings
 from tests.support.driving import by_scores, ok, options
 
 COUNT = 60
@@ -82,14 +84,13 @@ def test_a_regret_bound_is_predicted_if_any_rival_is_even_one_that_is_not_listed
 @pytest.mark.parametrize(
     ("path", "schema"), [("/ranking", Ranking), ("/moments", Moments), ("/committee", Committee)]
 )
-def test_the_command_line_marks_predicted_ranges_and_no_others(listed, predicted, capsys, path, schema):
+def test_the_command_line_marks_predicted_ranges_and_no_others(listed, predicted, path, schema):
     def printed(study):
-        candidates = [ListedCandidate(**each) for each in study.get("/candidates")["candidates"]]
-        print_result(schema(**study.get(path)), candidates)
-        return capsys.readouterr().out
+        about = About(Settings(name="A study", kind="features"))
+        return as_text(present(schema(**study.get(path)), about))
 
     assert "predicted" not in printed(listed)
     text = printed(predicted)
-    assert "hold on average" in text and text.count("(predicted)") > 1
+    assert "hold on average" in text and "(predicted)" in text
     for row in predicted.get(path).get("candidates", []):
-        assert (f"[{row['id']}] (predicted)" in text) == (row["promise"] == "on_average")
+        assert (f" {row['id']} (predicted)" in text) == (row["promise"] == "on_average")

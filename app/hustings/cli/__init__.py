@@ -15,7 +15,7 @@ from hustings.cli.people import candidates, erase, exclude, invite, people, reti
 from hustings.cli.plan import plan
 from hustings.cli.printing import clean
 from hustings.cli.rank import rank
-from hustings.cli.results import results
+from hustings.cli.results import report, results
 from hustings.cli.serve import reset_key, serve
 from hustings.cli.simulate import simulate
 from hustings.cli.studies import add, close, correct, create, links, studies
@@ -69,7 +69,7 @@ app = typer.Typer(
 )
 for _command in (
     *(demo, serve, reset_key, backup, restore_backup, plan),
-    *(create, add, correct, change, studies, links, simulate, results, close),
+    *(create, add, correct, change, studies, links, simulate, results, report, close),
     *(candidates, retire, withdraw, people, invite, exclude, erase),
     *(proposals, translations, translate, consents, checks),
     *(import_, imports, export, restore, rank),
