@@ -19,6 +19,7 @@ from hustings.client.organising import OrganisingRoutes
 from hustings.client.paths import StudyOrId, study_path
 from hustings.client.profiles import ProfileRoutes
 from hustings.client.results import ResultRoutes
+from hustings.client.segments import SegmentRoutes
 from hustings.schemas.annotator import ExclusionReceipt
 from hustings.schemas.ballot import Answer, Arrival, Ballot, BallotBatch, Receipt, ReceiptBatch
 from hustings.schemas.candidate import (
@@ -38,7 +39,6 @@ from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
-from hustings.schemas.segments import Segments
 from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 
 Answers = Iterable[Answer | Mapping[str, Any]]
@@ -46,7 +46,9 @@ Arrivals = Iterable[str | Arrival | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 
 
-class Client(ProfileRoutes, OrganisingRoutes, CheckRoutes, ConsultationRoutes, FileRoutes, ResultRoutes):
+class Client(
+    SegmentRoutes, ProfileRoutes, OrganisingRoutes, CheckRoutes, ConsultationRoutes, FileRoutes, ResultRoutes
+):
     """A Hustings service. Every failure is a `Problem`, with a `code` and a `detail`."""
 
     # Studies
@@ -252,10 +254,6 @@ class Client(ProfileRoutes, OrganisingRoutes, CheckRoutes, ConsultationRoutes, F
     def choose_unseen(self, study: StudyOrId, candidates: Candidates, **query: Any) -> Committee:
         """A committee of candidates that nobody has seen."""
         return self._judge(Committee, study_path(study, "committee"), candidates, query)
-
-    def get_segments(self, study: StudyOrId, **query: Any) -> Segments:
-        """`schemas.committee.PopulationQuery`."""
-        return self._get(Segments, study_path(study, "segments"), query)
 
     def get_leaderboard(self, study: StudyOrId, **query: Any) -> Leaderboard:
         """`schemas.leaderboard.LeaderboardQuery`."""
