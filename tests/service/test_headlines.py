@@ -251,6 +251,21 @@ def test_effects_name_what_matters_and_what_people_disagree_about(sqlite_study):
     assert found["notes"][-1].startswith("People disagree about “Brand”")
 
 
+def test_an_interaction_takes_the_confidence_out_of_the_whole_report(sqlite_study):
+    attributes = [{"name": name, "levels": ["red", "white"]} for name in ("Wine", "Meat")]
+    study = sqlite_study(kind="profiles", attributes=attributes, annotator_fields={"age": ["old"]})
+
+    def matches(option):
+        return int(len({each["text"] for each in option["profile"]}) == 1)
+
+    study.play(
+        crowd(150, lambda asked: side(matches(asked["left"]) - matches(asked["right"]))), {"age": "old"}
+    )
+    page = study.request("GET", "/report").text
+    assert "“Wine” and “Meat” interact" in page and "contradict an assumption" in page
+    assert "95% confidence" not in page
+
+
 def test_every_result_can_be_presented():
     assert {each.name for each in PRESENTATIONS.values()} >= set(QUERIES)
 
