@@ -127,6 +127,17 @@ def test_responses_with_vectors_are_ranked_for_their_prompts(admin, client):
     expect(figure(page, "Options")).to_have_text("4")
 
 
+def test_a_study_without_options_takes_them_from_past_votes(admin, client):
+    page = admin("new")
+    press(page, "Preview the ballot")
+    expect(page.locator(".warning")).to_have_text("Enter at least two options.")
+    page.get_by_label("Start without options").check()
+    create(page, client)
+    open_tab(page, "Files")
+    choose(page, "Import comparisons", "winner,loser\nTea,Coffee\nTea,Milk\n")
+    expect(figure(page, "Options")).to_have_text("3")
+
+
 def describe(page, *attributes):
     for place, attribute in enumerate(attributes):
         for label, text in attribute.items():

@@ -15,8 +15,9 @@ const LABELS = new Map([
   ["targets", "the table of shares"],
 ]);
 const WORDS = { "annotator field": "group", candidate: "option", context: "prompt" };
-// The first two are the API's names and users' own words, in which no word is replaced.
-const PARTS = /`([^`]+)`|(?<!\w)(?:'.*?'|".*?")(?!\w)|\b(annotator field|candidate|context)(?=s?\b)/gi;
+// The first two are the API's names and users' own words, in which no word is replaced. Nor is one in a
+// list, which is of a file's columns.
+const PARTS = /`([^`]+)`|(?<!\w)(?:'.*?'|".*?")(?!\w)|(?<!, )\b(annotator field|candidate|context)(?=s?\b)/gi;
 
 const capitalised = (text) =>
   text.replace(

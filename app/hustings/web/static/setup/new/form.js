@@ -14,7 +14,7 @@ const ADVISED = ["ask", "questions_per_ballot", "sampling", "markup", "committee
 const WAY_OF_ASKING = ADVISED.slice(0, 3);
 
 export class StudyForm {
-  advice = { settings: { kind: "list" } };
+  advice = { settings: {} };
 
   constructor(api, schema, draft) {
     this.schema = schema;
@@ -33,6 +33,12 @@ export class StudyForm {
 
   get hasAttributes() {
     return this.goal.read().goal === "drivers";
+  }
+
+  /** As advised, or until there is advice for this sort of goal, the usual one. */
+  get kind() {
+    const fitting = this.hasAttributes ? ["profiles", "directions"] : ["list", "features"];
+    return fitting.find((each) => each === this.advice.settings.kind) ?? fitting[0];
   }
 
   /** A file that is sent once the study exists. */
@@ -63,7 +69,7 @@ export class StudyForm {
     if (attributes) return attributes.length < 2 ? "Describe at least two attributes." : null;
     if (candidates[0]?.context && !contexts.length)
       return "Choose the file of prompts: a table of ids and texts.";
-    if (candidates.length >= 2 || this.upload) return null;
+    if (candidates.length >= 2 || this.upload || this.options.read().isForLater) return null;
     return goal === "model"
       ? "Choose a file with the responses of at least two models."
       : "Enter at least two options.";
@@ -74,7 +80,7 @@ export class StudyForm {
     const { candidates, contexts } = this.contents();
     return {
       annotators: this.goal.read().annotators,
-      candidates: candidates.length || undefined,
+      candidates: candidates.length < 2 ? undefined : candidates.length,
       contexts: contexts.length,
     };
   }
@@ -85,7 +91,7 @@ export class StudyForm {
     this.options.element.hidden = this.hasAttributes;
     this.attributes.element.hidden = !this.hasAttributes;
     this.options.fit(goal.goal === "model");
-    this.fields.fit({ kind: this.advice.settings.kind, context_count: this.counts().contexts });
+    this.fields.fit({ kind: this.kind, context_count: this.counts().contexts });
     if (!this.edited.has("question")) {
       const { ask = "pair" } = this.fields.read();
       this.fields.write({
@@ -95,7 +101,7 @@ export class StudyForm {
     saveDraft({
       key: this.key,
       goal,
-      options: this.options.text(),
+      options: this.options.read(),
       file: this.options.file(),
       attributes: this.attributes.read(),
       groups: this.groups.read(),

@@ -2,7 +2,7 @@
 
 import { field, fill, h } from "../../shared/dom.js";
 import { clipped, counted } from "../../shared/format.js";
-import { actions, button, fileButton, hint } from "../controls.js";
+import { actions, button, checkbox, fileButton, hint } from "../controls.js";
 import { candidatesIn, LINES_HINT, OPTION_COLUMNS, PROMPT_COLUMNS, readPrompts } from "../options.js";
 import { fileReader, readingNotes } from "../reading.js";
 
@@ -42,7 +42,7 @@ function summary({ name, candidates, contexts, reading }) {
  * `contents()` gives the `candidates` and `contexts`, and the element sends an `input` event when they change.
  * `fit(wantsModels)` asks for a file of responses instead. `file` is what the service read of an earlier one.
  */
-export function optionsInput(api, text, file) {
+export function optionsInput(api, { text, isForLater } = {}, file = null) {
   let fromFile = file;
   let wantsModels = false;
   let hasChosen = false; // a file that can be read again, which none can after a reload
@@ -51,11 +51,15 @@ export function optionsInput(api, text, file) {
   const pasted = field("Options", area, LINES_HINT);
   const loaded = h("div", { class: "loaded" });
   const formats = hint();
+  const later = checkbox("Start without options, to import past votes or collect ideas", {
+    checked: isForLater,
+  });
   const { outcome, act } = actions();
 
   function fit(isForModels) {
     wantsModels = isForModels;
     pasted.hidden = Boolean(fromFile) || wantsModels;
+    later.element.hidden = Boolean(fromFile || (!wantsModels && area.value.trim())) && !later.box.checked;
     fill(formats, FORMATS[wantsModels ? "models" : "options"]);
   }
 
@@ -110,13 +114,14 @@ export function optionsInput(api, text, file) {
     h("div", { class: "cluster" }, chooser, formats),
     outcome,
     reader.element,
+    later.element,
   );
 
   show();
   return {
     element,
     fit,
-    text: () => area.value,
+    read: () => ({ text: area.value, isForLater: later.box.checked }),
     file: () => fromFile,
     contents: () => ({
       candidates: fromFile?.candidates ?? (wantsModels ? [] : candidatesIn(area.value)),

@@ -39,7 +39,8 @@ export async function createPage(api, refresh) {
           ? [h("b", null, "Recommended. "), form.advice.reason]
           : "You have chosen your own way to ask.",
       );
-      if (form.upload) plan.note("The study’s page says, once the file is read.");
+      if (!form.hasAttributes && !form.counts().candidates)
+        plan.note("The study’s page will say, once it has options.");
       else if (!section.asking.querySelector(":invalid"))
         plan.update(form.settings(), form.counts(), GOALS[form.goal.read().goal].needsEveryScore);
     } catch (error) {

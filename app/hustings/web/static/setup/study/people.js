@@ -41,6 +41,7 @@ async function peopleCard(live) {
     h("span", { class: "unseen" }, "Erase"),
   ];
   const frame = dataTable("People", columns.filter(Boolean));
+  frame.classList.add("people");
   const search = searchBox("Search people", () => list.reload());
   const names = Object.keys(FILTERS).map((name) => [name, name]);
   const filter = select({ "aria-label": "Show", onchange: () => list.reload() }, names);

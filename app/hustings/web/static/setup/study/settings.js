@@ -40,7 +40,10 @@ export function settingsForm(live, sections, label) {
     edited.add(name);
     fields.fit(live.study);
   });
+  let shown;
   live.watch(({ study }) => {
+    if (study === shown) return;
+    shown = study;
     fields.write(Object.fromEntries(Object.entries(study).filter(([name]) => !edited.has(name))));
     fields.fit(study);
   });

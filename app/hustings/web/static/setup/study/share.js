@@ -146,17 +146,14 @@ function planCard(live) {
 
 function closingCard(live) {
   const { outcome, act } = actions();
+  const close = act(async () => {
+    await live.change({ status: "closed" });
+    document.querySelector(".notice:not([hidden]) button")?.focus(); // since this card goes
+  });
   const element = card(
     "Finished?",
     "A closed study keeps its results, and lets people finish a ballot that they have begun. Those answers count only if it is reopened.",
-    h(
-      "div",
-      null,
-      button(
-        "Close study",
-        act(() => live.change({ status: "closed" })),
-      ),
-    ),
+    h("div", null, button("Close study", close)),
     outcome,
   );
   live.watch(({ progress }) => Object.assign(element, { hidden: progress.state === "closed" }));
