@@ -230,14 +230,14 @@ def test_the_form_outlasts_a_reload_and_back_until_the_study_is_made(admin, clie
 def test_the_recommendation_can_be_overruled_and_taken_again(admin):
     page = admin("new")
     questions = page.get_by_label("Questions per person")
-    enter_options(page, "ab")
-    expect(questions).to_have_value("1")
+    enter_options(page, "abcdefghijklmnopqrstuvwxyz")
+    expect(questions).to_have_value("20")
     questions.fill("9")
-    enter_options(page, "abc")
-    says(page, "your own way to ask")
+    enter_options(page, "ab")
+    expect(page.locator(".plan")).to_contain_text("of 2Each")
     expect(questions).to_have_value("9")
     press(page, "Use the recommendation")
-    expect(questions).to_have_value("3")
+    expect(questions).to_have_value("5")
 
 
 def test_a_lost_reply_makes_one_study(admin, client):

@@ -59,7 +59,7 @@ def test_a_draft_gives_a_real_ballot_and_leaves_nothing(api):
         ({"goal": "shortlist", "candidates": 8, "size": 2, "ask": "rating"}, {"top": 2, "ask": "rating"}),
         ({"goal": "ranking", "candidates": 12, "annotators": 9_000}, {"questions_per_ballot": 5}),
         ({"goal": "ranking", "candidates": 12, "annotators": 100}, {"ask": "rank"}),
-        ({"goal": "ranking", "candidates": 2}, {"questions_per_ballot": 1}),
+        ({"goal": "ranking", "candidates": 2}, {"questions_per_ballot": 5}),
         ({"goal": "committee", "candidates": 10, "size": 3}, {"committee_size": 3}),
         ({"goal": "model", "candidates": 3, "contexts": 20}, {"kind": "list", "markup": "markdown"}),
         ({"goal": "winner", "candidates": 6, "candidate_fields": ["features"]}, {"kind": "features"}),

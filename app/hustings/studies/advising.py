@@ -16,6 +16,7 @@ Settings = dict[str, Any]
 _PAIRS = [{"questions_per_ballot": count} for count in (5, 10, 20)]
 _PROFILES = [{"questions_per_ballot": count} for count in (8, 12, 20)]
 _ORDERS = [{"ask": "rank", "questions_per_ballot": count} for count in (3, 7)]
+_FEWEST_PAIRS = 5  # a short list gets fewer by itself, but it may grow, and this setting cannot
 _A_TEAM = 30  # fewer people than this are raters rather than a sample
 _SAFE = 0.8  # the share of typical studies that the people should decide
 
@@ -32,6 +33,8 @@ def advise(request: AdviceRequest, embedding: str) -> Advice:
     if request.goal == "shortlist":
         settings["top"] = request.size
     asking, reason = _ADVISERS[request.goal](request, settings)
+    if (settings | asking).get("ask", "pair") == "pair":
+        asking["questions_per_ballot"] = max(asking["questions_per_ballot"], _FEWEST_PAIRS)
     return Advice(settings=settings | asking, reason=reason)
 
 
@@ -48,6 +51,8 @@ def _kind(request: AdviceRequest, embedding: str) -> Settings:
 
 def _prospect(request: AdviceRequest, settings: Settings) -> Prospect:
     shape = {name: getattr(request, name) for name in ("candidates", "contexts", "annotators", "attributes")}
+    if settings["kind"] == "features":  # some contexts may have no responses yet
+        shape["contexts"] = min(request.contexts, request.candidates // 2)
     return Prospect.of(PlanRequest(**shape, **settings))
 
 

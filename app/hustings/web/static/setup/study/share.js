@@ -17,8 +17,8 @@ import { planner, USUAL_PEOPLE } from "../plan.js";
 import { invitationsCard } from "./invitations.js";
 
 const KEYS = [
-  ["annotator", "The link for answering, and its QR code"],
-  ["viewer", "The link to the results"],
+  ["annotator", "The shared ballot link, and its QR code"],
+  ["viewer", "The dashboard’s link"],
   ["personal", "Everyone’s personal links"],
 ];
 
