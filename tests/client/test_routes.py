@@ -133,6 +133,12 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     assert call("list_checks", town) == added
     call("retire_check", town, "sense")
 
+    attributes = [{"name": name, "levels": ["Low", "High"]} for name in ("Price", "Size")]
+    offers = [{"id": each, "levels": {"Price": each, "Size": each}} for each in ("Low", "High")]
+    shop = client.create_study(name="Shop", kind="profiles", attributes=attributes, candidates=offers)
+    assert len(call("get_effects", shop).levels) == 4
+    assert call("get_shares", shop).answers == call("share_unseen", shop, offers).answers == 0
+
     empty = client.create_study(name="Imports", kind="list")
     assert call(
         "import_comparisons", empty, io.BytesIO(b"up,down\na,b\n"), winner="up", loser="down"

@@ -40,6 +40,7 @@ def test_deleting_a_study_empties_every_table(new_database):
         ok(client.post(f"/studies/{study.id}/comparisons", content=past, headers=csv))
         candidates = [{"id": "a", "responses": {"hello": "Hi"}}]
         prompted = Study.create(client, candidates=candidates, contexts=[{"id": "hello", "text": "Hello"}])
+        ok(prompted.request("PUT", "/drafts/b", {"responses": {"hello": "Hey"}}))
         assert [name for name, count in rows().items() if not count] == ["secrets"]
         for each in study, prompted:
             ok(each.request("DELETE"))

@@ -92,6 +92,7 @@ def assert_whole(study):
             for row in found["csv"]
             if row["valid"] == "True" and row["type"] in types and row["winner"] in ("left", "right")
         ]
+        decided = [pair for pair in decided if pair[0] != pair[1]]  # those teach nothing
         assert [[each["chosen"], each["rejected"]] for each in json_lines(study, "preferences")] == decided
     after = comparable(finish_ballots(study), study)
     assert not differences(after, comparable(EXPECTED["after"][name], study), within=1e-6)

@@ -91,7 +91,25 @@ def every_kind(client):
     ok(study.request("POST", "/exclusions", {"annotators": ["p11"]}))
     ok(study.request("PATCH", "/candidates/c0", {"text": "Option nought", "cost": 5, "exclusive": "park"}))
     _consult(study)
+    _evaluate(studies["systems"], partial(play, studies["systems"], range(12, 16)))
     return studies
+
+
+def _evaluate(study, play):
+    """Tags, a late conversation, a judge, a draft and an attention check."""
+    turns = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Prompt z"}]
+    responses = {each["id"]: f"{each['id']} on z" for each in options(5)}
+    late = {"id": "z", "text": turns, "tags": ["chat"], "responses": responses}
+    ok(study.request("POST", "/candidates", {"contexts": [late]}))
+    play()
+    votes, judge = (
+        "context,left,right,winner\nx,c0,c1,left\nw,c1,c2,tie\n",
+        {"source": "j", "automatic": True},
+    )
+    ok(study.client.post(f"/studies/{study.id}/comparisons", content=votes, params=judge))
+    ok(study.request("PUT", "/drafts/c9", {"responses": {"x": "c9 on x"}}))
+    check = {"id": "k", "prompt": "Say yes.", "options": ["Yes", "No"], "best": 0}
+    ok(study.request("POST", "/checks", {"checks": [check]}))
 
 
 def _consult(study):

@@ -30,7 +30,9 @@ async def guarded(request: Request, scope: RouteScope, takes_query: bool, handle
         caller = await _admit(request, scope, cached_study=scope.cached_study and attempt == 0)
         request.scope["caller"] = caller
         if request.scope["query_string"] and not takes_query and request.query_params:
-            raise invalid(f"query.{next(iter(request.query_params))[:60]}: This route takes no parameters")
+            raise invalid(
+                f"`{next(iter(request.query_params))[:60]}` was given, but this route takes no parameters."
+            )
         try:
             if not (scope.takes_turns or scope.read_only):
                 return await handle(request)
