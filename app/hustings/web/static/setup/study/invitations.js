@@ -41,7 +41,7 @@ export async function invitationsCard(live) {
       return { entries: invitations, next };
     },
     draw: entry,
-    into: h("ul", { class: "entries" }),
+    into: h("ul", { class: "entries invited" }),
     step: SHOWN,
     empty: "Nobody who is invited has that in their name.",
   });
