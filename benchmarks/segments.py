@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -75,20 +76,23 @@ def latent_classes(evidence, count, rng):
         sparse.hstack([sparse.csr_array(evidence.vectors), evidence.pairs]).tocsr() * signs[:, None]
     ).tocsr()
     people = sparse.csr_array((abs(signs) * 1.0, (evidence.annotators, np.arange(len(signs)))))
-    size, ends = rows.shape[1], []
+    size, ends, columns = rows.shape[1], [], rows.T.tocsr()
 
     def loss(point):
-        tastes, shares = point[count:].reshape(size, count), special.log_softmax(point[:count])
+        tastes, shares = (
+            point[count:].reshape(size, count),
+            point[:count] - np.logaddexp.reduce(point[:count]),
+        )
         agreement = special.expit(rows @ tastes).clip(1e-12)
         joint = people @ np.log(agreement) + shares
-        total = special.logsumexp(joint, axis=1, keepdims=True)
+        total = np.logaddexp.reduce(joint, axis=1, keepdims=True)
         chances = np.exp(joint - total)
-        by_taste = rows.T @ ((people.T @ chances) * (1 - agreement))
+        by_taste = columns @ (chances[evidence.annotators] * (1 - agreement))
         return -total.sum(), -np.append(chances.sum(axis=0) - len(total) * np.exp(shares), by_taste), chances
 
-    for _ in range(3):
+    for _ in range(3 if count > 1 else 1):
         start = np.r_[np.zeros(count), 0.3 * rng.standard_normal(size * count)]
-        options = {"maxiter": 100, "ftol": 1e-6}
+        options = {"maxiter": 100, "ftol": 1e-5}
         ends.append(
             optimize.minimize(lambda at: loss(at)[:2], start, jac=True, method="L-BFGS-B", options=options)
         )
@@ -98,7 +102,9 @@ def latent_classes(evidence, count, rng):
 
 
 def classes_by_bic(evidence, rng):
-    return 1 + int(np.argmin([latent_classes(evidence, count, rng)[0] for count in range(1, 5)]))
+    """As many as lower it, up to four."""
+    bics = (latent_classes(evidence, count, rng)[0] for count in range(1, 5))
+    return 1 + len(list(takewhile(lambda two: two[1] < two[0], pairwise(bics))))
 
 
 def matched(found, true):

@@ -6,7 +6,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from benchmarks.committee_worlds import ListWorld
+from benchmarks.committee_worlds import DirectionsWorld, ListWorld
+from benchmarks.directions_world import unit
 from benchmarks.segment_worlds import People, careless, like_minded, opposed, spread_out
 from benchmarks.segments import Case, camp_utilities, exaggeration, line, placed_rightly, three
 from hustings.stats.leaderboard.tally import RECORD
@@ -60,6 +61,12 @@ def test_every_type_of_question_shows_camps(ask, answers):
     ((people, fit),) = fits(Case(partial(three, strength=2.5), 250, 12, answers, ask), 1)
     assert fit.found == 3
     assert placed_rightly(fit.chances.argmax(axis=1), people.camps) > 0.85
+
+
+def test_tastes_all_round_a_circle_are_not_cut_into_arcs():
+    rng = np.random.default_rng(0)
+    world = DirectionsWorld(unit(rng.standard_normal((2_000, 2))), np.eye(2))
+    assert find_camps(world.design.evidence(world.ask(rng, 1_000), np.zeros(0, RECORD)), 6).found == 0
 
 
 def test_careless_people_neither_hide_camps_nor_make_one():

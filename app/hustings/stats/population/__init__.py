@@ -1,1 +1,1 @@
-"""A model of how tastes differ between people, and the committees and segments that it suggests."""
+"""How tastes differ between people: a model that chooses committees, and the search for camps."""

@@ -122,9 +122,11 @@ def _judge(fit: Posterior, gain: float) -> Finding:
     for one, other in pairs:
         gap = gap_between(fit, one, other)
         between = np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4
-        if gap < (likely_gap if within > LOOSE * between else NO_GAP):
+        # Loose classes are more often parts of one population, such as two halves of a ring of tastes.
+        none, clear = (likely_gap, 2 * CLEAR_GAP) if within > LOOSE * between else (NO_GAP, CLEAR_GAP)
+        if gap < none:
             return "none"
-        if gap < CLEAR_GAP:
+        if gap < clear:
             finding: Finding = "likely" if within < TIGHT * between and gap > likely_gap else "unsure"
             weakest = min(weakest, finding, key=_WEAKEST_FIRST.index)
     return weakest
