@@ -21,7 +21,7 @@ from hustings.schemas.segments import MOST_SEGMENTS
 from hustings.stats.population.camps import find_camps
 from hustings.stats.population.utilities import win_rates
 
-FIRST_SEED = 1_000  # the constants were chosen on lower ones
+FIRST_SEED = 1_000  # the tests use lower ones
 
 
 @dataclass(frozen=True)

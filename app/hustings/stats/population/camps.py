@@ -2,7 +2,7 @@
 
 Classes are added while each makes the answers more probable. They are camps only if every two of them want
 different things and have a gap between them. The constants were chosen on the kinds of population that
-`benchmarks.segments` simulates, with other seeds.
+`benchmarks.segments` simulates.
 """
 
 from dataclasses import dataclass
@@ -121,13 +121,12 @@ def _judge(fit: Posterior, gain: float) -> Finding:
     weakest: Finding = "clear"
     for one, other in pairs:
         gap = gap_between(fit, one, other)
-        between = np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4
-        # Loose classes are more often parts of one population, such as two halves of a ring of tastes.
-        none, clear = (likely_gap, 2 * CLEAR_GAP) if within > LOOSE * between else (NO_GAP, CLEAR_GAP)
-        if gap < none:
+        looseness = within / (np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4)
+        if gap < (likely_gap if looseness > LOOSE else NO_GAP):
             return "none"
-        if gap < clear:
-            finding: Finding = "likely" if within < TIGHT * between and gap > likely_gap else "unsure"
+        # Loose classes are more often parts of one population, such as two halves of a ring of tastes.
+        if gap < CLEAR_GAP * np.clip(looseness / TIGHT, 1, 2):
+            finding: Finding = "likely" if looseness < TIGHT and gap > likely_gap else "unsure"
             weakest = min(weakest, finding, key=_WEAKEST_FIRST.index)
     return weakest
 
