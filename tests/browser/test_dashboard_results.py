@@ -61,7 +61,7 @@ def test_an_interaction_is_raised_and_nothing_then_claims_confidence(visit, sqli
     expect(page.locator("#verdict")).to_contain_text("interact")
     expect(page.locator("#ranking")).to_contain_text("may be wrong")
     expect(page.locator("#shares .name")).to_have_count(3)
-    assert not re.search("95% confidence|Guaranteed", page.locator("main").text_content())
+    assert not re.search("95% confidence|Guaranteed|model: ", page.locator("main").text_content())
 
 
 def test_camps_no_camps_and_too_few_answers_are_told_apart(visit, sqlite_study):

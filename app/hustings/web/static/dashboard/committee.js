@@ -88,7 +88,8 @@ function worth(committee, units) {
       "The support that people give their own favourite member. ",
       source === "audit"
         ? `Measured by asking ${people(audited)}. `
-        : !isPredicted(committee) && "The range does not rest on the model. ",
+        : !isPredicted(committee) && !committee.refuted && "The range does not rest on the model. ",
+      committee.refuted && `${committee.headline.evidence} `,
       isPredicted(committee) && "The range rests partly on the options' features, and holds only on average. ",
       differs &&
         `In the model these score ${units.score(modelled)}, and the ${top.members.length} most popular options${cost === null ? "" : " that could be chosen"} would score ${units.score(top.estimate)}.`,

@@ -19,7 +19,7 @@ export function judgesPanel(view) {
       if (!sources.length) return null;
       return [
         h("ul", { class: "members" }, sources.map(judge)),
-        legend("A judge can hardly agree with people more often than they agree with each other."),
+        legend("People disagree too, so hold a judge's figure against how often two people agree."),
       ];
     },
   });

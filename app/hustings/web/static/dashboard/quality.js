@@ -25,6 +25,7 @@ export function qualityPanel(view) {
     id: "quality",
     title: "Data quality",
     about: "Signs of hurried or careless answers.",
+    opening: () => null,
     query: () => ({ ...view.filters, limit: 1 }),
     draw({ answers, choices, ballots, seconds, side_bias: bias, flags, checks, agreement }) {
       // Only a question with two sides has these choices. Any can be skipped.

@@ -47,6 +47,8 @@ export function rankingPanel(view) {
     seconds: FAST,
     draw(ranking) {
       if (!ranking.candidates.length || !ranking.answers) return null;
+      // The chances rest on the very assumption that has been refuted.
+      if (ranking.refuted) for (const each of ranking.candidates) each.chance_best = each.chance_top = null;
       return [list.show(ranked(ranking.candidates), (rows) => chart(view, ranking, rows)), explanation(view, ranking)];
     },
   });
