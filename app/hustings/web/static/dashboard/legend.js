@@ -18,7 +18,7 @@ const PREDICTED =
   "It rests partly on the option's features. Such ranges hold on average over options, and may miss one.";
 
 /** The name and the promise of the thin lines. */
-function guarantee({ confidence, refuted, interactions, promise }, intervals, what) {
+function guarantee({ confidence, refuted, interactions, promise, model }, intervals, what) {
   if (refuted) return ["Range.", "The answers contradict what it assumes, so it may be wrong."];
   if (interactions?.length) return ["Range.", "It holds for the average over the other attributes' levels."];
   const lines = intervals.some(isPredicted) ? "solid lines" : "lines";
@@ -26,7 +26,8 @@ function guarantee({ confidence, refuted, interactions, promise }, intervals, wh
     promise === "pointwise"
       ? `each line holds its true ${what}`
       : `all the ${lines} hold their true ${what}s`;
-  return ["Guaranteed range.", `With ${percent(confidence)} confidence, ${claim}, however often you look.`];
+  const sure = `With ${percent(confidence)} confidence, ${claim}, however often you look`;
+  return model ? ["Range.", `${sure}, if the model is right.`] : ["Guaranteed range.", `${sure}.`];
 }
 
 /** The lines for the bars of the `intervals`, which are those of the `result`. */

@@ -8,6 +8,7 @@ import { panel } from "./panel.js";
 
 const COUNTS = [["", "As the answers show"], ...[2, 3, 4, 5, 6].map((count) => [count, `${count} groups`])];
 const NAMED = 3; // likes, dislikes and declared groups of each camp
+const STANDS_OUT = 0.05; // the least excess over everyone's share for which a declared group is named
 
 export function segmentsPanel(view) {
   return panel(view, {
@@ -48,7 +49,7 @@ function camp(view, { share, favourites, least_liked: leastLiked, groups }, titl
   const entries = [
     entry("For", favourites.map(named)),
     entry("Against", leastLiked.map(named)),
-    entry("Draws on", groups.filter((each) => each.share > each.overall).map(drawnOn)),
+    entry("Draws on", groups.filter((each) => each.share >= each.overall + STANDS_OUT).map(drawnOn)),
   ];
   return h(
     "li",

@@ -14,9 +14,12 @@ const LOOKS = [
   "font-weight",
 ];
 
+const forXml = (text) => text.replace(/[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/gu, " ");
+
 /** A copy that needs no style sheet. */
 function styled(original) {
   const copy = original.cloneNode(true);
+  for (const tooltip of copy.querySelectorAll("title")) tooltip.textContent = forXml(tooltip.textContent);
   const copies = [...copy.querySelectorAll("*")];
   for (const [place, each] of [...original.querySelectorAll("*")].entries()) {
     const style = getComputedStyle(each);
@@ -29,7 +32,9 @@ function styled(original) {
 export function snapshot(chart, name, { above, below }) {
   const { color, backgroundColor } = getComputedStyle(chart.closest(".card"));
   const lines = (texts, top) =>
-    texts.map((text, place) => svg("text", { x: MARGIN / 2, y: top + LINE * place, fill: color }, text));
+    texts.map((text, place) =>
+      svg("text", { x: MARGIN / 2, y: top + LINE * place, fill: color }, forXml(text)),
+    );
   const top = MARGIN + LINE * above.length;
   const bottom = top + PLOT.height + MARGIN;
   const height = bottom + LINE * (below.length + 1);

@@ -36,9 +36,9 @@ export function spreadPanel(view) {
       words = {
         above: [
           `${clipped(view.study.name, 80)} · Agreement and division`,
-          [...view.chosen.where, view.chosen.tag, view.context, headline.basis].filter(Boolean).join(" · "),
+          [...view.chosen.where.map((each) => each.replace(":", ": ")), view.chosen.tag, view.context, headline.basis].filter(Boolean).join(" · "),
         ],
-        below: numbered.map(({ rank, id }) => `${rank}. ${view.name(id, 110)}`),
+        below: [...numbered.map(({ rank, id }) => `${rank}. ${view.name(id, 110)}`), reading(floor)],
       };
       return [scatter(view, points, numbered, units, floor, marked), key(view, numbered, units), caption(view, points[0], marked, floor)];
     },
@@ -122,12 +122,9 @@ function caption(view, leader, divisive, floor) {
     divisive
       ? entry("divisive", "Most clearly divisive:", divisive)
       : h("p", null, "No option is clearly divisive so far."),
-    h(
-      "p",
-      null,
-      "Numbers are ranks by support. ",
-      floor > 0 && "People answering at random would reach the dashed line. ",
-      "Positions are estimates.",
-    ),
+    h("p", null, reading(floor)),
   );
 }
+
+const reading = (floor) =>
+  `Numbers are ranks by support. ${floor > 0 ? "People answering at random would reach the dashed line. " : ""}Positions are estimates.`;
