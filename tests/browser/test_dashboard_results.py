@@ -8,7 +8,7 @@ from tests.browser.accessibility import assert_accessible
 from tests.browser.dashboards import cards, crowd, divided_town, opened, points, settled, span
 from tests.browser.visiting import PHONE
 from tests.service import evaluations
-from tests.support.driving import options, side
+from tests.support.driving import ok, options, side
 
 ATTRIBUTES = [
     {"name": "Brand", "levels": ["Acme", "Bolt"]},
@@ -141,3 +141,25 @@ def test_a_few_one_sided_people_are_counted_and_never_named(visit, sqlite_study)
     expect(card).to_contain_text("2 always took one side")
     expect(card).to_contain_text(f"Krippendorff's alpha is {quality['agreement']['alpha']:.2f}")
     expect(card).not_to_contain_text(re.compile("No sign of side bias|Nobody flagged|lazy"))
+
+
+def test_attention_checks_are_counted(visit, sqlite_study):
+    study = sqlite_study(questions_per_ballot=2, checks_per_ballot=1)
+    ok(study.request("POST", "/checks", {"checks": [{"id": "k", "options": ["Right", "Wrong"], "best": 0}]}))
+
+    def choosing(text):
+        return lambda question: {"choice": "left" if question["left"]["text"] == text else "right"}
+
+    study.play({f"careful-{number}": choosing("Right") for number in range(9)} | {"lax": choosing("Wrong")})
+    expect(opened(visit, study).locator("#quality")).to_contain_text("9 passed and 1 failed.")
+
+
+def test_a_study_that_seeks_a_committee_leads_with_it(visit, sqlite_study):
+    study = sqlite_study(candidates=options(4), committee_size=2)
+    study.play(crowd(120, [0, 2, 3, 1], "north") | crowd(80, [1, 2, 3, 0], "south"))
+    page = opened(visit, study)
+    assert cards(page)[:2] == ["committee", "ranking"]
+    expect(page.locator(".sentence strong")).to_have_text(
+        page.locator("#committee .name").all_text_contents()
+    )
+    expect(page.locator("#ranking .advice")).to_be_visible()

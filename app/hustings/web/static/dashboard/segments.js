@@ -8,7 +8,7 @@ import { panel } from "./panel.js";
 
 const COUNTS = [["", "As the answers show"], ...[2, 3, 4, 5, 6].map((count) => [count, `${count} groups`])];
 const NAMED = 3; // likes, dislikes and declared groups of each camp
-const STANDS_OUT = 0.05; // the least excess over everyone's share for which a declared group is named
+const STANDS_OUT = 0.1; // the least excess over everyone's share for which a declared group is named
 
 export function segmentsPanel(view) {
   return panel(view, {
