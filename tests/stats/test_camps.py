@@ -1,5 +1,6 @@
 """Quick versions of `benchmarks.segments`, and the parts that camps are found with."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
@@ -67,6 +68,14 @@ def test_tastes_all_round_a_circle_are_not_cut_into_arcs():
     rng = np.random.default_rng(0)
     world = DirectionsWorld(unit(rng.standard_normal((2_000, 2))), np.eye(2))
     assert find_camps(world.design.evidence(world.ask(rng, 1_000), np.zeros(0, RECORD)), 6).found == 0
+
+
+@pytest.mark.parametrize("decisive", [0, 0.002, 0.02, 0.1])
+def test_a_few_choices_among_ties_make_no_camps(decisive):
+    rng = np.random.default_rng(0)
+    evidence = People(np.zeros((600, 6))).pairs(rng, 5)
+    evidence = replace(evidence, grades=evidence.grades * (rng.random(3_000) < decisive))
+    assert find_camps(evidence, 6).found == 0
 
 
 def test_careless_people_neither_hide_camps_nor_make_one():

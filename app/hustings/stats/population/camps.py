@@ -31,6 +31,7 @@ CLEAR_GAP = 2.5
 NO_GAP = -2
 
 TIGHT, LOOSE = 0.03, 0.1  # the variance within classes in one direction, as a part of that between them
+LEAST_SORTING = 0.2  # below it, as where nearly all answers tie, classes get no benefit of the doubt
 SMALL_STUDY = 1_000  # choices
 
 Finding = Literal["clear", "likely", "unsure", "none"]
@@ -118,10 +119,12 @@ def _judge(fit: Posterior, gain: float) -> Finding:
     within = variance_within(fit, np.random.default_rng(0))
     growth = np.log2(max(choices.worth.sum() / SMALL_STUDY, 1))
     likely_gap = min(-0.4 + 1.2 * growth + gain / 100, 1.5)
+    if _sorting(fit) < LEAST_SORTING:
+        return "clear" if all(gap_between(fit, *pair) > 2 * CLEAR_GAP for pair in pairs) else "none"
     weakest: Finding = "clear"
     for one, other in pairs:
         gap = gap_between(fit, one, other)
-        looseness = within / (np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4)
+        looseness = within / (np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4 + 1e-9)
         if gap < (likely_gap if looseness > LOOSE else NO_GAP):
             return "none"
         # Loose classes are more often parts of one population, such as two halves of a ring of tastes.
@@ -129,6 +132,13 @@ def _judge(fit: Posterior, gain: float) -> Finding:
             finding: Finding = "likely" if looseness < TIGHT and gap > likely_gap else "unsure"
             weakest = min(weakest, finding, key=_WEAKEST_FIRST.index)
     return weakest
+
+
+def _sorting(fit: Posterior) -> float:
+    """How much of the doubt about people's classes their answers remove, from 0 to 1."""
+    chances, shares = classes.class_chances(fit.mixture, fit.chances), classes.shares(fit.mixture)
+    doubt = np.average(1 - np.sum(chances**2, axis=1), weights=fit.choices.weights)
+    return float(1 - doubt / (1 - shares @ shares))
 
 
 def _could_show_camps(evidence: Evidence) -> bool:
