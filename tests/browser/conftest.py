@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 
 from tests.browser.visiting import DESKTOP
 from tests.support.servers import ADMIN_KEY
@@ -32,7 +32,9 @@ def browser():
     programs, options = BROWSERS[name]
     if (path := next(filter(None, map(shutil.which, programs)), None)) is None:
         pytest.skip(f"{name.title()} is not installed: none was found on the PATH")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        if name == "firefox":  # where a simulated touch makes no click
+            patch.setattr(Locator, "tap", Locator.click)
         yield playwright[name].launch(executable_path=path, **options)
 
 

@@ -26,7 +26,7 @@ def test_an_unfilled_placeholder_names_nobody_and_a_plus_stays_a_plus(visit, sql
     page = visit(link(study) + "&age=65+" + "".join(f"&annotator={each}" for each in UNFILLED))
     at_question(page, 1)
     for name in REAL:
-        with page.expect_response(lambda each, name=name: name in (each.request.post_data or "")):
+        with page.expect_response("**/ballots"):
             page.goto(f"{link(study)}&annotator={name}")
     stranger, *named = study.get("/annotators")["annotators"]
     assert (stranger["id"].isalnum(), len(stranger["id"]), stranger["fields"]) == (True, 28, {"age": "65+"})

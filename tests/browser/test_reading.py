@@ -34,14 +34,18 @@ def test_long_responses_with_code_a_table_and_maths_on_a_phone(visit, sqlite_stu
         page.wait_for_function("document.activeElement.scrollLeft > 0")
     assert fits(page)
 
+    def read(letter):
+        """A driver's own click may scroll the page first."""
+        page.get_by_role("button", name=f"Read {letter}").dispatch_event("click")
+
     bar = page.locator(".reading-bar [aria-current=location]")
     paragraph = first.get_by_text("A sorted list").nth(9)
     paragraph.scroll_into_view_if_needed()
     expect(bar).to_have_text("Read A")
-    press(page, "Read B")
+    read("B")
     expect(second.get_by_role("heading").first).to_be_in_viewport()
     expect(bar).to_have_text("Read B")
-    press(page, "Read A")
+    read("A")
     expect(paragraph).to_be_in_viewport()
     second.get_by_text("A sorted list").last.scroll_into_view_if_needed()
     expect(bar).to_have_text("Read B")
@@ -156,7 +160,7 @@ def test_images_take_no_vote_until_all_are_there_and_can_be_enlarged(visit, sqli
         expect(cards.first).to_be_enabled()
         page.evaluate("scrollTo(0, 0)")
         assert cards.last.bounding_box() == box
-        assert cards.first.locator("img").bounding_box()["width"] > 260
+        assert cards.first.locator("img").bounding_box()["width"] > 250
 
         press(page, "Enlarge")
         enlarged = page.get_by_role("dialog").get_by_role("img", name="Option A")

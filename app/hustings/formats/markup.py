@@ -63,11 +63,11 @@ _COLOURS = {
 _HTML = "p br hr h2 h3 h4 h5 h6 em strong s code pre blockquote ul ol li table thead tbody tr th td div span"
 _MATHML = (
     "math mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup mover munder munderover"
-    " mtable mtr mtd mstyle mpadded mphantom menclose"
+    " mtable mtr mtd mstyle mpadded mphantom"
 )
 _MATHS_ATTRIBUTES = (
     "display displaystyle scriptlevel mathvariant stretchy fence form accent largeop movablelimits"
-    " columnalign notation linethickness width lspace rspace minsize maxsize"
+    " columnalign linethickness width lspace rspace minsize maxsize"
 )
 _WORD_OR_SMALL_LENGTH = re.compile(r"[a-z -]+|[+-]?\d?(\.\d+)?(e[mx]|p[tx])?")
 _CLEANER = nh3.Cleaner(

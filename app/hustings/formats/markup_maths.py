@@ -30,6 +30,8 @@ _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMat
 _REWRITES = [
     (re.compile(r"\\(begin|end)\{aligned\}"), r"\\\1{align*}"),
     (re.compile(r"\\(begin|end)\{(?:gathered|gather\*?|multline\*?)\}"), r"\\\1{matrix}"),
+    (re.compile(r"\\begin\{pmatrix\}"), r"\\left(\\begin{matrix}"),  # or Firefox may not stretch them
+    (re.compile(r"\\end\{pmatrix\}"), r"\\end{matrix}\\right)"),
     (re.compile(r"(\\math[a-z]+) +([A-Za-z0-9])"), r"\1{\2}"),
     (re.compile(r"(?<!\\)%"), r"\\%"),  # a comment would hide the rest of the line
 ]
@@ -101,4 +103,6 @@ def _convert(latex: str, display: bool) -> Element:
         each.text = each.text and unescape(each.text)  # the converter writes symbols as entities
         if each.tag == "mi" and re.fullmatch("[a-z]{2,}", each.text or ""):
             each.set("class", "function")  # such as sin, which needs room before its argument
+        if each.tag == "menclose":  # only some browsers draw it, so the style sheet does for all
+            each.tag, each.attrib = "mrow", {"class": each.get("notation", "")}
     return formula
