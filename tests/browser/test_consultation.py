@@ -7,6 +7,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.organising import open_tab
 from tests.browser.visiting import PHONE, answer, at_question, fits, headed, link, press, shown, stored
 from tests.support.driving import ok, options
 from tests.support.servers import ADMIN_KEY
@@ -29,10 +30,10 @@ IDEA = "جسر للمشاة فوق القناة"
 
 @pytest.fixture
 def manage(visit, sqlite_server):
-    def open_study(study):
+    def open_study(study, tab="options"):
         page = visit(f"{sqlite_server}/#key={ADMIN_KEY}", PHONE, failing=["422"])
         expect(page.get_by_role("link", name="New study")).to_be_visible()
-        page.goto(f"{sqlite_server}/#study={study.id}")
+        page.goto(f"{sqlite_server}/#study={study.id}&tab={tab}")
         page.on("dialog", lambda dialog: dialog.accept())
         return page
 
@@ -170,11 +171,10 @@ def test_ideas_are_gathered_before_there_is_anything_to_vote_on(visit, sqlite_st
 
 def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
     study = sqlite_study(candidates=options(2), annotator_fields={"Age": ["Young", "Old"]})
-    page = manage(study)
+    page = manage(study, "settings")
     page.get_by_label("Let people suggest ideas").check()
-    press(page, "Save this setting")
+    press(page, "Save ballot")
     expect(page.get_by_label("Ideas per person")).to_be_visible()
-    page.get_by_text("Edit the texts").click()
     page.get_by_label("Consent", exact=True).fill("I agree.")
     page.get_by_label("Written in").fill("en")
     press(page, "Save texts")
@@ -184,16 +184,17 @@ def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
     press(page, "Save translations")
     expect(page.get_by_text("Not translated yet: 7 texts.")).to_be_visible()
 
-    page.get_by_text("Shares and quotas", exact=True).click()
     page.get_by_label("Results speak for").select_option("panel")
+    press(page, "Save goal")
     page.get_by_label("Share of Age: Young").fill("40")
     page.get_by_label("Quota of Age: Old").fill("0")
-    press(page, "Save sample")
+    press(page, "Save shares and quotas")
     expect(page.locator(".warning")).to_contain_text("none for 'Old'")
     page.get_by_label("Share of Age: Old").fill("60")
-    press(page, "Save sample")
-    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
-    press(page, "Correct Option 0")
+    press(page, "Save shares and quotas")
+    expect(page.locator("form", has_text="Save shares")).to_contain_text("Saved.")
+    open_tab(page, "Options")
+    press(page, "Edit Option 0")
     page.get_by_label("Cost").fill("1200")
     press(page, "Save")
     expect(page.get_by_text("1,200")).to_be_visible()
@@ -221,8 +222,7 @@ def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
     }
     assert wanted.items() <= study.get().items()
     assert [each["cost"] for each in study.get("/candidates")["candidates"]] == [1200, None, 7]
-    page.reload()
-    page.get_by_text("Who has agreed", exact=True).click()
+    open_tab(page, "People")
     expect(page.get_by_role("cell", name="Acepto.")).to_be_visible()
 
 
@@ -232,16 +232,15 @@ def test_an_organiser_retires_an_option_and_erases_an_author(manage, sqlite_stud
         sent = ok(study.request("POST", "/proposals", {"annotator": "ann #1", "text": text}))
         ok(study.request("PATCH", f"/proposals/{sent['id']}", {"status": "approved", "text": wording}))
     page = manage(study)
-    press(page, "Correct Option 0")
+    press(page, "Edit Option 0")
     assert fits(page)
     press(page, "Retire")
     expect(page.get_by_label("Wording")).to_have_count(0)
 
-    page.get_by_text("Erase someone").click()
-    page.get_by_label("Annotator to erase").fill("ann #1")
-    page.get_by_label("Keep those of their options").check()
-    press(page, "Erase")
-    expect(page.get_by_text("A bridge")).to_have_count(0)
+    open_tab(page, "People")
+    page.get_by_label("keep those of their ideas").check()
+    press(page, "Erase ann #1")
+    expect(page.get_by_text("Erased.")).to_be_visible()
     assert study.get("/annotators")["annotators"] == []
     left = {each["text"]: each["retired"] for each in study.get("/candidates")["candidates"]}
     assert left == {

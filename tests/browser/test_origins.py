@@ -6,6 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.organising import open_tab
 from tests.browser.visiting import answer, headed, html, shown, site, stored
 from tests.support import examples
 from tests.support.driving import by_scores
@@ -23,8 +24,8 @@ def test_markup_shows_as_text_on_every_page(visit, sqlite_server, sqlite_study):
     study = sqlite_study(
         name=MARKUP, question=MARKUP, candidates=candidates, annotator_fields={MARKUP: [MARKUP]}
     )
-    voter = by_scores({each["id"]: number for number, each in enumerate(candidates)})
-    study.play({f"{number}{MARKUP}": voter for number in range(60)}, {MARKUP: MARKUP})
+    camps = [by_scores({each["id"]: sign * n for n, each in enumerate(candidates)}) for sign in (1, 1, -1)]
+    study.play({f"{number}{MARKUP}": camps[number % 3] for number in range(300)}, {MARKUP: MARKUP})
 
     def is_text(selector):
         expect(page.locator(selector).first).to_contain_text(MARKUP)
@@ -44,13 +45,17 @@ def test_markup_shows_as_text_on_every_page(visit, sqlite_server, sqlite_study):
         "#committee",
         "#spread",
         "#segments",
-        "#groups td b",
+        "#groups .record",
         "#leaderboard",
     ):
         is_text(selector)
     page.goto(f"{sqlite_server}/#key={ADMIN_KEY}")
     is_text(".studies")
     page.locator(".studies a").first.click()
+    open_tab(page, "Options")
+    expect(page.get_by_text(f"2{MARKUP}").first).to_be_visible()
+    is_text("h1")
+    open_tab(page, "People")
     is_text("tbody th")
 
 

@@ -31,7 +31,7 @@ def test_long_responses_with_code_a_table_and_maths_on_a_phone(visit, sqlite_stu
     assert above["y"] < below["y"]
     for wide in first.locator("pre"), first.locator(".scrolls"):
         wide.press("ArrowRight")  # which scrolls it, and is no vote
-        page.wait_for_function("document.activeElement.scrollLeft > 0")
+        expect(wide).not_to_have_js_property("scrollLeft", 0)
     assert fits(page)
 
     def read(letter):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pygments.lexers import find_lexer_class
 
-from hustings.formats import markup
+from hustings.formats import markup, markup_maths
 from hustings.schemas import limits
 
 
@@ -163,3 +163,18 @@ def test_a_text_that_takes_too_long_or_grows_too_large_is_shown_as_written(monke
     assert Rendered(ragged_table).text == ragged_table
     monkeypatch.setattr(markup, "SECONDS", -1)
     assert Rendered("*slow*").text == "*slow*"
+
+
+def test_the_time_is_checked_within_one_long_paragraph(monkeypatch):
+    """Each of these lines starts a search for the end of a formula."""
+    searched = []
+
+    def search(*arguments):
+        searched.append(arguments)
+        return False
+
+    monkeypatch.setattr(markup_maths, "_on_own_lines", search)
+    monkeypatch.setattr(markup, "_parser", markup._parser.__wrapped__)
+    monkeypatch.setattr(markup, "thread_time", lambda: len(searched) * markup.SECONDS / 10)
+    assert "plain" in markup.render("\\[\n" * 1_000, "markdown")
+    assert len(searched) == 11

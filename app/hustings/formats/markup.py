@@ -107,7 +107,13 @@ def _parser() -> MarkdownIt:
     # Lines break where they do in the text, as in a chat. A link's definition would vanish, so it stays text.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
     parser.disable("reference").use(find_maths)
-    parser.block.ruler.before("maths", "deadline", lambda state, *_: _check_time(state.env))
+    # With `alt`, it is also asked at each line whether a block ends there.
+    parser.block.ruler.before(
+        "maths",
+        "deadline",
+        lambda state, *_: _check_time(state.env),
+        {"alt": ["paragraph", "blockquote", "list"]},
+    )
     parser.inline.ruler.before("text", "deadline", lambda state, _: _check_time(state.env))
     parser.core.ruler.push("adapt", lambda state: _adapt(state.tokens))
     for name, rule in _RULES.items():

@@ -8,7 +8,6 @@ import { isLong, letterAt, letteredCard, optionBody } from "./options.js";
 /** For the `about` of a type that shows several options. */
 export const SEVERAL_OPTIONS = {
   settings: [{ name: "options_per_question", label: "Options per question" }],
-  example: (options, settings) => ({ options: options.slice(0, settings.options_per_question) }),
 };
 
 /**

@@ -12,7 +12,6 @@
 //     question   a wording to start from
 //     settings   `{ name, label, hint, choices }` for each setting of its own; the API's schema has the rest
 //     audited    whether a committee can be audited
-//     example(options, settings)   the fields of a question about some of those options, for a preview
 //     support    what the score of an option means, in points
 //     leaderboard   how its answers become wins and losses, where that is not plain
 

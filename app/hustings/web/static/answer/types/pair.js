@@ -13,7 +13,6 @@ export const about = {
     },
   ],
   audited: true,
-  example: ([left, right]) => ({ left, right }),
   support: "Support is wins minus losses per 100 comparisons with a random option, itself included.",
 };
 

@@ -10,7 +10,6 @@ export const about = {
   question: "How would you rate this?",
   settings: [{ name: "ratings", label: "Ratings", hint: "One to a line, from worst to best." }],
   audited: false,
-  example: ([option]) => ({ option }),
   support:
     "Support is the average rating, from −100 for the lowest to +100 for the highest. A skip counts as 0.",
 };
