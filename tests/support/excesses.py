@@ -77,6 +77,14 @@ def tenfold(study, name):
         long = {"fr": {name: name + "x" * 40_000 for name in names}}
         return translate(json.dumps(long).encode(), f"/{listed.id}")
 
+    def checks(count, length=1):
+        listed = [{"id": str(k), "options": ["x" * length, "y"], "best": 0} for k in range(count)]
+        return "POST", f"/{Study.create(study.client).id}/checks", json.dumps({"checks": listed})
+
+    def reason():
+        answers = b'{"answers":[{"choice":"left","reason":"%s"}]}' % (b"x" * n)
+        return "PUT", f"{here}/ballots/x/answers", answers, study.annotator_key
+
     def declared(path, key):
         return "POST", path, b"{", key, {"Content-Length": n}
 
@@ -93,6 +101,8 @@ def tenfold(study, name):
         "CANDIDATES": lambda: _new(kind="features", candidates=_list(b'{"id":"x"}', n)),
         "LIST_CANDIDATES": lambda: _new(candidates=b"[%s]" % _numbered(b'{"id":"%d"}', n)),
         "CONTEXTS": lambda: _new(contexts=_list(b'{"id":"x","text":""}', n)),
+        "TAGS": lambda: _new(contexts=[{"id": "x", "text": "", "tags": list(map(str, range(n)))}]),
+        "TURNS": lambda: _new(contexts=[{"id": "x", "text": [{"role": "user", "content": ""}] * n}]),
         "UNSEEN_CANDIDATES": lambda: post(
             "/ranking", b"candidates", _list(b'{"id":"x"}', n), study.viewer_key
         ),
@@ -106,6 +116,10 @@ def tenfold(study, name):
         "BATCH": lambda: post("/ballots/batch", b"annotators", _list(b"{}", n)),
         "BATCH_NUMBERS": wide_batch,
         "RATINGS": lambda: _new(ask="rating", ratings=list(map(str, range(n)))),
+        "REASON_LENGTH": reason,
+        "CHECKS": lambda: checks(n),
+        "CHECKS_PER_BALLOT": lambda: _new(checks_per_ballot=n),
+        "CHECKS_LENGTH": lambda: checks(n // 40_000, 40_000),
         "FIELDS": lambda: _new(annotator_fields={str(k): ["x"] for k in range(n)}),
         "CATEGORIES": lambda: _new(annotator_fields={"x": list(map(str, range(n)))}),
         "PROPOSAL_LENGTH": lambda: post("/proposals", b"text", b'"%s"' % (b"x" * n), study.annotator_key),
@@ -117,6 +131,7 @@ def tenfold(study, name):
         "VIEWER_BODY": lambda: unmeasured(f"{here}/ranking", study.viewer_key),
         "ADMIN_BODY": lambda: declared("", ADMIN_KEY),
         "UPLOAD": lambda: declared(f"{here}/comparisons", ADMIN_KEY),
+        "ADDED_FILE": lambda: declared(f"{here}/candidates/file", ADMIN_KEY),
         "BYTES_PER_PART": lambda: _new(candidates=_list(b"{}", 10 * limits.ADMIN_BODY // (n // 10))),
         "BYTES_PER_VALUE": lambda: _new(baseline=_list(b"0", limits.ADMIN_BODY // 2 - 50)),  # all that fit
     }
@@ -127,6 +142,7 @@ def tenfold(study, name):
 _NOT_OF_A_REQUEST = {
     "LASTING_EXCLUSIONS",
     "PENDING_PROPOSALS",
+    "PIECE",
     "QUESTIONS_PER_ANNOTATOR",
     "REVISIONS",
     "REVISION_SECONDS",

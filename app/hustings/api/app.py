@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from hustings.api import (
+    advice,
     annotators,
     ballots,
     catalog,
@@ -55,6 +56,7 @@ _ROUTES = (
     translations,
     exports,
     plan,
+    advice,
     health,
     pages,
 )

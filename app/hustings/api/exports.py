@@ -79,7 +79,7 @@ async def read_candidate_file(
         return await admin.service.slow_pool.run(adding_files.read, file, query, limits.ADMIN_BODY)
 
 
-@router.post("/studies/{study}/candidates/file", scopes.ADMIN_UPLOAD, openapi_extra=file_body(*TABLES))
+@router.post("/studies/{study}/candidates/file", scopes.ADMIN_OPTION_FILE, openapi_extra=file_body(*TABLES))
 async def add_candidate_file(
     visit: CurrentVisit, request: Request, query: Annotated[CandidateFileQuery, Query()]
 ) -> AddedFile:

@@ -41,5 +41,7 @@ ADMIN_READ_ONLY = replace(ADMIN, read_only=True)
 ADMIN_BALLOTS = replace(ADMIN, serves_ballots=True)
 ADMIN_UPLOAD = RouteScope(body_limit=limits.UPLOAD)
 """For a file, which the endpoint streams to disk itself."""
+ADMIN_OPTION_FILE = RouteScope(body_limit=limits.ADDED_FILE)
+"""Likewise, but its texts are then held in memory."""
 ADMIN_RESTORE = RouteScope(body_limit=2**62)
 """For an export, which is as large as its study: only the disk limits it."""

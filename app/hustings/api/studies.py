@@ -1,4 +1,4 @@
-"""Routes for studies, their keys and their candidates."""
+"""Routes for studies and their keys."""
 
 import io
 from contextlib import suppress
@@ -7,28 +7,18 @@ from typing import Annotated
 import segno
 from fastapi import Query, Request, Response
 
-from hustings.api import drafts, scopes
+from hustings.api import scopes
 from hustings.api.addresses import base_url
 from hustings.api.routing import CurrentCaller, CurrentVisit, Router
 from hustings.schemas.annotator import PictureQuery
-from hustings.schemas.candidate import (
-    CandidatePage,
-    CandidatePageQuery,
-    CandidateWording,
-    ContextPage,
-    ContextWording,
-    LaterAdditions,
-    Retirement,
-)
-from hustings.schemas.common import Id, PageQuery, RepeatableQuery
+from hustings.schemas.common import PageQuery, RepeatableQuery
 from hustings.schemas.problem import Problem
 from hustings.schemas.progress import StudyProgress
 from hustings.schemas.study import CreatedStudy, Keys, NewStudy, Rotation, Study, StudyChanges, StudyPage
 from hustings.store.studies import Stale
-from hustings.studies import candidates, lifecycle, listing, progress, steering, withdrawal, wording
+from hustings.studies import lifecycle, progress, steering
 
 router = Router("studies", prefix="/v1/studies")
-router.routes += drafts.router.routes
 
 _PICTURES = {"svg": "image/svg+xml", "png": "image/png"}
 
@@ -102,39 +92,3 @@ async def get_qr_code(
         raise Problem(409, "key_unknown", "The link was made under an earlier admin key. Replace it first.")
     segno.make_qr(link, error="m").save(picture := io.BytesIO(), query.format, scale=16, light="white")
     return Response(picture.getvalue(), media_type=_PICTURES[query.format])
-
-
-@router.post("/{study}/candidates", scopes.ADMIN)
-async def add_candidates(visit: CurrentVisit, body: LaterAdditions) -> Study:
-    """Add candidates, contexts or both, all or nothing."""
-    return lifecycle.show(visit, await candidates.add(visit, body, body.drafts))
-
-
-@router.get("/{study}/candidates", scopes.VIEWER_BULK)
-async def list_candidates(
-    visit: CurrentVisit, query: Annotated[CandidatePageQuery, Query()]
-) -> CandidatePage:
-    return await visit.service.read(lambda connection: listing.candidate_page(connection, visit.study, query))
-
-
-@router.patch("/{study}/candidates/{candidate:path}", scopes.ADMIN)
-async def correct_candidate(visit: CurrentVisit, candidate: Id, body: CandidateWording) -> Study:
-    """Correct its wording or its cost. It keeps its answers, and issued ballots keep the old words."""
-    return lifecycle.show(visit, await wording.correct_candidate(visit, candidate, body))
-
-
-@router.delete("/{study}/candidates/{candidate:path}", scopes.ADMIN, status_code=204)
-async def retire_candidate(visit: CurrentVisit, candidate: Id, query: Annotated[Retirement, Query()]) -> None:
-    """Stop showing and recommending a candidate. Its history is kept."""
-    await (withdrawal.withdraw_candidate if query.withdraw else candidates.retire)(visit, candidate)
-
-
-@router.get("/{study}/contexts", scopes.VIEWER_BULK)
-async def list_contexts(visit: CurrentVisit, query: Annotated[PageQuery, Query()]) -> ContextPage:
-    return await visit.service.read(lambda connection: listing.context_page(connection, visit.study, query))
-
-
-@router.patch("/{study}/contexts/{context:path}", scopes.ADMIN)
-async def correct_context(visit: CurrentVisit, context: Id, body: ContextWording) -> Study:
-    """Correct a prompt's wording, as for a candidate, or replace its `tags`."""
-    return lifecycle.show(visit, await wording.correct_context(visit, context, body))
