@@ -275,6 +275,8 @@ class ComparisonLine(_Line):
     tags: Tags = Field([])
     left_length: Number | None = None
     right_length: Number | None = None
+    side: float | None = Field(None, ge=0, le=1)
+    """1 if `left` was shown first, and 0 if that is not known. By default, as its import is `sided`."""
     lean: float | None = Field(None, ge=-1, le=1)
     """If it was judged in both orders: 1 if the first side won both times, and -1 if the second did."""
     covariates: dict[Name, Number] = Field({}, max_length=MOST_CONTROLS, fail_fast=True)
