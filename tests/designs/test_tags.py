@@ -64,7 +64,7 @@ def test_late_prompts_count_as_much_as_early_ones_though_few_have_met_them():
     study.change(contexts=10)
     unseen = study.tallies[1].moment(study.scope, PROMISE)
     assert unseen.lower[0] <= 0 < unseen.estimate[0]
-    assert "10 newest of the 20" in study.tallies[1].warnings()[0]
+    assert "came last: 10 of 20" in study.tallies[1].warnings()[0]
 
     study.ask(study.arrive(300))
     found = study.tallies[1].moment(study.scope, PROMISE)

@@ -178,11 +178,79 @@ def test_a_later_model_larger_than_any_request_is_added_in_pieces(sqlite_server,
     assert shown and all(text == responses[name] for name, text in shown)
 
 
+def send_file(study, rows, path="candidates/file", **query):
+    return study.client.post(f"/studies/{study.id}/{path}", content=rows, params=query)
+
+
+def test_a_file_that_gives_an_old_id_to_another_prompt_is_refused(new_study):
+    study = new_study(candidates=models("ab"), contexts=[prompts("code", 1, "ab")[0] | {"id": "1"}])
+    rows = "prompt_id,prompt,model,response\n1,{},d,An answer\n"
+    detail = refused(send_file(study, rows.format("A poem")), 422, "invalid_file")
+    assert "'1' is 'A poem' in the file, but 'code-0' in the study" in detail
+    assert ok(send_file(study, rows.format("code-0")))["candidates"] == 1
+
+
+def test_a_file_without_ids_still_finds_a_prompt_that_was_corrected(new_study):
+    study = new_study(candidates=models("ab"), contexts=prompts("code", 1, "ab"))
+    ok(study.request("PATCH", "/contexts/code-0", {"text": "Corrected"}))
+    added = ok(send_file(study, "prompt,model,response\ncode-0,d,An answer\n"))
+    assert (added["candidates"], added["contexts"]) == (1, 0)
+
+
+def test_a_file_whose_prompts_are_refused_adds_no_model(new_study):
+    study = new_study(candidates=models("ab"))
+    ok(study.take("ann"))
+    refused(send_file(study, "prompt,model,response\np,a,1\np,b,2\np,c,3\n"), 409, "study_started")
+    assert study.get()["candidate_count"] == 2
+
+
+def test_late_prompts_do_not_bring_back_a_withdrawn_models_words(new_study):
+    study = new_study(candidates=models("abc"), contexts=prompts("code", 1))
+    ok(study.request("DELETE", "/candidates/c", withdraw=True))
+    ok(study.request("POST", "/candidates", {"contexts": prompts("poems", 1)}))
+    assert b"a on poems" in (data := exported(study)) and b"c on " not in data
+
+
+def test_a_name_that_only_an_import_brought_gets_responses_only_as_a_candidate(new_study):
+    study = new_study(candidates=models("ab"))
+    ok(send_file(study, "left,right,winner\na,c,left\n", "comparisons"))
+    additions = {"contexts": prompts("code", 1)}
+    assert "'c'" in refused(study.request("POST", "/candidates", additions), 409, "not_asked")
+    ok(study.request("POST", "/candidates", additions | {"candidates": models("c")}))
+    assert b"c on code-0" in exported(study)
+
+
+def test_a_ranking_by_a_tag_that_only_imports_have_points_to_the_leaderboard(new_study):
+    study = new_study(candidates=models("ab"), contexts=prompts("code", 1, "ab"))
+    play(study, 0, 3)
+    ok(send_file(study, "context,left,right,winner,category\nother,a,b,left,maths\n", "comparisons"))
+    assert any("Only imported" in each for each in study.get("/ranking", tag="maths")["warnings"])
+    assert study.get("/leaderboard", tag="maths", fresh=True)["answers"] == 1
+
+
+def test_someone_who_had_answered_everything_is_asked_about_late_prompts(new_study):
+    study = new_study(candidates=models("ab"), contexts=prompts("code", 2, "ab"), ballots_per_annotator=None)
+    play(study, 0, 1)
+    refused(study.take("p0"), 409, "annotator_done")
+    ok(study.request("POST", "/candidates", {"contexts": prompts("poems", 1, "ab")}))
+    assert [each["context"]["id"] for each in ok(study.take("p0"))["questions"]] == ["poems-0"]
+
+
+def test_prompts_added_to_a_closed_study_count_once_it_opens_again(new_study):
+    study = new_study(candidates=models("abc"), contexts=prompts("code", 3))
+    play(study, 0, 30)
+    ok(study.request("PATCH", "", {"status": "closed"}))
+    before = study.get("/ranking", tag="code")
+    ok(study.request("POST", "/candidates", {"contexts": prompts("code", 4)[3:]}))
+    assert study.get("/ranking", tag="code") == before
+    ok(study.request("PATCH", "", {"status": "open"}))
+    assert "came last: 1 of 4" in study.get("/ranking", tag="code")["warnings"][0]
+
+
 def test_a_file_with_new_prompts_but_not_all_models_adds_nothing(new_study):
     study = new_study(candidates=models("ab"), contexts=prompts("code", 1, "ab"))
     rows = "prompt,model,response\ncode-0,d,One\nnew,d,Two\n"
-    response = study.client.post(f"/studies/{study.id}/candidates/file", content=rows)
-    assert "no responses of 'a'" in refused(response, 422, "invalid_request")
+    assert "no responses of 'a'" in refused(send_file(study, rows), 422, "invalid_request")
     assert study.get()["candidate_count"] == 2
 
 

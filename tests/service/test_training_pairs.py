@@ -96,3 +96,11 @@ def test_a_judges_votes_are_pairs_only_when_asked_for(sqlite_study):
     assert list(map(texts, pairs(study))) == [("How?", "Thus", "Like this")]
     assert list(map(texts, pairs(study, source="judge"))) == [("How?", "Like this", "Thus")]
     refused(study.request("GET", "/export", format="preferences", source="other"), 404, "source_not_found")
+
+
+def test_an_imported_vote_has_its_rows_tags_as_on_a_leaderboard(sqlite_study):
+    study = sqlite_study(candidates=[{"id": each} for each in "abc"], contexts=CONTEXTS)
+    rows = "context,left,right,winner,category\np,a,b,left,hard\nq,a,b,left,chat\nq,b,c,left,easy\n"
+    ok(study.client.post(f"/studies/{study.id}/comparisons", content=rows))
+    assert [line["tags"] for line in pairs(study, tag="hard")] == [["chat", "hard"]]
+    assert len(pairs(study, tag="chat")) == study.get("/leaderboard", tag="chat")["answers"] == 2

@@ -11,6 +11,7 @@ from hustings.formats.answers import comparisons_in, display_of
 from hustings.questions.base import Json, label
 from hustings.schemas.common import normal_id
 from hustings.schemas.export import ExportQuery
+from hustings.stats.leaderboard.details import TAGS
 from hustings.store import catalog, texts
 from hustings.store.snapshot import LogEntry, Snapshot
 
@@ -27,6 +28,7 @@ class _Vote(NamedTuple):
     """Its two sides are in the order of their words, so that a pair is the same however it was shown."""
 
     entry: LogEntry
+    tags: list[str]  # its context's, and an imported row's own
     prompt: _Text
     sides: list[tuple[_Text, str]]  # each with its candidate's id
     winner: int | None  # a place among the sides, or None for a tie or both bad
@@ -59,7 +61,7 @@ def preference_lines(snapshot: Snapshot, query: ExportQuery) -> Iterator[bytes]:
             "chosen": chosen.written("assistant", query.conversational),
             "rejected": rejected.written("assistant", query.conversational),
             "context": context_ids[vote.entry.question.context],
-            "tags": tags[vote.entry.question.context],
+            "tags": vote.tags,
             "chosen_model": chosen_id,
             "rejected_model": rejected_id,
             "votes_for": votes[vote.winner],
@@ -76,7 +78,8 @@ def _votes(snapshot: Snapshot, query: ExportQuery, tags: list[list[str]]) -> Ite
     ids, tag = snapshot.design.catalog.ids, query.tag and normal_id(query.tag)
     for entry in snapshot.entries():
         question = entry.question
-        if not _counts(entry, query.source) or (tag and tag not in tags[question.context]):
+        own = list(dict.fromkeys([*tags[question.context], *entry.details.get(TAGS, ())]))
+        if not _counts(entry, query.source) or (tag and tag not in own):
             continue
         if not (compared := comparisons_in(snapshot, entry)) or not (display := display_of(snapshot, entry)):
             continue
@@ -92,7 +95,7 @@ def _votes(snapshot: Snapshot, query: ExportQuery, tags: list[list[str]]) -> Ite
             if left in shown and right in shown and shown[left][0].words != shown[right][0].words:
                 places = sorted((left, right), key=lambda place: shown[place][0].words)
                 winner = places.index(left if outcome > 0 else right) if outcome else None
-                yield _Vote(entry, prompt, [shown[place] for place in places], winner)
+                yield _Vote(entry, own, prompt, [shown[place] for place in places], winner)
 
 
 def _counts(entry: LogEntry, source: str | None) -> bool:

@@ -15,10 +15,7 @@ from hustings.questions.base import Json, question_type
 from hustings.runtime import embedding
 from hustings.runtime.service import REST, Service
 from hustings.schemas import limits
-from hustings.schemas.candidate import (
-    Additions,
-    Candidate,
-)
+from hustings.schemas.candidate import Additions, Candidate
 from hustings.schemas.common import normal_id, refuse_blank
 from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
@@ -101,10 +98,8 @@ def store(
     refuse_blank("candidates", (each.id for each in new))
     refuse_blank("contexts", (each.id for each in additions.contexts))
     width = kinds.check_additions(study.settings, additions, study.width)
+    check_new_contexts(study, len(additions.contexts))
     context_count = study.context_count + len(additions.contexts)
-    kinds.check_settings(study.settings, context_count)
-    if context_count > limits.CONTEXTS:
-        raise invalid(f"A study holds at most {limits.CONTEXTS:,} contexts.")
 
     new_contexts, named = (
         [each.id for each in additions.contexts],
@@ -122,6 +117,8 @@ def store(
     )
     found = catalog.find_candidates(connection, study, named.union(new_ids)) if study.candidate_count else {}
     unasked = {name: found.pop(name).number for name in new_ids if name in found and not found[name].asked}
+    if strays := [row.id for row in found.values() if not row.asked and row.number not in unasked.values()]:
+        raise Problem(409, "not_asked", f"Only an import has named {strays[0]!r}. Add it as a candidate too.")
     earlier = {name: row.number for name, row in found.items()} | unasked
     numbers = _number(
         "candidate", [each for each in new_ids if each not in unasked], named, earlier, study.next_candidate
@@ -163,6 +160,20 @@ def store(
     ]
     counts = {"width": width, "context_count": context_count}
     return _insert(connection, study, new, columns, len(new) - len(unasked), unasked.values(), **counts)
+
+
+def check_new_contexts(study: StudyRecord, count: int) -> None:
+    """Raise a `Problem` if the study cannot gain so many."""
+    kinds.check_settings(study.settings, study.context_count + count)
+    if study.context_count + count > limits.CONTEXTS:
+        raise invalid(f"A study holds at most {limits.CONTEXTS:,} contexts.")
+    if not count or not kinds.rules_of(study.settings).needs_responses:
+        return
+    if study.started and not study.context_count:
+        detail = "People have compared these options without a context, so the list cannot gain contexts."
+        raise Problem(409, "study_started", detail)
+    if study.audit:
+        raise Problem(409, "under_audit", "A list with contexts cannot be audited. End the audit first.")
 
 
 def add_imported(

@@ -10,7 +10,7 @@ from hustings.results.view import View
 from hustings.schemas.common import normal_id
 from hustings.schemas.export import ExportQuery
 from hustings.schemas.problem import Problem, not_found
-from hustings.store import imports, studies
+from hustings.store import imported, imports, studies
 from hustings.store.snapshot import Snapshot
 
 _PIECE_BYTES = 2**18
@@ -20,8 +20,6 @@ def export(view: View, query: ExportQuery) -> Generator[bytes]:
     """The file in pieces. The first is empty, and whatever is refused is refused before it."""
     if query.format == "preferences" and not view.design.compares_candidates:
         raise Problem(409, "no_pairs", "This study's questions do not compare texts. Export it as `csv`.")
-    if query.tag and normal_id(query.tag) not in view.design.catalog.tags:
-        raise not_found("tag", query.tag)
     writers: dict[str, Callable[[Snapshot], Iterator[bytes]]] = {
         "jsonl": study_lines,
         "csv": partial(csv_rows, separator=query.separator),
@@ -33,6 +31,9 @@ def export(view: View, query: ExportQuery) -> Generator[bytes]:
         sources = {normal_id(each.source or "") for each in imports.finished(connection, snapshot.study)}
         if query.source and normal_id(query.source) not in sources:
             raise not_found("source", query.source)
+        is_unknown = (tag := normal_id(query.tag or "")) and tag not in view.design.catalog.tags
+        if is_unknown and tag not in imported.tags(connection, snapshot.study, automatic=True):
+            raise not_found("tag", tag)
         yield b""
         piece = bytearray()
         for line in writers[query.format](snapshot):

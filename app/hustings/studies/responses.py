@@ -47,11 +47,6 @@ def store(
     with_drafts: bool,
 ) -> None:
     """Those that come with new candidates and contexts. `numbers` and `contexts` are by id."""
-    if additions.contexts and study.started and not study.context_count:
-        detail = "People have compared these options without a context, so the list cannot gain contexts."
-        raise Problem(409, "study_started", detail)
-    if additions.contexts and study.audit:
-        raise Problem(409, "under_audit", "A list with contexts cannot be audited. End the audit first.")
     given = _given(additions, numbers, contexts)
     new_contexts = {contexts[each.id]: each.id for each in additions.contexts}
     old_contexts = dict(enumerate(catalog.context_ids(connection, study))) if additions.candidates else {}
@@ -71,8 +66,12 @@ def store(
         if old_contexts:
             drafts.discard(connection, study.key, name)
     if new_contexts:
-        for number, name in catalog.candidate_ids(connection, study, live=True).items():
+        live = catalog.candidate_ids(connection, study, live=True)
+        for number, name in live.items():
             check(name, number, new_contexts)
+        # A file may still have a retired model. Nobody is shown it, and withdrawn words must not come back.
+        shown = live.keys() | {numbers[each.id] for each in additions.candidates}
+        given = {key: words for key, words in given.items() if key[0] in shown}
     texts.add(connection, study.key, [texts.row(texts.subject(*key), words) for key, words in given.items()])
 
 

@@ -40,9 +40,8 @@ class Allowances:
         wanted = design.stages.wanted
         self._late_share = 1 - wanted[design.stages.first_wanted] / max(wanted[-1], 1)
         self._late_mix = Mix(1, len(self._fields)) if self._mix and self._late_share else None
-        self._covered = np.zeros(
-            (2, 0)
-        )  # the cells' weights, and those times the matches that they speak for
+        # The cells' weights, and those times the matches that they speak for.
+        self._covered = np.zeros((2, 0))
         self.follow(design)
 
     def follow(self, design: "ListDesign") -> None:
@@ -95,6 +94,8 @@ class Allowances:
 
     def warnings(self, pooling: Pooling | None) -> list[str]:
         warnings = too_brief(*self.turnout.unmeasured(), self._order)
+        if not self._wanted[-1]:
+            return ["Only imported comparisons have this tag. They bound no welfare: see the leaderboard."]
         if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:
             warnings.append(
                 f"{absent:.0%} of annotators have not come back since the list last grew, and few"
@@ -102,7 +103,7 @@ class Allowances:
             )
         if self._order == 1 and pooling and (waiting := self._wanted[-1] - self._wanted[pooling.stage]):
             warnings.append(
-                f"Too few people have met the {waiting:,} newest of the {self._wanted[-1]:,} contexts."
+                f"Too few people have met the prompts that came last: {waiting:,} of {self._wanted[-1]:,}."
                 " The bounds allow for any result in those."
             )
         if self._order == 1 and self._mix:

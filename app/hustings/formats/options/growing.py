@@ -1,10 +1,12 @@
 """What a file adds to a study that has some of its candidates or contexts already."""
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
+from hustings.formats.options.reading import id_of
+from hustings.formats.tables import TableError, quote
 from hustings.schemas.candidate import Candidate, Context
 from hustings.schemas.common import normal_id
-from hustings.schemas.conversation import Message
+from hustings.schemas.conversation import Message, transcript
 
 
 def lacking(
@@ -30,3 +32,19 @@ def lacking(
         ),
         (each for each in contexts() if normal_id(each.id) not in old_contexts),
     )
+
+
+def refuse_reused_ids(contexts: Iterable[Context], old_prompts: Mapping[str, str]) -> None:
+    """A later file may number its prompts from 1 again, and its responses would go under the study's.
+
+    `old_prompts` are their texts, by normal id. An id that was made from the text outlives a correction.
+    """
+    for context in contexts:
+        name, text = normal_id(context.id), transcript(context.text)
+        if not context.responses or name not in old_prompts or name == normal_id(id_of(text)):
+            continue
+        if normal_id(text) != normal_id(old_prompts[name]):
+            raise TableError(
+                f"The prompt {quote(name)} is {quote(text)} in the file, but {quote(old_prompts[name])} in"
+                " the study. Give a new prompt a new id, or make the two read the same."
+            )
