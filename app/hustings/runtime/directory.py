@@ -84,7 +84,7 @@ class Directory:
             return design
         pool = self._slow_pool if study.candidate_count + study.context_count > 1_000 else self._read_pool
         return await self._loads.share(
-            (study.key, study.edition, as_closed), lambda: pool.run(self._load, study, as_closed)
+            (study.key, study.edition, as_closed), lambda: pool.run(self.load_design, study, as_closed)
         )
 
     async def tagged(self, study: StudyRecord, whole: Design, tag: str) -> Design:
@@ -129,7 +129,8 @@ class Directory:
             self._cache.put(_WORDS, study, (subject, wording), words, words.size())
         return found
 
-    def _load(self, study: StudyRecord, as_closed: bool) -> Design:
+    def load_design(self, study: StudyRecord, as_closed: bool) -> Design:
+        """`design` for a pool's thread, which it blocks."""
         if design := self._cache.get(_DESIGN, study, as_closed):
             return design  # another thread loaded it while this job was queued
         with self._database.read() as connection:
