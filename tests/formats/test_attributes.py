@@ -30,3 +30,8 @@ def test_columns_may_be_ragged_and_repeat_their_levels(tmp_path):
 def test_a_faulty_table_is_refused(tmp_path, text, cause):
     with pytest.raises(TableError, match=cause):
         read(tmp_path, text)
+
+
+def test_a_markdown_fence_is_no_level(tmp_path):
+    text = "```csv\nBrand,Price\nAcme,1\nBolt,2\n```\n"
+    assert read(tmp_path, text) == {"Brand": ["Acme", "Bolt"], "Price": ["1", "2"]}

@@ -5,6 +5,8 @@ from pathlib import Path
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.schemas.attributes import MOST_LEVELS, Attribute
 
+_FENCES = "```", "~~~"  # the end of a table that was copied from Markdown
+
 
 def read_attributes(path: Path) -> list[Attribute]:
     """Levels are shown just as they are written. Blank and repeated cells are passed over, so a table of
@@ -13,8 +15,11 @@ def read_attributes(path: Path) -> list[Attribute]:
         table = read_table(file, is_header=lambda keys: sum(map(bool, keys)) > 1)
         columns: list[dict[str, None]] = [{} for _ in table.header]
         for _, cells in table.rows:
+            if "".join(cells).strip() in _FENCES:
+                continue
             for name, levels, cell in zip(table.header, columns, cells, strict=False):
-                levels |= {cell.strip(): None} if cell.strip() else {}
+                if cell.strip():
+                    levels[cell.strip()] = None
                 if len(levels) > MOST_LEVELS:
                     raise TableError(f"The column {quote(name)} has more than {MOST_LEVELS} levels.")
     attributes = []
