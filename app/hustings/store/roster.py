@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
 from hustings.schemas.annotator import AnnotatorQuery
-from hustings.schemas.common import normal_id
+from hustings.schemas.common import PageQuery, normal_id
 from hustings.store import rows
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
@@ -55,6 +55,14 @@ def invited(connection: Connection, study: StudyRecord) -> Sequence[int]:
 
 def excluded(connection: Connection, study: StudyRecord) -> Sequence[int]:
     return connection.scalars(select(annotators.c.number).filter_by(study=study.key, excluded=True)).all()
+
+
+def live_page(
+    connection: Connection, study: StudyRecord, query: PageQuery
+) -> tuple[Sequence[AnyRow], int | None]:
+    """The `number` and `id` of the candidates that ballots may show."""
+    listed = select(*candidates.c["number", "id"]).filter_by(asked=True, retired=False)
+    return rows.page(connection, study.key, candidates, listed, query)
 
 
 def count_candidates(connection: Connection, study: StudyRecord) -> tuple[int, int]:
