@@ -1,6 +1,6 @@
 """Adding a file of options, or of prompts with their responses, to a study."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, TypeVar
 
 from pydantic_core import to_json
@@ -11,6 +11,7 @@ from hustings.formats.options.growing import lacking, refuse_reused_ids
 from hustings.formats.options.reading import OptionFile
 from hustings.formats.tables import TableError
 from hustings.schemas import limits
+from hustings.schemas.attributes import Attribute
 from hustings.schemas.candidate import Additions, Candidate, Context, DraftPiece
 from hustings.schemas.common import normal_id
 from hustings.schemas.files import AddedFile, CandidateFile, CandidateFileQuery
@@ -21,8 +22,10 @@ from hustings.studies import candidates, responses
 Item = TypeVar("Item")
 
 
-def read(file: IO[bytes], query: CandidateFileQuery, most_bytes: int) -> CandidateFile:
-    found, listed, contexts = OptionFile(file, query, most_bytes=most_bytes), [], []
+def read(
+    file: IO[bytes], query: CandidateFileQuery, most_bytes: int, attributes: Sequence[Attribute] = ()
+) -> CandidateFile:
+    found, listed, contexts = OptionFile(file, query, most_bytes=most_bytes, attributes=attributes), [], []
     for entry in found.entries():
         if isinstance(entry, Context):
             contexts.append(entry)
@@ -40,7 +43,7 @@ async def add(visit: Visit, file: IO[bytes], query: CandidateFileQuery) -> Added
     asked = set(listed.ids) - {listed.ids[each] for each in listed.imported}
 
     def prepare() -> tuple[CandidateFile, list[Candidate], list[list[Context]]]:
-        found = read(file, query, limits.ADDED_FILE)
+        found = read(file, query, limits.ADDED_FILE, visit.study.settings.attributes or ())
         refuse_reused_ids(found.contexts, _old_prompts(visit, listed, found.contexts))
         old = set(map(normal_id, asked)), set(map(normal_id, listed.context_ids))
         new, contexts = lacking(found.candidates, lambda: found.contexts, *old)

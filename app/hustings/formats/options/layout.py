@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from hustings.formats.options.profiles import take_levels
 from hustings.formats.tables import Table, TableError, quote
 from hustings.formats.tables.account import first_row_of
 from hustings.formats.tables.roles import Roles
+from hustings.schemas.attributes import Attribute
 from hustings.schemas.candidate import Candidate, Context
 from hustings.schemas.files import CandidateFileQuery
 
@@ -65,6 +67,7 @@ class Layout:
     """By role."""
     features: list[int] = field(default_factory=list)
     responses: dict[str, int] = field(default_factory=dict)
+    levels: dict[str, int] = field(default_factory=dict)
     is_unheaded: bool = False
     """The header is the first option."""
 
@@ -74,7 +77,7 @@ class Layout:
 
     @property
     def all_places(self) -> list[int]:
-        return [*self.places.values(), *self.features, *self.responses.values()]
+        return [*self.places.values(), *self.features, *self.responses.values(), *self.levels.values()]
 
 
 def header_score(keys: Sequence[str], named: CandidateFileQuery, kind: type[Candidate | Context]) -> int:
@@ -89,9 +92,14 @@ def header_score(keys: Sequence[str], named: CandidateFileQuery, kind: type[Cand
 
 
 def find_layout(
-    table: Table, roles: Roles, named: CandidateFileQuery, kind: type[Candidate | Context]
+    table: Table,
+    roles: Roles,
+    named: CandidateFileQuery,
+    kind: type[Candidate | Context],
+    attributes: Sequence[Attribute],
 ) -> Layout:
     """Its columns are taken."""
+    levels = take_levels(roles, attributes)
     if _is_long(roles, named):
         places = _take(roles, named, LONG_NAMES)
         if missing := [role for role in ("prompt", "model", "response") if role not in places]:
@@ -104,7 +112,7 @@ def find_layout(
         places["text"] = places.pop("description")
         roles.taken[places["text"]] = "text"
     filled = [place for place in range(len(table.header)) if place not in table.spare]
-    if not places.keys() & {"id", "text", "image_url"}:
+    if not levels and not places.keys() & {"id", "text", "image_url"}:
         if len(filled) == 1 and not places:
             return Layout({"text": roles.take(filled[0], "text")}, is_unheaded=table.is_spreadsheet)
         raise TableError(
@@ -124,12 +132,12 @@ def find_layout(
             name = quote(table.header[spread[-1][1]])
             raise TableError(f"The column {name} repeats what another holds. Remove one of them.")
         roles.taken |= {at: role for _, at in spread}
-    return Layout(places, [at for _, at in sorted(numbered)], dict(keyed))
+    return Layout(places, [at for _, at in sorted(numbered)], dict(keyed), levels)
 
 
 def refuse_strays(table: Table, roles: Roles, layout: Layout, kind: type[Candidate | Context]) -> None:
     """An unused column may have been meant if it has nearly a field's name, or nothing else is shown."""
-    shows = layout.is_long or layout.places.keys() & {"text", "image_url"}
+    shows = layout.is_long or layout.levels or layout.places.keys() & {"text", "image_url"}
     free = [name for name in kind.model_fields if name not in layout.places and not layout.is_long]
     for place in roles.matches(".+"):
         if not shows or get_close_matches(roles.words[place], free, 1, 0.8):

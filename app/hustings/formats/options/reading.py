@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import IO, Any, TypeVar
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from hustings.formats.lookalikes import lookalikes, unlikely_names
 from hustings.formats.options.cells import is_json_object, message_in, tags_in
 from hustings.formats.options.layout import find_layout, header_score, refuse_strays
+from hustings.formats.options.profiles import attributes_named, profile_name
 from hustings.formats.tables import TableError, quote, read_table
 from hustings.formats.tables.account import Account, offering_columns
 from hustings.formats.tables.amounts import amount_reader
@@ -23,6 +24,7 @@ from hustings.formats.tables.merged import filled_down
 from hustings.formats.tables.opening import read_lines
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
+from hustings.schemas.attributes import Attribute
 from hustings.schemas.candidate import Candidate, Context
 from hustings.schemas.common import explain, normal_id
 from hustings.schemas.conversation import transcript
@@ -47,17 +49,24 @@ class OptionFile:
         named: CandidateFileQuery,
         kind: type[Candidate | Context] = Candidate,
         most_bytes: int = UNPACKED,
+        attributes: Sequence[Attribute] = (),
     ) -> None:
+        """`attributes` are the study's. Each one that has levels needs a column."""
         self._kind = kind
         table = (
             read_lines(file)
             if named.lines
-            else read_table(file, lambda keys: header_score(keys, named, kind), named.sheet, most_bytes)
+            else read_table(
+                file,
+                lambda keys: header_score(keys, named, kind) + 3 * attributes_named(keys, attributes),
+                named.sheet,
+                most_bytes,
+            )
         )
         with offering_columns(table):
             self._table = table = filled_down(table, named.fill_down)
             roles = Roles(table.header, named.ignore)
-            self._layout = find_layout(table, roles, named, kind)
+            self._layout = find_layout(table, roles, named, kind, attributes)
             filters = Filters(roles, named.where, OPTION_FLAGS)
             refuse_strays(table, roles, self._layout, kind)
             self._account, self._left_out = Account(table, roles, np.zeros(0, np.int64)), set[int]()
@@ -129,6 +138,8 @@ class OptionFile:
                     fields["features"] = [self._value(row, at, cells[at], "number") for at in layout.features]
                 if responses := self._values(row, cells, layout.responses, "response"):
                     fields["responses"] = responses
+                if levels := self._values(row, cells, layout.levels, "level"):
+                    fields["levels"] = levels
                 self._used.append(row)
                 yield row, fields
 
@@ -170,7 +181,8 @@ class OptionFile:
                     f"Row {row} is a JSON object, but the file does not start with one. Remove what comes"
                     " first. If each line is one option, give `--lines`."
                 )
-            if "id" not in self._layout.places and (shown := fields.get("text") or fields.get("image_url")):
+            shown = fields.get("text") or fields.get("image_url") or profile_name(fields.get("levels", {}))
+            if "id" not in self._layout.places and shown:
                 fields["id"] = id_of(transcript(shown))
             if description := fields.pop("description", None):
                 fields["text"] = "\n\n".join(dict.fromkeys(filter(None, [fields.get("text"), description])))
