@@ -22,10 +22,19 @@ _LAST_SOLVED = Cached[tuple[Crowd, set[Group] | None]](("version",))
 def may_be_shown(view: View, group: Group) -> bool:
     """Whether the group's results can stand beside all others that a viewer may have."""
     cache, study = view.service.cache, view.study
-    if (found := cache.get(_SAFE, study, len(group))) is None:
-        safe = _safe_groups(view.everyone(), len(group))
-        found = cache.put(_SAFE, study, len(group), _SafeGroups(safe), 200 * len(safe or ()))
-    return group in found
+    for everyone in _crowds(view):
+        if (found := cache.get(_SAFE, study, key := (len(group), everyone.tag))) is None:
+            safe = _safe_groups(everyone, len(group))
+            found = cache.put(_SAFE, study, key, _SafeGroups(safe), 200 * len(safe or ()))
+        if group not in found:
+            return False
+    return True
+
+
+def _crowds(view: View) -> list[View]:
+    """All annotators, and those who met the view's tag, who may be few if its prompts came late."""
+    tagged = [View(view.service, view.study, view.design, tag=view.tag)] if view.tag else []
+    return [view.everyone(), *tagged]
 
 
 def _safe_groups(everyone: View, depth: int) -> set[Group] | None:
@@ -41,10 +50,10 @@ def _safe_groups(everyone: View, depth: int) -> set[Group] | None:
     imported = [each for each in _imported_cells(everyone) if each]
     populations = [live, opinions, *imported, *(opinions + each for each in imported)]
     crowd = Crowd.of(populations, limits.SMALLEST_GROUP, depth, _weights(everyone, populations))
-    solved = cache.get(_LAST_SOLVED, study, depth)
+    solved = cache.get(_LAST_SOLVED, study, key := (depth, everyone.tag))
     if solved is None or solved[0] != crowd:
         size = 200 * (len(crowd.groups) + sum(map(len, crowd.populations)))
-        solved = cache.put(_LAST_SOLVED, study, depth, (crowd, safe_groups(crowd)), size)
+        solved = cache.put(_LAST_SOLVED, study, key, (crowd, safe_groups(crowd)), size)
     return solved[1]
 
 
@@ -66,7 +75,8 @@ class _SafeGroups:
 
 def is_known_to_be_safe(view: View) -> bool:
     """Without any work."""
-    return view.group in (view.service.cache.get(_SAFE, view.study, len(view.group)) or ())
+    keys = ((len(view.group), tag) for tag in {None, view.tag})
+    return all(view.group in (view.service.cache.get(_SAFE, view.study, key) or ()) for key in keys)
 
 
 def check(view: View) -> None:
@@ -86,7 +96,7 @@ def too_small() -> Problem:
 def _imported_cells(everyone: View) -> list[Counter[Cell]]:
     """The people behind each kind of imported answer, since a leaderboard's model reads just one."""
     cache, study = everyone.service.cache, everyone.study
-    if (found := cache.get(_IMPORTED_CELLS, study)) is None:
+    if (found := cache.get(_IMPORTED_CELLS, study, everyone.tag)) is None:
         records, blank = everyone.imported(), (None,) * len(study.settings.annotator_fields)
         with everyone.service.database.read() as connection:
             fields = annotators.imported_members(connection, study, ())
@@ -96,5 +106,5 @@ def _imported_cells(everyone: View) -> list[Counter[Cell]]:
             named = np.unique(numbers[numbers != ANONYMOUS]).tolist()
             cells = Counter(tuple(fields.get(each) or blank) for each in named)
             found.append(cells + Counter({blank: int(np.count_nonzero(numbers == ANONYMOUS))}))
-        cache.put(_IMPORTED_CELLS, study, None, found, 200 * sum(map(len, found)))
+        cache.put(_IMPORTED_CELLS, study, everyone.tag, found, 200 * sum(map(len, found)))
     return found
