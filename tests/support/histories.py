@@ -6,7 +6,7 @@ from tests.support.driving import ok, options
 
 PEOPLE = [f"p{number}" for number in range(8)]
 FIELDS = {"side": ["a", "b"]}
-_CONTEXTS = [{"id": name, "text": f"Prompt {name}"} for name in "xy"]
+_CONTEXTS = [{"id": name, "text": f"Prompt {name}", "tags": [name]} for name in "xy"]
 _VECTORS = [
     each | {"features": [number / 3 - 1, number % 2, 1 - number % 3]}
     for number, each in enumerate(options(7))
@@ -75,6 +75,8 @@ class History:
         events = [*4 * [self.answer], *3 * [self.revise], *2 * [self.import_file, self.invite]]
         events += [self.exclude, self.erase, self.correct, self.add_candidate, self.retire, self.audit]
         events.append(self.close)
+        if self.study.created["kind"] == "list" and self.study.created["context_count"]:
+            events += [self.add_prompt, self.add_prompt, self.retag]
         self.rng.shuffle(events)
         for event, undoing in (
             (self.import_file, self.undo_import),
@@ -91,6 +93,9 @@ class History:
 
     def _candidates(self):
         return [each for each in self.study.get("/candidates")["candidates"] if not each["retired"]]
+
+    def _contexts(self):
+        return [each["id"] for each in self.study.get("/contexts")["contexts"]]
 
     def _rivals(self):
         """Two candidates that may be compared."""
@@ -173,8 +178,17 @@ class History:
         if created["kind"] != "list":
             late |= {"features": [0.5, -0.5, 0.2], "context": "x" if created["context_count"] else None}
         elif created["context_count"]:
-            late["responses"] = {"x": "Late to x", "y": "Late to y"}
+            late["responses"] = {name: f"Late to {name}" for name in self._contexts()}
         self._try("POST", "/candidates", {"candidates": [late]})
+
+    def add_prompt(self):
+        """Some of its responses are likely to read alike."""
+        responses = {each["id"]: f"Response {self.rng.randrange(4)}" for each in self._candidates()}
+        late = {"id": f"z{next(self._serials)}", "text": "A late prompt", "responses": responses}
+        self._try("POST", "/candidates", {"contexts": [late | {"tags": [self.rng.choice("xy")]}]})
+
+    def retag(self):
+        self._try("PATCH", f"/contexts/{self.rng.choice(self._contexts())}", {"tags": ["x", "y"]})
 
     def retire(self):
         self._try("DELETE", f"/candidates/{self._rivals()[0]}")
