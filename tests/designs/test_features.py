@@ -288,5 +288,5 @@ def test_the_feature_map_stays_as_it_was_frozen():
 def test_an_order_that_is_never_asked_is_refused(sizes, length, order):
     design = design_of(np.ones((sum(sizes), 1)), contexts_of(sizes), questions_per_ballot=length)
     assert design.estimator(order - 1) == "k_wise"
-    with pytest.raises(Problem, match="Raise `questions_per_ballot`"):
+    with pytest.raises(Problem, match="Ask more questions on a ballot"):
         design.estimator(order)
