@@ -80,6 +80,7 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
     rows = b"prompt_id,prompt,model,response,topic\np,Why?,a,So.,logic\nq,How?,a,Thus.,craft\n"
     assert call("add_candidate_file", prompted, io.BytesIO(rows)).contexts == 1
     assert [each.name for each in call("list_tags", prompted)] == ["craft"]
+    assert [each.text for each in call("list_responses", prompted, "q")] == ["Thus."]
     client.import_comparisons(study, io.BytesIO(b"winner,loser\nc,d\n"), source="pilot")
     [imported] = call("list_imports", study)
     assert (imported.source, imported.answers) == ("pilot", 1)

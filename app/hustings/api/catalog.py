@@ -19,8 +19,9 @@ from hustings.schemas.candidate import (
     TagList,
 )
 from hustings.schemas.common import Id, PageQuery
+from hustings.schemas.responses import ResponsePage, ResponseQuery
 from hustings.schemas.study import Study
-from hustings.studies import candidates, lifecycle, listing, responses, withdrawal, wording
+from hustings.studies import candidates, lifecycle, listing, reading_responses, responses, withdrawal, wording
 
 router = Router("studies")
 
@@ -59,6 +60,12 @@ async def list_contexts(visit: CurrentVisit, query: Annotated[PageQuery, Query()
 async def correct_context(visit: CurrentVisit, context: Id, body: ContextWording) -> Study:
     """Correct a prompt's wording, as for a candidate, or replace its `tags`."""
     return lifecycle.show(visit, await wording.correct_context(visit, context, body))
+
+
+@router.get("/responses", scopes.ADMIN)
+async def list_responses(visit: CurrentVisit, query: Annotated[ResponseQuery, Query()]) -> ResponsePage:
+    """In a list study: each live candidate's response to a context, in its latest wording."""
+    return await visit.service.read(lambda connection: reading_responses.page(connection, visit.study, query))
 
 
 @router.put("/drafts/{candidate:path}", scopes.ADMIN)

@@ -39,6 +39,7 @@ from hustings.schemas.plan import Plan
 from hustings.schemas.problem import Problem
 from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
+from hustings.schemas.responses import ListedResponse, ResponsePage
 from hustings.schemas.study import CreatedStudy, Keys, Study, StudyPage
 
 Answers = Iterable[Answer | Mapping[str, Any]]
@@ -153,6 +154,10 @@ class Client(
     def list_contexts(self, study: StudyOrId) -> Iterator[ListedContext]:
         pages = self._pages(ContextPage, study_path(study, "contexts"))
         return (context for page in pages for context in page.contexts)
+
+    def list_responses(self, study: StudyOrId, context: str) -> Iterator[ListedResponse]:
+        pages = self._pages(ResponsePage, study_path(study, "responses"), context=context)
+        return (response for page in pages for response in page.responses)
 
     def correct_candidate(self, study: StudyOrId, candidate: str, **wording: Any) -> Study:
         """`schemas.candidate.CandidateWording`. The candidate keeps its answers."""
