@@ -1,6 +1,6 @@
 """The files of candidates and contexts that `create` and `add` are given."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from hustings.formats.naming import naming
 from hustings.formats.options.growing import lacking
 from hustings.formats.options.reading import OptionFile
 from hustings.formats.tables import TableError
+from hustings.schemas.attributes import Attribute
 from hustings.schemas.candidate import Candidate, Context
 from hustings.schemas.files import CandidateFileQuery
 
@@ -51,7 +52,10 @@ def _entries(path: Path, file: OptionFile) -> Iterator[Candidate | Context]:
 
 @contextmanager
 def option_files(
-    candidates: Path | None, contexts: Path | None, named: dict[str, Any]
+    candidates: Path | None,
+    contexts: Path | None,
+    named: dict[str, Any],
+    attributes: Sequence[Attribute] | None = None,
 ) -> Iterator[OptionFiles]:
     """The `named` options are about the first of the two that is given."""
     files: list[Opened] = []
@@ -67,5 +71,5 @@ def option_files(
                         b"\t" not in file.readline(2**16).strip()
                     )  # spreadsheets save tables as .txt too
                 with naming(path):
-                    files.append((path, kind, OptionFile(file, query, kind)))
+                    files.append((path, kind, OptionFile(file, query, kind, attributes=attributes or ())))
         yield OptionFiles(files)
