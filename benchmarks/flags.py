@@ -48,13 +48,17 @@ SLIPS = 0, 0.01, 0.03, 0.05
 SPEEDS = 1, 3
 
 
+def design_of(world):
+    ids, zeros = [f"c{each}" for each in range(world.candidates)], np.zeros(world.candidates, np.int64)
+    prompts = [f"p{each}" for each in range(world.prompts)]
+    return ListDesign(SETTINGS, Catalog(ids, zeros - 1, zeros, zeros > 0, prompts), None, b"")
+
+
 def answered_papers(world, rng):
     """One for each of the `ROLES`, with its checks yet to be answered."""
-    count, prompts = world.candidates, [f"p{each}" for each in range(world.prompts)]
-    ids, zeros = [f"c{each}" for each in range(count)], np.zeros(count, np.int64)
-    design = ListDesign(SETTINGS, Catalog(ids, zeros - 1, zeros, zeros > 0, prompts), None, b"")
+    count, prompts, design = world.candidates, world.prompts, design_of(world)
     checks = dict.fromkeys(range(world.checks), NewCheck(id="check", options=["Sense", "Nonsense"], best=0))
-    quality = rng.normal(size=(count, 1)) + (rng.normal(size=(count, world.prompts)) if prompts else 0)
+    quality = rng.normal(size=(count, 1)) + (rng.normal(size=(count, prompts)) if prompts else 0)
     for role in ROLES:
         paper = mix_in(rng, design.draw(rng, [], None), [], checks, SETTINGS)
         scores = (-quality if role == "minority" else quality) + rng.normal(0, 0.5, (count, 1))
