@@ -6,7 +6,18 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from tests.service.evaluations import LENGTHS, SCORES, board, import_votes, play, send, settings, table, votes
+from tests.service.evaluations import (
+    LENGTHS,
+    SCORES,
+    board,
+    import_votes,
+    play,
+    scores,
+    send,
+    settings,
+    table,
+    votes,
+)
 from tests.support.driving import by_scores, ok, refused
 from tests.support.exports import csv_rows, differences, exported, restored
 
@@ -143,3 +154,34 @@ def test_position_bias_is_the_same_from_two_rows_as_from_two_columns(sqlite_stud
     for each in restored(study.client, exported(study)).get("/agreement")["sources"]:
         bias = each["position_bias"]
         assert (bias["questions"], bias["estimate"], bias["consistency"]) == (10, 12.5 / 20, 0.6)
+
+
+def test_a_judge_in_a_closed_study_keeps_its_votes_about_new_names(sqlite_study):
+    study = sqlite_study()
+    study.play({"ann": by_scores({f"c{each}": each for each in range(6)})})
+    ok(study.request("PATCH", "", {"status": "closed"}))
+    before = everything(study)
+    ok(send(study, "left,right,winner\nc0,new,left\nnew,c0,left\nnew,c0,left\nc0,c1,tie\n", **JUDGE))
+    for each in study, restored(study.client, exported(study)):
+        found = board(each, source="gpt")
+        assert found["answers"] == 4
+        assert scores(found)["new"] - scores(found)["c0"] == pytest.approx(np.log(2))
+    assert everything(study) == before
+
+
+def test_a_name_that_only_a_judge_brought_hinders_nothing_later(sqlite_study):
+    study = sqlite_study(ask="rank", candidates=[{"id": each} for each in "abc"])
+    ok(send(study, "left,right,winner\na,new,left\nnew,a,left\n", **JUDGE))
+    listed = study.get("/candidates")["candidates"]
+    assert [each["asked"] for each in listed] == [True, True, True, False]
+    assert study.get()["candidate_count"] == len(listed)
+    prompt = {"id": "p", "text": "Why?", "responses": {each: f"Because {each}" for each in "abc"}}
+    ok(study.request("POST", "/candidates", {"contexts": [prompt]}))
+    check = {"id": "k", "prompt": "How?", "options": ["x", "y", "z"], "best": 0}
+    ok(study.request("POST", "/checks", {"checks": [check]}))
+    for each in study, restored(study.client, exported(study)):
+        assert {len(question["options"]) for question in ok(each.take("ann"))["questions"]} == {3}
+        assert scores(board(each)).keys() == set("abc")
+        ok(each.request("POST", "/candidates", {"candidates": [{"id": "new", "responses": {"p": "So"}}]}))
+        assert scores(board(each)).keys() == {*"abc", "new"}
+        assert board(each, source="gpt")["answers"] == 2

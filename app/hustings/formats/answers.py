@@ -1,13 +1,17 @@
 """A study's answers as a CSV table, for other tools."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from hustings.formats.ballots import Display, subjects
 from hustings.formats.tables.cells import csv_line
 from hustings.questions.base import Json, Reading, label
+from hustings.questions.pair import Pair
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.fields import named_fields
+from hustings.stats.leaderboard.details import LEAN, LEFT_LENGTH, RIGHT_LENGTH, SIDE, TAGS
+from hustings.store import texts
 from hustings.store.annotators import Consent
 from hustings.store.imports import import_stamp
 from hustings.store.snapshot import CHOICE_OF_SIGN, LogEntry, Snapshot
@@ -19,7 +23,7 @@ _COLUMNS = (
 _LATER_COLUMNS = (
     "answered_at counted source options order best worst comparisons"
     " question_text context_text left_text right_text candidate_text option_texts import_stamp"
-    " language consented_at"
+    " language consented_at automatic retired sided lean left_length right_length tags"
 )
 
 
@@ -32,21 +36,29 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
     columns += ["reason"] if snapshot.study.settings.reasons else []
     columns += ["checks_passed", "checks_failed"] if snapshot.study.check_count else []
     yield csv_line(columns, separator).encode("utf-8-sig")
+    tags = defaultdict[int, list[str]](list)
+    for tag, contexts in snapshot.design.catalog.tags.items():
+        for context in contexts:
+            tags[context].append(tag)
     for entry in snapshot.entries():
         if entry.answer.reply or (entry.question.twins and entry.question.repeats < 0):
-            yield csv_line(map(_row(snapshot, entry).get, columns), separator).encode()
+            yield csv_line(map(_row(snapshot, entry, tags).get, columns), separator).encode()
 
 
-def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
+def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> Json:
+    """`tags` are by context."""
     design, (person, question, answer, _, counts, ballot, source, details) = snapshot.design, entry
     display, ids = display_of(snapshot, entry), [design.catalog.ids[each] for each in question.options]
     compared = comparisons_in(snapshot, entry)
+    automatic = bool(source and source.automatic)
+    retired = not compared and _is_about_retired(snapshot, entry)
     row: Json = {
-        "valid": counts
-        and not (person and person.excluded)
-        and not (source and source.automatic)
-        and bool(compared or not _is_about_retired(snapshot, entry)),
+        "valid": counts and not (automatic or retired or (person and person.excluded)),
         "counted": counts,
+        "automatic": automatic,
+        "retired": retired,
+        "tags": list(dict.fromkeys([*tags.get(question.context, ()), *details.get(TAGS, ())])) or None,
+        **_covariates(entry, display),
         "context": design.catalog.context_ids[question.context]
         if question.context >= 0
         else details.get("context"),
@@ -86,6 +98,20 @@ def _row(snapshot: Snapshot, entry: LogEntry) -> Json:
         "language": entry.wording.language or snapshot.study.settings.language,
         "consented_at": person and person.consent and _time(Consent(*person.consent).at),
     }
+
+
+def _covariates(entry: LogEntry, display: Display | None) -> Json:
+    """What a leaderboard can control for. The texts in a row may be translations, or only ids."""
+    question, details = entry.question, entry.details
+    if len(question.options) < 2:
+        return {}
+    sided = details.get(SIDE, entry.source.sided) if entry.source else entry.answer.reply
+    lengths = [details.get(LEFT_LENGTH), details.get(RIGHT_LENGTH)]
+    has_responses = display and display.design.rules.needs_responses and question.context >= 0
+    if display and has_responses and None in lengths and question.type == Pair.type:
+        responses = (display.script.words[texts.subject(each, question.context)] for each in question.options)
+        lengths = [len(each.text or "") for each in responses]
+    return {"sided": bool(sided), LEAN: details.get(LEAN), LEFT_LENGTH: lengths[0], RIGHT_LENGTH: lengths[1]}
 
 
 def _time(moment: float) -> str:

@@ -65,12 +65,10 @@ class LiveTally(Tally):
 
 
 def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
+    if _is_judge(view, query.source):
+        view, query = _of_judge(view), query.model_copy(update={"speaks_for": "population"})
     study, catalog, ask = view.study, view.design.catalog, question_type(view.study.settings.ask)
     imported = _Imported.of(view, query.source)
-    if imported.automatic:
-        if view.group:
-            raise invalid("An automatic judge is in no group of annotators, so leave `where` out.")
-        view, query = replace(view, weighted=False), query.model_copy(update={"speaks_for": "population"})
     asked = np.asarray(view.scope(query.context).numbers)
     numbers = np.union1d(asked, np.setdiff1d(catalog.imported, imported.hidden)).astype(np.int64)
     if query.source:
@@ -126,6 +124,25 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     )
 
 
+def _is_judge(view: View, source: str | None) -> bool:
+    """Raises a `Problem` if the study has no such source."""
+    if not source:
+        return False
+    with view.service.database.read() as connection:
+        sources = imports.sources(connection, view.study)
+    if source not in sources:
+        raise not_found("source", source)
+    return sources[source]
+
+
+def _of_judge(view: View) -> View:
+    """Its votes count even in a closed study, and so do the candidates and prompts that have come since."""
+    if view.group:
+        raise invalid("An automatic judge is in no group of annotators, so leave `where` out.")
+    design = view.service.directory.load_design(view.study, as_closed=False)
+    return replace(view, design=design, weighted=False)
+
+
 class _Imported(NamedTuple):
     """What is kept of a view's imported answers: people's, or those of one source."""
 
@@ -141,10 +158,8 @@ class _Imported(NamedTuple):
         study, cache = view.study, view.service.cache
         if found := cache.get(_IMPORTED, study, (view.selection, source)):
             return found
+        automatic = _is_judge(view, source)
         with view.service.database.read() as connection:
-            if source and source not in (sources := imports.sources(connection, study)):
-                raise not_found("source", source)
-            automatic = bool(source and sources[source])
             has_unasked = view.design.catalog.imported and not automatic
             hidden = only_judged(connection, study) if has_unasked else np.zeros(0, np.int64)
         answers = with_lengths(view, imported_answers(view, source))

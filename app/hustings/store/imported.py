@@ -13,6 +13,7 @@ from hustings.stats.leaderboard.details import CONTEXT, SIDE, TAGS, WORDING, Ans
 from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO
 from hustings.store import annotators, imports
 from hustings.store.log import Group
+from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import comparisons
 from hustings.store.tables import imports as import_rows
@@ -33,7 +34,7 @@ def counted(
     query = query.filter_by(source=source) if source else query.filter_by(automatic=False)
     answers = Answers.joined(
         [
-            replace(each, details=each.details.having({SIDE: float(row.sided), WORDING: float(row.wording)}))
+            _completed(each, row)
             for row in connection.execute(query.order_by(import_rows.c.number)).all()
             for each in imports.stored(connection, study, row.number)
         ]
@@ -51,6 +52,13 @@ def counted(
         return answers
     by_context = np.append(catalog.tagged(tag), False)[context_numbers(answers.details, catalog)]
     return answers.take(by_context | answers.details.tagged(tag))
+
+
+def _completed(answers: Answers, source: AnyRow) -> Answers:
+    """With what their import's row says of them all. An answer's own side goes first."""
+    own = answers.details.numbers.get(SIDE)
+    side = float(source.sided) if own is None else np.nan_to_num(own, nan=source.sided)
+    return replace(answers, details=answers.details.having({SIDE: side, WORDING: float(source.wording)}))
 
 
 def context_numbers(details: Details, catalog: Catalog) -> Ints:

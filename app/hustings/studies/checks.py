@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
 from hustings.designs.attention import fitted
+from hustings.questions.base import question_type
 from hustings.results.conduct import conduct_of
 from hustings.results.view import View
 from hustings.runtime.cache import Cached
@@ -14,7 +15,7 @@ from hustings.schemas import limits
 from hustings.schemas.check import Check, Checks, NewCheck
 from hustings.schemas.common import normal_id, refuse_blank, refuse_repeats
 from hustings.schemas.problem import Problem, invalid, not_found
-from hustings.store import checks, studies
+from hustings.store import catalog, checks, studies
 from hustings.store.checks import CheckRecord
 from hustings.store.studies import StudyRecord
 
@@ -39,8 +40,10 @@ async def add(visit: Visit, new: Sequence[NewCheck]) -> Checks:
 
     def store(connection: Connection, study: StudyRecord) -> StudyRecord:
         known = {normal_id(each.content.id): each.content for each in checks.load(connection, study)}
+        most = question_type(study.settings.ask).size(study.settings)
+        asked = len(catalog.asked(connection, study, most))  # a name that only an import brought is not
         for given in new:
-            each = fitted(given, study.settings, study.candidate_count, study.context_count)
+            each = fitted(given, study.settings, asked, study.context_count)
             if known.setdefault(normal_id(each.id), each) != each:
                 detail = f"There is another check {each.id!r}. Retire it, and add this one under a new id."
                 raise Problem(409, "check_exists", detail)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hustings.formats.comparisons import counting, layout, matrix, orders, pairs, people, warnings
 from hustings.formats.comparisons.details import DetailColumns
+from hustings.formats.comparisons.exported import ExportColumns
 from hustings.formats.comparisons.sheet import BOTH_BAD, TIE, Games, Sheet
 from hustings.formats.comparisons.unpacking import unpacked
 from hustings.formats.lookalikes import lookalikes, unlikely_names
@@ -46,8 +47,6 @@ _JOINT = layout.CHOICES, layout.RANKS, layout.ORDERS
 """A row is one person's answer about several candidates."""
 _SIDED = layout.ONE_HOT, layout.VERDICTS, layout.DIFFERENCES, layout.SCORES
 """A row tells which candidate was shown first."""
-_ORIGINS = "ballot", "import_stamp"
-"""The columns that say where a row of Hustings' own export comes from."""
 MOST_GROUPS = 1_000
 
 
@@ -76,7 +75,7 @@ class Comparisons:
     """Which of the records' ties said that."""
     details: Details
     sided: bool
-    """Whether `left` is the side that was shown first."""
+    """Whether `left` is the side that was shown first. Where only some are, the details say which."""
     automatic: bool
     """They are an automatic judge's, and name no annotators."""
     reading: FileReading
@@ -150,13 +149,13 @@ def interpret(
         raise TableError(f"A coding is for a column of verdicts, and this file holds {found.kind.name}.")
     found.places.update(counting.take_columns(roles, named, found.kind))
     annotators = people.possible_columns(roles, named)
+    exported = ExportColumns(roles, named.automatic)
     filters = Filters(roles, named.where, ANSWER_FLAGS)
     by = [roles.place_of(split, "split by")] if split else []
-    origins = [roles.take(place, "origin") for name in _ORIGINS for place in roles.matches(name)]
     about = (
         None if found.kind == layout.MATRIX else DetailColumns(table, roles, found, named, study is not None)
     )
-    wanted = [*found.places.values(), *annotators.values(), filters.places, by, origins]
+    wanted = [*found.places.values(), *annotators.values(), filters.places, by, exported.places]
     places = sorted({place for some in wanted for place in some})
     most_rows = min(study.most_rows, CELLS // len(places)) if study else math.inf
     columns = table.columns(places, most_rows, layout.of_candidates(found, named))
@@ -165,18 +164,26 @@ def interpret(
     account = Account(table, roles, next(iter(columns.values())).rows)
     sheet = Sheet(found, columns, named, account, Names(study.known if study else None), most)
 
+    exported.keep_one_kind(columns, account)
     filters.apply(columns, account, named.skip_blank)
+    exported.refuse_several_judges(columns, account.keep, by)
     games = next(read for kind, read in _READERS if kind == found.kind)(sheet)
     pairs.check_scale(sheet, games, study.scale if study else ())
     if len(names := list(sheet.candidates.numbers)) > limits.CANDIDATES:
         raise TableError(f"The file names {len(names):,} candidates; the limit is {limits.CANDIDATES:,}.")
     texts = _texts(sheet, names, games)
+    has_side = exported.sided(columns, account.keep) & (found.kind in _SIDED)
     if found.kind in _SIDED:
-        account.warnings += warnings.one_sided(games.outcome[account.keep])
+        account.warnings += warnings.one_sided(games.outcome[account.keep & has_side])
+    if (lean := exported.lean(columns, account.keep)) is not None:
+        games = replace(games, lean=lean[games.source])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
     ids, annotator = people.read_people(annotators, columns, account)
     details = about.read(account, is_bounded=study is not None) if about else Details(len(account.rows))
     details = details.take(games.source).having({} if games.lean is None else {LEAN: games.lean})
+    has_side = has_side[games.source] & ("swapped" not in sheet)
+    if not (sided := bool(has_side.all())) and has_side.any():
+        details = details.having({SIDE: has_side.astype(float)})
     groups = _groups(columns[by[0]], games, account) if by else None
     if not ids:
         account.warnings += warnings.unheeded_counts(sheet, games)
@@ -193,11 +200,10 @@ def interpret(
     account.warnings += warnings.lone_annotator(ids, len(records))
     account.warnings += lookalikes("ids", candidates, study.ids if study else ())
     account.warnings += unlikely_names(candidates) + warnings.unheeded(roles) + warnings.unheeded_words(sheet)
-    stamps = [table.text(cell) for place in origins for cell in columns[place].cells if "\0" not in cell]
     reading = account.reading(found.kind.name)
-    both_bad, sided = games.outcome == BOTH_BAD, found.kind in _SIDED and "swapped" not in sheet
+    both_bad, origins = games.outcome == BOTH_BAD, exported.origins(columns)
     return Comparisons(
-        candidates, texts, ids, records, both_bad, details, sided, named.automatic, reading, stamps, groups
+        candidates, texts, ids, records, both_bad, details, sided, named.automatic, reading, origins, groups
     )
 
 

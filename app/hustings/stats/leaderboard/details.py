@@ -24,6 +24,8 @@ WORDING = "wording"
 COLUMN = "column:"
 """It starts the name of a number that a file gave: left's minus right's."""
 
+_EXPORTED = LEFT_LENGTH, RIGHT_LENGTH, SIDE, LEAN
+
 LENGTH, POSITION = "length", "position"
 """The controls that are not a file's columns."""
 
@@ -160,7 +162,7 @@ class Details:
         }
         numbers = defaultdict[str, Floats](lambda: np.full(len(rows), np.nan))
         for place, row in enumerate(rows):
-            own = {name: row[name] for name in (LEFT_LENGTH, RIGHT_LENGTH, LEAN) if row.get(name) is not None}
+            own = {name: row[name] for name in _EXPORTED if row.get(name) is not None}
             own |= {COLUMN + name: value for name, value in row.get("covariates", {}).items()}
             for name, value in own.items():
                 numbers[name][place] = value
