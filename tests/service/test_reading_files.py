@@ -185,7 +185,7 @@ def test_a_file_is_split_by_a_column(run):
         "price": ((0, 1, 0), 1),
     }
     shown = run("rank", content=CRITERIA, split="criterion")
-    assert "criterion: price" in shown.stdout and "pooled" not in shown.stderr
+    assert "Where criterion is “price”: “Q” tops" in shown.stdout and "pooled" not in shown.stderr
     rows = run("rank", content=CRITERIA, split="criterion", format="csv").stdout.splitlines()
     assert [row.split(",")[::3][:2] for row in rows[:4]] == [
         ["group", "id"],
@@ -197,7 +197,7 @@ def test_a_file_is_split_by_a_column(run):
 
 def test_independent_rows_are_not_said_to_lack_an_annotator(run):
     result = run("rank", content=CRITERIA, independent=True)
-    assert "by 3 annotators" in result.stdout and "without an annotator" not in result.stderr
+    assert "by 3 people" in result.stdout and "without an annotator" not in result.stderr
 
 
 def test_a_ranking_can_speak_for_just_those_who_answered(run):
