@@ -36,6 +36,13 @@ def test_lengths_go_with_their_sides_whatever_those_are_called(header, named):
     assert found.details.covariate("length") == pytest.approx([2, -1, np.nan], nan_ok=True)
 
 
+@pytest.mark.parametrize(("mark", "length"), [(",", '"1,600"'), (";", "1.600"), (";", "1600,0")])
+def test_lengths_may_have_their_digits_grouped(mark, length):
+    lines = "left right winner length_a length_b", f"A B left {length} 400", "B A left 100 200"
+    found = read("".join(each.replace(" ", mark) + "\n" for each in lines))
+    assert found.details.covariate("length") == pytest.approx([2, -1])
+
+
 def test_responses_and_conversations_are_measured_and_long_prompts_get_the_studys_ids():
     turns = [{"role": "user", "content": "x" * 50}, {"role": "assistant", "content": "a\\b\n"}]
     row = {"model_a": "A", "model_b": "B", "winner": "tie", "prompt": "Why  not? " * 30, "tags": ["é", "b"]}

@@ -153,9 +153,11 @@ class DetailColumns:
         return Details(len(kept), known, numbers).take(rows)
 
     def _numbers(self, columns: dict[int, Column], kept: Bools, account: Account) -> dict[str, Floats]:
-        def read(places: Sequence[int], is_demanded: bool) -> list[Floats]:
+        def read(
+            places: Sequence[int], is_demanded: bool, parse: Callable[[Column, Bools], Floats]
+        ) -> list[Floats]:
             try:
-                return [columns[at].numbers(kept & ~columns[at].among(MISSING)) for at in places]
+                return [parse(columns[at], kept & ~columns[at].among(MISSING)) for at in places]
             except TableError as error:
                 if is_demanded:
                     raise
@@ -164,10 +166,10 @@ class DetailColumns:
                     self._roles.taken.pop(place, None)
                 return []
 
-        lengths = read(self._lengths or self._responses, self._needs_lengths)
+        lengths = read(self._lengths or self._responses, self._needs_lengths, _counts)
         found = dict(zip((LEFT_LENGTH, RIGHT_LENGTH), lengths, strict=False))
         for name, places in (self._named | self._others).items():
-            if len(sides := read(places, name in self._named)) == 2:
+            if len(sides := read(places, name in self._named, Column.numbers)) == 2:
                 found[COLUMN + name] = (sides[0] - sides[1]).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
             elif sides:
                 found[COLUMN + name] = sides[0]
@@ -206,6 +208,11 @@ def _shrinking(table: Table, readers: Mapping[int, Callable[[str], str]]) -> Tab
             yield numbers, frame
 
     return replace(table, batches=batches)
+
+
+def _counts(column: Column, where: Bools) -> Floats:
+    """A spreadsheet may have grouped their digits. NaN outside `where`."""
+    return np.where(where, column.amounts(where), np.nan)
 
 
 def _length(response: str) -> str:
