@@ -115,6 +115,8 @@ def add(
 ) -> None:
     """Add candidates and contexts from files of any size."""
     from hustings.cli.option_files import option_files
+    from hustings.formats.options.growing import refuse_reused_ids
+    from hustings.schemas.candidate import Context
     from hustings.schemas.common import normal_id
     from hustings.schemas.problem import Problem, invalid
 
@@ -125,7 +127,9 @@ def add(
         old_candidates, old_contexts = set[str](), set[str]()
         if skip_existing or files.is_long:  # which repeats the models, or the prompts
             old_candidates = {normal_id(each.id) for each in client.list_candidates(study) if each.asked}
-            old_contexts = {normal_id(each.id) for each in client.list_contexts(study)}
+            prompts = {normal_id(each.id): each.text for each in client.list_contexts(study)}
+            refuse_reused_ids(files.entries(Context), prompts)
+            old_contexts = set(prompts)
 
         with progress_bar("Checking", None):  # so that a fault in the last row stores nothing
             total = sum(1 for entries in files.beside(old_candidates, old_contexts) for _ in entries)
