@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from hustings.runtime.embedding import DEFAULT_MODELS
+from tests.browser.accessibility import assert_accessible
 from tests.browser.organising import choose, create, enter_options, figure, open_tab, preview, says, unfold
 from tests.browser.visiting import PHONE, at_question, fits, headed, press
 from tests.support.driving import ok
@@ -39,6 +41,8 @@ def test_the_goal_and_the_people_choose_the_settings(admin, client, goal, expect
     assert fits(page)
     made = create(page, client).get()
     assert made.items() >= (advised.value.json()["settings"] | expected).items()
+    expect(page.locator(".plan")).to_contain_text(planned)  # the study's own page plans as the form did
+    expect(page.locator(".plan")).to_contain_text("What 120 people will typically show")
 
 
 @pytest.mark.parametrize(
@@ -91,13 +95,16 @@ def test_models_are_compared_from_a_file_and_more_are_added(admin, client):
         ["sums, easy", "maths"],
     ]
 
-    press(page, "Edit m")
-    unfold(page, "Replace one of its responses")
-    page.get_by_label("Id of the prompt").fill("Name a tree.")
-    page.get_by_label("New response").fill("Yew")
+    prompt = page.get_by_role("listitem").filter(has_text="Name a tree.")
+    unfold(prompt, "Responses")
+    expect(prompt.get_by_role("listitem")).to_have_text(["m**Oak**Edit", "nElmEdit", "oAshEdit"])
+    press(page, "Edit the response of n")
+    expect(page.get_by_label("Wording")).to_have_value("Elm")
+    page.get_by_label("Wording").fill("<i>Yew</i>")
+    assert_accessible(page)
     press(page, "Save")
-    expect(page.get_by_role("button", name="Edit m")).to_be_visible()
-    assert "Yew" in study.request("GET", "/export").text
+    says(page, "<i>Yew</i>")
+    assert study.get("/responses", context="Name a tree.")["responses"][1]["text"] == "<i>Yew</i>"
 
 
 def test_a_large_file_of_models_is_sent_once_the_study_exists(admin, client):
@@ -111,6 +118,38 @@ def test_a_large_file_of_models_is_sent_once_the_study_exists(admin, client):
     assert "Large" not in names(client)
     choose(page, "Choose a file", "prompt,model,response\n" + rows)
     assert create(page, client, "Large").get()["context_count"] == 190
+
+
+def test_a_copy_of_the_form_cannot_delete_the_study_that_it_made(admin, client, tmp_path):
+    rows = "".join(f"p{number},{model},{model * 45_000}\n" for number in range(190) for model in "mn")
+    (file := tmp_path / "models.csv").write_text("prompt,model,response\n" + rows)
+    page = admin("new", failing=["ERR_FAILED"])
+    page.get_by_label("The best model").check()
+    page.get_by_label("Choose a file").set_input_files(file)
+    page.get_by_label("Name of the study").fill("Twice")
+    copied = page.evaluate("({ ...sessionStorage })")  # as duplicating a tab does
+    study = create(page, client, "Twice")
+
+    page.evaluate("(copied) => { Object.assign(sessionStorage, copied); location.hash = 'new'; }", copied)
+    page.get_by_label("Choose a file").set_input_files(file)
+    page.route("**/candidates/file", lambda route: route.abort())
+    press(page, "Create study")
+    says(page, "cannot be reached")
+    assert (study.get()["context_count"], names(client).count("Twice")) == (190, 1)
+
+
+def test_a_long_list_can_be_judged_by_meaning(admin, client):
+    page = admin("new")
+    enter_options(page, [f"Plant {number} trees" for number in range(50)])
+    page.get_by_label("Let options that say similar things").check()
+    at_question(preview(page), 1)
+    press(page, "Close")
+    study = create(page, client)
+    assert study.get().items() >= {"kind": "features", "embedding": DEFAULT_MODELS[0]}.items()
+    open_tab(page, "Options")
+    page.get_by_label("New options").fill("Widen the road")
+    press(page, "Add")
+    expect(figure(page, "Options")).to_have_text("51")
 
 
 def test_responses_with_vectors_are_ranked_for_their_prompts(admin, client):
@@ -132,6 +171,7 @@ def test_a_study_without_options_takes_them_from_past_votes(admin, client):
     press(page, "Preview the ballot")
     expect(page.locator(".warning")).to_have_text("Enter at least two options.")
     page.get_by_label("Start without options").check()
+    expect(page.get_by_text("Enter at least two options.")).to_have_count(0)
     create(page, client)
     open_tab(page, "Files")
     choose(page, "Import comparisons", "winner,loser\nTea,Coffee\nTea,Milk\n")

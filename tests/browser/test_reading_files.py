@@ -55,3 +55,15 @@ def test_an_import_asks_until_it_can_read_the_file(admin, sqlite_study):
     expect(page.get_by_text("Left out 1 row (3): no verdict.")).to_be_visible()
     board = study.get("/leaderboard", fresh=True)
     assert (board["answers"], board["annotators"]) == (2, 1)
+
+
+def test_a_rarer_layout_is_chosen_without_the_command_line(admin, sqlite_study):
+    page = admin(f"study={sqlite_study().id}&tab=files", failing=["422"])
+    choose(page, "Import comparisons", "gold,silver,bronze\nc0,c1,c2\n")
+    expect(page.locator(".warning")).to_contain_text("No layout is known")
+    expect(page.locator(".warning")).not_to_contain_text("--")
+    page.get_by_text("Other layouts").click()
+    for box in page.get_by_role("group", name="Columns of first place").get_by_role("checkbox").all():
+        box.check()
+    press(page, "Read it again")
+    expect(page.get_by_text("Imported 3 answers.")).to_be_visible()

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import httpx
 from playwright.sync_api import expect
 
 from tests.browser.organising import agreeing, choose, downloaded, figure, open_tab, rows_of, says, unfold
 from tests.browser.visiting import PHONE, fits, press
-from tests.support.driving import by_scores, ok, options, refused
-from tests.support.servers import wait_until
+from tests.support.driving import Study, by_scores, ok, options, refused
+from tests.support.servers import ADMIN_KEY, admin_client, bearer, serving, wait_until
 
 IN_ORDER = by_scores({f"c{number}": -number for number in range(30)})
 
@@ -57,6 +58,17 @@ def test_options_are_shown_corrected_added_retired_and_searched(admin, sqlite_st
     expect(figure(page, "Options")).to_have_text("25 and 2 retired")
     page.get_by_label("Search options").fill("cOCo")
     expect(page.get_by_role("listitem")).to_have_text(["CocoaEdit"])
+
+
+def test_an_option_that_was_retired_by_mistake_can_be_added_again(admin, sqlite_study):
+    study = sqlite_study(candidates=[{"id": each, "text": each} for each in ("Tea", "Coffee", "Milk")])
+    ok(study.request("DELETE", "/candidates/Tea"))
+    page = admin(f"study={study.id}&tab=options", failing=["409"])
+    for typed, reply in ("Milk", "already has an option 'Milk'"), ("Tea", "Added 1 option."):
+        page.get_by_label("New options").fill(typed)
+        press(page, "Add")
+        says(page, reply)
+    expect(figure(page, "Options")).to_have_text("3 and 1 retired")
 
 
 def test_settings_are_shown_and_changed_and_the_plan_follows(admin, sqlite_study):
@@ -139,6 +151,64 @@ def test_personal_links_last_until_they_are_replaced(admin, sqlite_study):
     assert picture == study.request("GET", "/qr", format="png").content
 
 
+def test_pasted_people_are_never_merged_or_cut_short(admin, sqlite_study):
+    study = sqlite_study(annotator_fields={"Pay": ["Low", "High"]})
+    page = admin(f"study={study.id}")
+    for pasted, refusal in {
+        "Jo Li\tLow\tjo@a.org\nJo Li\tLow\tjo@b.org": "Line 1 has too many columns",
+        "Jo Li\tLow\n\nJo Li\tHigh": "Line 3 names “Jo Li” again",
+        "ann\n\tLow": "Line 2 has no name",
+    }.items():
+        page.get_by_label("People to invite").fill(pasted)
+        press(page, "Make links")
+        says(page, refusal)
+    assert study.get("/progress")["invited"] == 0
+
+
+def test_links_from_an_earlier_admin_key_are_not_left_blank_in_silence(visit, tmp_path):
+    database = f"sqlite:///{tmp_path}/panel.db"
+    earlier = "the-earlier-admin-key"
+    with (
+        serving(database, admin_key=earlier) as server,
+        httpx.Client(base_url=f"{server}/v1", headers=bearer(earlier)) as client,
+    ):
+        made = ok(client.post("/studies", json={"name": "P", "kind": "list", "candidates": options(2)}))
+        [ann] = ok(Study(client, made).request("POST", "/invitations", {"annotators": ["ann"]}))[
+            "invitations"
+        ]
+    with serving(database) as server, admin_client(server) as client:
+        study, page = Study(client, made), agreeing(visit(f"{server}/#key={ADMIN_KEY}"))
+        page.get_by_role("link", name="P").last.click()
+        page.get_by_label("People to invite").fill("ann\nbob")
+        press(page, "Make links")
+        says(page, "1 link ready.")
+        blank, bob = (row["link"] for row in rows_of(downloaded(page, "Download all links")))
+        says(page, "That file has no link for 1 person.")
+        assert not blank
+        ok(study.take(key=ann["key"]))
+
+        press(page, "Give them new links")
+        says(page, "Download the file again.")
+        new, same = (row["link"] for row in rows_of(downloaded(page, "Download all links")))
+        assert (ok(study.take(key=new.split("=")[1]))["annotator"], same) == ("ann", bob)
+        refused(study.take(key=ann["key"]), 401, "invalid_key")
+        page.goto("about:blank")
+
+
+def test_a_restored_panel_is_invited_again_without_retyping(admin, sqlite_study):
+    study = sqlite_study(access="invited")
+    old = ok(study.request("POST", "/invitations", {"annotators": ["ann", "bob"]}))["invitations"]
+    page = admin()
+    choose(page, "Restore an export", study.request("GET", "/export").content)
+    says(page, "2 people without a link")
+    press(page, "Fill in their names")
+    expect(page.get_by_label("People to invite")).to_have_value("ann\nbob")
+    press(page, "Make links")
+    expect(figure(page, "Yet to answer")).to_have_text("2 of 2 invited")
+    restored = Study(study.client, study.created | {"id": page.url.split("=")[1]})
+    refused(restored.take(key=old[0]["key"]), 401, "invalid_key")
+
+
 def test_among_many_people_some_are_found_and_one_is_erased(admin, sqlite_study):
     study = sqlite_study(questions_per_ballot=1)
     names = [f"person #{number}" for number in range(400)]
@@ -146,6 +216,7 @@ def test_among_many_people_some_are_found_and_one_is_erased(admin, sqlite_study)
     study.play(dict.fromkeys(names[:397], IN_ORDER))
     page = agreeing(admin(f"study={study.id}&tab=people"))
     listed = page.get_by_role("rowheader")
+    expect(listed).to_have_text(names[:25])  # the list of studies has such a button too
     press(page, "Show more")
     expect(listed).to_have_text(names[:50])
     page.get_by_label("Show", exact=True).select_option("Has not answered")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from hustings.auth import keys
 from hustings.cli import app
 from tests.cli.test_commands import document, run, surroundings, write  # noqa: F401
 from tests.support.driving import by_scores, ok
@@ -23,6 +24,10 @@ def test_people_are_invited_listed_excluded_and_erased(sqlite_study):
     assert links(study.id, "bob", "--replace")["bob"] != first["bob"]
     study.play({"ann": by_scores({f"c{number}": number for number in range(6)})})
     assert list(links(study.id, "--waiting")) == ["bob", "cy"]
+    assert CliRunner().invoke(app, ["invite", study.id, "--replace"]).exit_code == 2  # it names nobody
+    run("exclude", study.id, "cy")
+    assert list(links(study.id, "--waiting")) == ["bob"]  # no reminder for the excluded
+    run("exclude", study.id, "cy", "--undo")
 
     assert run("exclude", study.id, "ann") == "Excluded 1.\n"
     assert run("people", study.id, "--excluded").split()[-2:] == ["yes", "ann"]
@@ -34,6 +39,15 @@ def test_people_are_invited_listed_excluded_and_erased(sqlite_study):
     assert ok(study.take(key=links(study.id)["bob"].split("=")[1]))["annotator"] == "bob"
     assert links(study.id)["ann"] != first["ann"]
     assert "<svg" in Path("poster.svg").read_text()
+
+
+def test_links_that_cannot_be_shown_are_noted(sqlite_study, monkeypatch):
+    study = sqlite_study()
+    with monkeypatch.context() as earlier:  # the first release stored the digest of a random key
+        earlier.setattr(keys, "new_invitation", lambda number, _: keys.digest(f"invited_{number}_secret"))
+        links(study.id, "ann")
+    assert "Links left blank: 1." in CliRunner().invoke(app, ["invite", study.id, "bob"]).stderr
+    assert ok(study.take(key="invited_0_secret"))["annotator"] == "ann"
 
 
 def test_candidates_are_retired_and_withdrawn(sqlite_study):

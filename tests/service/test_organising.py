@@ -61,6 +61,10 @@ def test_a_draft_gives_a_real_ballot_and_leaves_nothing(api):
         ({"goal": "ranking", "candidates": 12, "annotators": 100}, {"ask": "rank"}),
         ({"goal": "ranking", "candidates": 2}, {"questions_per_ballot": 5}),
         ({"goal": "committee", "candidates": 10, "size": 3}, {"committee_size": 3}),
+        ({"goal": "committee", "candidates": 10, "size": 2, "ask": "pair"}, {"committee_size": 2}),
+        ({"goal": "committee", "candidates": 3, "size": 2}, {"committee_size": 2}),
+        ({"goal": "committee", "candidates": 10, "ask": "rating"}, {"ask": "rating"}),
+        ({"goal": "winner", "candidates": 200, "embed": True}, {"kind": "features"}),
         ({"goal": "model", "candidates": 3, "contexts": 20}, {"kind": "list", "markup": "markdown"}),
         ({"goal": "winner", "candidates": 6, "candidate_fields": ["features"]}, {"kind": "features"}),
         ({"goal": "drivers", "attributes": NUMBERS}, {"kind": "directions"}),
@@ -137,6 +141,29 @@ def test_personal_links_are_kept_shown_again_and_replaced(new_study):
     refused(study.take(key=first["=bob"]), 401, "invalid_key")
     assert ok(study.take(key=links(study)["=bob"]))["annotator"] == "=bob"
     ok(study.take("anyone", study.annotator_key))
+
+
+def test_an_erased_persons_link_stays_dead_when_their_name_is_invited_again(new_study):
+    study = new_study()
+    old = invite(study, "ann")["ann"]
+    ok(study.request("DELETE", "/annotators/ann"))
+    new = invite(study, "ann", replace=False)["ann"]
+    refused(study.take(key=old), 401, "invalid_key")
+    assert ok(study.take(key=new))["annotator"] == "ann"
+
+
+def test_responses_are_read_in_their_latest_wording(new_study):
+    turns = [{"role": role, "content": "Elm"} for role in ("user", "assistant")]
+    said = {"m": "Oka", "n": "Abuse", "o": turns, "p": ""}
+    models = [{"id": name, "responses": {"a/b?": text}} for name, text in said.items()]
+    study = new_study(candidates=models, contexts=[{"id": "a/b?", "text": "Name a tree."}])
+    ok(study.request("PATCH", "/candidates/m", {"responses": {"a/b?": "Oak"}}))
+    ok(study.request("DELETE", "/candidates/n", withdraw=True))
+    first = study.get("/responses", context="a/b?", limit=1)
+    assert first["responses"] == [{"candidate": "m", "text": "Oak", "turns": None}]
+    spoken, empty = study.get("/responses", context="a/b?", after=first["next"])["responses"]
+    assert (spoken["turns"], empty["text"]) == (turns, "")
+    assert study.request("GET", "/responses", context="other").status_code == 404
 
 
 def test_the_qr_code_holds_the_link(sqlite_study):

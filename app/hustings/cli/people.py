@@ -7,7 +7,7 @@ import typer
 
 from hustings.cli.options import AsJson, Key, StudyId, Url, connect
 from hustings.cli.output import Output, writing
-from hustings.cli.printing import label, print_json, print_table, say
+from hustings.cli.printing import label, print_json, print_notes, print_table, say
 
 Waiting = Annotated[bool, typer.Option("--waiting", help="Only those who have not answered.")]
 Confirmed = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
@@ -63,11 +63,17 @@ def invite(
 
     lines = file.read_text("utf-8-sig").splitlines() if file else []
     new = list(dict.fromkeys(filter(None, map(str.strip, [*(names or ()), *lines]))))
+    if replace and not new:
+        raise typer.BadParameter("Name those to --replace. For everyone, use `links --replace personal`.")
+    query = {"answered": False, "excluded": False} if waiting else {}
     with connect(url, key) as client:
         for start in range(0, len(new), BATCH):
             client.invite_annotators(study, new[start : start + BATCH], replace=replace)
         with writing(output) as table:
-            client.export_invitations(study, table, answered=False if waiting else None)
+            client.export_invitations(study, table, **query)
+        if unshown := sum(each.url is None for each in client.list_invitations(study, **query)):
+            cause = "They work, but were made under an earlier admin key or release"
+            print_notes([f"Links left blank: {unshown:,}. {cause}. Name those people with --replace."])
 
 
 def exclude(

@@ -32,6 +32,8 @@ class AdviceRequest(Input):
     contexts: int = Field(0, strict=True, ge=0, le=limits.CONTEXTS)
     candidate_fields: list[Literal["features", "context"]] = Field([], max_length=2, fail_fast=True)
     """Which of these the candidates have."""
+    embed: bool = False
+    """Judge the candidates by the meaning of their texts, in a `features` study."""
     attributes: list[Attribute] | None = Field(
         None, min_length=2, max_length=limits.ATTRIBUTES, fail_fast=True
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from hustings.questions.base import question_type
 from hustings.schemas import limits
 from hustings.schemas.advice import Advice, AdviceRequest, Goal
 from hustings.schemas.plan import PlanRequest
@@ -22,7 +23,7 @@ _SAFE = 0.8  # the share of typical studies that the people should decide
 
 
 def advise(request: AdviceRequest, embedding: str) -> Advice:
-    """`embedding` is the model for responses that come without vectors."""
+    """`embedding` is the model for texts that come without vectors."""
     if request.goal == "drivers" and not request.attributes:
         raise invalid("Finding what drives a choice takes at least two `attributes`.")
     if request.goal in ("shortlist", "committee") and request.size >= request.candidates:
@@ -35,6 +36,9 @@ def advise(request: AdviceRequest, embedding: str) -> Advice:
     asking, reason = _ADVISERS[request.goal](request, settings)
     if (settings | asking).get("ask", "pair") == "pair":
         asking["questions_per_ballot"] = max(asking["questions_per_ballot"], _FEWEST_PAIRS)
+    if request.annotators < _A_TEAM and not request.attributes:
+        reason += " If these few are all whose views count, let the results speak only for those who answer"
+        reason += ", and allow them more rounds." if request.contexts else "."
     return Advice(settings=settings | asking, reason=reason)
 
 
@@ -44,7 +48,7 @@ def _kind(request: AdviceRequest, embedding: str) -> Settings:
         return {"kind": "profiles" if has_levels else "directions"}
     if "features" in request.candidate_fields:
         return {"kind": "features", "margin": request.margin}
-    if "context" in request.candidate_fields:
+    if request.embed or "context" in request.candidate_fields:
         return {"kind": "features", "margin": request.margin, "embedding": embedding}
     return {"kind": "list", "margin": request.margin}
 
@@ -77,10 +81,6 @@ def _prospects(are_good: bool) -> str:
 
 def _for_models(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
     asking, reason = _until_decided(request, settings)
-    if request.annotators < _A_TEAM:
-        reason += (
-            " With a small team, allow more rounds, and let the results speak only for those who answer."
-        )
     return asking | {"markup": "markdown"}, reason
 
 
@@ -123,11 +123,15 @@ def _precision(what: str, suffices: bool) -> str:
 def _for_a_committee(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
     """Whom an option serves shows only in one person's answers, so more people cannot make up for few."""
     reason = "Telling whom each option serves takes many answers from each person."
-    if request.ask or request.contexts or request.candidates < 4:
-        return {"questions_per_ballot": 10}, reason
-    questions = min(max(round(request.candidates / 2), 3), 7)  # each option twice, as far as that goes
-    asking = {"ask": "rank", "questions_per_ballot": questions, "committee_size": request.size}
-    return asking, f"{reason} Orders give those quickest, and a last question checks the chosen set."
+    ask = request.ask or ("pair" if request.contexts or request.candidates < 4 else "rank")
+    asking: Settings = {"ask": ask, "questions_per_ballot": 10}
+    if ask == "rank":  # each option twice, as far as that goes
+        asking["questions_per_ballot"] = min(max(round(request.candidates / 2), 3), 7)
+        reason += " Orders give those quickest."
+    if question_type(ask).audited and not request.contexts:
+        asking["committee_size"] = request.size
+        reason += " A last question checks the chosen set."
+    return asking, reason
 
 
 def _shortest(

@@ -24,13 +24,19 @@ export const PROMPT_COLUMNS = ["prompt", "model", "response", "tags", "ignore", 
 /** What a line shows. */
 export const wordsOf = (line) => (IMAGE.test(line) ? { image_url: line } : { text: line });
 
-/** A line is its own id where it can be, which keeps exports readable. `earlier` options came before these. */
-export const candidatesIn = (text, earlier = 0) =>
-  lines(text).map((line, place) => {
+/**
+ * A line is its own id where it can be, which keeps exports readable. Of the study's `earlier` options, those
+ * that were retired or corrected still hold their ids, though the line is not on the ballot any more.
+ */
+export function candidatesIn(text, earlier = []) {
+  const former = earlier.filter((each) => each.retired || (each.text ?? each.id) !== each.id);
+  const taken = new Set(former.map(({ id }) => id));
+  return lines(text).map((line, place) => {
     const flat = line.replace(/\p{Cc}/gu, " ");
-    const fits = flat.length <= ID_LENGTH && /[^. ]/.test(flat);
-    return { id: fits ? flat : `${clipped(flat, 60)} (${earlier + place + 1})`, ...wordsOf(line) };
+    const fits = flat.length <= ID_LENGTH && /[^. ]/.test(flat) && !taken.has(flat);
+    return { id: fits ? flat : `${clipped(flat, 60)} (${earlier.length + place + 1})`, ...wordsOf(line) };
   });
+}
 
 /** The prompts in a table of ids and texts, for responses that name theirs as their `context`. */
 export async function readPrompts(api, body) {

@@ -11,7 +11,11 @@ const LABELS = new Map([
   ["candidates", "the options"],
   ["contexts", "the prompts"],
   ["image_url", "the picture’s link"],
+  ["levels", "“Levels”"],
+  ["max", "“To”"],
+  ["min", "“From”"],
   ["quotas", "the quotas"],
+  ["step", "“In steps of”"],
   ["targets", "the table of shares"],
 ]);
 const WORDS = { "annotator field": "group", candidate: "option", context: "prompt" };

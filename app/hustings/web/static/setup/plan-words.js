@@ -31,20 +31,20 @@ function needed({ typical, typical_lower: lower, typical_upper: upper, expected 
   ];
 }
 
-/** What so many people will show. */
-function learning({ learning: found }, { top, candidates }) {
+/** What so many people will show. Who leads is beside the point where the goal needs `everyScore`. */
+function learning({ learning: found }, { top, candidates }, everyScore) {
   const best =
     top > 1
       ? [`Of your top ${top}, truly there`, `about ${roughly(found.truly_top)}`]
       : ["Chance that the leader is the best", chance(found.chance_best)];
-  const rows = [
+  const ofTheLead = [
     ...(found.chance_best === null ? [] : [best]),
     [`Chance that ${top > 1 ? "they are" : "the leader is"} good enough`, chance(found.chance_within_margin)],
     ["Average loss from that choice", points(found.expected_regret)],
     ["Chance that the study is decided", chance(found.chance_decided)],
     ["Options ruled out", `${whole(found.ruled_out)} of ${whole(candidates)}`],
-    ["Each option’s range", `± ${points(found.half_width)}`],
   ];
+  const rows = [...(everyScore ? [] : ofTheLead), ["Each option’s range", `± ${points(found.half_width)}`]];
   return [
     h("h3", null, `What ${people(found.annotators)} will typically show`),
     h(
@@ -69,5 +69,5 @@ const effects = ({ learning: found }) => [
 /** The headline, and any findings. */
 export function inWords(plan, goal, everyScore) {
   if (goal.kind === "profiles") return [effects(plan)];
-  return [(everyScore ? neededForAll : needed)(plan, goal), learning(plan, goal)];
+  return [(everyScore ? neededForAll : needed)(plan, goal), learning(plan, goal, everyScore)];
 }

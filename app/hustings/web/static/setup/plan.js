@@ -47,6 +47,7 @@ export function planner(api, between) {
     const asked = JSON.stringify([body, everyScore]);
     if (latest === asked) return;
     latest = asked;
+    if (!headline.querySelector(".figure")) show(hint("Working it out…"));
     element.ariaBusy = true;
     await sleep(0.2);
     if (latest !== asked) return;

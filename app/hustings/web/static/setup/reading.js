@@ -1,7 +1,7 @@
 // How the service read a file, and the form that tells it to read it otherwise.
 
 import { field, fill, h, select } from "../shared/dom.js";
-import { button } from "./controls.js";
+import { button, checkbox, folded } from "./controls.js";
 
 /** The parameters that are not a column's name: their labels, their kinds and any hint. */
 const SETTINGS = {
@@ -19,7 +19,18 @@ const COLUMN_LABELS = {
   id_column: "Column of ids",
   ignore: "Column to ignore",
   fill_down: "Column with merged cells",
+  items: "Columns of the options shown",
+  ranks: "Columns of first place, second place and so on",
 };
+/** Those that take several columns. */
+const SEVERAL = ["items", "ranks"];
+
+/** A refusal may end by naming the rarer layouts' parameters, which are then offered folded away. */
+const RARER = / Other layouts take --[^.]*\./;
+const rarerIn = (text) =>
+  (text.match(RARER)?.[0].match(/(?<=--)[a-z-]+/g) ?? []).flatMap((flag) =>
+    flag === "best" ? ["best", "worst"] : flag.replaceAll("-", "_"),
+  );
 
 /** What the form calls a parameter, then its kind if it is not a column, and any hint. */
 const describe = (name) =>
@@ -29,6 +40,7 @@ const describe = (name) =>
 export const withLabels = (text) =>
   text
     .replace(/ In the API: .*$/, "")
+    .replace(RARER, "")
     .replace(/`--([a-z-]+)[^`]*`/g, (_, flag) => `“${describe(flag.replaceAll("-", "_"))[0]}”`);
 
 /** A reading's sentences, and its warnings. */
@@ -44,6 +56,15 @@ function control(name, columns, value) {
     const box = h("input", { type, checked: Boolean(value) });
     return [h("label", { class: "check" }, box, label), () => box.checked || undefined];
   }
+  if (SEVERAL.includes(name)) {
+    const boxes = columns.map((column) => checkbox(column, { checked: value?.includes(column) }));
+    const ticked = () => columns.filter((_, place) => boxes[place].box.checked);
+    const shown = boxes.map(({ element }) => element);
+    return [
+      h("div", { role: "group", "aria-label": label }, h("b", null, label), shown),
+      () => (ticked().length ? ticked() : undefined),
+    ];
+  }
   const entries = [["", "Not chosen"], ...columns.map((column) => [column, column])];
   const input = type ? h("input", { type, value }) : select({}, entries, value);
   return [field(label, input, hint), () => input.value || undefined];
@@ -57,17 +78,20 @@ export function fileReader(act, send) {
   const element = h("div", { class: "stack tight", hidden: true });
   let latest;
 
-  function offer(names, columns) {
+  function offer(names, columns, rarer = []) {
     const { file, query } = latest;
-    const controls = [...new Set([...Object.keys(query), ...names])].map((name) => [
+    const controls = [...new Set([...Object.keys(query), ...names, ...rarer])].map((name) => [
       name,
       ...control(name, columns, query[name]),
     ]);
     const chosen = () => controls.map(([name, , value]) => [name, value()]).filter(([, value]) => value);
     const again = act(() => read(file, Object.fromEntries(chosen())));
+    const part = (isRare) =>
+      controls.filter(([name]) => rarer.includes(name) === isRare).map(([, shown]) => shown);
     fill(
       element,
-      controls.map(([, shown]) => shown),
+      part(false),
+      rarer.length > 0 && folded("Other layouts", h("div", { class: "stack tight" }, part(true))),
       h("div", null, button("Read it again", again)),
     );
     element.hidden = !controls.length;
@@ -79,7 +103,7 @@ export function fileReader(act, send) {
     try {
       return await send(file, query);
     } catch (error) {
-      offer(error.parameters ?? [], error.columns ?? []);
+      offer(error.parameters ?? [], error.columns ?? [], rarerIn(error.message));
       error.message = withLabels(error.message);
       throw error;
     }

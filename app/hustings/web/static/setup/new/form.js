@@ -46,6 +46,11 @@ export class StudyForm {
     return this.hasAttributes ? undefined : this.options.file()?.upload;
   }
 
+  /** Makes creating safe to repeat. The request does not hold an `upload`, so this tells one from another. */
+  get repeatKey() {
+    return [this.key, this.upload?.size, this.upload?.lastModified].filter(Boolean).join("-");
+  }
+
   get followsAdvice() {
     return !WAY_OF_ASKING.some((name) => this.edited.has(name));
   }
@@ -124,6 +129,7 @@ export class StudyForm {
       ...this.counts(),
       attributes,
       candidate_fields: ["features", "context"].filter((name) => candidates[0]?.[name]),
+      embed: !attributes && this.options.embeds(),
       ask: this.edited.has("ask") && !attributes ? ask : undefined,
       margin: (!attributes && margin) || USUAL_MARGIN,
     });

@@ -7,6 +7,7 @@ import { candidatesIn, LINES_HINT, OPTION_COLUMNS, PROMPT_COLUMNS, readPrompts }
 import { fileReader, readingNotes } from "../reading.js";
 
 const LARGE = 2 ** 24; // bytes
+const LONG_LIST = 50; // options. Fewer are better asked about one by one.
 
 const FORMATS = {
   options: "Plain text, or a table (CSV, Excel, JSON or Parquet) with columns such as text, image and cost.",
@@ -42,7 +43,7 @@ function summary({ name, candidates, contexts, reading }) {
  * `contents()` gives the `candidates` and `contexts`, and the element sends an `input` event when they change.
  * `fit(wantsModels)` asks for a file of responses instead. `file` is what the service read of an earlier one.
  */
-export function optionsInput(api, { text, isForLater } = {}, file = null) {
+export function optionsInput(api, { text, isForLater, embed } = {}, file = null) {
   let fromFile = file;
   let wantsModels = false;
   let hasChosen = false; // a file that can be read again, which none can after a reload
@@ -54,12 +55,24 @@ export function optionsInput(api, { text, isForLater } = {}, file = null) {
   const later = checkbox("Start without options, to import past votes or collect ideas", {
     checked: isForLater,
   });
+  const meaning = checkbox(
+    "Let options that say similar things share their answers. It takes fewer people, but scores are then a language model’s predictions",
+    { checked: embed },
+  );
   const { outcome, act } = actions();
+  const contents = () => ({
+    candidates: fromFile?.candidates ?? (wantsModels ? [] : candidatesIn(area.value)),
+    contexts: fromFile?.contexts ?? [],
+  });
 
   function fit(isForModels) {
     wantsModels = isForModels;
     pasted.hidden = Boolean(fromFile) || wantsModels;
     later.element.hidden = Boolean(fromFile || (!wantsModels && area.value.trim())) && !later.box.checked;
+    const { candidates, contexts } = contents();
+    const isPlain = ({ text, features, context }) => text && !features && !context;
+    meaning.element.hidden =
+      contexts.length > 0 || candidates.length < LONG_LIST || !candidates.every(isPlain);
     fill(formats, FORMATS[wantsModels ? "models" : "options"]);
   }
 
@@ -115,17 +128,16 @@ export function optionsInput(api, { text, isForLater } = {}, file = null) {
     outcome,
     reader.element,
     later.element,
+    meaning.element,
   );
 
   show();
   return {
     element,
     fit,
-    read: () => ({ text: area.value, isForLater: later.box.checked }),
+    read: () => ({ text: area.value, isForLater: later.box.checked, embed: meaning.box.checked }),
     file: () => fromFile,
-    contents: () => ({
-      candidates: fromFile?.candidates ?? (wantsModels ? [] : candidatesIn(area.value)),
-      contexts: fromFile?.contexts ?? [],
-    }),
+    embeds: () => meaning.box.checked && !meaning.element.hidden,
+    contents,
   };
 }

@@ -3,6 +3,7 @@
 import { persist } from "../../shared/api.js";
 import { announceRetry, fill, h } from "../../shared/dom.js";
 import { actions, button, card, folded, hint, studyApi, studyLink, unfoldInvalid } from "../controls.js";
+import { intend } from "../intention.js";
 import { plain } from "../plain-words.js";
 import { planner } from "../plan.js";
 import { preview } from "../preview.js";
@@ -11,6 +12,8 @@ import { loadSchema } from "../settings/schema.js";
 import { discardDraft, loadDraft } from "./draft.js";
 import { StudyForm } from "./form.js";
 import { GOALS } from "./goals.js";
+
+const SLOW = 600; // seconds, since the service may have to fetch a model and embed the options
 
 /** `refresh` draws the page again. */
 export async function createPage(api, refresh) {
@@ -28,6 +31,7 @@ export async function createPage(api, refresh) {
 
   async function update() {
     form.fit();
+    fill(outcome);
     restore.hidden = form.followsAdvice;
     statistics.hidden = !statistics.querySelector(":enabled");
     try {
@@ -50,17 +54,20 @@ export async function createPage(api, refresh) {
   }
 
   const create = act(async () => {
-    const options = { body: await form.study(), query: { idempotency_key: form.key } };
+    const options = { body: await form.study(), query: { idempotency_key: form.repeatKey }, seconds: SLOW };
     const send = () => api.call("POST", "studies", options);
     // With the key, it is safe to repeat when a reply is lost.
     const study = await persist(() => send().catch(onlyLostReplies), announceRetry);
-    if (form.upload) await fillOrDelete(studyApi(api, study.id), form.upload);
+    if (form.upload) await fillOrDelete(api, study, form.upload);
+    const { goal, annotators } = form.goal.read();
+    intend(study, { annotators, needsEveryScore: GOALS[goal].needsEveryScore });
     discardDraft();
     location.hash = studyLink(study);
   });
   const tryOut = act(async () => {
-    const body = await form.study();
-    preview(await api.call("POST", "plan/ballot", { body: { ...body, name: body.name || "Your study" } }));
+    const study = await form.study();
+    const body = { ...study, name: study.name || "Your study" };
+    preview(await api.call("POST", "plan/ballot", { body, seconds: SLOW }));
   });
   const startOver = () => {
     if (!confirm("Clear the whole form?")) return;
@@ -115,11 +122,13 @@ export async function createPage(api, refresh) {
   ];
 }
 
-async function fillOrDelete(api, body) {
+/** A `study` that has options is not new: a copy of this tab made it, and it may have answers by now. */
+async function fillOrDelete(root, study, body) {
+  const api = studyApi(root, study.id);
   try {
     await api.call("POST", "/candidates/file", { body, seconds: 3600 });
   } catch (error) {
-    await api.call("DELETE", "");
+    if (!study.candidate_count) await api.call("DELETE", "");
     throw new Error(withLabels(error.message));
   }
 }

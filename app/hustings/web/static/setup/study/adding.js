@@ -33,10 +33,8 @@ async function add(live, candidates) {
 function linesForm(live) {
   const area = h("textarea", { rows: 4, required: true, dir: "auto" });
   const send = async () => {
-    const outcome = await add(
-      live,
-      candidatesIn(area.value, live.progress.candidates + live.progress.retired),
-    );
+    const earlier = await live.api.all("/candidates", "candidates");
+    const outcome = await add(live, candidatesIn(area.value, earlier));
     area.value = "";
     return outcome;
   };

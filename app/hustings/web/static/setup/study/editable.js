@@ -4,16 +4,17 @@ import { fill, h } from "../../shared/dom.js";
 import { actions, button, named } from "../controls.js";
 
 /**
- * `view()` gives its `name`, its `content`, and `isFixed` if it cannot be corrected. `editor(act, done)` gives
- * the form's `fields`, how to `save` them, and any further `buttons`, which call `done` to leave the form.
+ * `view()` gives its `name`, its `content`, anything `below` that, and `isFixed` if it cannot be corrected.
+ * `editor(act, done)` gives the form's `fields`, how to `save` them, and any further `buttons`, which call
+ * `done` to leave the form.
  */
 export function editable(view, editor) {
   const item = h("li");
 
   function show() {
-    const { name, content, isFixed } = view();
+    const { name, content, below, isFixed } = view();
     const correct = !isFixed && named(button("Edit", edit), name);
-    fill(item, content, correct);
+    fill(item, content, correct, below);
     item.tabIndex = -1;
     return correct || item;
   }

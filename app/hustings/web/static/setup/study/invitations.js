@@ -1,12 +1,12 @@
-// Personal links: making them, and getting them again at any time.
+// Personal links: getting them at any time, and replacing them.
 
-import { field, h } from "../../shared/dom.js";
-import { counted } from "../../shared/format.js";
+import { fill, h } from "../../shared/dom.js";
+import { people } from "../../shared/format.js";
 import { download } from "../../shared/saving.js";
-import { actionForm, actions, button, card, copyButton, lines, named, submitButton } from "../controls.js";
+import { actions, button, card, copyButton, named } from "../controls.js";
 import { listing, searchBox } from "../listing.js";
+import { invitationForm, inviteAll } from "./inviting.js";
 
-const BATCH = 1000;
 const SHOWN = 8;
 
 /** `reload()` lists the links again. */
@@ -47,12 +47,33 @@ export async function invitationsCard(live) {
   });
   const save = (label, name, query, kind) => {
     const get = () => api.call("GET", "/invitations.csv", { query, read: "blob" });
-    return button(
-      label,
-      act(async () => download(await get(), `${study.name} ${name}.csv`)),
-      kind,
-    );
+    const onclick = act(async () => {
+      download(await get(), `${study.name} ${name}.csv`);
+      mend((await api.all("/invitations", "invitations", query)).filter(({ url }) => !url));
+    });
+    return button(label, onclick, kind);
   };
+  const missing = h("div", { class: "notice", role: "status", hidden: true });
+
+  /** Offer new links to the `unshown`, so that nobody is sent a message without one. */
+  function mend(unshown) {
+    const replace = act(async () => {
+      if (!confirm("Give them new links? Their old ones stop working at once.")) return null;
+      const names = unshown.map(({ annotator }) => annotator);
+      await inviteAll(api, names, true);
+      mend([]);
+      await list.reload();
+      return "They have new links. Download the file again.";
+    });
+    const cause = "Theirs were made under an earlier admin key or version: they work, but cannot be shown.";
+    missing.hidden = !unshown.length;
+    fill(
+      missing,
+      h("p", null, `That file has no link for ${people(unshown.length)}. ${cause}`),
+      h("div", null, button("Give them new links", replace)),
+    );
+  }
+
   const downloads = [
     save("Download all links", "links", {}, "primary"),
     save("Only those yet to answer", "reminders", { answered: false, excluded: false }),
@@ -61,6 +82,7 @@ export async function invitationsCard(live) {
     "div",
     { class: "stack tight ruled" },
     h("div", { class: "cluster" }, downloads),
+    missing,
     outcome,
     search.element,
     list.element,
@@ -76,39 +98,7 @@ export async function invitationsCard(live) {
       ? "Optional: each answers as one named person."
       : "This study takes answers only through these.";
   return {
-    element: card("Personal links", about, invitationForm(live, list.reload), made),
+    element: card("Personal links", about, await invitationForm(live, list.reload), made),
     reload: list.reload,
   };
-}
-
-function invitationForm(live, invited) {
-  const groups = Object.keys(live.study.annotator_fields);
-  const names = h("textarea", { rows: 3, required: true, dir: "auto" });
-
-  /** Columns that are pasted from a spreadsheet come with tabs between them. */
-  function person(line) {
-    const [annotator, ...categories] = line.split("\t").map((cell) => cell.trim());
-    const fields = groups.map((name, place) => [name, categories[place]]).filter(([, category]) => category);
-    return [annotator, fields.length ? { annotator, fields: Object.fromEntries(fields) } : annotator];
-  }
-
-  async function invite() {
-    const everyone = [...new Map(lines(names.value).map(person)).values()];
-    try {
-      for (let start = 0; start < everyone.length; start += BATCH) {
-        const body = { annotators: everyone.slice(start, start + BATCH), replace: false };
-        await live.api.call("POST", "/invitations", { body });
-      }
-    } finally {
-      await Promise.all([invited(), live.recount()]);
-    }
-    names.value = "";
-    return `${counted(everyone.length, "link")} ready. Earlier links work as before.`;
-  }
-
-  const columns = groups.length
-    ? ` To say which group they are in, paste further columns from a spreadsheet: ${groups.join(", ")}.`
-    : "";
-  const about = `One name or address to a line. Nothing is sent to them.${columns}`;
-  return actionForm(invite, field("People to invite", names, about), submitButton("Make links"));
 }

@@ -2,7 +2,7 @@
 
 import { field, h, tableRow } from "../../shared/dom.js";
 import { clipped } from "../../shared/format.js";
-import { button, card, dataTable, folded, hint } from "../controls.js";
+import { button, card, dataTable, hint } from "../controls.js";
 import { listing, searchBox } from "../listing.js";
 import { addingCard } from "./adding.js";
 import { editable } from "./editable.js";
@@ -105,14 +105,7 @@ function entry(live, candidate) {
     const words = candidate.text ?? (candidate.image_url ? "" : candidate.id);
     const area = h("textarea", { dir: "auto" }, words);
     const picture = h("input", { type: "url", value: candidate.image_url });
-    const [prompt, response] = [h("input", { dir: "auto" }), h("textarea", { rows: 5, dir: "auto" })];
-    const hasResponses = live.study.kind === "list" && live.progress.contexts > 0;
-    const replacing = h(
-      "div",
-      { class: "stack tight" },
-      field("Id of the prompt", prompt),
-      field("New response", response),
-    );
+    const isModel = live.study.kind === "list" && live.progress.contexts > 0;
     const removal = (question, withdraw) =>
       act(async () => {
         if (!confirm(question)) return;
@@ -123,17 +116,15 @@ function entry(live, candidate) {
       });
     return {
       fields: [
-        field("Wording", area),
-        hasResponses
-          ? folded("Replace one of its responses", replacing)
-          : field("Link to a picture", picture),
+        isModel
+          ? field("Name", area, "Its responses are under each prompt.")
+          : [field("Wording", area), field("Link to a picture", picture)],
         termFields(candidate),
       ],
       async save(entries) {
         const body = {
           text: area.value.trim() || null,
           image_url: picture.value || null,
-          responses: prompt.value ? { [prompt.value]: response.value } : undefined,
           ...termsIn(entries),
         };
         if (!body.text && !body.image_url) throw new Error("An option needs words or a picture.");

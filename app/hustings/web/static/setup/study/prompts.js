@@ -1,10 +1,12 @@
-// A study's prompts: seeing and correcting them and their tags.
+// A study's prompts: seeing and correcting them, their tags and their responses.
 
 import { field, h } from "../../shared/dom.js";
 import { clipped } from "../../shared/format.js";
 import { card, hint, lines } from "../controls.js";
 import { listing, searchBox } from "../listing.js";
 import { editable } from "./editable.js";
+import { messageInput } from "./message.js";
+import { responsesTo } from "./responses.js";
 
 export async function promptsCard(live) {
   const search = searchBox("Search prompts and tags", () => list.reload());
@@ -14,7 +16,7 @@ export async function promptsCard(live) {
       const { contexts, next } = await live.api.call("GET", "/contexts", { query });
       return { entries: contexts.filter(({ id, text, tags }) => search.finds(id, text, ...tags)), next };
     },
-    draw: (context) => entry(live.api, context),
+    draw: (context) => entry(live, context),
     into: h("ul", { class: "entries" }),
     step: 10,
     empty: "There are none.",
@@ -25,7 +27,7 @@ export async function promptsCard(live) {
   return element;
 }
 
-function entry(api, context) {
+function entry({ api, study }, context) {
   function view() {
     const name = clipped(context.text, 160);
     const facts = [
@@ -35,29 +37,23 @@ function entry(api, context) {
     ]
       .filter(Boolean)
       .join(" · ");
-    return { name, content: h("div", null, h("p", { dir: "auto" }, name), facts && hint(facts)) };
+    return {
+      name,
+      content: h("div", null, h("p", { dir: "auto" }, name), facts && hint(facts)),
+      below: study.kind === "list" && responsesTo(api, context.id),
+    };
   }
 
   function editor() {
-    const turns = context.turns ?? [{ content: context.text }];
-    const areas = turns.map(({ content }) =>
-      h("textarea", { rows: 4, dir: "auto", required: true }, content),
-    );
+    const message = messageInput(context, { rows: 4, required: true });
     const tags = h("textarea", { rows: 2, dir: "auto" }, context.tags.join("\n"));
     return {
-      fields: [
-        turns.map(({ role }, place) => field(role ? `Turn ${place + 1}: ${role}` : "Wording", areas[place])),
-        field("Tags", tags, "One to a line."),
-      ],
+      fields: [message.fields, field("Tags", tags, "One to a line.")],
       async save() {
-        const edited = context.turns?.map(({ role }, place) => ({ role, content: areas[place].value }));
-        const body = { text: edited ?? areas[0].value, tags: lines(tags.value) };
+        const body = { text: message.read(), tags: lines(tags.value) };
         await api.call("PATCH", `/contexts/${encodeURIComponent(context.id)}`, { body });
-        Object.assign(context, {
-          text: areas.map(({ value }) => value).join("\n"),
-          turns: edited,
-          tags: body.tags,
-        });
+        message.keep();
+        context.tags = body.tags;
       },
     };
   }

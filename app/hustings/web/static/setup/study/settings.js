@@ -2,6 +2,7 @@
 
 import { h } from "../../shared/dom.js";
 import { actionForm, actions, button, card, submitButton } from "../controls.js";
+import { forgetIntention } from "../intention.js";
 import { settingFields } from "../settings/fields.js";
 import { applies } from "../settings/schema.js";
 import { sampleCard } from "./sample.js";
@@ -94,6 +95,7 @@ function deletionCard(live) {
   const remove = act(async () => {
     if (!confirm(`Delete “${live.study.name}” and all its answers, for good?`)) return;
     await live.remove();
+    forgetIntention(live.study);
     location.hash = "";
   });
   return card(

@@ -13,6 +13,7 @@ import {
   hint,
   submitButton,
 } from "../controls.js";
+import { intend, intentionOf } from "../intention.js";
 import { planner, USUAL_PEOPLE } from "../plan.js";
 import { invitationsCard } from "./invitations.js";
 
@@ -122,7 +123,12 @@ function qrCode({ api, study }) {
 }
 
 function planCard(live) {
-  const people = h("input", { type: "number", min: 1, max: 1e9, oninput: replan });
+  const { annotators: value, needsEveryScore } = intentionOf(live.study);
+  const oninput = () => {
+    intend(live.study, { annotators: people.value });
+    replan();
+  };
+  const people = h("input", { type: "number", min: 1, max: 1e9, value, oninput });
   const asking = field("People you can ask", people);
   const plan = planner(live.root, asking);
 
@@ -132,11 +138,11 @@ function planCard(live) {
     const annotators = Number((people.validity.valid && people.value) || people.placeholder);
     const candidates = study.attributes ? undefined : progress.candidates;
     // Among attributes it is for their effects, whatever options are listed or wanted.
-    plan.update(study.attributes ? { ...study, top: 1 } : study, {
-      annotators,
-      candidates,
-      contexts: progress.contexts,
-    });
+    plan.update(
+      study.attributes ? { ...study, top: 1 } : study,
+      { annotators, candidates, contexts: progress.contexts },
+      needsEveryScore ?? Boolean(study.committee_size),
+    );
   }
 
   if (live.study.kind === "directions") return null;
