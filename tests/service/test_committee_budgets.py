@@ -61,7 +61,7 @@ def test_rivals_are_never_chosen_together_but_can_be_evaluated(projects):
     assert "'c0' and 'c5' share" in committee(projects, members=["c0", "c5"])["warnings"][0]
     dear = committee(projects, members=["c0", "c1"], budget=0.5)
     assert (dear["cost"], dear["top_by_welfare"]["members"]) == (0.9, ["c1", "c2"])
-    assert "They cost 0.9, and the `budget` is 0.5" in dear["warnings"][0]
+    assert "They cost 0.9, and the budget is 0.5" in dear["warnings"][0]
     assert committee(projects, members=["c0"], budget=0)["top_by_welfare"] is None
 
 
@@ -72,9 +72,9 @@ def test_rivals_are_never_chosen_together_but_can_be_evaluated(projects):
         ({"budget": -1}, 422, "budget"),
         ({"budget": "nan"}, 422, "budget"),
         ({"budget": 0.8, "keep": ["c0", "c1"]}, 422, "They cost 0.9"),
-        ({"keep": ["c0", "c5"]}, 422, "share an `exclusive` label"),
+        ({"keep": ["c0", "c5"]}, 422, "share an exclusive label"),
         ({"size": 6}, 422, "allow only 5"),
-        ({"budget": 0.1, "min_welfare": 0.3}, 409, "within the `budget`"),
+        ({"budget": 0.1, "min_welfare": 0.3}, 409, "within the budget"),
     ],
 )
 def test_an_impossible_budget_is_refused_with_its_cause(projects, params, status, cause):
