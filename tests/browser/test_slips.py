@@ -16,7 +16,7 @@ from tests.browser.visiting import (
     press,
     stored,
 )
-from tests.support.driving import ok
+from tests.support.driving import ok, options
 
 OFFLINE = "ERR_INTERNET_DISCONNECTED"
 
@@ -162,7 +162,7 @@ def test_a_reason_is_typed_without_voting_and_can_be_changed_alone(visit, sqlite
     expect(box).to_have_value("")
     box.press("Backspace")
     press(page, "Back")
-    expect(box).to_have_value("a b 1 s")
+    expect(box).to_have_value("a b 1 s ")
     expect(page.locator("button.option[aria-current]")).to_have_count(1)
     box.fill("Shorter")
     press(page, "Keep my answer")
@@ -187,3 +187,38 @@ def test_more_reasons_than_fit_in_one_request_are_all_sent(visit, sqlite_study):
     page.evaluate("dispatchEvent(new Event('online'))")
     headed(page, "Thank you")
     assert stored(study, "reason") == ["理" * 1_000] * 23
+
+
+def test_a_pasted_reason_cannot_stop_the_answers_from_being_saved(visit, sqlite_study):
+    study = sqlite_study(reasons=True, questions_per_ballot=2)
+    page = visit(link(study))
+    at_question(page, 1)
+    page.evaluate(r'document.querySelector("textarea").value = "From\0 a file\ud83d 👍"')
+    given = answer(page, 1, 2)
+    headed(page, "Thank you")
+    assert (stored(study), stored(study, "reason")) == (given, ["From a file 👍", ""])
+
+
+def test_a_half_written_reason_outlasts_going_back(visit, sqlite_study):
+    page = visit(link(sqlite_study(reasons=True)))
+    box = page.get_by_label("Your reason (optional)")
+    answer(page, 1)
+    at_question(page, 2)
+    box.fill("Half a thought")
+    press(page, "Back")
+    at_question(page, 1)
+    expect(box).to_have_value("")
+    press(page, "Keep my answer")
+    at_question(page, 2)
+    expect(box).to_have_value("Half a thought")
+
+
+def test_the_key_for_skipping_picks_no_member_of_a_large_committee(visit, sqlite_study):
+    study = sqlite_study(candidates=options(22), questions_per_ballot=1)
+    ok(study.request("POST", "/audits", {"members": [each["id"] for each in options(20)]}))
+    page = visit(link(study))
+    for number in 1, 2:
+        at_question(page, number)
+        page.keyboard.press("s")
+    headed(page, "Thank you")
+    assert stored(study) == ["skip", "skip"]

@@ -22,9 +22,12 @@ const UNASKED = { choice: "skip" };
  * takes each answer as soon as it is given: it is an `Outbox`, or has the members of one that are used here.
  */
 export async function askAll(ballot, sheet, show, place = sheet.answered) {
+  const reasons = []; // by place, so that what has been written outlasts going back
   while (place < ballot.questions.length) {
     const canGoBack = place > 0 && sheet.canChange(place - 1) && !hasWithdrawn(ballot.questions[place - 1]);
-    const past = { earlier: sheet.answerAt(place), canGoBack };
+    const earlier = sheet.answerAt(place);
+    reasons[place] ??= reasonBox(ballot, earlier);
+    const past = { earlier, canGoBack, reason: reasons[place] };
     const outcome = await sheet.during(ask(ballot, place, past, show));
     if (outcome !== BACK && outcome !== KEEP) {
       sheet.put(place, outcome);
@@ -35,11 +38,10 @@ export async function askAll(ballot, sheet, show, place = sheet.answered) {
 }
 
 /** Resolves to the answer, or to BACK or KEEP. */
-async function ask(ballot, place, { earlier, canGoBack }, show) {
+async function ask(ballot, place, { earlier, canGoBack, reason }, show) {
   const question = ballot.questions[place];
   const type = await loadType(question.type);
   if (hasWithdrawn(question) && !type.leavesOutWithdrawn) return earlier ? KEEP : UNASKED;
-  const reason = reasonBox(ballot, earlier);
   return new Promise((resolve, reject) => {
     const start = () => {
       let screens = 0;

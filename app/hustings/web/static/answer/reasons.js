@@ -14,7 +14,8 @@ export function reasonBox({ max_reason_length: longest }, earlier) {
     earlier?.reason,
   );
   const addTo = (answer) => {
-    const reason = box.value.trim();
+    // Pasted text may hold what the service refuses, and with it would refuse every answer on the ballot.
+    const reason = box.value.replace(/[\0\p{Cs}]/gu, "").trim();
     return reason ? { ...answer, reason } : withoutReason(answer);
   };
   return {

@@ -9,6 +9,9 @@ import { isLong, letterAt, letteredCard, optionBody } from "../options.js";
 import { mirrored } from "../scales.js";
 import { say } from "../words.js";
 
+/** The keys for "Keep my answer" and "Skip", which a large committee's letters reach. */
+const TAKEN = ["K", "S"];
+
 export async function ask({ question, ballot, earlier, screen }) {
   const { options, against } = question;
   const picked = await screen((give) => draw(options, give), {
@@ -33,7 +36,7 @@ function draw(options, give) {
       choice(
         give,
         { pick: option.id },
-        [...numberKey(place), letterAt(place)],
+        [...numberKey(place), letterAt(place)].filter((key) => !TAKEN.includes(key)),
         kind,
         content(option, letterAt(place)),
       ),
