@@ -129,6 +129,15 @@ def test_add_checks_the_whole_file_and_can_go_on(study, monkeypatch):
     assert texts(study)[4:] == ["Rice", "Stew"]
 
 
+def test_add_refuses_a_file_that_numbers_other_prompts_from_the_start_again():
+    header = "prompt_id,prompt,model,response\n"
+    study = run(
+        "create", write("a.csv", header + "1,Why?,a,So\n1,Why?,b,No\n"), "--name", "M", "--id"
+    ).split()[0]
+    later = write("b.csv", header + "1,How?,c,Thus\n")
+    assert "'How?' in the file, but 'Why?' in the study" in failure("add", study, "--candidates", later)
+
+
 def test_every_result_prints_users_text_harmlessly():
     candidates = [{"id": f"[red]{number}\x9b", "text": f"{HOSTILE}{number}"} for number in range(4)]
     created = run("create", write("a.json", json.dumps({"name": HOSTILE, "candidates": candidates})))
