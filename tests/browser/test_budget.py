@@ -27,3 +27,12 @@ def test_a_budget_chooses_the_committee_where_options_have_costs(visit, sqlite_s
     spend("")
     expect(panel.locator(".members li")).to_have_count(3)
     expect(panel.get_by_label("How many options")).to_be_visible()
+
+
+def test_a_winner_that_costs_too_much_is_left_out_and_not_ruled_out(visit, sqlite_study):
+    study = sqlite_study(candidates=[each | {"cost": 3 - place} for place, each in enumerate(options(3))])
+    study.play(crowd(100, [0, 1, 2]))
+    page = opened(visit, study, choices="&budget=1")
+    expect(page.locator("#ranking .strong .name")).to_have_text(["Option 2"])
+    expect(page.locator("#ranking .key:not(.thin, .thick)")).to_have_text(["Chosen", "Left out"])
+    expect(page.locator("#verdict .sure")).to_contain_text("could take its place beats Option 2.")

@@ -47,6 +47,21 @@ def test_profiles_lead_with_effects_and_rank_every_possible_one(visit, sqlite_st
     assert_accessible(page)
 
 
+def test_groups_are_compared_on_a_level(visit, sqlite_study):
+    study = sqlite_study(kind="profiles", attributes=ATTRIBUTES, annotator_fields={"age": ["young", "old"]})
+    for age, liked in ("young", "Bolt"), ("old", "Acme"):
+        people = shoppers(30, lambda brand, _, liked=liked: int(brand == liked))
+        study.play({f"{age}-{name}": each for name, each in people.items()}, {"age": age})
+    page = opened(visit, study, PHONE)
+    page.get_by_label("Compare on").select_option(label="Brand: Bolt")
+    said = re.compile("Brand: Bolt scores from \N{MINUS SIGN}.* “old” to \\+.* “young”")
+    expect(page.locator("#groups .lead")).to_contain_text(said)
+    page.reload()
+    expect(page.get_by_label("Compare on")).to_have_value("Brand:Bolt")
+    page.get_by_label("Compare on").select_option(label="The overall leader")
+    expect(page.locator("#groups .lead")).to_contain_text("Price")
+
+
 def test_an_interaction_is_raised_and_nothing_then_claims_confidence(visit, sqlite_study):
     listed = [
         {"id": "cheap", "text": "The cheap one", "levels": {"Brand": "Acme", "Price": 800}},
@@ -79,7 +94,7 @@ def test_camps_no_camps_and_too_few_answers_are_told_apart(visit, sqlite_study):
     study.play(crowd(5, range(6), "first"))
     page = opened(visit, study)
     card = page.locator("#segments")
-    expect(card).to_contain_text("too few answers to tell")
+    expect(card).to_contain_text("too few answers to")
     study.play(crowd(400, range(6)))
     expect(card).to_contain_text("no distinct camps")
     expect(card.locator(".body")).not_to_contain_text(re.compile("Everyone|For|Against"))
@@ -138,9 +153,30 @@ def test_a_few_one_sided_people_are_counted_and_never_named(visit, sqlite_study)
     study.play(crowd(60, range(12)) | lazy)
     page, quality = opened(visit, study), study.get("/quality")
     card = page.locator("#quality")
-    expect(card).to_contain_text("2 always took one side")
+    expect(card).to_contain_text("2 for keeping to one side")
     expect(card).to_contain_text(f"Krippendorff's alpha is {quality['agreement']['alpha']:.2f}")
-    expect(card).not_to_contain_text(re.compile("No sign of side bias|Nobody flagged|lazy"))
+    expect(card).not_to_contain_text(re.compile("no sign of side bias|Nobody is flagged|lazy"))
+
+
+def test_one_person_s_answers_are_too_few_to_say_much(visit, sqlite_study):
+    study = sqlite_study(candidates=options(5), questions_per_ballot=10)
+    study.play(crowd(1, range(5)))
+    page = opened(visit, study)
+    expect(page.locator("#verdict .sure")).to_contain_text("too few answers to limit")
+    expect(page.locator("#quality .lead")).to_have_text("Nobody is flagged.")
+    for card in "committee", "segments":
+        assert page.locator(f"#{card} .body").inner_text().count("too few answers") == 1
+
+
+def test_tentative_camps_are_only_groups(visit, sqlite_study):
+    def doubt(route):
+        route.fulfill(json=route.fetch().json() | {"tentative": True})
+
+    page = opened(
+        visit, divided_town(sqlite_study), before=lambda page: page.route("**/v1/**/segments*", doubt)
+    )
+    expect(page.locator("#segments h3")).to_contain_text(["Group 1", "Group 2"])
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_attention_checks_are_counted(visit, sqlite_study):
@@ -151,7 +187,7 @@ def test_attention_checks_are_counted(visit, sqlite_study):
         return lambda question: {"choice": "left" if question["left"]["text"] == text else "right"}
 
     study.play({f"careful-{number}": choosing("Right") for number in range(9)} | {"lax": choosing("Wrong")})
-    expect(opened(visit, study).locator("#quality")).to_contain_text("9 passed and 1 failed.")
+    expect(opened(visit, study).locator("#quality")).to_contain_text("9 of 10 passed.")
 
 
 def test_a_study_that_seeks_a_committee_leads_with_it(visit, sqlite_study):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from hustings.presentation.units import POINTS
 from tests.browser.accessibility import assert_accessible, axe_findings, overflowing
 from tests.browser.visiting import html, site
 
@@ -19,6 +20,18 @@ def test_the_checks_find_poor_contrast_in_one_theme_and_a_line_that_is_too_wide(
         page = visit(address)
     assert [each.split(" at ")[0] for each in axe_findings(page)] == ["dark: color-contrast"]
     assert overflowing(page) == ["html"]
+
+
+def test_the_pages_write_scores_and_ranges_as_the_service_does(admin):
+    values = [number / 400 for number in range(-400, 401)]
+    written = admin().evaluate(
+        """async (values) => {
+            const { POINTS } = await import("./static/dashboard/units.js");
+            return values.map((each) => [POINTS.score(each), POINTS.span({ lower: each, upper: each })]);
+        }""",
+        values,
+    )
+    assert written == [[POINTS.score(each), POINTS.range(each, each)] for each in values]
 
 
 def test_a_request_that_hangs_is_given_up(admin):

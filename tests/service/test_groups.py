@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from tests.support.driving import by_scores, ok, options, refused
+from tests.support.driving import by_scores, ok, options, refused, side
 
 FIELDS = {"district": ["north", "south", "east", "isle", "moor"], "age": ["young", "old"]}
 
@@ -83,3 +83,50 @@ def test_what_the_study_lacks_is_refused_by_name(town, sqlite_study):
     assert "c9" in refused(town.request("GET", "/groups", candidate="c9"), 404, "candidate_not_found")
     assert "which groups" in refused(sqlite_study().request("GET", "/groups"), 422, "invalid_request")
     assert sqlite_study(annotator_fields=FIELDS).get("/groups")["headline"]["state"] == "waiting"
+
+
+def test_the_report_names_the_objective_and_says_which_leader_is_not_decided(sqlite_study):
+    study = sqlite_study(
+        candidates=options(3), annotator_fields={"age": FIELDS["age"]}, questions_per_ballot=3
+    )
+    settle(study, 150, 0, age="young")
+    settle(study, 11, 1, age="old")
+    study.play(
+        {f"other{number}": by_scores({"c0": 0, "c1": 1, "c2": 2}) for number in range(6)}, {"age": "old"}
+    )
+    page = study.request("GET", "/report", results="groups").text
+    assert ">Option 0</td>" in page and ">Option 1 (not decided)</td>" in page
+    assert "Ranked by “Fairest”" in study.request("GET", "/report", results="groups", objective="nash").text
+
+
+def test_groups_of_a_profiles_study_are_compared_on_a_level(sqlite_study, town):
+    attributes = [
+        {"name": "Rent", "levels": [800, 1200], "unit": "$"},
+        {"name": "Pets", "levels": ["y", "n"]},
+    ]
+    study = sqlite_study(kind="profiles", attributes=attributes, annotator_fields={"age": FIELDS["age"]})
+    for age, sign in ("young", -1), ("old", 1):
+
+        def answer(question, sign=sign):
+            left, right = (question[each]["profile"] for each in ("left", "right"))
+            return side(sign * (rent(left) - rent(right)))
+
+        study.play({f"{age}{number}": answer for number in range(40)}, {"age": age})
+    found = study.get("/groups", level="Rent:1200", key=study.viewer_key)
+    own = [study.get("/effects", where=f"age:{age}")["levels"][1] for age in FIELDS["age"]]
+    assert [each["score"] for each in found["groups"]] == own and own[0]["upper"] < 0 < own[1]["lower"]
+    assert study.get("/groups", level="Rent:$1,200")["groups"] == found["groups"]
+    assert found["candidate"] is None and found["headline"]["title"].startswith("“Rent: $1,200” scores from")
+    assert (
+        "\nage,young,40,Rent,1200," in study.request("GET", "/groups", level="Rent:1200", format="csv").text
+    )
+    assert "“Rent: $1,200” scores" in study.request("GET", "/report", level="Rent:1200").text
+
+    assert "'Rent:800'" in refused(study.request("GET", "/groups", level="Rent:5"), 422, "invalid_request")
+    both = study.request("GET", "/groups", level="Rent:800", candidate="c0")
+    assert "only one" in refused(both, 422, "invalid_request")
+    assert "profiles" in refused(town.request("GET", "/groups", level="Rent:800"), 422, "invalid_request")
+
+
+def rent(profile):
+    return next(line["value"] for line in profile if line["name"] == "Rent")

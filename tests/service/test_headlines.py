@@ -276,3 +276,10 @@ def test_a_range_is_rounded_outward_and_by_less_than_its_last_digit(lower, width
     start, end = (float(each) / units.factor for each in shown.split(" to "))
     for gain in lower - start, end - lower - width:
         assert -1e-4 <= gain / units.grain <= 1
+
+
+def test_a_leaderboard_is_sure_only_if_its_model_is_right(new_study):
+    study = new_study(candidates=options(2))
+    load(study, "winner,loser\n" + "c0,c1\n" * 300 + "c1,c0\n" * 30)
+    assert "if the model is right, it is ahead" in headline(study, "leaderboard")["evidence"]
+    assert "hold only if it is right" in study.request("GET", "/report").text

@@ -25,7 +25,7 @@ TEXTS = [
     "تدفئة المسبح",
     "+1, or\nnot",
 ]
-RESULTS = "ranking", "leaderboard", "committee", "segments", "groups", "moments", "quality"
+RESULTS = "ranking", "leaderboard", "committee", "spread", "segments", "groups", "moments", "quality"
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -189,6 +189,7 @@ def test_the_report_stands_alone_and_gives_nothing_away(study):
     assert re.findall("<h2>(.*)</h2>", page) == [
         "Ranking",
         "Something for everyone",
+        "Agreement and division",
         "Camps",
         "Groups",
         "Data quality",

@@ -1,4 +1,4 @@
-"""The route for comparing declared groups."""
+"""Routes for how opinion divides: between declared groups, and between people."""
 
 from typing import Annotated
 
@@ -8,7 +8,10 @@ from hustings.api import scopes
 from hustings.api.responses import NOT_MODIFIED, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.groups import groups
+from hustings.results.reports import report
+from hustings.results.spread import spread
 from hustings.schemas.groups import Groups, GroupsQuery
+from hustings.schemas.spread import Spread, SpreadQuery
 
 router = Router("results")
 
@@ -17,5 +20,13 @@ router = Router("results")
 async def get_groups(
     visit: CurrentVisit, request: Request, query: Annotated[GroupsQuery, Query()]
 ) -> Response:
-    """One candidate's score in each category of a declared field, and who leads there."""
+    """A candidate's or a level's score in each category of a declared field, and who leads there."""
     return send_report(request, await groups(visit, query))
+
+
+@router.get("/spread", scopes.VIEWER, fast=True, response_model=Spread, responses=NOT_MODIFIED)
+async def get_spread(
+    visit: CurrentVisit, request: Request, query: Annotated[SpreadQuery, Query()]
+) -> Response:
+    """Each candidate's welfare and its spread between annotators, and which clearly divide them."""
+    return send_report(request, await report(visit, spread, query))

@@ -22,6 +22,7 @@ ResultName = Literal[
     "effects",
     "shares",
     "committee",
+    "spread",
     "segments",
     "groups",
     "agreement",
@@ -35,7 +36,7 @@ RiskAversion = Annotated[float | None, typer.Option(help="ranking: by default 1.
 Top = Annotated[
     int | None, typer.Option(help="ranking, leaderboard: how many winners. By default the study's.")
 ]
-Limit = Annotated[int | None, typer.Option(help="ranking, moments: by default 1,000 candidates.")]
+Limit = Annotated[int | None, typer.Option(help="ranking, spread, moments: by default 1,000 candidates.")]
 Among = Annotated[
     Literal["listed", "all"] | None, typer.Option(help="ranking: the listed profiles, or all possible ones.")
 ]
@@ -49,6 +50,9 @@ Count = Annotated[
 Field = Annotated[str | None, typer.Option(help="groups: the field to compare by. By default the first.")]
 Candidate = Annotated[
     str | None, typer.Option(help="groups: what to compare them on. By default the leader.")
+]
+Level = Annotated[
+    str | None, typer.Option(metavar="ATTRIBUTE:LEVEL", help="groups: compare them on a level of profiles.")
 ]
 Model = Annotated[
     Literal["bradley_terry", "thurstone", "paired_linear", "cardinal"] | None,
@@ -105,6 +109,7 @@ def results(
     count: Count = None,
     field: Field = None,
     candidate: Candidate = None,
+    level: Level = None,
     model: Model = None,
     control: Control = None,
     source: Source = None,
@@ -165,6 +170,7 @@ def report(
     count: Count = None,
     field: Field = None,
     candidate: Candidate = None,
+    level: Level = None,
     model: Model = None,
     control: Control = None,
     source: Source = None,

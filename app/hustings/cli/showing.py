@@ -54,7 +54,8 @@ def as_text(shown: "Presentation[Any]") -> str:
 
 def _lines(shown: "Presentation[Any]") -> Iterator[str]:
     headline, tables = shown.stated, shown.tables()
-    yield _plain(f"{shown.heading}. {headline.basis}")
+    heading = ", ".join(filter(None, [shown.heading, shown.about.selection]))
+    yield _plain(f"{heading}. {headline.basis}")
     for table in tables:
         yield from ("", *_table(table))
     if tables and (legend := shown.legend()):
@@ -63,7 +64,8 @@ def _lines(shown: "Presentation[Any]") -> Iterator[str]:
     said = headline.title, headline.advice, headline.evidence, odds, *headline.notes
     yield from ("", *map(_plain, filter(None, said)))
     if explained := getattr(shown.result, "explained_lead", None):
-        yield f"For scores without that, give {' '.join(f'--control {each}' for each in explained.controls)}."
+        flags = " ".join(f"--control {each}" for each in explained.controls)
+        yield f"For scores without that, ask for the leaderboard with {flags}."
 
 
 def _plain(text: str) -> str:

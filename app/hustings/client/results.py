@@ -7,6 +7,7 @@ from hustings.client.paths import StudyOrId, study_path
 from hustings.schemas.groups import Groups
 from hustings.schemas.overview import Overview, ResultName
 from hustings.schemas.results import FileFormat
+from hustings.schemas.spread import Spread
 
 
 class ResultRoutes(Connection):
@@ -16,6 +17,10 @@ class ResultRoutes(Connection):
     def get_groups(self, study: StudyOrId, **query: Any) -> Groups:
         """`schemas.groups.GroupsQuery`."""
         return self._get(Groups, study_path(study, "groups"), query)
+
+    def get_spread(self, study: StudyOrId, **query: Any) -> Spread:
+        """`schemas.spread.SpreadQuery`."""
+        return self._get(Spread, study_path(study, "spread"), query)
 
     def download_result(
         self, study: StudyOrId, result: ResultName, file: IO[bytes], format: FileFormat, **query: Any

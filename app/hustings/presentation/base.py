@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from hustings.presentation.about import About
-from hustings.presentation.tables import Sheet, Table
+from hustings.presentation.tables import Scatter, Sheet, Table
 from hustings.presentation.units import POINTS, Units
 from hustings.presentation.words import (
     MINUS,
@@ -73,6 +73,10 @@ class Presentation(ABC, Generic[Shown]):
     @property
     def heading(self) -> str:
         return self.title
+
+    def scatter(self) -> Scatter | None:
+        """A chart to go above the tables."""
+        return None
 
     def sheet_legend(self) -> list[str]:
         """What the legend does not say of the sheets."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from hustings.presentation.base import Presentation
 from hustings.presentation.rendering import render
-from hustings.presentation.tables import Row, Table
-from hustings.presentation.units import digits_for
+from hustings.presentation.tables import Row, Scatter, Table
+from hustings.presentation.units import Units, digits_for
 from hustings.presentation.words import END_ISOLATE, ISOLATE, isolated, one_line
 
 MOST_ROWS = 100  # in an image, which must stay small enough for a browser's canvas
@@ -19,6 +19,7 @@ _TICKS = 5  # at most
 # In pixels. No font can be measured here, so text is given the room that a wide one needs.
 _WIDTH, _MARGIN, _LINE, _CHARACTER = 880, 28, 17, 7.6
 _LABELS, _PLOT, _PLOT_END, _FIGURE = 62, 372, 660, 722
+_SCATTER = {"x": 72, "width": 770, "height": 340}
 _LABEL_LENGTH = 100  # characters
 
 
@@ -41,21 +42,37 @@ class Axis:
         values = [value for each in alike for row in each.rows if row.mark for value in row.mark.values]
         if table.units is None or not values:
             return None
-        values += [0] * table.bars
+        return cls.over(values, table.units, table.bars)
+
+    @classmethod
+    def over(cls, values: Sequence[float], units: Units, from_zero: bool = False) -> "Axis":
+        values = [*values, *[0] * from_zero]
         start, end = min(values), max(values)
-        least = _TICKS * max(table.units.grain, 1e-12 * abs(end))
+        least = _TICKS * max(units.grain, 1e-12 * abs(end))
         if end - start < least:
-            start, end = (start, start + least) if table.bars and not start else (start - least, end + least)
+            start, end = (start, start + least) if from_zero and not start else (start - least, end + least)
         step = _round_step((end - start) / _TICKS)
-        units = replace(table.units, digits=digits_for(table.units.factor * step))
+        units = replace(units, digits=digits_for(units.factor * step))
         axis = cls(start, end, [])
         for count in range(math.ceil(start / step - 1e-9), math.floor(end / step + 1e-9) + 1):
             axis.ticks.append(Tick(axis.at(count * step), units.score(count * step), count == 0))
         return axis
 
+    def reversed(self) -> "Axis":
+        return Axis(self.end, self.start, [tick._replace(at=round(100 - tick.at, 2)) for tick in self.ticks])
+
     def at(self, value: float) -> float:
         """In percent of the plot's width, with room at the ends for a dot or a tick's label."""
         return round(7 + 86 * (value - self.start) / (self.end - self.start), 2)
+
+
+def scatter_with_axes(shown: Presentation[Any]) -> tuple[Scatter, Axis, Axis] | None:
+    """What the template draws, if the result has such a chart."""
+    if (scatter := shown.scatter()) is None:
+        return None
+    across = Axis.over([dot.x for dot in scatter.dots], scatter.units)
+    up = Axis.over([scatter.floor or 0, *(dot.y for dot in scatter.dots)], scatter.units.unsigned, True)
+    return scatter, across, up.reversed()  # an image's heights count from its top
 
 
 def _round_step(least: float) -> float:
@@ -93,6 +110,7 @@ class _Page:
 
     def __init__(self) -> None:
         self.y, self.texts, self.plots = float(_MARGIN), list[dict[str, Any]](), list[dict[str, Any]]()
+        self.scatters = list[dict[str, Any]]()
 
     def put(self, text: str, x: float, y: float, style: str = "plain", anchor: str = "start") -> None:
         self.texts.append({"text": text, "x": x, "y": y, "style": style, "anchor": anchor})
@@ -102,6 +120,11 @@ class _Page:
             self.y += _LINE * size
             self.put(line, _MARGIN, self.y, style)
         self.y += after
+
+    def scatter(self, drawn: tuple[Scatter, Axis, Axis]) -> None:
+        self.y += 2 * _LINE
+        self.scatters.append(_SCATTER | {"y": self.y, "drawn": drawn})
+        self.y += _SCATTER["height"] + 2 * _LINE
 
     def table(self, table: Table, axis: Axis) -> None:
         self.y += 14
@@ -150,6 +173,8 @@ def chart(shown: Presentation[Any], date: str) -> str:
     page.paragraph(f"{isolated(one_line(settings.name, 100))} · {shown.heading} · {date}", "soft")
     page.paragraph(headline.title, "title", 1.4)
     page.paragraph(headline.basis, "soft")
+    if drawn := scatter_with_axes(shown):
+        page.scatter(drawn)
     for table in tables:
         if axis := Axis.of(tables, table):
             page.table(table, axis)

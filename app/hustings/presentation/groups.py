@@ -1,20 +1,21 @@
-"""Declared groups, compared on one option."""
+"""Declared groups, compared on one option or one level."""
 
 from functools import cached_property
 
 from hustings.presentation.base import NO_ANSWERS, PREDICTED, Presentation
-from hustings.presentation.placed import mark
-from hustings.presentation.ranking import OBJECTIVES
-from hustings.presentation.tables import Row, Sheet, Table
+from hustings.presentation.ranking import OBJECTIVES, ranked_by
+from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.units import Units
-from hustings.presentation.words import UNKNOWN, confidence, counted, one_line, quoted
+from hustings.presentation.words import UNKNOWN, confidence, counted, one_line, quoted, sentences
+from hustings.schemas.effects import Effect
 from hustings.schemas.groups import Groups, GroupScore
 from hustings.schemas.ranking import RankedCandidate
 from hustings.schemas.results import Headline
 
-_FIELDS = (
-    *("field", "category", "annotators", "id", "text", "estimate", "lower", "upper"),
-    *("pointwise_lower", "pointwise_upper", "leader", "leader_decided"),
+_FIGURES = "estimate", "lower", "upper", "pointwise_lower", "pointwise_upper", "leader", "leader_decided"
+_EFFECT = (
+    "A level's score, in points, is the wins minus losses per 100 comparisons of an option that has it"
+    " with a random one."
 )
 _HIDDEN = (
     "A group is hidden if it has few people, or if comparing it with other results would single out a few."
@@ -25,7 +26,7 @@ class GroupsPresentation(Presentation[Groups]):
     name, title = "groups", "Groups"
 
     @cached_property
-    def scored(self) -> list[tuple[GroupScore, RankedCandidate]]:
+    def scored(self) -> list[tuple[GroupScore, RankedCandidate | Effect]]:
         groups = self.result.groups
         return [(each, each.score) for each in groups if each.score and each.score.estimate is not None]
 
@@ -39,11 +40,11 @@ class GroupsPresentation(Presentation[Groups]):
         notes += [f"{counted(result.unlisted, 'smaller group')} not listed."] * (result.unlisted > 0)
         if not result.answers:
             return self.say("waiting", NO_ANSWERS)
-        if not self.scored or result.candidate is None:
+        if not self.scored:
             return self.say("waiting", "No group can be shown yet.", notes=notes)
         ordered = sorted(self.scored, key=lambda each: each[1].estimate or 0)
         (low, lowest), (high, highest) = ordered[0], ordered[-1]
-        name, best = self.named([result.candidate]), units.score(highest.estimate)
+        name, best = self._subject(highest), units.score(highest.estimate)
         if low is high:
             return self.say("estimated", f"{name} scores {best} {_among(high)}.", notes=notes)
         if (worst := units.score(lowest.estimate)) == best:
@@ -54,6 +55,14 @@ class GroupsPresentation(Presentation[Groups]):
         title = f"{name} scores from {worst} {_among(low)} to {best} {_among(high)}."
         return self.say("estimated", title, evidence=evidence, notes=notes)
 
+    def _subject(self, score: RankedCandidate | Effect) -> str:
+        if isinstance(score, Effect):
+            return self.quoted([f"{score.attribute}: {score.text}"])
+        return self.named([score.id])
+
+    def basis(self) -> str:
+        return sentences(ranked_by(self.result.objective), super().basis())
+
     def tables(self) -> list[Table]:
         units, leaders = self.units, self._leaders()
         rows = [
@@ -63,9 +72,16 @@ class GroupsPresentation(Presentation[Groups]):
                     units.score(score.estimate),
                     units.range(score.lower, score.upper),
                     f"{group.annotators:,}",
-                    one_line(leaders.get(group.category, UNKNOWN), 60),
+                    _leader(group, leaders.get(group.category)),
                 ],
-                mark(score, True, score.promise == "on_average"),
+                Mark(
+                    score.estimate,
+                    score.lower,
+                    score.upper,
+                    score.pointwise_lower,
+                    score.pointwise_upper,
+                    predicted=_is_predicted(score),
+                ),
             )
             for group, score in self.scored
         ]
@@ -81,24 +97,39 @@ class GroupsPresentation(Presentation[Groups]):
 
     def sheets(self) -> list[Sheet]:
         result, leaders = self.result, self._leaders()
-        option = self.about.options([result.candidate]) if result.candidate else {}
+        option = (
+            self.about.options([result.candidate])[result.candidate]._asdict() if result.candidate else {}
+        )
         records = (
             vars(group)
-            | (vars(group.score) | option[group.score.id]._asdict() if group.score else {})
+            | (vars(group.score) | option if group.score else {})
             | {"field": result.field, "leader": leaders.get(group.category)}
             | {"leader_decided": group.category in leaders and bool(group.winner and group.winner.decided)}
             for group in result.groups
         )
-        return [Sheet.of(self.title, _FIELDS, records)]
+        subject = ("attribute", "level") if result.level else ("id",)
+        return [
+            Sheet.of(self.title, ("field", "category", "annotators", *subject, "text", *_FIGURES), records)
+        ]
 
     def legend(self) -> list[str]:
         result = self.result
         promise = f"Each group's range holds with {confidence(result.confidence)} confidence, by itself."
         return [
-            f"{OBJECTIVES[result.objective][1]} {self.support()}",
+            _EFFECT if result.level else f"{OBJECTIVES[result.objective][1]} {self.support()}",
             self.promise() if result.refuted else promise,
-            *[PREDICTED] * any(score.promise == "on_average" for _, score in self.scored),
+            *[PREDICTED] * any(_is_predicted(score) for _, score in self.scored),
         ]
+
+
+def _leader(group: GroupScore, name: str | None) -> str:
+    if name is None:
+        return UNKNOWN
+    return one_line(name, 60) + " (not decided)" * (not (group.winner and group.winner.decided))
+
+
+def _is_predicted(score: RankedCandidate | Effect) -> bool:
+    return isinstance(score, RankedCandidate) and score.promise == "on_average"
 
 
 def _among(group: GroupScore) -> str:

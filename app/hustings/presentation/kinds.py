@@ -14,6 +14,7 @@ from hustings.presentation.quality import QualityPresentation
 from hustings.presentation.ranking import RankingPresentation
 from hustings.presentation.segments import SegmentsPresentation
 from hustings.presentation.shares import SharesPresentation
+from hustings.presentation.spread import SpreadPresentation
 from hustings.schemas.agreement import Agreement
 from hustings.schemas.committee import Committee
 from hustings.schemas.effects import Effects, Shares
@@ -23,6 +24,7 @@ from hustings.schemas.quality import Quality
 from hustings.schemas.ranking import Moments, Ranking
 from hustings.schemas.results import Result
 from hustings.schemas.segments import Segments
+from hustings.schemas.spread import Spread
 
 PRESENTATIONS: dict[type[Result], type[Presentation[Any]]] = {
     Ranking: RankingPresentation,
@@ -31,6 +33,7 @@ PRESENTATIONS: dict[type[Result], type[Presentation[Any]]] = {
     Effects: EffectsPresentation,
     Shares: SharesPresentation,
     Committee: CommitteePresentation,
+    Spread: SpreadPresentation,
     Segments: SegmentsPresentation,
     Groups: GroupsPresentation,
     Moments: MomentsPresentation,

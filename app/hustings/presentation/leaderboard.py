@@ -19,6 +19,7 @@ _MEANINGS: dict[Model, str] = {
     "paired_linear": "A score is how much better than the average option people found it.",
     "cardinal": "A score is the option's mean rating minus the average, in steps of the scale.",
 }
+_MODELLED = "The scores and their ranges come from a model, and hold only if it is right."
 _FIELDS = (
     *("component", "rank", "id", "text", "estimate", "lower", "upper", "standard_error"),
     *("wins", "losses", "ties", "answers", "mean_rating", "unbounded"),
@@ -95,7 +96,7 @@ class LeaderboardPresentation(PlacedPresentation[Leaderboard]):
             return f"Going by each range on its own, {claim}."
         if running > size:
             return f"Going by the ranges, {claim}."
-        return f"With {confidence(self.result.confidence)} confidence, {claim}."
+        return f"With {confidence(self.result.confidence)} confidence, if the model is right, {claim}."
 
     def tables(self) -> list[Table]:
         size, tables = self.about.top, []
@@ -134,7 +135,7 @@ class LeaderboardPresentation(PlacedPresentation[Leaderboard]):
         return [Sheet.of(self.title, _FIELDS, map(vars, self.result.candidates)), *controls]
 
     def legend(self) -> list[str]:
-        lines = [_MEANINGS[self.result.model], self.promise(), *self.placing_legend()]
+        lines = [_MEANINGS[self.result.model], self.promise(), _MODELLED, *self.placing_legend()]
         if self._has_elo:
             lines.append("Elo is the same score around 1,000, where a gap of 400 means odds of 10 to 1.")
         if any(each.unbounded for each in self.result.candidates):

@@ -28,7 +28,8 @@ class PlacedPresentation(Presentation[Ordered]):
         rival = max(chances, key=chances.__getitem__)
         return sentences(
             f"The chance that {self.named([winner.id], 60)} is best is {chance(chances[winner.id])}.",
-            costs and _likely_cost(winner, units),
+            # Net of what explains its lead, the leader may be far behind.
+            costs and not self.result.explained_lead and _likely_cost(winner, units),
             chances[rival] > chances[winner.id] + _NEAR_TIE
             and f"Most likely best is {self.named([rival], 60)}, at {chance(chances[rival])}.",
         )
@@ -65,6 +66,12 @@ class PlacedPresentation(Presentation[Ordered]):
     def placing_legend(self) -> list[str]:
         chances = "Chances come from a model, and are no guarantee."
         return [USUAL] * self.shows_usual + [chances] * self.shows_chances
+
+
+def shared_ranks(candidates: Sequence[Placed]) -> list[int | None]:
+    """Of those that are listed best first. Equal scores share a rank, and no score has none."""
+    first = dict[float | None, int | None]({None: None})
+    return [first.setdefault(each.estimate, place) for place, each in enumerate(candidates, 1)]
 
 
 def mark(each: Placed, strong: bool, predicted: bool = False) -> Mark:

@@ -67,7 +67,7 @@ class QualityPresentation(Presentation[Quality]):
             alpha = (
                 ""
                 if agreement.alpha is None
-                else f" (Krippendorff's alpha is {Units(2).gap(agreement.alpha)})"
+                else f" (Krippendorff's alpha is {Units(2).gap(agreement.alpha)}, where 0 is chance)"
             )
             yield (
                 f"Two people give the same answer {percent(agreement.observed)} of the time{alpha}."

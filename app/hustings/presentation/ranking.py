@@ -4,7 +4,7 @@ from functools import cached_property
 
 from hustings.presentation.advice import advice
 from hustings.presentation.base import NO_ANSWERS, PREDICTED
-from hustings.presentation.placed import ALL_LEVEL, PlacedPresentation, mark
+from hustings.presentation.placed import ALL_LEVEL, PlacedPresentation, mark, shared_ranks
 from hustings.presentation.tables import Row, Sheet, Table
 from hustings.presentation.units import Units
 from hustings.presentation.words import amount, confidence, percent, sentences
@@ -23,11 +23,16 @@ OBJECTIVES: dict[Objective, tuple[str, str]] = {
         " An option's score is the support that would be as good if everyone gave the same.",
     ),
 }
+_TELLING = 1  # a bound on regret of over 100 points is half of the whole scale, and tells nobody anything
 _FIELDS = (
     *("rank", "id", "text", "estimate", "lower", "upper", "pointwise_lower", "pointwise_upper"),
     *("standard_error", "best_rank", "worst_rank", "chance_best", "chance_top"),
     *("spread", "spread_lower", "spread_upper", "promise", "chosen", "cost"),
 )
+
+
+def ranked_by(objective: Objective) -> str | None:
+    return None if objective == "welfare" else f"Ranked by “{OBJECTIVES[objective][0]}”."
 
 
 class RankingPresentation(PlacedPresentation[Ranking]):
@@ -67,10 +72,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         )
 
     def basis(self) -> str:
-        objective = self.result.objective
-        return sentences(
-            objective != "welfare" and f"Ranked by “{OBJECTIVES[objective][0]}”.", super().basis()
-        )
+        return sentences(ranked_by(self.result.objective), super().basis())
 
     def _outcome(self, winner: Winner, top: Top | None) -> tuple[State, str]:
         ranking, size = self.result, self.size
@@ -130,6 +132,12 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         return f"{subject} is not decided" + " yet" * (not self.result.refuted)
 
     def _evidence(self, winner: Winner, top: Top | None) -> str:
+        if self.in_points and winner.regret_bound > _TELLING:
+            return sentences(
+                "There are too few answers to limit how much better another option may be.",
+                self._ruled_out(top),
+            )
+
         def by(decision: Decision) -> str:
             return (
                 f" by more than {self.units.at_most(bound)}" if (bound := decision.regret_bound) > 0 else ""
@@ -140,7 +148,8 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             claim = f"nothing beats {self.named([winner.id], 60)}{by(winner)}."
         if top and top.ids != [winner.id]:
             rivals = "that could take its place" if self.passes_over else "left out"
-            claim = f"nothing {rivals} beats one of these{by(top)}. Likewise, {claim}"
+            chosen = "one of these" if len(top.ids) > 1 else self.named(top.ids, 60)
+            claim = f"nothing {rivals} beats {chosen}{by(top)}. Likewise, {claim}"
         lead = f"With {confidence(self.result.confidence)} confidence,"
         if winner.promise == "on_average":
             lead = "Going by predicted ranges, which hold only on average,"
@@ -174,13 +183,6 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             listed < self.result.possible if self.result.possible else listed == self.about.query.get("limit")
         )
 
-    def _ranks(self) -> list[int | None]:
-        """Equal scores share a rank."""
-        first = dict[float | None, int | None]({None: None})
-        return [
-            first.setdefault(each.estimate, place) for place, each in enumerate(self.result.candidates, 1)
-        ]
-
     def tables(self) -> list[Table]:
         ranking, running = self.result, self._running()[1]
         if ranking.winner is None:
@@ -191,7 +193,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         among = "chosen" if self.passes_over else f"top {self.size}"
         late, rows = set(ranking.catching_up), []
         for each, rank, cells in zip(
-            candidates, self._ranks(), self.cells(candidates, self.units), strict=True
+            candidates, shared_ranks(candidates), self.cells(candidates, self.units), strict=True
         ):
             option, is_predicted = options[each.id], each.promise == "on_average"
             tags = [among] * (each.id in chosen) + ["new"] * (each.id in late) + ["predicted"] * is_predicted
@@ -205,7 +207,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         chosen = set(ranking.top.ids if ranking.top else ())
         records = (
             vars(each) | {"rank": rank, "chosen": each.id in chosen}
-            for each, rank in zip(ranking.candidates, self._ranks(), strict=True)
+            for each, rank in zip(ranking.candidates, shared_ranks(ranking.candidates), strict=True)
         )
         return [self.sheet_of_options(self.title, _FIELDS, records)]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from hustings.presentation.base import Presentation
-from hustings.presentation.chart import Axis, chart_key
+from hustings.presentation.chart import Axis, chart_key, scatter_with_axes
 from hustings.presentation.method import method
 from hustings.presentation.rendering import render
 from hustings.presentation.words import moment, one_line
@@ -30,7 +30,15 @@ def report(
         legend = [line for line in legend if line not in explained]
         explained.update(legend)
         charted = [(table, Axis.of(tables, table)) for table in tables]
-        sections.append({"shown": each, "tables": charted, "legend": legend, "warnings": own})
+        sections.append(
+            {
+                "shown": each,
+                "scatter": scatter_with_axes(each),
+                "tables": charted,
+                "legend": legend,
+                "warnings": own,
+            }
+        )
     assumes = (assumption for each in sections for assumption in each["shown"].result.assumes)
     return render(
         "report.html",

@@ -67,3 +67,25 @@ class Table:
             f"[{one_line(label.id, 40)}] {name}" if counts[name] > 1 and isinstance(label, Option) else name
             for label, name in zip(labels, names, strict=True)
         ]
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    number: int | None = None  # by which a table names it
+    tone: str | None = None  # "leader" or "divisive"
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A score across, against an amount from 0 upward."""
+
+    across: str
+    up: str
+    dots: Sequence[Dot]  # the most important first
+    units: Units
+    floor: float | None = None  # the height of a dashed line
+
+    @property
+    def back_to_front(self) -> list[Dot]:
+        return sorted(self.dots, key=lambda dot: (not dot.tone, not dot.number))[::-1]

@@ -24,6 +24,7 @@ from hustings.results.ranking import ranking
 from hustings.results.reports import Compute, Effort, report, report_once, turn
 from hustings.results.segments import segments
 from hustings.results.shares import shares
+from hustings.results.spread import spread
 from hustings.results.view import View
 from hustings.schemas.agreement import Agreement
 from hustings.schemas.groups import GroupsQuery
@@ -49,6 +50,7 @@ _RESULTS: dict[ResultName, tuple[Compute[Any], Effort]] = {
     "effects": (effects, "tally"),
     "shares": (shares, "fit"),
     "committee": (committee, "fit"),
+    "spread": (spread, "tally"),
     "segments": (segments, "fit"),
     "moments": (moments, "tally"),
     "quality": (_public_quality, "tally"),

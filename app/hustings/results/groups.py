@@ -1,4 +1,4 @@
-"""Declared groups compared on one candidate.
+"""Declared groups compared on one candidate, or on one level of a profiles study.
 
 It is put together from results that the caller could ask for one by one, and discloses no more than they do.
 """
@@ -8,10 +8,13 @@ from typing import cast
 
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role
+from hustings.results.effects import effects
 from hustings.results.quality import quality
 from hustings.results.ranking import ranking
 from hustings.results.reports import Report, report, report_once
 from hustings.results.view import View
+from hustings.schemas.attributes import level_key
+from hustings.schemas.effects import Effect, EffectsQuery
 from hustings.schemas.groups import MOST_GROUPS, MOST_RANKED, Groups, GroupScore, GroupsQuery
 from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.schemas.quality import Quality, QualityQuery
@@ -22,16 +25,18 @@ from hustings.schemas.results import Result
 class _Standing(Result):
     """The little of a ranking that is needed, which is all that the cache then keeps."""
 
-    score: RankedCandidate | None
+    score: RankedCandidate | Effect | None
     winner: Winner | None
 
 
 async def groups(visit: Visit, query: GroupsQuery) -> Report:
+    if query.candidate and query.level:
+        raise invalid("Groups are compared on a candidate or on a level, so give only one of them.")
     field = _field(visit, query)
     others = [each for each in query.where if each.partition(":")[0] != field]
     query = query.model_copy(update={"where": others, "field": field})
     everyone = await _standing_in(visit, query)
-    candidate = query.candidate or (everyone.winner and everyone.winner.id)
+    candidate = None if query.level else query.candidate or (everyone.winner and everyone.winner.id)
     if query.candidate and everyone.score is None:
         raise not_found("candidate", query.candidate)
 
@@ -61,6 +66,7 @@ async def groups(visit: Visit, query: GroupsQuery) -> Report:
         refuted=refuted,
         field=field,
         candidate=candidate,
+        level=query.level,
         objective=query.objective,
         groups=scores,
         hidden=hidden,
@@ -91,10 +97,25 @@ async def _standing_in(visit: Visit, query: GroupsQuery) -> _Standing:
 
 
 def _standing(view: View, query: GroupsQuery) -> _Standing:
-    asked = RankingQuery(**query.model_dump(exclude={"field", "candidate"}), top=1, limit=MOST_RANKED)
+    asked = RankingQuery(
+        **query.model_dump(exclude={"field", "candidate", "level"}), top=1, limit=MOST_RANKED
+    )
     ranked = ranking(view, asked)
+    if query.level:
+        found = effects(view, EffectsQuery(**query.model_dump(include=set(EffectsQuery.model_fields))))
+        shared = found.model_dump(include=set(Result.model_fields))
+        return _Standing(**shared, score=_effect(found.levels, query.level), winner=ranked.winner)
     return _Standing(
         **ranked.model_dump(include=set(Result.model_fields)),
         score=next((each for each in ranked.candidates if each.id == query.candidate), None),
         winner=ranked.winner,
     )
+
+
+def _effect(levels: list[Effect], wanted: str) -> Effect:
+    """A level is named as in the study's `attributes`, or as people saw it."""
+    for each in levels:
+        if level_key(wanted) in (level_key(f"{each.attribute}:{name}") for name in (each.level, each.text)):
+            return each
+    example = f"{levels[0].attribute}:{levels[0].level}"
+    raise invalid(f"This study has no level {wanted!r}. One that it has is {example!r}.")

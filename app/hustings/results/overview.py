@@ -47,6 +47,7 @@ def _suited(view: View) -> list[ResultName]:
         "leaderboard": imported > 0 or (settings.kind in ("list", "features") and has_ballots),
         "agreement": judged > 0,
         "committee": has_tastes and (not is_of_models or settings.committee_size is not None),
+        "spread": has_tastes and has_ballots,
         "segments": has_tastes,
         "groups": has_ballots and bool(settings.annotator_fields),
         "quality": has_ballots,

@@ -1,6 +1,9 @@
-"""Declared groups side by side, on one candidate."""
+"""Declared groups side by side, on one candidate or one level."""
+
+from pydantic import Field
 
 from hustings.schemas.common import Id, Output
+from hustings.schemas.effects import Effect
 from hustings.schemas.ranking import Objective, RankedCandidate, Winner
 from hustings.schemas.results import Promise, Result, ResultQuery
 
@@ -13,18 +16,21 @@ class GroupsQuery(ResultQuery):
     """One of the study's `annotator_fields`, by default the first. A `where` on it is set aside."""
     candidate: str | None = None
     """The one to compare the groups on. By default the leader among all of them together."""
+    level: str | None = Field(None, examples=["Price:800"])
+    """`profiles`: a level to compare them on in place of a candidate, as `attribute:level`."""
     objective: Objective = "welfare"
+    """For the candidate's score and each group's winner. A level's effect is always on welfare."""
     context: Id | None = None
     """Needed by a `features` study with several contexts."""
 
 
 class GroupScore(Output):
-    """From the ranking that `where=FIELD:CATEGORY` gives."""
+    """From the ranking, and the effects, that `where=FIELD:CATEGORY` gives."""
 
     category: str
     annotators: int
-    score: RankedCandidate | None
-    """That of the `candidate`. `null` if it is not among the group's best 5,000."""
+    score: RankedCandidate | Effect | None
+    """That of the `candidate` or the `level`. `null` if a candidate is not among the group's best 5,000."""
     winner: Winner | None
 
 
@@ -35,7 +41,8 @@ class Groups(Result):
     """Each group's range holds by itself. They are not made to hold together."""
     field: str
     candidate: str | None
-    """`null` while nothing leads."""
+    """`null` while nothing leads, and with a `level`."""
+    level: str | None = None
     objective: Objective
     groups: list[GroupScore]
     """In the order of the field's categories, without those where nobody has answered."""

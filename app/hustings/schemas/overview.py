@@ -14,6 +14,7 @@ from hustings.schemas.quality import QualityQuery
 from hustings.schemas.ranking import Among, MomentsQuery, Objective, RankingQuery
 from hustings.schemas.results import Condition, ResultQuery
 from hustings.schemas.segments import MOST_SEGMENTS, SegmentsQuery
+from hustings.schemas.spread import SpreadQuery
 from hustings.schemas.study import SpeaksFor
 
 ResultName = Literal[
@@ -22,6 +23,7 @@ ResultName = Literal[
     "effects",
     "shares",
     "committee",
+    "spread",
     "segments",
     "groups",
     "agreement",
@@ -34,6 +36,7 @@ QUERIES: dict[ResultName, type[ResultQuery]] = {
     "effects": EffectsQuery,
     "shares": SharesQuery,
     "committee": CommitteeQuery,
+    "spread": SpreadQuery,
     "segments": SegmentsQuery,
     "groups": GroupsQuery,
     "agreement": ResultQuery,
@@ -72,6 +75,7 @@ class ReportQuery(Input):
     count: int | None = Field(None, ge=1, le=MOST_SEGMENTS)
     field: Id | None = None
     candidate: str | None = None
+    level: str | None = None
     model: Model | None = None
     control: list[Name] = Field([], max_length=MOST_CONTROLS)
     source: Name | None = None

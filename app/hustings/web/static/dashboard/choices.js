@@ -5,7 +5,7 @@ import { parameters } from "../shared/link.js";
 
 // All but `scores` are the API's parameters of the same name.
 const LISTS = ["where", "control"];
-const TEXTS = ["tag", "context", "source", "field", "candidate"];
+const TEXTS = ["tag", "context", "source", "field", "candidate", "level"];
 /** A value that no control could show is left out, as if the link did not have it. */
 const PATTERNS = {
   objective: /^(welfare|risk_adjusted|nash)$/,

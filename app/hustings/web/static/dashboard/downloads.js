@@ -45,11 +45,11 @@ function saveButton(attributes, label, outcome, make) {
   return button;
 }
 
-/** The result at `path`, with the parameters that `query()` gives. `image()` may give an SVG file of its own. */
-export function downloads(view, title, { path, query, image }) {
+/** The result at `path`, with the parameters that `query()` gives. */
+export function downloads(view, title, { path, query }) {
   const outcome = h("span", { role: "status" });
   const fetched = (format) => () => fetchFile(view, path, { ...query(), format });
-  const drawn = image ?? fetched("svg");
+  const drawn = fetched("svg");
   const makers = {
     CSV: fetched("csv"),
     Excel: fetched("xlsx"),
@@ -70,7 +70,7 @@ export function downloads(view, title, { path, query, image }) {
 export function reportButton(view) {
   const outcome = h("span", { class: "hint", role: "status" });
   const button = saveButton({ class: "button" }, "Download report", outcome, () => {
-    const { objective, budget, size, count, model, source, control, field, candidate } = view.chosen;
+    const { objective, budget, size, count, model, source, control, field, candidate, level } = view.chosen;
     const query = {
       ...view.scope,
       objective,
@@ -82,6 +82,7 @@ export function reportButton(view) {
       control,
       field,
       candidate,
+      level,
     };
     return fetchFile(view, "/report", query);
   });

@@ -10,9 +10,7 @@ export function layout(view, cards) {
   // A card that someone has read or used stays where it is, though a filter may empty it.
   const established = new Set();
 
-  // The chart of agreement and division is no result of its own, and reads best beside the camps.
-  const place = ({ id }) =>
-    id === "spread" ? view.results.indexOf("segments") - 0.5 : view.results.indexOf(id);
+  const place = ({ id }) => view.results.indexOf(id);
 
   function arrange() {
     for (const card of cards) {

@@ -8,6 +8,7 @@ import { refill } from "./redrawing.js";
 import { emphasised } from "./verdict.js";
 
 const WAITING = "Results appear here by themselves as people answer.";
+const TOO_FEW = "There are too few answers";
 
 export const empty = (text) => h("p", { class: "empty" }, text);
 
@@ -33,9 +34,13 @@ function warnings(view, { warnings: texts, explained_lead: explained }) {
 export const lead = ({ headline }) =>
   h("p", { class: "lead" }, emphasised(headline.title, headline.names));
 
-/** A warning that opens with the headline's own words says more, and so takes its place. */
-const whyEmpty = ({ headline: { title, notes }, warnings: texts }) =>
-  !texts.some((text) => text.startsWith(title)) && empty([title, ...notes].join(" "));
+/** Where there is too little to draw, a warning says what is missing, and so takes the headline's place. */
+function whyEmpty(view, result) {
+  const { title, notes } = result.headline;
+  const missing = result.warnings.find((text) => text.startsWith(title) || text.startsWith(TOO_FEW));
+  const others = result.warnings.filter((text) => text !== missing);
+  return [empty(missing ?? [title, ...notes].join(" ")), warnings(view, { ...result, warnings: others })];
+}
 
 /** A link may ask for what the study does not have, or no longer has. */
 function startAgain(view) {
@@ -52,18 +57,17 @@ function startAgain(view) {
  * go to `view.verdict`.
  *
  *   draw(result)   gives its body, or null if there is too little to draw
- *   lacking        what to say then, in place of its headline
  *   modelled       for a result that rests on a model: how
  *   controls, footer   outlast each drawing
  *   opening(result)   gives what goes above that, unless it is the main result. By default its headline's title
  *   wide           it wants the larger part of a row
  *   suits()        whether to show it, where being among the study's results is not enough
- *   image()        its chart as an SVG file, if that is not the one that the service draws
  *
  * The rest is for `poll`.
  */
 export function panel(view, options) {
-  const { id, title, about, modelled, controls, footer, wide, draw, image, path = `/${id}` } = options;
+  const { id, title, about, modelled, controls, footer, wide, draw } = options;
+  const path = `/${id}`;
   const { suits = () => view.results.includes(id) } = options;
   const isMain = () => view.results[0] === id;
   const body = h("div", { class: "body stack" });
@@ -72,7 +76,7 @@ export function panel(view, options) {
   const foot = h(
     "footer",
     null,
-    downloads(view, title, { path, query: options.query, image }),
+    downloads(view, title, { path, query: options.query }),
     h("details", null, h("summary", null, "What this assumes"), assumed),
   );
   const card = h(
@@ -118,8 +122,7 @@ export function panel(view, options) {
     if (isMain()) settle(drawn ? "drawn" : "empty", drawn ?? empty(WAITING));
     else if (drawn) settle("drawn", opening(latest), warnings(view, latest), drawn);
     else if (!latest.answers) settle("empty", empty(headline.title));
-    else if (options.lacking) settle("empty", empty(options.lacking));
-    else settle("empty", whyEmpty(latest), warnings(view, latest));
+    else settle("empty", whyEmpty(view, latest));
   }
 
   view.addEventListener("redraw", show);

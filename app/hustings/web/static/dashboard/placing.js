@@ -26,7 +26,8 @@ export const topSize = (view, { top }) => top?.ids.length ?? view.study.top;
 export function stillRunning(view, ranking) {
   const { top } = ranking;
   // The decision's test can shut out options whose ranges still overlap those of the top.
-  if (top?.regret_bound <= 0) return { size: top.ids.length, ids: new Set([...top.ids, ...top.level_with]) };
+  if (top?.regret_bound <= 0)
+    return { size: top.ids.length, ids: new Set([...top.ids, ...top.level_with]), isSettled: true };
   const size = passesOver(view, ranking) ? 1 : topSize(view, ranking);
   const ids =
     size === 1

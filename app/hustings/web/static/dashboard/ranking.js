@@ -77,13 +77,18 @@ function chart(view, ranking, candidates) {
 
 function explanation(view, ranking) {
   const { objective, winner, fit, candidates, possible } = ranking;
-  const { size } = stillRunning(view, ranking);
+  const { size, isSettled } = stillRunning(view, ranking);
+  // The best option may be left out for its cost, and is then not ruled out of being best.
+  const [running, out] =
+    isSettled && passesOver(view, ranking)
+      ? [ranking.top.level_with.length ? "Chosen, or level with those" : "Chosen", "Left out"]
+      : [size > 1 ? `Could be in the top ${size}` : "Could be the best", "Ruled out"];
   const listed = whole(candidates.length);
   return legend(
     winner && [
-      h("span", { class: "key strong" }, size > 1 ? `Could be in the top ${size}` : "Could be the best"),
+      h("span", { class: "key strong" }, running),
       " ",
-      h("span", { class: "key" }, "Ruled out"),
+      h("span", { class: "key" }, out),
     ],
     ...rangesLegend(ranking, candidates),
     winner && placingLegend(ranking, topSize(view, ranking)),

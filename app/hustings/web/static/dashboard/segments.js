@@ -19,13 +19,13 @@ export function segmentsPanel(view) {
     controls: h("div", { class: "controls" }, menu(view, "count", "Divide into", COUNTS)),
     suits: () => view.results.includes("segments") && view.hasSeveral,
     query: () => ({ ...view.scope, count: view.chosen.count }),
-    draw({ segments, supported, headline }) {
+    draw({ segments, supported, tentative, headline }) {
       if (!segments.length) return null;
       if (segments.length === 1) return h("p", { class: "hint" }, headline.notes);
       return h(
         "ul",
         { class: "members" },
-        segments.map((segment, place) => camp(view, segment, `${supported ? "Camp" : "Group"} ${place + 1}`)),
+        segments.map((segment, place) => camp(view, segment, `${supported && !tentative ? "Camp" : "Group"} ${place + 1}`)),
       );
     },
   });

@@ -1,57 +1,46 @@
 // Welfare against spread: which options people agree on, and which split them.
 
 import { h, svg } from "../shared/dom.js";
-import { clipped } from "../shared/format.js";
 import { axisOver, gridLines, tickLabels } from "./charts.js";
+import { legend } from "./legend.js";
 import { panel } from "./panel.js";
-import { ranked } from "./placing.js";
-import { FAST } from "./polling.js";
 import { LIMIT } from "./ranking.js";
-import { snapshot } from "./snapshot.js";
-import { unitsOf } from "./units.js";
+import { isPredicted, unitsOf } from "./units.js";
 
 const NUMBERED = 12;
 
 export function spreadPanel(view) {
-  let words; // those that go with the chart's image
   return panel(view, {
-    image: () => snapshot(document.querySelector("#spread .scatter"), "agreement-and-division", words),
     id: "spread",
     title: "Agreement and division",
     about: "Options at the lower right are liked by nearly everyone. Those higher up split people.",
-    path: "/ranking",
     wide: true,
-    opening: () => null,
-    suits: () => ["ranking", "segments"].every((name) => view.results.includes(name)) && view.hasSeveral,
+    suits: () => view.results.includes("spread") && view.hasSeveral,
     query: () => ({ ...view.scope, limit: LIMIT }),
-    seconds: 2 * FAST,
-    lacking: "This needs several people, who have each answered more than once about the same option.",
-    draw({ candidates, annotators, headline, spread_floor: floor }) {
-      const points = ranked(candidates).filter(({ estimate, spread }) => estimate !== null && spread !== null);
-      if (!points.length || annotators < 2) return null;
-      const units = unitsOf(view, points);
-      const divisive = points.reduce((most, each) => (each.spread_lower > most.spread_lower ? each : most));
-      const marked = divisive.spread_lower > (floor ?? 0) ? divisive : null;
-      const numbered = points.filter((point, place) => place < NUMBERED || point === marked);
-      words = {
-        above: [
-          `${clipped(view.study.name, 80)} · Agreement and division`,
-          [...view.chosen.where.map((each) => each.replace(":", ": ")), view.chosen.tag, view.context, headline.basis].filter(Boolean).join(" · "),
-        ],
-        below: [...numbered.map(({ rank, id }) => `${rank}. ${view.name(id, 110)}`), reading(floor)],
-      };
-      return [scatter(view, points, numbered, units, floor, marked), key(view, numbered, units), caption(view, points[0], marked, floor)];
+    draw(result) {
+      const { candidates: points, floor } = result;
+      if (!points.length) return null;
+      const units = unitsOf(view, [...points, ...points.map(({ welfare }) => ({ estimate: welfare }))]);
+      const [leader, divisive] = [result.leader, result.divisive[0]].map((id) =>
+        points.find((each) => each.id === id),
+      );
+      const numbered = points.filter((point, place) => place < NUMBERED || point === divisive);
+      return [
+        scatter(view, points, numbered, units, { floor, leader, divisive }),
+        key(view, numbered, units),
+        caption(view, leader, divisive, result),
+      ];
     },
   });
 }
 
-function scatter(view, points, named, units, floor, divisive) {
-  const across = axisOver(points.map(({ estimate }) => estimate));
-  const up = axisOver([0, floor ?? 0, ...points.map(({ spread }) => 1.08 * spread)]);
+function scatter(view, points, named, units, { floor, leader, divisive }) {
+  const across = axisOver(points.map(({ welfare }) => welfare));
+  const up = axisOver([0, floor ?? 0, ...points.map(({ estimate }) => 1.08 * estimate)]);
   const level = (value, kind) =>
     svg("line", { class: kind, x1: 0, x2: "100%", y1: up.y(value), y2: up.y(value) });
   const dot = (point) => {
-    const [x, y] = [across.x(point.estimate), up.y(point.spread)];
+    const [x, y] = [across.x(point.welfare), up.y(point.estimate)];
     const numbered = named.includes(point);
     return svg(
       "g",
@@ -59,7 +48,7 @@ function scatter(view, points, named, units, floor, divisive) {
         class:
           point === divisive
             ? "dot divisive"
-            : point === points[0]
+            : point === leader
               ? "dot leader"
               : numbered
                 ? "dot"
@@ -68,7 +57,7 @@ function scatter(view, points, named, units, floor, divisive) {
       svg(
         "title",
         null,
-        `${view.name(point.id)}\nSupport ${units.score(point.estimate)}, disagreement ${units.gap(point.spread)}`,
+        `${view.name(point.id)}\nSupport ${units.score(point.welfare)}, disagreement ${units.gap(point.estimate)}`,
       ),
       svg("circle", { cx: x, cy: y, r: numbered ? 11 : points.length > 200 ? 2.5 : 4 }),
       numbered &&
@@ -102,29 +91,23 @@ function scatter(view, points, named, units, floor, divisive) {
 
 /** What the numbered dots stand for. */
 function key(view, points, units) {
-  const entry = ({ id, rank, spread, spread_lower: lower, spread_upper: upper }) =>
+  const entry = (point) =>
     h(
       "li",
-      { value: rank },
-      h("bdi", null, view.name(id)),
-      h("span", { class: "hint" }, ` ${units.gap(spread)} (${units.span({ lower, upper }, units.gap)})`),
+      { value: point.rank },
+      h("bdi", null, view.name(point.id)),
+      h("span", { class: "hint" }, ` ${units.gap(point.estimate)} (${isPredicted(point) ? "predicted " : ""}${units.span(point, units.gap)})`),
     );
   return h("div", { class: "dots" }, h("h3", null, "Disagreement, with its range"), h("ol", null, points.map(entry)));
 }
 
-function caption(view, leader, divisive, floor) {
-  const entry = (kind, title, { id }) =>
-    h("p", null, h("span", { class: `key ${kind}` }, title), " ", h("b", { dir: "auto" }, view.name(id, 90)));
-  return h(
-    "div",
-    { class: "legend hint" },
+function caption(view, leader, divisive, { floor, headline }) {
+  const entry = (kind, title, point) =>
+    point && [h("span", { class: `key ${kind}` }, title), " ", h("b", { dir: "auto" }, view.name(point.id, 90))];
+  return legend(
     entry(leader === divisive ? "divisive" : "strong", "Most support:", leader),
-    divisive
-      ? entry("divisive", "Most clearly divisive:", divisive)
-      : h("p", null, "No option is clearly divisive so far."),
-    h("p", null, reading(floor)),
+    entry("divisive", "Most clearly divisive:", divisive),
+    headline.evidence,
+    `Numbers are ranks by support. ${floor > 0 ? "People answering at random would reach the dashed line. " : ""}Positions are estimates.`,
   );
 }
-
-const reading = (floor) =>
-  `Numbers are ranks by support. ${floor > 0 ? "People answering at random would reach the dashed line. " : ""}Positions are estimates.`;

@@ -1,7 +1,7 @@
 // Numbers and names as people read them.
 
 const formatter = (options) => {
-  const format = new Intl.NumberFormat("en", options);
+  const format = new Intl.NumberFormat("en", { roundingMode: "halfEven", ...options }); // as the service does
   return (value) =>
     value === null
       ? "–"
