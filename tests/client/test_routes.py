@@ -95,6 +95,7 @@ def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server)
         assert call(name, study.id, vectors, confidence=0.9).confidence == 0.9
     grouped = client.create_study(name="Grouped", kind="list", annotator_fields={"age": ["young", "old"]})
     assert call("get_groups", grouped).field == "age"
+    assert call("get_spread", study).answers == 6
     assert call("get_overview", study).results[0] == "ranking"
     assert call("list_segment_members", study) == []
     call("download_report", study, io.BytesIO())

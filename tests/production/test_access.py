@@ -27,7 +27,7 @@ OPEN_TO = {
         *("get_ranking", "rank_unseen", "get_moments", "get_leaderboard", "get_agreement"),
         *("get_effects", "get_shares", "share_unseen"),
         *("get_committee", "choose_unseen", "get_segments", "list_audits"),
-        *("get_overview", "download_report", "get_groups"),
+        *("get_overview", "download_report", "get_groups", "get_spread"),
     },
 }
 
