@@ -81,7 +81,7 @@ def test_training_pairs_drop_retired_options_and_keep_the_question_that_was_aske
     study.play({"after": VOTER})
     ok(study.request("DELETE", "/candidates/c0"))
     lines = map(json.loads, study.request("GET", "/export", format="preferences").text.splitlines())
-    assert [tuple(each.values()) for each in lines] == [
+    assert [(each["prompt"], each["chosen"], each["rejected"]) for each in lines] == [
         (prompt, "Option 2", "Option 1") for prompt in ("Which is better?", "Which is worse?")
     ]
 

@@ -29,7 +29,7 @@ def covers(result, truth):
 
 
 def names_the_remedy(result):
-    return "`speaks_for` to `panel`" in " ".join(result["warnings"])
+    return "speak for that panel" in " ".join(result["warnings"])
 
 
 @pytest.fixture(scope="module")
