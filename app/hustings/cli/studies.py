@@ -84,7 +84,7 @@ def create(
 
     with (
         connect(url, key) as client,
-        option_files(candidates, contexts, named) as files,
+        option_files(candidates, contexts, named, new.attributes) as files,
         progress_bar("Adding", None) as progress,
     ):
         if files.is_long and (new.candidates or new.contexts):
@@ -122,8 +122,10 @@ def add(
 
     if not (candidates or contexts):
         raise invalid("Give a file as --candidates or --contexts.")
-    with connect(url, key) as client, option_files(candidates, contexts, named) as files:
-        client.get_study(study)
+    with (
+        connect(url, key) as client,
+        option_files(candidates, contexts, named, client.get_study(study).attributes) as files,
+    ):
         old_candidates, old_contexts = set[str](), set[str]()
         if skip_existing or files.is_long:  # which repeats the models, or the prompts
             old_candidates = {normal_id(each.id) for each in client.list_candidates(study) if each.asked}
