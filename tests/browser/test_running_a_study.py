@@ -70,6 +70,10 @@ def test_an_option_that_was_retired_by_mistake_can_be_added_again(admin, sqlite_
         says(page, reply)
     expect(figure(page, "Options")).to_have_text("3 and 1 retired")
 
+    agreeing(page).get_by_role("button", name="Edit Tea").first.click()  # its words can still be destroyed
+    press(page, "Withdraw for abuse")
+    expect(page.locator(".entries .tag")).to_have_text(["Withdrawn"])
+
 
 def test_settings_are_shown_and_changed_and_the_plan_follows(admin, sqlite_study):
     study = sqlite_study(candidates=options(12), margin=0.125, sampling="focus", max_annotators=120)

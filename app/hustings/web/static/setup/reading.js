@@ -16,6 +16,7 @@ const SETTINGS = {
   where: ["Only the rows with", "text", "Such as criterion=clearer."],
 };
 const COLUMN_LABELS = {
+  candidate: "Column for option",
   id_column: "Column of ids",
   ignore: "Column to ignore",
   fill_down: "Column with merged cells",

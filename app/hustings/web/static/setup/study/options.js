@@ -97,7 +97,7 @@ function entry(live, candidate) {
       picture && !withdrawn && h("img", { class: "thumbnail", src: picture, alt: "", loading: "lazy" }),
       retired && h("span", { class: "tag" }, withdrawn ? "Withdrawn" : "Retired"),
     ];
-    return { name, content, isFixed: retired };
+    return { name, content, isFixed: withdrawn };
   }
 
   function editor(act, done) {
@@ -114,6 +114,11 @@ function entry(live, candidate) {
         done();
         await live.recount();
       });
+    const retire = removal("Leave it off new ballots and out of the results, for good?", false);
+    const withdraw = removal(
+      "Take it off every ballot and out of the results, and destroy its words, for good?",
+      true,
+    );
     return {
       fields: [
         isModel
@@ -132,16 +137,8 @@ function entry(live, candidate) {
         Object.assign(candidate, body);
       },
       buttons: [
-        button(
-          "Retire",
-          removal("Leave it off new ballots and out of the results, for good?", false),
-          "danger",
-        ),
-        button(
-          "Withdraw for abuse",
-          removal("Take it off every ballot and out of the results, and destroy its words, for good?", true),
-          "danger",
-        ),
+        !candidate.retired && button("Retire", retire, "danger"),
+        button("Withdraw for abuse", withdraw, "danger"),
       ],
     };
   }

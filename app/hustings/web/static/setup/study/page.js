@@ -1,6 +1,7 @@
 // One study: its state and counts, and a tab for each side of running it.
 
 import { fill, h } from "../../shared/dom.js";
+import { clipped } from "../../shared/format.js";
 import { actions, button, stateTag, studyApi, studyLink } from "../controls.js";
 import { preview } from "../preview.js";
 import { loadSchema } from "../settings/schema.js";
@@ -45,7 +46,7 @@ function heading(live) {
   const results = h("a", { class: "button primary", target: "_blank" }, "See results");
   live.watch(({ study, progress, keys }) => {
     fill(name, study.name);
-    fill(question, study.question);
+    fill(question, clipped(study.question, 300));
     fill(state, stateTag(progress.state));
     Object.assign(results, { href: keys.dashboard_url, hidden: !keys.dashboard_url });
   });
