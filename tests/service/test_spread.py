@@ -45,6 +45,7 @@ def test_the_chart_and_the_report_put_each_dot_where_its_numbers_are(town):
         slope, zero = np.polyfit(values, places, 1)
         assert sign * slope > 0 and places == pytest.approx(zero + slope * values, abs=0.02)
     page = town.request("GET", "/report").text
+    assert "The green dot has the most support." in page
     assert all(f'cx="{each.get("cx")}" cy="{each.get("cy")}"' in page for each in dots.values())
 
 

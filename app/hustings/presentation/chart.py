@@ -124,7 +124,8 @@ class _Page:
     def scatter(self, drawn: tuple[Scatter, Axis, Axis]) -> None:
         self.y += 2 * _LINE
         self.scatters.append(_SCATTER | {"y": self.y, "drawn": drawn})
-        self.y += _SCATTER["height"] + 2 * _LINE
+        self.y += _SCATTER["height"] + 2 * _LINE + 6
+        self.paragraph(drawn[0].key, "soft", 0.86)
 
     def table(self, table: Table, axis: Axis) -> None:
         self.y += 14

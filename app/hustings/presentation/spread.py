@@ -5,7 +5,7 @@ from functools import cached_property
 from hustings.presentation.base import NO_ANSWERS, PREDICTED, Presentation
 from hustings.presentation.tables import Dot, Mark, Row, Scatter, Sheet, Table
 from hustings.presentation.units import Units
-from hustings.presentation.words import confidence
+from hustings.presentation.words import confidence, sentences
 from hustings.schemas.results import Headline, Interval
 from hustings.schemas.spread import CandidateSpread, Spread
 
@@ -53,7 +53,17 @@ class SpreadPresentation(Presentation[Spread]):
             Dot(each.welfare, each.estimate, each.rank if each.id in numbered else None, tones.get(each.id))
             for each in result.candidates
         ]
-        return Scatter("More support", "More disagreement", dots, self.units, result.floor) if dots else None
+        key = sentences(
+            "Numbers are ranks by support, and positions are estimates.",
+            result.leader not in (None, *result.divisive[:1]) and "The green dot has the most support.",
+            bool(result.divisive) and "The orange dot is the most clearly divisive.",
+            bool(result.floor) and "People answering at random would reach the dashed line.",
+        )
+        return (
+            Scatter("More support", "More disagreement", key, dots, self.units, result.floor)
+            if dots
+            else None
+        )
 
     def tables(self) -> list[Table]:
         options = self.about.options([each.id for each in self.numbered])
@@ -77,10 +87,6 @@ class SpreadPresentation(Presentation[Spread]):
         result = self.result
         predicted = [each.promise == "on_average" for each in result.candidates]
         lines = [f"{self.support()} Disagreement is how much that differs between people."]
-        lines += ["Numbers are ranks by support, and positions are estimates."]
-        lines += ["The green dot has the most support."] * (result.leader not in (None, *result.divisive[:1]))
-        lines += ["The orange dot is the most clearly divisive."] * bool(result.divisive)
-        lines += ["People answering at random would reach the dashed line."] * bool(result.floor)
         lines += [self.promise(not any(predicted))] * (not all(predicted)) + [PREDICTED] * any(predicted)
         return lines
 

@@ -82,6 +82,7 @@ class Scatter:
 
     across: str
     up: str
+    key: str  # what the colours and the line mean
     dots: Sequence[Dot]  # the most important first
     units: Units
     floor: float | None = None  # the height of a dashed line

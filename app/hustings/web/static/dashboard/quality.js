@@ -5,6 +5,7 @@ import { percent, roughly, whole } from "../shared/format.js";
 import { figures, shareBar } from "./charts.js";
 import { legend } from "./legend.js";
 import { panel } from "./panel.js";
+import { stateTag } from "./verdict.js";
 
 const CHOICES = {
   left: "First option",
@@ -19,6 +20,7 @@ export function qualityPanel(view) {
     id: "quality",
     title: "Data quality",
     about: "Signs of hurried or careless answers. Disagreeing with the majority is never one.",
+    opening: ({ headline }) => h("p", { class: "lead" }, stateTag(headline), " ", headline.title),
     query: () => ({ ...view.filters, limit: 1 }),
     draw({ answers, choices, ballots, seconds, headline }) {
       // Only a question with two sides has these choices. Any can be skipped.

@@ -11,7 +11,7 @@ const STATES = {
   caution: ["caution", "Needs a look"],
 };
 
-const stateTag = ({ state }) =>
+export const stateTag = ({ state }) =>
   state in STATES && h("span", { class: `tag ${STATES[state][0]}` }, STATES[state][1]);
 
 /** A headline's sentence, with the options' `names` in it set apart as `tag` elements. */
