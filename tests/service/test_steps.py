@@ -36,8 +36,16 @@ def test_profiles_show_whole_steps_years_and_money_and_follow_their_direction(sq
 
 def test_coarse_steps_leave_the_ranges_true_and_raise_no_alarm():
     rng = np.random.default_rng(0)
-    missed, alarms, error = np.mean([steps.study(rng, (4, 3, 0)) for _ in range(20)], axis=0)
+    missed, alarms, error, _ = np.mean([steps.study(rng, (4, 3, 0)) for _ in range(20)], axis=0)
     assert (missed <= 0.05, alarms, error < 0.06) == (True, 0, True)
+
+
+def test_ranges_allow_for_what_steps_do_to_people_who_are_all_alike():
+    rng = np.random.default_rng(0)
+    rows = [steps.study(rng, (4, 3, 3), shares=(1,), scatter=0, annotators=3_000) for _ in range(20)]
+    missed, _, error, width = np.mean(rows, axis=0)
+    assert missed <= 0.05
+    assert error < width < 0.1
 
 
 def test_a_liking_for_the_middle_is_still_found_among_steps(sqlite_study):

@@ -5,6 +5,7 @@ then its left and right profile in the attributes' units. This layout is a stora
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from hustings.questions.base import Json
 from hustings.schemas.attributes import Attribute
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
+from hustings.stats.directions.sphere import Responses
 
 _DISTANCES = 2 ** (np.arange(-8, 17) / 16)  # between two profiles with steps
 _PREFERENCE = 1e-4  # for a distance of 1, where another is hardly better aimed
+_TRIED_TASTES, _TRIED_QUESTIONS = 500, 2_000  # to measure what steps do
 
 
 def space_of(settings: Settings) -> "Sphere":
@@ -111,15 +114,41 @@ class Steps(Ranges):
         self.steps = np.floor((self.high - self.first) / self.step + 1e-6)
 
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
-        directions, grid = Sphere._draw(self, rng, questions), self.step / self.half
+        directions = Sphere._draw(self, rng, questions)
+        apart = self._apart(directions)
+        lower = rng.integers((self.steps - np.abs(apart)).astype(np.int64), endpoint=True)
+        sides = (self._values(lower + np.maximum(side * apart, 0)) for side in (1, -1))
+        return np.hstack([directions, *sides])
+
+    def _apart(self, directions: Floats) -> Floats:
+        """[S, d] by how many steps the two profiles differ."""
+        grid = self.step / self.half
         tried = np.rint(_DISTANCES[:, None, None] * directions / grid).clip(-self.steps, self.steps)
         lengths = np.maximum(np.linalg.norm(tried * grid, axis=2), 1e-9)
         cosines = np.vecdot(tried * grid, directions) / lengths
         best = (cosines - _PREFERENCE * np.abs(np.log(_DISTANCES))[:, None]).argmax(axis=0)
-        apart = tried[best, np.arange(questions)]
-        lower = rng.integers((self.steps - np.abs(apart)).astype(np.int64), endpoint=True)
-        sides = (self._values(lower + np.maximum(side * apart, 0)) for side in (1, -1))
-        return np.hstack([directions, *sides])
+        return np.asarray(tried[best, np.arange(len(directions))])
+
+    def rounding(self, vectors: Floats) -> Floats:
+        """Twice the root mean square over all tastes, which few of them pass.
+
+        No estimate can undo it, since tastes that are near enough to each other give the very same answers.
+        """
+        return np.asarray(2 * np.sqrt(np.maximum(np.vecdot(vectors @ self._bias_products, vectors), 0)))
+
+    @cached_property
+    def _bias_products(self) -> Floats:
+        """[d, d] E[b b'], where b is what the steps add to the type of someone who answers without noise."""
+        rng = np.random.default_rng(0)
+        tastes = Sphere._draw(self, rng, _TRIED_TASTES)
+
+        def biases() -> Floats:
+            directions = Sphere._draw(self, rng, _TRIED_QUESTIONS)
+            shown = self._apart(directions) * self.step / self.half
+            changes = np.sign(tastes @ shown.T) - np.sign(tastes @ directions.T)
+            return np.asarray(changes @ directions * (Responses(self.dimension).length / len(directions)))
+
+        return biases().T @ biases() / len(tastes)  # from separate questions, whose noise then cancels
 
     def _values(self, steps: Floats) -> Floats:
         """Rounded, so that three steps of 0.1 make 0.3."""

@@ -49,7 +49,9 @@ class WelfareTally(LinearTally):
         return self.total / self.sample.weight if self.sample.count else np.zeros_like(self.total)
 
     def _measure(self, units: Units, guarantee: Guarantee) -> Intervals:
-        return self._intervals(units, guarantee, len(units.vectors))
+        found = self._intervals(units, guarantee, len(units.vectors))
+        rounding = self.space.rounding(units.vectors)
+        return replace(found, lower=found.lower - rounding, upper=found.upper + rounding)
 
     def means(self, units: Units, panel: bool = False) -> Means:
         sample, vectors, responses = self.sample, units.vectors, self.estimator.responses
