@@ -1,12 +1,13 @@
 """Exporting a study, and restoring it."""
 
 import json
+from itertools import product
 from random import Random
 
 import numpy as np
 import pytest
 
-from tests.support.driving import by_scores, by_type, ok, options, refused
+from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.exports import csv_rows, exported, json_lines, restore, restored
 from tests.support.histories import any_answer
 
@@ -26,11 +27,34 @@ KINDS = {
     },
     "directions": {"kind": "directions", "candidates": WITH_VECTORS},
     "features": {"kind": "features", "candidates": WITH_VECTORS, "dimension": 2},
+    "profiles": {
+        "kind": "profiles",
+        "attributes": [{"name": "Size", "levels": [1, 2, 3]}, {"name": "Colour", "levels": ["Red", "Blue"]}],
+        "candidates": [
+            {"id": name, "levels": {"Size": size, "Colour": colour}}
+            for name, (size, colour) in zip(VECTORS, product([1, 2, 3], ["Red", "Blue"]), strict=True)
+        ],
+    },
 }
+
+
+def by_levels(theta):
+    def worth(option):
+        size, colour = (line["value"] for line in option["profile"])
+        return theta @ [size, size**2 / 4, colour == "Red"]
+
+    def answer(question):
+        if question["type"] == "pick":
+            return {"pick": max(question["options"], key=worth)["id"]}
+        return side(worth(question["left"]) - worth(question["right"]))
+
+    return answer
 
 
 def crowd(kind, names, seed=0):
     types = np.random.default_rng(seed).normal(0.5, 1, (len(names), 3))
+    if kind == "profiles":
+        return dict(zip(names, map(by_levels, types), strict=True))
     if kind == "directions":
         return {name: by_type(theta, VECTORS) for name, theta in zip(names, types, strict=True)}
     scores = [{"late": 9} | {name: theta @ row for name, row in VECTORS.items()} for theta in types]
@@ -42,6 +66,8 @@ def results(study):
         ("/ranking", {}),
         ("/ranking", {"objective": "risk_adjusted", "where": "side:east"}),
         ("/quality", {}),
+        ("/effects", {}),
+        ("/ranking", {"among": "all"}),
     ]
     asked += [
         ("/moments", {"order": 2}),

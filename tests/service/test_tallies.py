@@ -88,6 +88,8 @@ RESULTS = [
     ("/leaderboard", {"fresh": True, "where": "side:a"}),
     ("/leaderboard", {"fresh": True, "model": "cardinal"}),
     ("/quality", {}),
+    ("/ranking", {"objective": "risk_adjusted", "tag": "x"}),
+    ("/leaderboard", {"fresh": True, "tag": "x"}),
 ]
 
 
@@ -98,7 +100,7 @@ def results(study):
     for path, query in RESULTS:
         context = {"context": "x"} if one_context and path != "/quality" else {}
         found[f"{path} {query}"] = reply = study.request("GET", path, **query, **context).json()
-        assert reply.get("code") in (None, "not_identifiable"), reply
+        assert reply.get("code") in (None, "not_identifiable", "tag_not_found"), reply
     for each in found["/quality {}"]["by_annotator"]["annotators"]:
         del each["invited"]  # an export holds no personal links
     return found
