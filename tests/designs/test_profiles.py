@@ -54,11 +54,12 @@ def test_pairs_are_drawn_evenly_and_never_show_one_profile_twice():
 
 
 @pytest.mark.parametrize(
-    ("counts", "noise", "answers", "widest"),
-    [(SMALL, 2, BUSY, 0.1), (TWELVE, 0.5, 12, 0.11), ((20, 2, 3), 0, 12, 0.21)],
+    ("counts", "noise", "answers", "widest", "studies"),
+    [(SMALL, 2, BUSY, 0.1, 80), (TWELVE, 0.5, 12, 0.11, 20), ((20, 2, 3), 0, 12, 0.21, 40)],
 )
-def test_effects_and_spreads_are_covered_at_every_poll(counts, noise, answers, widest):
-    found = profiles.coverage(counts, noise, answers, studies=20, polls=(5, 40, 300))
+def test_effects_and_spreads_are_covered_at_every_poll(counts, noise, answers, widest, studies):
+    """Each case has over 800 ranges, so that the share that miss has a standard error under 1%."""
+    found = profiles.coverage(counts, noise, answers, studies, polls=(5, 40, 300))
     assert max(found["missed"], found["spread missed"]) <= 0.05
     assert found["width"] < widest
     assert 0.01 < found["pointwise"] < 0.08

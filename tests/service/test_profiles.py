@@ -230,8 +230,8 @@ def test_other_kinds_of_study_have_no_effects(sqlite_study):
 def test_a_plan_foresees_the_width_of_effects(split):
     request = {"kind": "profiles", "attributes": LAPTOP, "annotators": 300}
     learning = ok(split.client.post("/plan", json=request))["learning"]
-    level = by_level(split.get("/effects"))[900]
-    assert learning["effect_half_width"] == pytest.approx(level["upper"] - level["estimate"], rel=0.3)
+    widest = max(each["upper"] - each["estimate"] for each in split.get("/effects")["levels"])
+    assert learning["effect_half_width"] == pytest.approx(widest, rel=0.3)
     assert 20 < learning["ruled_out"] < 48
 
 
@@ -243,3 +243,29 @@ def test_a_plan_for_a_search_is_for_one_winner(split):
     assert "one winner" in refused(
         split.client.post("/plan", json=request | {"top": 3}), 422, "invalid_request"
     )
+
+
+def test_a_level_is_said_to_be_liked_best_only_once_it_is_clear(sqlite_study):
+    study = sqlite_study(kind="profiles", attributes=LAPTOP)
+    study.play(shoppers(60, {"Acme": 3, "Bolt": 3}))
+    assert "people seem to like" in study.get("/effects")["headline"]["title"]
+    study.play(shoppers(200, {"Acme": 3}, "a"))
+    assert "people like “Acme” best" in study.get("/effects")["headline"]["title"]
+
+
+@pytest.mark.parametrize("padding", [0, 4], ids=["listed", "searched"])
+def test_weights_reach_effects_and_the_best_of_all_profiles(sqlite_study, padding):
+    """Those who like Dune are a quarter of the annotators, and four fifths of the population."""
+    idle = [{"name": f"Idle {number}", "levels": list("abcd")} for number in range(padding)]
+    study = sqlite_study(
+        kind="profiles",
+        attributes=LAPTOP + idle,
+        annotator_fields={"camp": ["acme", "dune"]},
+        targets={"camp": {"acme": 0.2, "dune": 0.8}},
+    )
+    study.play(shoppers(90, {"Acme": 3}), {"camp": "acme"})
+    study.play(shoppers(30, {"Dune": 3}, "d"), {"camp": "dune"})
+    for weighted, brand, share in (True, "Dune", 0.8), (False, "Acme", 0.75):
+        effect = by_level(study.get("/effects", weighted=weighted))[brand]
+        assert effect["estimate"] == pytest.approx(0.75 * share - 0.25 * (1 - share), abs=0.1)
+        assert study.get("/ranking", weighted=weighted, limit=1)["candidates"][0]["levels"]["Brand"] == brand

@@ -41,13 +41,21 @@ class EffectsPresentation(Presentation[Effects]):
             evidence = f"{lead}, {self.quoted(sure)} {'make' if len(sure) > 1 else 'makes'} a difference."
         if first.estimate == second.estimate:
             level = [each.attribute for each in ordered if each.estimate == first.estimate]
-            return self.say("tied", f"{self.quoted(level)} matter most, and equally.", evidence=evidence)
+            return self.say(
+                "tied", f"{self.quoted(level)} matter most, and equally.", evidence=evidence, notes=notes
+            )
         levels = [each for each in self.result.levels if each.attribute == first.attribute]
         most = max(each.estimate or 0 for each in levels)
         best = self.quoted([each.text for each in levels if each.estimate == most])
+        surest = max(each.lower or 0 for each in levels if each.estimate == most)
+        like = (
+            "like"
+            if all(surest > (each.upper or 0) for each in levels if each.estimate != most)
+            else "seem to like"
+        )
         is_clear = all((first.lower or 0) > (each.upper or 0) for each in ordered[1:])
         matters = "matters most" if is_clear else "seems to matter most"
-        title = f"{self.quoted([first.attribute])} {matters}, and people like {best} best."
+        title = f"{self.quoted([first.attribute])} {matters}, and people {like} {best} best."
         return self.say("estimated", title, evidence=evidence, notes=notes)
 
     def _disputed(self) -> list[str]:

@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.directions.readings import ReadingShape
@@ -53,8 +53,12 @@ class Levels(ReadingShape):
 
     @cached_property
     def codes(self) -> Floats:
-        """[L, d]"""
-        return np.asarray(linalg.block_diag(*(linalg.helmert(n).T * math.sqrt(n / 2) for n in self.counts)))
+        """[L, d] Helmert's contrasts: each sets one level against those before it in its attribute."""
+        codes = np.zeros((len(self.sizes), self.dimension))
+        contrasts = ((span.start, level) for span in self.spans for level in range(span.start + 1, span.stop))
+        for column, (first, level) in zip(codes.T, contrasts, strict=True):
+            column[first:level], column[level] = 1, first - level
+        return np.asarray(codes / np.linalg.norm(codes, axis=0) * np.sqrt(self.sizes / 2)[:, None])
 
     def indicators(self, profiles: Floats | Ints) -> Floats:
         """[..., L] 1 for the levels that each has."""
