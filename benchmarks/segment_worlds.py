@@ -78,6 +78,12 @@ def spread_out(rng, people, candidates, spread=1.5, factors=(), even=False):
     )
 
 
+def polarised(rng, people, candidates, strength=5):
+    """People lie evenly between a strong taste and its opposite, and agree on nothing."""
+    line = np.outer(np.sqrt(3) * rng.uniform(-1, 1, people), strength * rng.standard_normal(candidates))
+    return People(line + 0.1 * rng.standard_normal(line.shape))
+
+
 def careless(people, rng, noisy=0.35, one_sided=0.15):
     """Some answer with five times the noise, and some always choose the left."""
     keenness = np.where(rng.random((len(people.scores), 1)) < noisy, 0.2, 1)

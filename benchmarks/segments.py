@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse, special
 
-from benchmarks.segment_worlds import People, camps, careless, like_minded, opposed, spread_out
+from benchmarks.segment_worlds import People, camps, careless, like_minded, opposed, polarised, spread_out
 from hustings.schemas.segments import MOST_SEGMENTS
 from hustings.stats.population.camps import find_camps
 from hustings.stats.population.utilities import win_rates
 
-FIRST_SEED = 1_000  # the tests use lower ones
+FIRST_SEED = 20_000  # the tests use lower ones, and so did the choice of the constants
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ CASES = [
     *(("two factors", Case(partial(spread_out, factors=[1.6, 1]), *size)) for size in SIZES),
     *(("normal line", Case(line, *size)) for size in SIZES),
     *(("even line", Case(partial(line, even=True), *size)) for size in SIZES),
+    *(("strong line", Case(polarised, *size)) for size in SIZES),
     *(("one taste, half careless", Case(like_minded, *size)) for size in SIZES),
 ]
 
@@ -141,7 +142,7 @@ def measure(case, seed):
     begun = time.process_time()
     fit = find_camps(evidence, MOST_SEGMENTS)
     row = {"seconds": time.process_time() - begun, "found": fit.found > 1, "unsure": fit.finding == "unsure"}
-    row["in doubt"] = fit.finding == "likely"
+    row["firm"] = fit.finding == "clear"
     is_plain = case.ask in ("pair", "direction")
     if is_plain:
         row["logit found"] = (classes := classes_by_bic(evidence, rng)) > 1

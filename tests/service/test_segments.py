@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from benchmarks.directions_world import unit
 from hustings.results import camps
+from hustings.stats.population.camps import find_camps
 from tests.service.test_committees import CAMPS, people, town
 from tests.support.driving import by_type, ok, refused, side
 
@@ -204,3 +206,23 @@ def test_camps_of_a_profiles_study_without_candidates_are_described_by_levels(sq
         ("Brand: Crux", "Brand", "Crux"),
     ]
     assert [each["utility"] for each in best] == pytest.approx([0.59, 0.59], abs=0.06)
+
+
+def test_tentative_camps_are_nowhere_stated_as_fact(sqlite_study, monkeypatch):
+    """Whether a study's camps are tentative is for the tests of the fit. These are made so."""
+    monkeypatch.setattr(camps, "find_camps", lambda *given: replace(find_camps(*given), finding="likely"))
+    study = sqlite_study()
+    study.play(people(town(200)))
+    found = segments(study)
+    assert (found["tentative"], found["headline"]["state"]) == (True, "undecided")
+    assert found["headline"]["title"] == (
+        "People differ along this divide, but the answers cannot yet tell 2 camps from a gradual spread."
+    )
+    assert found["headline"]["notes"][0].startswith("Group 1 is")
+    for count in 1, 3:
+        forced = segments(study, count=count)
+        assert "cannot yet tell 2 camps" in forced["headline"]["title"]
+        assert "hint at 2 camps" in forced["warnings"][1]
+    report = study.request("GET", "/report").text
+    assert "cannot yet tell 2 camps" in report
+    assert "Camp 1" not in report

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.committee_worlds import DirectionsWorld, ListWorld
 from benchmarks.directions_world import unit
-from benchmarks.segment_worlds import People, careless, like_minded, opposed, spread_out
+from benchmarks.segment_worlds import People, careless, like_minded, opposed, polarised, spread_out
 from benchmarks.segments import Case, camp_utilities, exaggeration, line, placed_rightly, three
 from hustings.stats.leaderboard.tally import RECORD
 from hustings.stats.population import camps as module
@@ -53,6 +53,22 @@ def test_two_camps_are_found_from_five_pairs_each():
 )
 def test_one_population_is_seldom_split(case, studies):
     assert sum(fit.found > 0 for _, fit in fits(case, studies)) <= studies // 10
+
+
+def test_a_line_of_strong_tastes_is_seldom_firm_camps_though_strong_camps_are():
+    firm = [
+        sum(fit.finding == "clear" for _, fit in fits(Case(make, 200, 6, 5), 20))
+        for make in (polarised, partial(opposed, strength=3))
+    ]
+    assert firm[0] <= 2 and firm[1] >= 18
+
+
+def test_a_class_that_stands_apart_is_a_camp_though_the_other_two_show_no_gap():
+    """In this study no gap shows with two classes, and with three the largest two run together."""
+    people, evidence = Case(three, 300, 25, 20).run(7_000)
+    fit = find_camps(evidence, 6)
+    assert (fit.finding, fit.found) == ("likely", 3)
+    assert placed_rightly(fit.chances.argmax(axis=1), people.camps) > 0.85
 
 
 @pytest.mark.parametrize(

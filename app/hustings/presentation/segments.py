@@ -21,15 +21,19 @@ class SegmentsPresentation(Presentation[Segments]):
 
     @property
     def word(self) -> str:
-        return "Camp" if self.result.supported else "Group"
+        return "Camp" if self.result.supported and not self.result.tentative else "Group"
 
     def headline(self) -> Headline:
         found, count = self.result, len(self.divided)
         notes = [self._portrait(number, each) for number, each in enumerate(self.divided, 1)]
+        doubt = f"the answers cannot yet tell {found.camps} camps from a gradual spread"
+        if count and found.supported and found.tentative:
+            divide = "this divide" if count == 2 else "these divides"
+            return self.say("undecided", f"People differ along {divide}, but {doubt}.", notes=notes)
         if count and found.supported:
             return self.say("estimated", f"People fall into {count} camps.", notes=notes)
         shown = {
-            "camps": f"the answers show {found.camps} camps",
+            "camps": doubt if found.tentative else f"the answers show {found.camps} camps",
             "no_camps": "the answers show no distinct camps",
             "too_few_answers": "there are too few answers to tell whether there are camps",
         }[found.outcome]
@@ -38,7 +42,9 @@ class SegmentsPresentation(Presentation[Segments]):
         if found.outcome == "too_few_answers":
             return self.say("waiting", f"{shown.capitalize()}." if found.answers else NO_ANSWERS)
         notes = ["People may still differ by degrees."] * (found.outcome == "no_camps")
-        return self.say("estimated", f"{shown.capitalize()}.", notes=notes)
+        return self.say(
+            "undecided" if found.tentative else "estimated", f"{shown.capitalize()}.", notes=notes
+        )
 
     def _portrait(self, number: int, segment: Segment) -> str:
         likes, dislikes = ([each.id for each in own[:2]] for own in (segment.favourites, segment.least_liked))
@@ -84,10 +90,13 @@ class SegmentsPresentation(Presentation[Segments]):
         return sheets + [Sheet.of("Groups", _GROUP, groups)] * bool(groups)
 
     def legend(self) -> list[str]:
-        lines = ["The camps come from a model fitted to the answers, and have no ranges."]
+        lines = [f"The {self.word.lower()}s come from a model fitted to the answers, and have no ranges."]
         if any(each.attribute for one in self.divided for each in (*one.favourites, *one.least_liked)):
             return [*lines, "A level's support is its effect on the chance of winning, in points."]
         return [*lines, self.support()]
 
     def sheet_legend(self) -> list[str]:
-        return [*super().sheet_legend(), "Segments are numbered from 0 there, so camp 1 is segment 0."]
+        return [
+            *super().sheet_legend(),
+            f"Segments are numbered from 0 there, so {self.word.lower()} 1 is segment 0.",
+        ]

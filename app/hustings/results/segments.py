@@ -26,7 +26,7 @@ _OUTCOMES: dict[Finding, Outcome] = {
     "none": "no_camps",
 }
 _DOUBTS = {
-    "likely": "These camps may be the ends of one range of tastes. More answers from each person would tell.",
+    "likely": "These may be camps, or the ends of a range of tastes. More answers each would tell.",
     "unsure": f"{TOO_FEW} to tell whether there are camps. More answers from each person help most.",
 }
 
@@ -69,7 +69,8 @@ def has_segments(camps: Camps, query: SegmentsQuery) -> bool:
 
 
 def _forced(count: int, camps: Camps) -> str:
-    shown = f"show {camps.found} camps" if camps.found else "have shown no camps"
+    verb = "show" if camps.finding == "clear" else "hint at"
+    shown = f"{verb} {camps.found} camps" if camps.found else "have shown no camps"
     return f"`count` is {count}, but the answers {shown}. Other answers might divide people differently."
 
 

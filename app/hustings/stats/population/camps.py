@@ -29,6 +29,7 @@ FIRST_GAIN = -1  # the least from a second class. It is below 0 because `log_evi
 FURTHER_GAIN = 1
 CLEAR_GAP = 2.5
 NO_GAP = -2
+LINE_GAP = 0.35  # the most that a line shows, per unit of gain, if each person made one choice
 
 TIGHT, LOOSE = 0.03, 0.1  # the variance within classes in one direction, as a part of that between them
 LEAST_SORTING = 0.2  # below it, as where nearly all answers tie, classes get no benefit of the doubt
@@ -80,7 +81,7 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
         gain = fits[-1].log_evidence() - fits[-2].log_evidence()
         if gain < (FIRST_GAIN if len(fits) == 2 else FURTHER_GAIN):
             break
-        findings[len(fits)] = _judge(fits[-1], gain)
+        findings[len(fits)] = _judge(fits[-1], gain, is_first=not found)
         found = len(fits) if findings[len(fits)] in ("likely", "clear") else found
     is_unsure = "unsure" in findings.values() or not _could_show_camps(evidence)
     finding: Finding = findings[found] if found else "unsure" if is_unsure else "none"
@@ -103,8 +104,11 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
     )
 
 
-def _judge(fit: Posterior, gain: float) -> Finding:
-    """The weakest finding for any two of the classes, which `gain` so much over one class fewer."""
+def _judge(fit: Posterior, gain: float, is_first: bool) -> Finding:
+    """The weakest finding for any two of the classes, which `gain` so much over one class fewer.
+
+    `is_first` if no smaller number of classes were camps.
+    """
     choices, tastes = fit.choices, classes.mean_tastes(fit.mixture)
     people = classes.by_class(choices.weights @ fit.chances).sum(axis=1)
     margins = choices.questions.margins(tastes).astype(float)
@@ -121,17 +125,22 @@ def _judge(fit: Posterior, gain: float) -> Finding:
     likely_gap = min(-0.4 + 1.2 * growth + gain / 100, 1.5)
     if _sorting(fit) < LEAST_SORTING:
         return "clear" if all(gap_between(fit, *pair) > 2 * CLEAR_GAP for pair in pairs) else "none"
-    weakest: Finding = "clear"
+    # In a few answers, all but the middle of a line of strong tastes answer as its ends do. So a line shows a
+    # gap too, but a slighter one than camps that gain as much.
+    line_gap = LINE_GAP * gain * len(choices.labels) / choices.worth.sum() if len(people) == 2 else 0
+    findings = dict[tuple[int, int], Finding]()
     for one, other in pairs:
         gap = gap_between(fit, one, other)
         looseness = within / (np.sum((tastes[:, one] - tastes[:, other]) ** 2) / 4 + 1e-9)
         if gap < (likely_gap if looseness > LOOSE else NO_GAP):
             return "none"
         # Loose classes are more often parts of one population, such as two halves of a ring of tastes.
-        if gap < CLEAR_GAP * np.clip(looseness / TIGHT, 1, 2):
-            finding: Finding = "likely" if looseness < TIGHT and gap > likely_gap else "unsure"
-            weakest = min(weakest, finding, key=_WEAKEST_FIRST.index)
-    return weakest
+        if gap < max(CLEAR_GAP * np.clip(looseness / TIGHT, 1, 2), line_gap * (looseness < TIGHT)):
+            findings[one, other] = "likely" if looseness < TIGHT and gap > likely_gap else "unsure"
+    # A class with a clear gap to every other is a camp, however the rest divide.
+    if findings and is_first and len(set().union(*findings)) < len(people):
+        return "likely"
+    return min(findings.values(), key=_WEAKEST_FIRST.index, default="clear")
 
 
 def _sorting(fit: Posterior) -> float:

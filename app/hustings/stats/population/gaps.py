@@ -5,7 +5,6 @@ the two are placed along the line between their tastes. Camps make two bumps the
 """
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from hustings.stats.arrays import Floats
 from hustings.stats.population import classes
@@ -40,10 +39,13 @@ def gap_between(fit: Posterior, one: int, other: int) -> float:
     def log_likelihood(places: Floats, shapes: Floats, mix: Floats) -> float:
         line = np.zeros((tastes.shape[1], len(places)))
         line[ends] = (1 - places) / 2, (1 + places) / 2
+        all_shapes = np.zeros((len(shapes) + rest.sum(), len(places) + rest.sum()))
+        all_shapes[: len(shapes), : len(places)] = shapes / shapes.sum(axis=1, keepdims=True)
+        all_shapes[len(shapes) :, len(places) :] = np.eye(rest.sum())
         start = Mixture(
             tastes,
             np.c_[line, mixture.blends[:, rest]],
-            block_diag(shapes / shapes.sum(axis=1, keepdims=True), np.eye(rest.sum())),
+            all_shapes,
             np.r_[mix * sizes.sum() / mix.sum(), mixture.mix[rest]],
         )
         return Posterior.fitted(start, fit.choices, STEPS).log_likelihood
