@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import steps
+from benchmarks.directions_world import ask, design_for, tallied
 from hustings.schemas.numbers import written
 from tests.support.driving import ok, refused
 
@@ -46,6 +47,27 @@ def test_ranges_allow_for_what_steps_do_to_people_who_are_all_alike():
     missed, _, error, width = np.mean(rows, axis=0)
     assert missed <= 0.05
     assert error < width < 0.1
+
+
+def test_a_response_model_gets_back_the_weights_behind_the_noise_or_refuses_the_steps(sqlite_study):
+    rng, taste, model = np.random.default_rng(0), np.array([0.6, 0.8, 0]), {"link": "logistic", "scale": 0.5}
+    attributes = [{"name": name, "min": -1, "max": 1, "step": 0.1} for name in "abc"]
+    design = design_for(np.eye(3), attributes=attributes, response_model=model)
+
+    def by_profiles(rng, rows, owner):
+        return (rows[:, 3:6] - rows[:, 6:]) @ taste + 0.5 * rng.logistic(size=len(rows))
+
+    found = tallied(design, 1, ask(design, rng, [5] * 4_000, by_profiles)).mean_type()
+    assert found == pytest.approx(taste, abs=0.06)
+    body = {"name": "Homes", "kind": "directions", "attributes": HOME, "response_model": model}
+    assert "'Bedrooms'" in refused(sqlite_study().client.post("/studies", json=body), 422, "invalid_request")
+
+
+def test_strength_is_not_read_among_coarse_steps(sqlite_study):
+    listed = [{"id": "a", "features": [3, 1990]}]
+    study = sqlite_study(kind="directions", attributes=HOME[:2], scale="graded", candidates=listed)
+    reply = study.request("GET", "/moments", order=2, estimator="graded")
+    assert reply.json()["code"] == "not_identifiable" and "'Bedrooms'" in reply.json()["detail"]
 
 
 def test_a_liking_for_the_middle_is_still_found_among_steps(sqlite_study):

@@ -8,7 +8,7 @@ import numpy as np
 from hustings.designs.base import MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.directions.checks import Consistency, Linearity, Strength, Ties
-from hustings.designs.directions.rules import DirectionsRules
+from hustings.designs.directions.rules import DirectionsRules, too_coarse
 from hustings.designs.directions.space import Ranges, space_of
 from hustings.designs.directions.threshold import RecoveredThresholdTally, blind_spot
 from hustings.designs.linear import plan
@@ -109,6 +109,8 @@ class DirectionsDesign(LinearDesign):
             return "The graded estimator needs strong and weak answers. Use a study with `scale: graded`."
         if self.settings.response_model:
             return "The graded estimator needs answers without noise. Leave out `response_model`."
+        if cause := too_coarse(self.settings):
+            return f"The graded estimator {cause}"
         if threshold and not 1e-9 < sphere.strong_share(dimension, threshold) < 1 - 1e-9:
             return (
                 f"At the threshold {threshold:g} answers are all strong or all weak. "

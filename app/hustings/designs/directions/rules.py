@@ -8,6 +8,7 @@ from hustings.schemas.problem import invalid
 from hustings.schemas.study import NewStudy, Settings
 
 _FEWEST_STEPS, _MOST_STEPS = 3, 10**9
+_FINE_STEPS = 10
 
 
 class DirectionsRules(Rules):
@@ -37,11 +38,21 @@ class DirectionsRules(Rules):
                     f"The attribute {each.name!r} needs from {_FEWEST_STEPS} to {_MOST_STEPS:,} steps. One"
                     " with fewer cannot follow a direction: give it `levels`, in `kind: profiles`."
                 )
+        if settings.response_model and (cause := too_coarse(settings)):
+            raise invalid(f"A `response_model` {cause}")
         if contexts:
             raise invalid("A directions study has no `contexts`.")
 
     def width(self, settings: Settings) -> int | None:
         return settings.dimension
+
+
+def too_coarse(settings: Settings) -> str:
+    """Why profiles cannot all lie equally far apart, or nothing if they can."""
+    for each in settings.attributes or ():
+        if each.step and round(((each.max or 0) - (each.min or 0)) / each.step) < _FINE_STEPS:
+            return f"needs {_FINE_STEPS} steps or more in each attribute, and {each.name!r} has fewer."
+    return ""
 
 
 def _with_usual_step(attribute: Attribute) -> Attribute:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hustings.designs.directions.rules import too_coarse
 from hustings.designs.linear.space import Space
 from hustings.questions.base import Json
 from hustings.schemas.attributes import Attribute
@@ -25,8 +26,11 @@ def space_of(settings: Settings) -> "Sphere":
     assert settings.dimension
     if not settings.attributes:
         return Sphere(settings.dimension)
-    space = Steps if any(each.step for each in settings.attributes) else Ranges
-    return space(settings.attributes, settings.language)
+    if not any(each.step for each in settings.attributes):
+        return Ranges(settings.attributes, settings.language)
+    # Noise and strength depend on how far apart two profiles are, so whatever reads them needs one distance.
+    is_fixed = (settings.response_model or settings.scale == "graded") and not too_coarse(settings)
+    return Steps(settings.attributes, settings.language, np.ones(1) if is_fixed else _DISTANCES)
 
 
 def _unit(rows: Floats) -> Floats:
@@ -103,11 +107,12 @@ class Steps(Ranges):
     """Attributes of which some are shown only in coarse steps.
 
     Rounding a direction to those would bend it, and bias every result. So the direction stays as it was
-    drawn, and the profiles lie at whichever distance lets whole steps follow it most closely.
+    drawn, and the profiles lie at whichever of the `distances` lets whole steps follow it most closely.
     """
 
-    def __init__(self, attributes: Sequence[Attribute], language: str | None = None) -> None:
+    def __init__(self, attributes: Sequence[Attribute], language: str | None, distances: Floats) -> None:
         super().__init__(attributes, language)
+        self.distances = distances
         given = np.array([each.step or 0 for each in attributes])
         self.step = np.where(given, given, self.coarse / self.fine)
         self.first = np.where(given, self.low, np.ceil(self.low / self.step) * self.step)
@@ -123,10 +128,10 @@ class Steps(Ranges):
     def _apart(self, directions: Floats) -> Floats:
         """[S, d] by how many steps the two profiles differ."""
         grid = self.step / self.half
-        tried = np.rint(_DISTANCES[:, None, None] * directions / grid).clip(-self.steps, self.steps)
+        tried = np.rint(self.distances[:, None, None] * directions / grid).clip(-self.steps, self.steps)
         lengths = np.maximum(np.linalg.norm(tried * grid, axis=2), 1e-9)
         cosines = np.vecdot(tried * grid, directions) / lengths
-        best = (cosines - _PREFERENCE * np.abs(np.log(_DISTANCES))[:, None]).argmax(axis=0)
+        best = (cosines - _PREFERENCE * np.abs(np.log(self.distances))[:, None]).argmax(axis=0)
         return np.asarray(tried[best, np.arange(len(directions))])
 
     def rounding(self, vectors: Floats) -> Floats:
