@@ -58,7 +58,7 @@ def test_people_with_one_answer_each_do_not_make_up_the_number(sqlite_study):
         ok(study.answer(ok(study.take(f"brief{number}")), [{"choice": "left"}]))
     found = committee(study)
     assert found["members"] == []
-    assert "two answers or more, and the count is 2" in found["warnings"][0]
+    assert "two answers or more, and the study has 2" in found["warnings"][0]
 
 
 def test_shares_wait_for_fifty_people_and_count_whole_ones(sqlite_study):

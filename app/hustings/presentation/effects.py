@@ -14,6 +14,7 @@ _LEVEL = (
     *("standard_error", "spread", "spread_lower", "spread_upper"),
 )
 _ATTRIBUTE = "attribute", "estimate", "lower", "upper", "share"
+_APART = "That is one promise for the levels' ranges, and another for the attributes'."
 _AVERAGES = "Effects are averages over the other attributes, so their ranges hold though their sums do not."
 
 
@@ -127,5 +128,6 @@ class EffectsPresentation(Presentation[Effects]):
             " that has it with a random one. Its spread is how much that differs between people. An"
             " attribute is worth the gap between its best and its worst level, of those that were offered.",
             _AVERAGES if self.result.interactions else self.promise(),
+            *[_APART] * (self._shows_usual and not self.result.interactions),
             *[USUAL] * self._shows_usual,
         ]

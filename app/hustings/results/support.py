@@ -43,9 +43,9 @@ def too_few_annotators(view: View, scope: Scope, fit: Basis, fewest: int, purpos
     if (count := _informative_annotators(view, scope, fit)) >= fewest:
         return None
     everyone = round(fit.annotators * fit.support.efficiency)
-    who = "annotators" if count == everyone else "annotators with two answers or more"
+    who = "people" if count == everyone else "people with two answers or more"
     weighted = " once they are weighted" if fit.support.efficiency < 1 else ""
-    return f"{TOO_FEW} {purpose}: that takes {fewest} {who}, and the count is {count}{weighted}."
+    return f"{TOO_FEW} {purpose}: that takes {fewest} {who}, and the study has {count}{weighted}."
 
 
 def too_few_candidates(known: Bools, fewest: int, purpose: str) -> str | None:
@@ -55,7 +55,7 @@ def too_few_candidates(known: Bools, fewest: int, purpose: str) -> str | None:
         return None
     return (
         f"{TOO_FEW} {purpose}: that takes {needed:,} candidates that {FEWEST_PER_CANDIDATE} annotators"
-        f" were each asked about, and the count is {known.sum():,}."
+        f" were each asked about, and the study has {known.sum():,}."
     )
 
 
