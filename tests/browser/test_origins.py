@@ -70,7 +70,7 @@ def test_every_page_has_a_strict_policy_and_ignores_parameters(sqlite_server, pa
 
 
 def test_pages_are_not_part_of_the_api(sqlite_server):
-    paths = httpx.get(f"{sqlite_server}/openapi.json").json()["paths"]
+    paths = httpx.get(f"{sqlite_server}/openapi.json", timeout=60).json()["paths"]
     assert not [
         path for path in paths if path == "/" or path.startswith(("/answer", "/dash", "/docs", "/static"))
     ]

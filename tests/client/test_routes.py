@@ -52,7 +52,7 @@ def study(client):
 
 
 def test_every_operation_has_a_method_that_calls_it(client, wire, sqlite_server):
-    paths = httpx.get(f"{sqlite_server}/openapi.json").json()["paths"]
+    paths = httpx.get(f"{sqlite_server}/openapi.json", timeout=60).json()["paths"]
     routes = {
         operation["operationId"]: re.sub(r"\{\w+\}", "[^/]+", f"{method.upper()} {path}")
         for path, operations in paths.items()

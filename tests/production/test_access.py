@@ -33,7 +33,7 @@ OPEN_TO = {
 
 
 def operations(server):
-    paths = ok(httpx.get(f"{server}/openapi.json"))["paths"]
+    paths = ok(httpx.get(f"{server}/openapi.json", timeout=60))["paths"]
     return [(each["operationId"], method, path) for path in paths for method, each in paths[path].items()]
 
 

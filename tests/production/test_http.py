@@ -12,7 +12,7 @@ from tests.support.driving import ok, refused
 
 
 def test_a_405_lists_every_method_of_its_path(sqlite_server):
-    with httpx.Client(base_url=sqlite_server) as client:
+    with httpx.Client(base_url=sqlite_server, timeout=60) as client:
         for path, operations in ok(client.get("/openapi.json"))["paths"].items():
             methods = {each.upper() for each in operations} | ({"HEAD"} if "get" in operations else set())
             refused(

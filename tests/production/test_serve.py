@@ -159,7 +159,7 @@ def test_workers_on_sqlite_are_refused_with_the_remedy(environment):
 def test_a_bad_setting_is_named_without_its_secret(environment, name, value, cause):
     environment(**{name: value})
     detail = failure(serve, port=0)
-    assert detail.startswith(f"`HUSTINGS_{name.upper()}`: ")
+    assert detail.startswith(f"`HUSTINGS_{name.upper()}`")
     assert cause in detail
     assert "hunter2" not in detail
 

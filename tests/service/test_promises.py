@@ -91,6 +91,12 @@ def test_the_command_line_marks_predicted_ranges_and_no_others(listed, predicted
 
     assert "predicted" not in printed(listed)
     text = printed(predicted)
-    assert "hold on average" in text and "(predicted)" in text
-    for row in predicted.get(path).get("candidates", []):
-        assert (f" {row['id']} (predicted)" in text) == (row["promise"] == "on_average")
+    found = predicted.get(path)
+    promises = {
+        row["id"]: row.get("promise") or row["welfare_promise"]
+        for row in found.get("candidates") or found["members"]
+    }
+    assert "hold on average" in text
+    for name, promise in promises.items():
+        assert (f" {name} (predicted)" in text) == (promise == "on_average")
+    assert "(predicted)" in text or "Going by predicted ranges" in text

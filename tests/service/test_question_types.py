@@ -109,7 +109,7 @@ def test_the_cap_on_a_fit_counts_comparisons(client, monkeypatch):
     )
     study = new_list(client, "best_worst", options_per_question=6, questions_per_ballot=2)
     play(client, study, crowd_for(client, study), 300)
-    assert client.get_segments(study, fresh=True).answers == 600
+    assert client.get_committee(study, fresh=True).answers == 600
     assert 1_000 < rows[0] <= 2_000
 
 

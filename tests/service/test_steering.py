@@ -143,7 +143,8 @@ def test_a_subgroup_equals_the_study_without_the_others_and_exclusion_is_reversi
     def results(**where):
         asked = [("/ranking", {"objective": "risk_adjusted"}), ("/moments", {"order": 2})]
         asked += [("/leaderboard", {"fresh": True}), ("/committee", {"size": 2, "fresh": True})]
-        return [study.get(path, **params, **where) for path, params in asked]
+        # A headline names its group, and so differs.
+        return [study.get(path, **params, **where) | {"headline": None} for path, params in asked]
 
     whole, north = results(), results(where="district:north")
     assert [each["annotators"] for each in whole + north] == [73] * 4 + [40] * 4

@@ -106,3 +106,12 @@ def test_a_step_that_does_not_fit_is_refused(sqlite_study, step, cause):
 )
 def test_amounts_are_written_as_people_write_them(given, text):
     assert written(*given) == text
+
+
+def test_a_default_step_never_rules_out_a_response_model(sqlite_study):
+    attributes = [{"name": "Year", "min": 2020, "max": 2025}, {"name": "Size", "min": 0, "max": 1}]
+    plain = sqlite_study(kind="directions", attributes=attributes)
+    noisy = sqlite_study(
+        kind="directions", attributes=attributes, response_model={"link": "probit", "scale": 1}
+    )
+    assert [each.created["attributes"][0].get("step") for each in (plain, noisy)] == [1, None]

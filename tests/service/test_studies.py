@@ -65,7 +65,7 @@ def test_one_question_gives_welfare_but_no_spread(new_study):
     ranking = study.get("/ranking")
     assert (ranking["winner"]["id"], ranking["candidates"][0]["spread"]) == ("c5", None)
     remedy = refused(study.request("GET", "/ranking", objective="risk_adjusted"), 409, "not_identifiable")
-    assert "questions_per_ballot" in remedy
+    assert "Ask more questions on a ballot" in remedy
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_an_empty_category_and_a_missing_field_are_named_and_allowed_for(town, p
     come(study, 300, 1, age="young")
     found = study.get(path, fresh=True)
     assert found["unrepresented"] == [{"field": "age", "category": "old", "share": 0.5}]
-    assert "age:old" in " ".join(found["warnings"])
+    assert "'old' (age)" in " ".join(found["warnings"])
     assert covers(first(found), 0) and not study.get("/ranking")["winner"]["decided"]
 
     # They are old, and so the population is evenly split, though hardly anyone who says so disagrees.

@@ -45,7 +45,7 @@ def test_two_that_exclude_each_other_are_never_both_in_the_top(study):
 
 def test_a_budget_needs_costs_and_something_that_fits(study, sqlite_study):
     ranking = study.get("/ranking", budget=5)
-    assert ranking["top"] is None and "No candidate is within the `budget`." in ranking["warnings"]
+    assert ranking["top"] is None and "No candidate is within the budget." in ranking["warnings"]
     refused(sqlite_study().request("GET", "/ranking", budget=5), 422, "invalid_request")
     ok(study.request("GET", "/ranking", budget=10))
 

@@ -95,7 +95,7 @@ def test_a_wrong_truth_is_reported_as_missed(client):
 def test_one_answer_each_gives_welfare_and_says_why_no_more(client):
     found = rehearse(client, new_list(client, questions_per_ballot=1), "opposed", 30, audit=True)
     assert ([each.objective for each in found.rankings], found.committee) == (["welfare"], None)
-    assert any("questions_per_ballot" in note for note in found.notes)
+    assert any("Ask more questions on a ballot" in note for note in found.notes)
 
 
 def test_real_answers_are_never_mixed_with_simulated_ones(client):

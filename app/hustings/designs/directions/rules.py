@@ -27,7 +27,11 @@ class DirectionsRules(Rules):
         if study.baseline and len(study.baseline) != dimension:
             raise invalid(f"`baseline` has {len(study.baseline)} numbers, but the dimension is {dimension}.")
         settings.dimension = dimension
-        settings.attributes = settings.attributes and list(map(_with_usual_step, settings.attributes))
+        # A step that nobody asked for must not rule out the estimators that they did ask for.
+        fewest = _FINE_STEPS if settings.response_model or settings.scale == "graded" else _FEWEST_STEPS
+        settings.attributes = settings.attributes and [
+            _with_usual_step(each, fewest) for each in settings.attributes
+        ]
 
     def check(self, settings: Settings, contexts: int) -> None:
         for each in settings.attributes or ():
@@ -55,11 +59,11 @@ def too_coarse(settings: Settings) -> str:
     return ""
 
 
-def _with_usual_step(attribute: Attribute) -> Attribute:
+def _with_usual_step(attribute: Attribute, fewest: int) -> Attribute:
     """Whole years, and no less than cents, where the attribute would otherwise be shown more finely."""
     if attribute.step or attribute.min is None or attribute.max is None:
         return attribute
     step = 1 if attribute.is_year else 0.01 if currency_sign(attribute.unit) else 0
     steps = round((attribute.max - attribute.min) / step, 6) if step else 0
-    is_needed = _FEWEST_STEPS <= steps < 200 and steps % 1 == 0
+    is_needed = fewest <= steps < 200 and steps % 1 == 0
     return attribute.model_copy(update={"step": step}) if is_needed else attribute
