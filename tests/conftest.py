@@ -20,6 +20,12 @@ def seeded_ballots(monkeypatch):
     monkeypatch.setattr(desk, "_rng", np.random.default_rng(0))
 
 
+def pytest_fixture_setup(fixturedef):
+    """A study that a module's tests share is made before any of them is given its seed."""
+    if fixturedef.scope == "module":
+        desk._rng = np.random.default_rng(0)
+
+
 @pytest.fixture(scope="session")
 def server(new_database):
     """The address of a service on each database, shared by the tests."""

@@ -54,6 +54,7 @@ def test_every_card_gives_a_table_and_an_image(visit, sqlite_study):
     page = opened(visit, divided_town(sqlite_study))
     assert len(cards(page)) == 7
     for title in page.locator(".panel:visible h2").all_text_contents():
+        page.wait_for_timeout(300)  # Chromium drops all but ten downloads in a second
         _, table = saved(page, f"Download {title} as CSV")
         _, drawing = saved(page, f"Download {title} as SVG")
         assert len(table.splitlines()) > 1, title

@@ -6,7 +6,6 @@ from pytest import approx
 
 from benchmarks import speaking_for
 from benchmarks.feature_worlds import win_rates
-from hustings.studies import desk
 from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.servers import wait_until
 
@@ -46,7 +45,6 @@ def experts(sqlite_study):
         }
         for each in range(PROMPTS)
     ]
-    desk._rng = np.random.default_rng(0)  # this outlives the seed that each test gets
     study = sqlite_study(
         candidates=options(MODELS), contexts=contexts, questions_per_ballot=50, ballots_per_annotator=8
     )
