@@ -12,7 +12,7 @@ import httpx
 import numpy as np
 from sqlalchemy import text
 
-from benchmarks.packing import by_sign
+from benchmarks.worlds.packing import by_sign
 from hustings.questions.pair import Pair
 from hustings.questions.paper import AnswerEvent, Paper
 from hustings.store import annotators as people

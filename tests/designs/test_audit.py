@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.committee_coverage import WORLDS, audited, unaudited
-from benchmarks.committee_worlds import ListWorld
-from benchmarks.packing import answered, readings_of
+from benchmarks.committees.coverage import WORLDS, audited, unaudited
+from benchmarks.worlds.committees import ListWorld
+from benchmarks.worlds.packing import answered, readings_of
 from hustings.designs.audit import AuditTally
 from hustings.designs.lists import ListDesign
 from hustings.questions.paper import Paper

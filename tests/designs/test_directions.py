@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from benchmarks import all_yes, coverage_directions
-from benchmarks.directions_world import Population, ask, camps, design_for, linear, tallied, unit
+from benchmarks.directions import all_yes
+from benchmarks.directions import coverage as coverage_directions
+from benchmarks.worlds.directions import Population, ask, camps, design_for, linear, tallied, unit
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import Problem
 from hustings.stats.bounds import Guarantee

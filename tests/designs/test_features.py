@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.feature_coverage import ANYTIME, Scenario, follow
-from benchmarks.feature_worlds import World, ask, catalog_of, design_of, posted, tallied, win_rates
+from benchmarks.features.coverage import ANYTIME, Scenario, follow
+from benchmarks.worlds.features import World, ask, catalog_of, design_of, posted, tallied, win_rates
 from hustings.designs.lists import ListDesign
 from hustings.schemas.problem import Problem
 from hustings.stats.bounds import Guarantee

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from benchmarks.coverage_lists import PROMISE, camps, misses
-from benchmarks.growing import CASES, Case, measure
-from benchmarks.list_study import ListStudy, Scorers
+from benchmarks.lists.coverage import PROMISE, camps, misses
+from benchmarks.lists.growing import CASES, Case, measure
+from benchmarks.worlds.lists import ListStudy, Scorers
 from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.rates import Ballots
 from hustings.stats.runs import running_sums

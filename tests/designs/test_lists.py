@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, chisquare
 
-from benchmarks.coverage_lists import CASES, PROMISE, camps, measure, misses
-from benchmarks.list_study import ListStudy, verdicts
+from benchmarks.lists.coverage import CASES, PROMISE, camps, measure, misses
+from benchmarks.worlds.lists import ListStudy, verdicts
 from hustings.designs.dealing import chain, unordered
 from hustings.stats.bounds import Guarantee
 

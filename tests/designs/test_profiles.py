@@ -1,13 +1,13 @@
-"""Profiles studies against a known truth. `benchmarks.profiles` runs the same at full size."""
+"""Profiles studies against a known truth. `benchmarks.profiles.effects` runs the same at full size."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import profiles
-from benchmarks.profiles import ANYTIME, BUSY, SMALL, TWELVE
-from benchmarks.profiles_world import Shoppers, design_for
+from benchmarks.profiles import effects as profiles
+from benchmarks.profiles.effects import ANYTIME, BUSY, SMALL, TWELVE
+from benchmarks.worlds.profiles import Shoppers, design_for
 from hustings.results.possible import SearchVerdict
 from hustings.results.verdict import Measurement
 from hustings.simulate.effects import true_effects

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy.stats import binom, norm
 
-from benchmarks.committee_loss import study as committee_study
-from benchmarks.committee_worlds import AskedWorld, opinions
-from benchmarks.coverage_lists import PROMISE, cases_for, levels, measure, misses
-from benchmarks.feature_coverage import follow, scenarios_for
-from benchmarks.feature_worlds import World, ask, catalog_of, design_of, posted, tallied, true_moments
-from benchmarks.list_study import ListStudy, Scorers
-from benchmarks.packing import by_scores, manner_of
+from benchmarks.committees.loss import study as committee_study
+from benchmarks.features.coverage import follow, scenarios_for
+from benchmarks.lists.coverage import PROMISE, cases_for, levels, measure, misses
+from benchmarks.worlds.committees import AskedWorld, opinions
+from benchmarks.worlds.features import World, ask, catalog_of, design_of, posted, tallied, true_moments
+from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.packing import by_scores, manner_of
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.study import Settings
 from hustings.stats.bounds import Guarantee

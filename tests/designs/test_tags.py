@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.coverage_lists import PROMISE, camps
-from benchmarks.list_study import ListStudy, Scorers
-from benchmarks.tags import CASES, EARLY, TAGS, measure, world
+from benchmarks.lists.coverage import PROMISE, camps
+from benchmarks.lists.tags import CASES, EARLY, TAGS, measure, world
+from benchmarks.worlds.lists import ListStudy, Scorers
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists.stages import Stages
 

@@ -1,4 +1,4 @@
-"""Files that unpack to far more, sent to a service with 1 GB. `benchmarks.file_limits` times them."""
+"""Files that unpack to far more, sent to a service with 1 GB. `benchmarks.files.limits` times them."""
 
 import sys
 

@@ -1,6 +1,6 @@
 """Nothing that viewers ask holds up a ballot, and their abandoned work is dropped.
 
-These tests stop viewers' work half way, and so need no clock. `benchmarks.isolation` has the timings.
+These tests stop viewers' work half way, and so need no clock. `benchmarks.service.isolation` has the timings.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""A study's texts stay in the database. `benchmarks.large_texts` measures that at full size."""
+"""A study's texts stay in the database. `benchmarks.service.large_texts` measures that at full size."""
 
 import gc
 import tracemalloc

@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.committee_worlds import clustered
-from benchmarks.directions_world import unit
+from benchmarks.worlds.committees import clustered
+from benchmarks.worlds.directions import unit
 from tests.service.test_committees import IDS, audit, committee, names, people, town
 from tests.support.driving import by_type, ok, options, refused
 from tests.support.servers import wait_until

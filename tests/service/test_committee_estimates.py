@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.committee_worlds import opinions
+from benchmarks.worlds.committees import opinions
 from tests.support.driving import by_scores, by_type, ok, options
 
 

@@ -3,8 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from benchmarks.committee_worlds import ListWorld, clustered
-from benchmarks.directions_world import unit
+from benchmarks.worlds.committees import ListWorld, clustered
+from benchmarks.worlds.directions import unit
 from hustings.designs import population
 from tests.support.driving import by_scores, by_type, ok, options, refused
 from tests.support.servers import wait_until

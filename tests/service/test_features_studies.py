@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.feature_worlds import World, win_rates
+from benchmarks.worlds.features import World, win_rates
 from tests.support.driving import by_scores, ok, refused, side
 
 MODELS = ["steady-7b", "edgy-13b", "plain-3b", "weak-1b"]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from benchmarks import speaking_for
-from benchmarks.feature_worlds import win_rates
+from benchmarks.lists import speaking_for
+from benchmarks.worlds.features import win_rates
 from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.servers import wait_until
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from benchmarks import plan_accuracy, typical_plans
-from benchmarks.list_study import ListStudy, Scorers
+from benchmarks.planning import accuracy as plan_accuracy
+from benchmarks.planning import typical as typical_plans
+from benchmarks.worlds.lists import ListStudy, Scorers
 from hustings.cli import app
 from hustings.schemas.plan import PlanRequest
 from hustings.stats.bounds import Guarantee

@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from benchmarks.directions_world import unit
+from benchmarks.worlds.directions import unit
 from hustings.results import camps
 from hustings.stats.population.camps import find_camps
 from tests.service.test_committees import CAMPS, people, town

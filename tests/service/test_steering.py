@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.deciding import decide, rankings
+from benchmarks.lists.deciding import decide, rankings
 from tests.support.driving import by_scores, ok, options, refused
 from tests.support.servers import wait_until
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks import steps
-from benchmarks.directions_world import ask, design_for, tallied
+from benchmarks.directions import steps
+from benchmarks.worlds.directions import ask, design_for, tallied
 from hustings.schemas.numbers import written
 from tests.support.driving import ok, refused
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from benchmarks import speaking_for
+from benchmarks.lists import speaking_for
 from hustings.designs.base import checkpoint
 from hustings.results import view, weighting
 from hustings.store import log

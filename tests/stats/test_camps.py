@@ -1,4 +1,4 @@
-"""Quick versions of `benchmarks.segments`, and the parts that camps are found with."""
+"""Quick versions of `benchmarks.segments.camps`, and the parts that camps are found with."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,10 +7,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from benchmarks.committee_worlds import DirectionsWorld, ListWorld
-from benchmarks.directions_world import unit
-from benchmarks.segment_worlds import People, careless, like_minded, opposed, polarised, spread_out
-from benchmarks.segments import Case, camp_utilities, exaggeration, line, placed_rightly, three
+from benchmarks.segments.camps import Case, camp_utilities, exaggeration, line, placed_rightly, three
+from benchmarks.worlds.committees import DirectionsWorld, ListWorld
+from benchmarks.worlds.directions import unit
+from benchmarks.worlds.segments import People, careless, like_minded, opposed, polarised, spread_out
 from hustings.stats.leaderboard.tally import RECORD
 from hustings.stats.population import camps as module
 from hustings.stats.population.camps import find_camps, people_by_category

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.flags import WORLDS, flagged_shares
+from benchmarks.quality.flags import WORLDS, flagged_shares
 from hustings.stats import carelessness
 from hustings.stats.agreement import Coincidences
 

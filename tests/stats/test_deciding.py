@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks import chances as calibration
-from benchmarks import hardest_case
-from benchmarks.deciding import rankings
+from benchmarks.lists import chances as calibration
+from benchmarks.lists import hardest_case
+from benchmarks.lists.deciding import rankings
 from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.chances import chances, rank_ranges
 from hustings.stats.forecast import Race

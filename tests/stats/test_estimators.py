@@ -8,7 +8,7 @@ from numpy.polynomial.polynomial import polyval
 from pytest import approx
 from scipy import stats
 
-from benchmarks.directions_world import linear, unit
+from benchmarks.worlds.directions import linear, unit
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.directions import spectral, sphere
 from hustings.stats.directions.estimators import Block, Graded, KWise, TwoQuery

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks import directions_world
-from benchmarks.coverage_lists import camps, misses
-from benchmarks.list_study import ListStudy, verdicts
+from benchmarks.lists.coverage import camps, misses
+from benchmarks.worlds import directions as directions_world
+from benchmarks.worlds.lists import ListStudy, verdicts
 from hustings.stats.appraisal import RiskAdjusted
 from hustings.stats.bounds import Guarantee
 from hustings.stats.joint import Joint

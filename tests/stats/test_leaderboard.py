@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from benchmarks.leaderboard_coverage import CROWDS, Crowd, measure
-from benchmarks.speaking_for import bradley_terry
+from benchmarks.leaderboards.coverage import CROWDS, Crowd, measure
+from benchmarks.lists.speaking_for import bradley_terry
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.scores import LARGEST_COMPONENT, TooLarge, fit_leaderboard
 from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO, PairTally

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from benchmarks.leaderboard_controls import (
+from benchmarks.leaderboards.controls import (
     COVERED,
     FIXED,
     LIKED,

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.polynomial import Polynomial
 from pytest import approx
 
-from benchmarks import nash_coverage
+from benchmarks.lists import nash_coverage
 from hustings.stats.appraisal import Nash
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.nash import Logarithm, widest_difference

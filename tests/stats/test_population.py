@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import sparse, special, stats
 
-from benchmarks.committee_loss import study
-from benchmarks.committee_worlds import AskedWorld, ListWorld, clustered, opinions, ratings
-from benchmarks.directions_world import unit
+from benchmarks.committees.loss import study
+from benchmarks.worlds.committees import AskedWorld, ListWorld, clustered, opinions, ratings
+from benchmarks.worlds.directions import unit
 from hustings.stats.leaderboard.tally import RECORD
 from hustings.stats.population.committee import serve
 from hustings.stats.population.evidence import Evidence, pack, pair_questions

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.leaderboard_coverage import Crowd
-from benchmarks.leaderboard_paper import TOPOLOGIES, predicted_error, simulated_error
+from benchmarks.leaderboards.coverage import Crowd
+from benchmarks.leaderboards.paper import TOPOLOGIES, predicted_error, simulated_error
 from hustings.stats.leaderboard.plan import comparison_error, named_graph
 from hustings.stats.leaderboard.scores import fit_leaderboard
 from hustings.stats.leaderboard.tally import PairTally

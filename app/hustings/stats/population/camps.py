@@ -2,7 +2,7 @@
 
 Classes are added while each makes the answers more probable. They are camps only if every two of them want
 different things and have a gap between them. The constants were chosen on the kinds of population that
-`benchmarks.segments` simulates.
+`benchmarks.segments.camps` simulates.
 """
 
 from dataclasses import dataclass
