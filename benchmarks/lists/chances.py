@@ -2,8 +2,8 @@
 
     python -m benchmarks.lists.chances [--studies 300] [FOLDER ...]
 
-Each folder has a `utilities.csv`, as for `benchmarks.lists.deciding`. A list has from 5 of its candidates to all of
-them, and everyone answers five pairs.
+Each folder has a `utilities.csv`, as for `benchmarks.lists.deciding`. A list has from 5 of its candidates to
+all of them, and everyone answers five pairs.
 """
 
 import argparse

@@ -1,8 +1,9 @@
 """A plan's typical case against simulated studies of lists that are drawn at random from a population.
 
-Run it with `python -m benchmarks.planning.accuracy --typical [FOLDER ...]`. Each folder has a `utilities.csv`, as
-for `benchmarks.lists.deciding`. Studies run on the service's own list design, and are polled whenever they have
-grown by a twentieth. The plan is made twice: told the population's scatter and ties, and with its defaults.
+Run it with `python -m benchmarks.planning.accuracy --typical [FOLDER ...]`. Each folder has a
+`utilities.csv`, as for `benchmarks.lists.deciding`. Studies run on the service's own list design, and are
+polled whenever they have grown by a twentieth. The plan is made twice: told the population's scatter and
+ties, and with its defaults.
 """
 
 from dataclasses import dataclass

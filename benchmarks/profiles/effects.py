@@ -1,6 +1,7 @@
 """Profiles studies of simulated annotators against their known truth.
 
-python -m benchmarks.profiles.effects [coverage] [regression] [choosing] [shares] [plan] [interactions] [--studies N]
+python -m benchmarks.profiles.effects [coverage] [regression] [choosing] [shares] [plan] [interactions]
+[--studies N]
 """
 
 import argparse

@@ -2,10 +2,10 @@
 
     python -m benchmarks.quality.flag_rules [--studies 100]
 
-The studies are those of `benchmarks.quality.flags` with three checks, of which careful people fail 3%. Here a tenth
-of the careful also have a taste of their own, unrelated to anyone else's. The rules differ in how they order
-the people who failed equally many checks. The rivals are told how far tastes spread and how noisy answers
-are, which the service cannot know.
+The studies are those of `benchmarks.quality.flags` with three checks, of which careful people fail 3%. Here a
+tenth of the careful also have a taste of their own, unrelated to anyone else's. The rules differ in how they
+order the people who failed equally many checks. The rivals are told how far tastes spread and how noisy
+answers are, which the service cannot know.
 """
 
 import argparse

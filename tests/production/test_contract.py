@@ -1,4 +1,7 @@
-"""No generated request gets a 5xx or a reply that breaks the schema. The long run: `benchmarks.service.contract`."""
+"""No generated request gets a 5xx or a reply that breaks the schema.
+
+The long run: `benchmarks.service.contract`.
+"""
 
 from tests.support.fuzzing import fuzz
 from tests.support.servers import admin_client, serving

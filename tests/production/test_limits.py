@@ -1,4 +1,7 @@
-"""Under a 1 GB cap, excess is refused and ordinary requests keep working. `benchmarks.service.limits` times it."""
+"""Under a 1 GB cap, excess is refused and ordinary requests keep working.
+
+`benchmarks.service.limits` times it.
+"""
 
 import asyncio
 import re
