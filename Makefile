@@ -1,5 +1,7 @@
 # Each target sets up all that it needs. Only Python 3.11 or later is assumed.
 PYTHON ?= python3
+# A subject or one benchmark, with any arguments. `make benchmark BENCHMARK=` lists them.
+BENCHMARK ?= speed
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
@@ -24,7 +26,7 @@ check: .venv/installed-dev
 		&& $(BIN)/alembic upgrade head && $(BIN)/alembic check && rm -r $$folder
 
 benchmark: .venv/installed-dev
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks $(BENCHMARK)
 
 lock: | $(BIN)/python
 	$(INSTALL) uv

@@ -1,0 +1,1 @@
+"""Measurements of speed and of statistical promises. `python -m benchmarks` lists them."""

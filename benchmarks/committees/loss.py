@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.worlds.committees import AskedWorld, ListWorld, clustered, mallows, opinions, ratings
+from benchmarks.worlds.scores import read_scores
 from hustings.stats.bounds import Guarantee
 from hustings.stats.population.committee import choose, is_gain_in_doubt, top_choice_welfare
 
@@ -64,9 +65,7 @@ def main():
     parser.add_argument("--hide-ties", action="store_true", help="with --ask: people break ties at random")
     parser.add_argument("--only", default="", help="a regular expression for the populations' names")
     options = parser.parse_args()
-    worlds = {
-        path.parent.name: ListWorld(np.loadtxt(path, delimiter=",", skiprows=1)) for path in options.tables
-    }
+    worlds = {path.parent.name: ListWorld(read_scores(path)) for path in options.tables}
     tables = {name: lambda _, world=world: world for name, world in worlds.items()}
 
     def asked(world):

@@ -6,14 +6,13 @@ It runs `hustings serve` on a temporary SQLite file, and reads the server's peak
 """
 
 import argparse
-import re
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import cpu_seconds, megabytes
 from benchmarks.worlds.committees import clustered
 from tests.support.driving import Study, by_type, ok
 from tests.support.servers import admin_client, serving_apart
@@ -37,18 +36,17 @@ def measure(name, study, url, process, world, busy):
             begun = time.perf_counter()
             return study.on(client).get("/committee", size=5, fresh=True), time.perf_counter() - begun
 
-    def processor_seconds():
-        return sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15])) / 100
-
     ballot_seconds(study, world.types[0])  # so that no earlier fit is fresh
-    before = processor_seconds()
+    before = cpu_seconds(process)
     with ThreadPoolExecutor(1) as pool:
         running, meanwhile = pool.submit(committee), []
         while busy and not running.done():
             meanwhile.append(ballot_seconds(study, world.types[len(meanwhile) % len(world.types)]))
     found, seconds = running.result()
-    peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1_024
-    print(f"{name}: {seconds:.2f} s ({processor_seconds() - before:.2f} s of server CPU), peak {peak:.0f} MB")
+    peak = megabytes(process)
+    print(
+        f"{name}: {seconds:.2f} s ({cpu_seconds(process) - before:.2f} s of server CPU), peak {peak:.0f} MB"
+    )
     if busy:
         print(f"  meanwhile: {describe(meanwhile)}")
     return [int(member["id"]) for member in found["members"]]

@@ -1,0 +1,1 @@
+"""Directions studies: coverage, estimators, and attributes shown in steps."""

@@ -15,12 +15,10 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.worlds.directions import Population, ask, camps, design_for, linear, unit
+from benchmarks.worlds.truth import PROMISE, misses, true_risk_adjusted
 from hustings.results.verdict import Verdict
 from hustings.stats.appraisal import RiskAdjusted, Welfare
-from hustings.stats.bounds import Guarantee
 from hustings.stats.directions import sphere
-
-PROMISE = Guarantee("anytime", 0.05)
 
 
 def minority(rng, dimension):
@@ -106,7 +104,7 @@ def run(case, studies, growth=0.1, seed=0):
     truth["welfare"] = truth[1]
     if 2 in case.orders:
         objectives["risk_adjusted"] = RiskAdjusted(1)
-        truth["risk_adjusted"] = truth[1] - np.sqrt(truth[2] - truth[1] ** 2)
+        truth["risk_adjusted"] = true_risk_adjusted(truth[1], truth[2])
 
     missed, last = defaultdict(lambda: np.zeros(studies, bool)), defaultdict(list)
     for study in range(studies):
@@ -130,9 +128,7 @@ def run(case, studies, growth=0.1, seed=0):
                         np.ptp(truth[name][[stands.leader, truth[name].argmax()]]) > stands.regret + 1e-9
                     )
             for name, each in found.items():
-                missed[name][study] |= np.any(
-                    (truth[name] < each.lower - 1e-9) | (truth[name] > each.upper + 1e-9)
-                )
+                missed[name][study] |= misses(each, truth[name])
         for name, each in found.items():
             last[name].append(
                 [(each.estimate - truth[name]) ** 2, (each.upper - each.lower) / 2, each.standard_error]

@@ -1,0 +1,1 @@
+"""Features studies: coverage, what features predict, and the largest studies."""

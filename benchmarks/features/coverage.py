@@ -13,7 +13,9 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.worlds.features import World, catalog_of, design_of, posted, true_moments
+from benchmarks.worlds.features import World, design_of, posted, true_moments
+from benchmarks.worlds.packing import catalog_of
+from benchmarks.worlds.truth import outside, true_risk_adjusted
 from hustings.stats.bounds import Guarantee
 from hustings.stats.objectives import risk_adjusted
 
@@ -78,7 +80,7 @@ def candidates(scenario, world, rng, size, extent=1.0):
 
 def faults(intervals, truth):
     """Which intervals miss, whether the regret bound fails, and whether a wrong winner is decided."""
-    missed = (intervals.lower > truth + 1e-9) | (intervals.upper < truth - 1e-9)
+    missed = outside(intervals, truth)
     winner = np.argmax(intervals.estimate)
     bound = max(np.delete(intervals.upper, winner).max() - intervals.lower[winner], 0)
     beaten = truth.max() - truth[winner] > bound + 1e-9
@@ -121,7 +123,7 @@ def follow(scenario, rng, polls=12):
         for place, (_, scope, (first, second)) in enumerate(rankings):
             found = {order: tally.moment(scope, ANYTIME) for order, tally in tallies.items()}
             found[0] = risk_adjusted(*(each.moment(scope, ANYTIME.split(2)) for each in tallies.values()), 1)
-            for order, truth in enumerate([first - np.sqrt(np.maximum(second - first**2, 0)), first, second]):
+            for order, truth in enumerate([true_risk_adjusted(first, second), first, second]):
                 wrong[place, order] |= faults(found[order], truth)
                 widths[place, order] = np.mean(found[order].upper - found[order].lower)
     for place, order in wrong:

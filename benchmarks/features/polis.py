@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.worlds.features import win_rates
+from benchmarks.worlds.truth import win_rates
 from hustings.runtime.embedding import DEFAULT_MODELS
 from tests.support.driving import Study, by_scores
 from tests.support.servers import admin_client, serving

@@ -9,7 +9,8 @@ that a list study gives for the same answers.
 import numpy as np
 
 from benchmarks.features.coverage import ANYTIME
-from benchmarks.worlds.features import World, design_of, posted, tallied, win_rates
+from benchmarks.worlds.features import World, design_of, posted, tallied
+from benchmarks.worlds.truth import win_rates
 from hustings.designs.lists import ListDesign
 
 

@@ -6,27 +6,16 @@ Loading runs from the first byte sent to the first ballot, and includes the clie
 """
 
 import argparse
-import os
-import re
 import time
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.processes import cpu_seconds, megabytes
 from hustings.client import Client
 from tests.support.servers import ADMIN_KEY, serving_apart
 
 ANSWERS = [{"choice": "left"}] * 5
-
-
-def processor_seconds(process):
-    ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_gigabytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e9
 
 
 def load(client, count):
@@ -57,10 +46,10 @@ def poll(client, study):
 
 def milliseconds(process, repeats, work, *arguments):
     """The server's processor time for one repeat."""
-    begun = processor_seconds(process)
+    begun = cpu_seconds(process)
     for _ in range(repeats):
         work(*arguments)
-    return (processor_seconds(process) - begun) / repeats * 1000
+    return (cpu_seconds(process) - begun) / repeats * 1000
 
 
 def main():
@@ -72,9 +61,9 @@ def main():
         serving_apart(arguments.database or f"sqlite:///{scratch}/db") as (url, process),
         Client(url, ADMIN_KEY) as client,
     ):
-        small, begun, spent = load(client, 100), time.monotonic(), processor_seconds(process)
+        small, begun, spent = load(client, 100), time.monotonic(), cpu_seconds(process)
         large = load(client, 100_000)
-        spent = processor_seconds(process) - spent
+        spent = cpu_seconds(process) - spent
         print(
             f"loading: {time.monotonic() - begun:.1f} s, of which the server's processor took {spent:.1f} s"
         )
@@ -94,7 +83,7 @@ def main():
             ]
             few, many = np.mean(rounds, axis=0)
             print(f"{name}: {few:.2f} ms with 100, {many:.2f} ms with 100,000 ({many / few:.2f} times)")
-        print(f"the server's peak memory: {peak_gigabytes(process):.2f} GB")
+        print(f"the server's peak memory: {megabytes(process) * 2**20 / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Reading, ranking and importing files of comparisons."""

@@ -1,0 +1,1 @@
+"""Leaderboards: coverage, controls, speed, and agreement with other tools."""

@@ -1,0 +1,1 @@
+"""List studies: coverage, deciding a winner, late candidates, tags and weights."""

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.lists.coverage import PROMISE
-from benchmarks.lists.deciding import rankings, read_population
 from benchmarks.worlds.lists import ListStudy, verdicts
+from benchmarks.worlds.scores import rankings, read_population
+from benchmarks.worlds.truth import PROMISE
 from hustings.results.odds import regret_fields
 from hustings.stats.chances import chances
 

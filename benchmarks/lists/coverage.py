@@ -13,24 +13,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.worlds.lists import ListStudy, Scorers, verdicts
+from benchmarks.worlds.scores import PEOPLE, camps, minority
+from benchmarks.worlds.truth import PROMISE, misses, true_risk_adjusted
 from hustings.results.verdict import Verdict
 from hustings.stats.appraisal import RiskAdjusted
-from hustings.stats.bounds import Guarantee
-
-PROMISE = Guarantee("anytime", 0.05)
-PEOPLE = 200
-
-
-def camps(rng, size=20, first=0.4, contexts=1):
-    """Scores [people, N, contexts] of two camps with some common ground. The first camp comes first."""
-    leaning = np.where(np.arange(PEOPLE) < first * PEOPLE, 1, -1)[:, None, None]
-    common, contested = rng.normal(size=(2, size, 1))
-    return 0.6 * common + leaning * contested + 0.5 * rng.normal(size=(PEOPLE, size, contexts))
-
-
-def minority(rng):
-    """All agree, but for 5% who want the opposite."""
-    return np.where(np.arange(PEOPLE) < 0.05 * PEOPLE, -1, 1)[:, None] * rng.normal(size=20)
 
 
 @dataclass(frozen=True)
@@ -133,7 +119,7 @@ def run(case, seed):
         wrong[0] |= misses(values, welfare)
         if 2 in study.tallies:
             verdict = Verdict(study.tallies, study.scope, RiskAdjusted(1), PROMISE).contest()
-            truth = welfare - np.sqrt(np.maximum(study.true_moment(2) - welfare**2, 0))
+            truth = true_risk_adjusted(welfare, study.true_moment(2))
             wrong[1] |= misses(verdict.values, truth)
             adjusted = np.mean(verdict.values.upper - verdict.values.lower) / 2
             wrong[2] |= (
@@ -148,10 +134,6 @@ def run(case, seed):
         np.sign(utilities[: PEOPLE // 5].mean(axis=0) - welfare),
         adjusted,
     )
-
-
-def misses(intervals, truth):
-    return bool(np.any((truth < intervals.lower - 1e-9) | (truth > intervals.upper + 1e-9)))
 
 
 def measure(case, studies):

@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from benchmarks.lists.coverage import PROMISE
 from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.scores import rankings, read_population
+from benchmarks.worlds.truth import PROMISE
 
 MARGIN = 0.1
 PAIRS, ORDERS = {"questions_per_ballot": 10}, {"questions_per_ballot": 3, "ask": "rank"}
@@ -25,19 +26,6 @@ WAYS = {
     "orders": ORDERS,
     "orders, focus": ORDERS | {"sampling": "focus"},
 }
-
-
-def rankings(rng, quality):
-    """Simulated people who share some taste, differ along three lines, and have whims of their own."""
-    return (
-        quality
-        + 0.25 * rng.normal(size=(300, 3)) @ rng.normal(size=(3, len(quality)))
-        + 0.8 * rng.normal(size=(300, len(quality)))
-    )
-
-
-def read_population(folder):
-    return np.loadtxt(Path(folder) / "utilities.csv", delimiter=",", skiprows=1)
 
 
 def decide(scores, way, seed):

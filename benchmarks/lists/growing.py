@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.lists.coverage import PEOPLE, PROMISE, camps, misses
-from benchmarks.lists.deciding import read_population
-from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.lists import ListStudy, Scorers, follow_moments
+from benchmarks.worlds.scores import PEOPLE, camps, read_population
+from benchmarks.worlds.truth import PROMISE
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,8 @@ def polls(case, scores, rng):
 
 
 def run(case, scores, seed):
-    """By order: whether an interval ever missed, and the last errors and half-widths."""
-    wrong = np.zeros(2, bool)
-    for study in polls(case, scores, np.random.default_rng(seed)):
-        found = [study.tallies[order].moment(study.scope, PROMISE) for order in (1, 2)]
-        truth = [study.true_moment(order) for order in (1, 2)]
-        wrong |= list(map(misses, found, truth))
-    errors = [each.estimate - true for each, true in zip(found, truth, strict=True)]
-    return wrong, errors, [(each.upper - each.lower) / 2 for each in found], study.truth()
+    *found, study = follow_moments(polls(case, scores, np.random.default_rng(seed)))
+    return *found, study.truth()
 
 
 def measure(case, studies, scores=None):

@@ -1,10 +1,9 @@
-"""How often a polled study is decided wrongly, where that is likeliest: the best are just over the margin
-ahead of all the others, who are equal.
+"""How often a polled study is decided wrongly, in the cases where that is likeliest.
 
     python -m benchmarks.lists.hardest_case [--studies 1000] [CASE ...]
 
-A study is polled whenever it has grown by a twentieth and a few people, and stops at the first poll that
-decides it.
+The best are just over the margin ahead of all the others, who are equal. A study is polled whenever it has
+grown by a twentieth and a few people, and stops at the first poll that decides it.
 """
 
 import argparse
@@ -17,13 +16,12 @@ from scipy import optimize
 from benchmarks.worlds import features as feature_worlds
 from benchmarks.worlds.directions import Population, ask, design_for, linear, unit
 from benchmarks.worlds.lists import ListStudy, verdicts
+from benchmarks.worlds.truth import PROMISE, true_nash
 from hustings.results.verdict import Verdict
 from hustings.stats.appraisal import Nash, RiskAdjusted, Welfare
-from hustings.stats.bounds import Guarantee
 from hustings.stats.nash import Logarithm
 from hustings.stats.top import TopRule
 
-PROMISE = Guarantee("anytime", 0.05)
 OFFSET = 3
 
 
@@ -40,7 +38,7 @@ class Case:
     def values(self, utilities):
         """Each candidate's true value, from [people, N]."""
         if self.objective == "nash":
-            return np.exp(np.log(OFFSET + utilities).mean(axis=0)) - OFFSET
+            return true_nash(utilities, OFFSET)
         return utilities.mean(axis=0) - (self.objective == "risk_adjusted") * utilities.std(axis=0)
 
     def lead(self, utilities):

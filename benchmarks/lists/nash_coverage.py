@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.worlds.committees import ListWorld, clustered, mallows
+from benchmarks.worlds.truth import PROMISE, misses, true_nash
 from hustings.results.objectives import objective_of
 from hustings.results.verdict import Verdict
 from hustings.schemas.ranking import RankingQuery
 from hustings.stats.appraisal import Welfare
-from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.bounds import Intervals
 
 CASES = {
     "list, 3 camps": lambda rng: mallows(rng, candidates=8, camps=3, dispersion=0.6),
@@ -22,7 +23,6 @@ CASES = {
     "directions, d = 4": lambda rng: clustered(rng, dimension=4, candidates=12),
 }
 ARRIVALS = 10, 20, 40, 80, 150, 300, 500, 900
-PROMISE = Guarantee("anytime", 0.05)
 
 
 class Coverage(NamedTuple):
@@ -37,7 +37,7 @@ def study(world, rng):
     scope = world.design.scope()
     nash = objective_of(RankingQuery(objective="nash"), scope.reach)
     offset = nash.logarithm.offset
-    truth = np.exp(np.log(offset + world.utilities).mean(axis=0)) - offset
+    truth = true_nash(world.utilities, offset)
     tallies = {order: world.design.tally(order, "k_wise") for order in (1, 2)}
     missed = regret_wrong = False
     for count in ARRIVALS:
@@ -47,7 +47,7 @@ def study(world, rng):
         verdict = Verdict(tallies, scope, nash, PROMISE)
         contest = verdict.contest()
         values, leader = contest.values, contest.leader
-        missed |= np.any((truth < values.lower) | (truth > values.upper))
+        missed |= misses(values, truth)
         regret_wrong |= truth.max() - truth[leader] > contest.regret
 
     welfare = Verdict(tallies, scope, Welfare(), PROMISE).contest().values

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.scores import read_scores
 from hustings.stats.bounds import Guarantee
 
 PAIRS = {"questions_per_ballot": 12, "ballots_per_annotator": 1}
@@ -35,7 +36,7 @@ def main():
     parser.add_argument("--studies", type=int, default=100)
     parser.add_argument("--annotators", type=int, default=300)
     arguments = parser.parse_args()
-    scores = np.loadtxt(arguments.table, delimiter=",", skiprows=1)
+    scores = read_scores(arguments.table)
     ways = {"expressed": False, "broken at random": True}
     pairs, orders = (
         {

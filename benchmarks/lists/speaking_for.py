@@ -1,6 +1,6 @@
 """Coverage and width of results for a panel, and of results weighted to a population. All is simulated.
 
-python -m benchmarks.lists.speaking_for panel|targets [STUDIES] [PART OF A ROW'S NAME]
+python -m benchmarks.lists.speaking_for [panel|targets] [STUDIES] [PART OF A ROW'S NAME]
 """
 
 import sys
@@ -11,11 +11,12 @@ import numpy as np
 from scipy import special
 
 from benchmarks.worlds import directions as directions_world
-from benchmarks.worlds.features import ask, catalog_of, design_of, win_rates
-from hustings.designs.lists import ListDesign
+from benchmarks.worlds.features import ask, design_of
+from benchmarks.worlds.packing import list_design
+from benchmarks.worlds.scores import random_pairs
+from benchmarks.worlds.truth import PROMISE, misses, win_rates
 from hustings.results.leaderboard import as_panel
 from hustings.results.weighting import Weighting, Widened
-from hustings.schemas.study import Settings
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.scores import fit_leaderboard
 from hustings.stats.leaderboard.tally import PairTally, Tallies
@@ -66,9 +67,7 @@ def real_options(kind, order=1, is_leaderboard=False, **settings):
     def answer(rng, tastes, people, answers):
         given = {"questions_per_ballot": min(answers, 20), "ballots_per_annotator": None, **settings}
         if kind == "list":
-            design = ListDesign(
-                Settings(name="Simulated", kind=kind, **given), catalog_of([-1] * SIZE), None, b""
-            )
+            design = list_design(SIZE, **given)
         else:
             design = design_of(tastes.mean(axis=0)[:, None] + rng.normal(size=(SIZE, 3)), **given)
 
@@ -100,10 +99,6 @@ def directions(order):
     return answer
 
 
-def holds(found, truth):
-    return not np.any((truth < found.lower - 1e-9) | (truth > found.upper + 1e-9))
-
-
 def half_width(found):
     return np.median(found.upper - found.lower) / 2
 
@@ -122,7 +117,7 @@ def panel_study(answer, members, answers, bounds="anytime"):
         polls = POLLS if bounds == "anytime" else [1]
         found = [study.read(turn < max(each * answers, 3), Guarantee(bounds, 0.05, True)) for each in polls]
         plain = study.read(turn >= 0, Guarantee(bounds, 0.05))
-        return all(holds(each, truth) for each in found), half_width(found[-1]), half_width(plain)
+        return not any(misses(each, truth) for each in found), half_width(found[-1]), half_width(plain)
 
     return run
 
@@ -136,8 +131,7 @@ def rated_file(bounds, answers=(400,) * 5):
             special.expit(tastes[:, :, None] - tastes[:, None]),
             np.repeat(range(len(answers)), answers),
         )
-        left = rng.integers(SIZE, size=len(rater))
-        right = (left + rng.integers(1, SIZE, len(left))) % SIZE
+        left, right = random_pairs(rng, SIZE, len(rater))
         rows = rater, left, right, np.sign(wins[rater, left, right] - rng.random(len(rater)))
         turn = np.concatenate([np.arange(each) / each for each in answers])
 
@@ -153,7 +147,7 @@ def rated_file(bounds, answers=(400,) * 5):
         if bounds == "pointwise":
             covered = np.mean(np.abs(found[0].estimate - truth) <= found[0].upper - found[0].estimate)
         else:
-            covered = all(holds(each, truth) for each in found)
+            covered = not any(misses(each, truth) for each in found)
         return covered, half_width(found[-1]), half_width(read(1, False))
 
     return run
@@ -209,12 +203,12 @@ def weighted_study(answer, fields=1, old=0.15, silent=0.0, people=600):
         for count in (round(each * people) for each in POLLS):
             counts, kept = Counter(cells[:count]), study.readings.number < count
             weighting = Weighting.of(counts, counts, counts, targets, (), guarded=False)
-            weighted.append(study.read(kept, Guarantee("anytime", 0.05), weighting, cells))
-            plain.append(study.read(kept, Guarantee("anytime", 0.05)))
+            weighted.append(study.read(kept, PROMISE, weighting, cells))
+            plain.append(study.read(kept, PROMISE))
         return [
             x
             for each in (weighted, plain)
-            for x in (all(holds(one, truth) for one in each), half_width(each[-1]))
+            for x in (not any(misses(one, truth) for one in each), half_width(each[-1]))
         ]
 
     return run

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from benchmarks.lists.coverage import PEOPLE, PROMISE, camps, misses
-from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.lists import ListStudy, Scorers, follow_moments
+from benchmarks.worlds.scores import PEOPLE, camps
+from benchmarks.worlds.truth import PROMISE
 
 MODELS, PROMPTS, EARLY = 6, 60, 30
 TAGS = {
@@ -78,21 +79,13 @@ def polls(case, scores, tagged, rng):
             yield study
 
 
-def run(case, scores, tagged, seed):
-    """By order: whether an interval ever missed, and the last errors and half-widths."""
-    wrong = np.zeros(2, bool)
-    for study in polls(case, scores, tagged, np.random.default_rng(seed)):
-        found = [study.tallies[order].moment(study.scope, PROMISE) for order in (1, 2)]
-        truth = [study.true_moment(order) for order in (1, 2)]
-        wrong |= list(map(misses, found, truth))
-    errors = [each.estimate - true for each, true in zip(found, truth, strict=True)]
-    return wrong, errors, [(each.upper - each.lower) / 2 for each in found]
-
-
 def measure(case, tag, studies):
     """By order: the share that missed, the largest bias and its noise, the error and the half-width."""
     scores = world(np.random.default_rng(0))
-    runs = (run(case, scores, TAGS[tag], seed) for seed in range(studies))
+    runs = (
+        follow_moments(polls(case, scores, TAGS[tag], np.random.default_rng(seed)))[:3]
+        for seed in range(studies)
+    )
     wrong, errors, widths = map(np.array, zip(*runs, strict=True))
     return (
         wrong.mean(axis=0),

@@ -12,7 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.lists.deciding import decide, rankings, read_population
+from benchmarks.lists.deciding import decide
+from benchmarks.worlds.scores import random_pairs, rankings, read_population
+from benchmarks.worlds.truth import win_rates
 
 QUESTIONS = 10
 _REPEATS = 10  # of the usual method on each list, which is cheap
@@ -31,8 +33,7 @@ def usual_winners(scores, sizes, rng):
     """[sizes] the candidate with the top score, as one study reaches each number of people."""
     count = scores.shape[1]
     who = np.repeat(rng.integers(len(scores), size=sizes[-1]), QUESTIONS)
-    left = rng.integers(count, size=len(who))
-    right = (left + rng.integers(1, count, len(who))) % count
+    left, right = random_pairs(rng, count, len(who))
     won = (np.sign(scores[who, left] - scores[who, right]) + 1) / 2
     stage = np.searchsorted(sizes * QUESTIONS, np.arange(len(who)), side="right")
     cells = np.r_[(stage * count + left) * count + right, (stage * count + right) * count + left]
@@ -46,7 +47,7 @@ def compare(scores, size, studies, rng):
     people, regret, _ = np.mean([decide(each, "focus", seed) for seed, each in enumerate(lists)], axis=0)
     sizes, usual = np.geomspace(people / 2, people * 12, 12).astype(int), []
     for each in lists:
-        welfare = np.sign(each[:, :, None] - each[:, None]).mean(axis=(0, 2))
+        welfare = win_rates(each).mean(axis=0)
         usual += [welfare.max() - welfare[usual_winners(each, sizes, rng)] for _ in range(_REPEATS)]
     falling = np.minimum.accumulate(np.mean(usual, axis=0))
     return (

@@ -1,0 +1,1 @@
+"""Plans, against what simulated studies went on to need."""

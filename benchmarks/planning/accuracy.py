@@ -5,7 +5,7 @@
 In a dead heat the annotators are those that a plan assumes, with no preference in common. Studies are polled
 whenever they have grown by 3%, from a third of the planned count on.
 
-`--typical` checks the typical case instead: lists as in `typical_plans`, and then the other kinds.
+`--typical` checks the typical case instead: lists as in `typical.py`, and then the other kinds.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.planning import typical as typical_plans
 from benchmarks.worlds import features as feature_worlds
 from benchmarks.worlds.directions import ask, design_for, linear, unit
-from hustings.designs.catalog import Catalog
+from benchmarks.worlds.packing import catalog_of
 from hustings.designs.kinds import DESIGNS
 from hustings.results.objectives import objective_of
 from hustings.results.verdict import Verdict
@@ -81,10 +81,9 @@ def directions(request, rng):
 
 
 def real_options(request, rng):
-    size, names = request.candidates, [str(each) for each in range(request.contexts)]
+    size = request.candidates
     context = np.arange(size) % request.contexts if request.kind == "features" else np.full(size, -1)
-    never = np.zeros(size, bool)
-    catalog = Catalog([str(each) for each in range(size)], context, never, never, names)
+    catalog = catalog_of(context, prompts=request.contexts)
     settings = Settings(**request.model_dump(include=set(Settings.model_fields)))
     design = DESIGNS[request.kind](settings, catalog, rng.standard_normal((size, 4)), b"")
 
@@ -101,7 +100,7 @@ def real_options(request, rng):
 def needed(request, start, rng):
     """The annotators at the first poll that finds the regret bound within the margin."""
     design, answers = (directions if request.kind == "directions" else real_options)(request, rng)
-    scope = design.scope("0" if request.kind == "features" else None)
+    scope = design.scope("p0" if request.kind == "features" else None)
     objective = objective_of(RankingQuery(objective=request.objective), scope.reach)
     orders = (
         (1,)

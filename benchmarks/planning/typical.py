@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.lists.coverage import PROMISE
-from benchmarks.lists.deciding import rankings, read_population
 from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.scores import rankings, read_population
+from benchmarks.worlds.truth import PROMISE, true_nash
 from hustings.results.objectives import objective_of
 from hustings.results.verdict import Verdict
 from hustings.schemas.plan import PlanRequest
@@ -63,7 +63,7 @@ class PageUsers(Scorers):
 def true_values(study, objective):
     """[N] under that objective."""
     if (logarithm := getattr(objective, "logarithm", None)) is not None:
-        return np.exp(np.log(logarithm.offset + study.truth()).mean(axis=0)) - logarithm.offset
+        return true_nash(study.truth(), logarithm.offset)
     moments = (study.true_moment(order) for order in range(1, objective.needs + 1))
     return objective.appraise([Intervals(each, each, each, 0 * each) for each in moments]).values.estimate
 

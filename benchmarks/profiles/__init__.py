@@ -1,0 +1,1 @@
+"""Profiles studies: the effects of levels."""

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from benchmarks.worlds.profiles import Shoppers, design_for, regression
+from benchmarks.worlds.truth import misses, outside
 from hustings.results.possible import verdict_on
 from hustings.results.verdict import Measurement
 from hustings.schemas.plan import PlanRequest
@@ -48,10 +49,6 @@ def worlds(counts, studies, noise=0.5, bonus=0, every=5):
         yield people, rng
 
 
-def misses(found, truth):
-    return (truth < found.lower - 1e-9) | (found.upper + 1e-9 < truth)
-
-
 def coverage(counts, noise, answers, studies, polls=POLLS):
     found = {name: [] for name in ("missed", "width", "spread missed", "spread width", "pointwise", "bias")}
     for people, rng in worlds(counts, studies, noise):
@@ -60,12 +57,12 @@ def coverage(counts, noise, answers, studies, polls=POLLS):
         for tallies in people.polls(rng, polls, answers, (1, 2)):
             measured = Measurement(tallies, scope, Welfare(), ANYTIME)
             values, (spread, _) = measured.values, measured.spread()
-            missed |= misses(values, truth).any()
-            spread_missed |= misses(spread, people.effects.std(axis=0)).any()
+            missed |= misses(values, truth)
+            spread_missed |= misses(spread, people.effects.std(axis=0))
         alone = tallies[1].moment(scope, POINTWISE)
         widths = [np.mean(each.upper - each.lower) / 2 for each in (values, spread)]
         bias = (values.estimate - truth) @ truth / (truth @ truth)  # as a part of the true effects
-        row = missed, widths[0], spread_missed, widths[1], misses(alone, truth).mean(), bias
+        row = missed, widths[0], spread_missed, widths[1], outside(alone, truth).mean(), bias
         for column, each in zip(found.values(), row, strict=True):
             column.append(each)
     return {name: np.mean(each) for name, each in found.items()} | {
@@ -81,7 +78,7 @@ def beside_regression(counts, studies):
         tally.add(readings, design)
         own, (usual, errors) = tally.moment(design.level_scope(), POINTWISE), regression(design, readings)
         gaps = np.abs(own.estimate - usual) / errors
-        covered = 1 - misses(own, truth).mean(), np.mean(np.abs(usual - truth) < 1.96 * errors)
+        covered = 1 - outside(own, truth).mean(), np.mean(np.abs(usual - truth) < 1.96 * errors)
         found.append([gaps.mean(), np.mean(own.upper - own.estimate), 1.96 * errors.mean(), *covered])
     names = "gap in errors", "width", "regression's width", "covered", "regression covered"
     return dict(zip(names, np.mean(found, axis=0), strict=True))
@@ -102,7 +99,7 @@ def choosing(counts, studies, top=1, polls=POLLS[3:], noise=0.5):
                 value for each, value in zip(best, values, strict=True) if each.tolist() not in chosen
             )
             regret = max(rival - true[contest.chosen].min(), 0)
-            missed |= misses(verdict.shown.values, true).any()
+            missed |= misses(verdict.shown.values, true)
             exceeded |= regret > contest.regret + 1e-9
         found.append([regret, contest.regret, exceeded, missed])
     names = "true regret", "regret bound", "ever exceeded", "a range ever missed"

@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.worlds.packing import catalog_of
 from hustings.designs.attention import mix_in
-from hustings.designs.catalog import Catalog
 from hustings.designs.conduct import Conduct, Texts
 from hustings.designs.lists import ListDesign
 from hustings.questions.paper import AnswerEvent
@@ -49,9 +49,7 @@ SPEEDS = 1, 3
 
 
 def design_of(world):
-    ids, zeros = [f"c{each}" for each in range(world.candidates)], np.zeros(world.candidates, np.int64)
-    prompts = [f"p{each}" for each in range(world.prompts)]
-    return ListDesign(SETTINGS, Catalog(ids, zeros - 1, zeros, zeros > 0, prompts), None, b"")
+    return ListDesign(SETTINGS, catalog_of([-1] * world.candidates, prompts=world.prompts), None, b"")
 
 
 def answered_papers(world, rng):

@@ -1,0 +1,1 @@
+"""Finding camps of opinion."""

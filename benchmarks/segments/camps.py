@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse, special
 
+from benchmarks.worlds.scores import read_scores
 from benchmarks.worlds.segments import People, camps, careless, like_minded, opposed, polarised, spread_out
 from hustings.schemas.segments import MOST_SEGMENTS
 from hustings.stats.population.camps import find_camps
@@ -162,7 +163,7 @@ def measure(case, seed):
 
 def real_people(path, studies):
     """Everyone in the table answers, without noise. The yardstick is k-means on all their scores."""
-    scores = np.loadtxt(path, delimiter=",", skiprows=1)
+    scores = read_scores(path)
     centred = scores - scores.mean(axis=1, keepdims=True)
     sides = two_means(centred)
     for ask, answers in ("pair", 20), ("rating", 20), ("rating", scores.shape[1]):

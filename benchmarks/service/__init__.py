@@ -1,0 +1,1 @@
+"""A running service under strain: limits, isolation, and its API contract."""

@@ -7,13 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.worlds.directions import design_for, unit
-from benchmarks.worlds.features import catalog_of, win_rates
+from benchmarks.worlds.features import tallied
 from benchmarks.worlds.lists import ListStudy, Scorers
-from benchmarks.worlds.packing import blank_rows
-from hustings.designs.lists import ListDesign
+from benchmarks.worlds.packing import blank_rows, list_design
+from benchmarks.worlds.truth import win_rates
 from hustings.designs.population import Tastes
 from hustings.questions.readings import ReadingKind, Readings
-from hustings.schemas.study import Settings
 from hustings.stats.leaderboard.tally import RECORD
 from hustings.stats.population.fit import fit_population
 
@@ -59,9 +58,7 @@ class World:
         )
 
     def tally(self, order, answers):
-        tally = self.design.tally(order, "k_wise")
-        tally.add(answers, self.design)
-        return tally
+        return tallied(self.design, answers, order)
 
 
 @dataclass(frozen=True)
@@ -74,9 +71,7 @@ class ListWorld(World):
 
     @cached_property
     def design(self):
-        return ListDesign(
-            Settings(name="Simulated", kind="list"), catalog_of([-1] * self.scores.shape[1]), None, b""
-        )
+        return list_design(self.scores.shape[1])
 
     def _draw(self, rng, people, rows):
         chain = rng.random((len(people), self.scores.shape[1])).argsort(axis=1)[:, : rows.shape[1]]

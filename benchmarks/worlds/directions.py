@@ -10,10 +10,7 @@ from hustings.designs.catalog import Catalog
 from hustings.designs.directions import DirectionsDesign
 from hustings.questions.readings import ReadingKind, Readings
 from hustings.schemas.study import Settings
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+from hustings.simulate.people import unit
 
 
 def design_for(vectors, **settings):

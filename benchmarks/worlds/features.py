@@ -4,22 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.stats import rankdata
 
-from benchmarks.worlds.packing import answered, by_scores, manner_of, readings_of
-from hustings.designs.catalog import Catalog
+from benchmarks.worlds.packing import answered, by_scores, catalog_of, manner_of, readings_of
 from hustings.designs.features import FeaturesDesign
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.study import Settings
 from hustings.stats.preferences import Preferences
-
-
-def catalog_of(context, late=(), retired=()):
-    """Candidates named by their numbers. `context` holds each one's, or -1 throughout."""
-    context = np.asarray(context, np.int64)
-    numbers, contexts = np.arange(len(context)), [f"p{each}" for each in range(context.max(initial=-1) + 1)]
-    flags = np.isin(numbers, late) * (numbers + 1), np.isin(numbers, retired)
-    return Catalog([str(each) for each in numbers], context, *flags, contexts)
 
 
 def design_of(features, catalog=None, frozen=b"", **settings):
@@ -29,11 +19,6 @@ def design_of(features, catalog=None, frozen=b"", **settings):
 
 def posted(features):
     return [Candidate(id=f"new{row}", features=vector) for row, vector in enumerate(features.tolist())]
-
-
-def win_rates(utilities):
-    """[people, n] net win rates among n candidates."""
-    return (2 * rankdata(utilities, axis=1) - 1) / utilities.shape[1] - 1
 
 
 def true_moments(scores, settings, late=(), **how):

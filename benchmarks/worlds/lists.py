@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.worlds.packing import answered, by_scores, by_sign, manner_of
+from benchmarks.worlds.truth import PROMISE, misses
 from hustings.designs.base import checkpoint
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists import ListDesign
@@ -196,3 +197,17 @@ class ListStudy:
             for tally in tallies:
                 tally.add(answers.at(after), self.design, -1)
                 tally.add(answers, self.design)
+
+
+def follow_moments(polls):
+    """Reads the first two moments of a study each time that `polls` yields it.
+
+    Returns, by order, whether an interval ever missed and the last errors and half-widths; then the study.
+    """
+    wrong = np.zeros(2, bool)
+    for study in polls:
+        found = [study.tallies[order].moment(study.scope, PROMISE) for order in (1, 2)]
+        truth = [study.true_moment(order) for order in (1, 2)]
+        wrong |= list(map(misses, found, truth))
+    errors = [each.estimate - true for each, true in zip(found, truth, strict=True)]
+    return wrong, errors, [(each.upper - each.lower) / 2 for each in found], study

@@ -1,12 +1,15 @@
-"""Readings for simulated annotators, made without a server."""
+"""Designs and readings for simulated annotators, made without a server."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from hustings.designs.catalog import Catalog
+from hustings.designs.lists import ListDesign
 from hustings.questions.base import question_type
 from hustings.questions.paper import AnswerEvent
 from hustings.questions.readings import FOR_LEFT, FOR_RIGHT, ROW, STANDING, Readings
+from hustings.schemas.study import Settings
 from hustings.simulate.answering import Manner
 
 
@@ -50,3 +53,20 @@ def blank_rows(places, kind):
     rows["first"] = rows["shown"] = True
     rows["value"], rows["reads"], rows["position"], rows["until"] = np.nan, FOR_LEFT | FOR_RIGHT, 1, STANDING
     return rows
+
+
+def catalog_of(context, late=(), retired=(), prompts=0):
+    """Candidates named by their numbers. `context` holds each one's, or -1 throughout.
+
+    In a list, every candidate responds to each of so many `prompts`.
+    """
+    context = np.asarray(context, np.int64)
+    numbers = np.arange(len(context))
+    contexts = [f"p{each}" for each in range(prompts or context.max(initial=-1) + 1)]
+    flags = np.isin(numbers, late) * (numbers + 1), np.isin(numbers, retired)
+    return Catalog([str(each) for each in numbers], context, *flags, contexts)
+
+
+def list_design(candidates, prompts=0, **settings):
+    settings = Settings(name="Simulated", kind="list", **settings)
+    return ListDesign(settings, catalog_of([-1] * candidates, prompts=prompts), None, b"")

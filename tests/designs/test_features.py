@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.features.coverage import ANYTIME, Scenario, follow
-from benchmarks.worlds.features import World, ask, catalog_of, design_of, posted, tallied, win_rates
+from benchmarks.worlds.features import World, ask, design_of, posted, tallied
+from benchmarks.worlds.packing import catalog_of
+from benchmarks.worlds.truth import win_rates
 from hustings.designs.lists import ListDesign
 from hustings.schemas.problem import Problem
 from hustings.stats.bounds import Guarantee

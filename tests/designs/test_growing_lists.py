@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from benchmarks.lists.coverage import PROMISE, camps, misses
 from benchmarks.lists.growing import CASES, Case, measure
 from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.scores import camps
+from benchmarks.worlds.truth import PROMISE, misses
 from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.rates import Ballots
 from hustings.stats.runs import running_sums

@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, chisquare
 
-from benchmarks.lists.coverage import CASES, PROMISE, camps, measure, misses
+from benchmarks.lists.coverage import CASES, measure
 from benchmarks.worlds.lists import ListStudy, verdicts
+from benchmarks.worlds.scores import camps
+from benchmarks.worlds.truth import PROMISE, misses
 from hustings.designs.dealing import chain, unordered
 from hustings.stats.bounds import Guarantee
 

@@ -9,11 +9,12 @@ from scipy.stats import binom, norm
 
 from benchmarks.committees.loss import study as committee_study
 from benchmarks.features.coverage import follow, scenarios_for
-from benchmarks.lists.coverage import PROMISE, cases_for, levels, measure, misses
+from benchmarks.lists.coverage import cases_for, levels, measure
 from benchmarks.worlds.committees import AskedWorld, opinions
-from benchmarks.worlds.features import World, ask, catalog_of, design_of, posted, tallied, true_moments
+from benchmarks.worlds.features import World, ask, design_of, posted, tallied, true_moments
 from benchmarks.worlds.lists import ListStudy, Scorers
-from benchmarks.worlds.packing import by_scores, manner_of
+from benchmarks.worlds.packing import by_scores, catalog_of, manner_of
+from benchmarks.worlds.truth import PROMISE, misses
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.study import Settings
 from hustings.stats.bounds import Guarantee

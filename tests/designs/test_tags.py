@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.lists.coverage import PROMISE, camps
 from benchmarks.lists.tags import CASES, EARLY, TAGS, measure, world
 from benchmarks.worlds.lists import ListStudy, Scorers
+from benchmarks.worlds.scores import camps
+from benchmarks.worlds.truth import PROMISE
 from hustings.designs.catalog import Catalog
 from hustings.designs.lists.stages import Stages
 

@@ -4,14 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.worlds.committees import opinions
-from tests.support.driving import by_scores, by_type, ok, options
-
-
-def people(scores, prefix="a"):
-    return {
-        f"{prefix}{number}": by_scores({f"c{place}": score for place, score in enumerate(row)})
-        for number, row in enumerate(scores)
-    }
+from tests.support.driving import by_type, ok, options
+from tests.support.people import people
 
 
 def committee(study, **params):

@@ -7,6 +7,7 @@ from benchmarks.worlds.committees import ListWorld, clustered
 from benchmarks.worlds.directions import unit
 from hustings.designs import population
 from tests.support.driving import by_scores, by_type, ok, options, refused
+from tests.support.people import people
 from tests.support.servers import wait_until
 
 # The majority's three favourites have the highest welfare, and leave the minority with nothing.
@@ -17,12 +18,6 @@ IDS = [each["id"] for each in options(6)]
 def town(count, seed=0):
     rng = np.random.default_rng(seed)
     return CAMPS[(np.arange(count) % 10 >= 7).astype(int)] + 0.4 * rng.standard_normal((count, 6))
-
-
-def people(scores, prefix="a", ids=IDS):
-    return {
-        f"{prefix}{number}": by_scores(dict(zip(ids, row, strict=True))) for number, row in enumerate(scores)
-    }
 
 
 def names(result):

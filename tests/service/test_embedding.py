@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from platformdirs import user_cache_dir
 
-from benchmarks.worlds.features import win_rates
+from benchmarks.worlds.truth import win_rates
 from hustings.runtime.embedding import DEFAULT_MODELS, SLICE, check_model, embed
 from hustings.schemas.problem import Problem
 from tests.support.driving import by_scores, ok, refused

@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.worlds.features import World, win_rates
+from benchmarks.worlds.features import World
+from benchmarks.worlds.truth import win_rates
 from tests.support.driving import by_scores, ok, refused, side
 
 MODELS = ["steady-7b", "edgy-13b", "plain-3b", "weak-1b"]

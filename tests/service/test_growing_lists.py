@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.worlds.truth import win_rates
 from tests.support.driving import by_scores, ok, options, refused
 
 AGES = {"age": ["young", "old"]}
@@ -17,10 +18,6 @@ def play(study, name, count, scores, **fields):
 
 def add(study, *numbers):
     ok(study.request("POST", "/candidates", {"candidates": [{"id": f"c{each}"} for each in numbers]}))
-
-
-def win_rates(scores):
-    return np.sign(np.subtract.outer(scores, scores)).mean(axis=1)
 
 
 def covers(ranking, truth):

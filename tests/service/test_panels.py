@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from benchmarks.lists import speaking_for
-from benchmarks.worlds.features import win_rates
+from benchmarks.worlds.truth import win_rates
 from tests.support.driving import by_scores, by_type, ok, options, refused, side
 from tests.support.servers import wait_until
 

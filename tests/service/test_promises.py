@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.worlds.features import win_rates
+from benchmarks.worlds.truth import win_rates
 from hustings.cli.showing import as_text
 from hustings.presentation.about import About
 from hustings.presentation.kinds import present

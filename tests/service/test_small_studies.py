@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.support.driving import by_scores, ok, options, refused
+from tests.support.driving import ok, options, refused
+from tests.support.people import people
 from tests.support.servers import admin_client, wait_until
 
 QUALITY = 3, 2.9, 2.8, 0.5, 0, 0, -0.5, -3
@@ -12,12 +13,7 @@ QUALITY = 3, 2.9, 2.8, 0.5, 0, 0, -0.5, -3
 def play(study, count, quality=QUALITY):
     before = study.get()["annotators"]
     scores = quality + np.random.default_rng(before).normal(size=(count, len(quality)))
-    study.play(
-        {
-            f"a{number}": by_scores({f"c{place}": each for place, each in enumerate(own)})
-            for number, own in enumerate(scores, before)
-        }
-    )
+    study.play(people(scores, first=before))
 
 
 @pytest.fixture(scope="module")

@@ -5,17 +5,17 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.lists.deciding import decide, rankings
-from tests.support.driving import by_scores, ok, options, refused
+from benchmarks.lists.deciding import decide
+from benchmarks.worlds.scores import rankings
+from tests.support.driving import ok, options, refused
+from tests.support.people import people
 from tests.support.servers import wait_until
 
 LEFT = {"choice": "left"}
 
 
 def crowd(scores, names, prefix="ann"):
-    return {
-        f"{prefix} {row}": by_scores(dict(zip(names, each, strict=True))) for row, each in enumerate(scores)
-    }
+    return people(scores, f"{prefix} ", names)
 
 
 def ids(count):
@@ -137,8 +137,8 @@ def test_a_subgroup_equals_the_study_without_the_others_and_exclusion_is_reversi
         name: crowd(rng.normal(size=(size, 6)), ids(6), name)
         for name, size in [("north", 40), ("south", 30), ("isle", 3)]
     }
-    for name, people in crowds.items():
-        study.play(people, {"district": name})
+    for name, residents in crowds.items():
+        study.play(residents, {"district": name})
 
     def results(**where):
         asked = [("/ranking", {"objective": "risk_adjusted"}), ("/moments", {"order": 2})]

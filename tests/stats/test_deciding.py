@@ -10,7 +10,7 @@ from scipy import stats
 
 from benchmarks.lists import chances as calibration
 from benchmarks.lists import hardest_case
-from benchmarks.lists.deciding import rankings
+from benchmarks.worlds.scores import rankings
 from hustings.stats.bounds import Guarantee, Intervals, radius
 from hustings.stats.chances import chances, rank_ranges
 from hustings.stats.forecast import Race

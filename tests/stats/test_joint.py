@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.lists.coverage import camps, misses
 from benchmarks.worlds import directions as directions_world
 from benchmarks.worlds.lists import ListStudy, verdicts
+from benchmarks.worlds.scores import camps
+from benchmarks.worlds.truth import misses
 from hustings.stats.appraisal import RiskAdjusted
 from hustings.stats.bounds import Guarantee
 from hustings.stats.joint import Joint

@@ -39,11 +39,11 @@ class UtilityTable:
 
 def draw_people(shape: Shape, dimension: int, rng: np.random.Generator) -> People:
     """Unit types, scattered around the centre of each camp."""
-    centres = _unit(rng.standard_normal((len(SHARES[shape]), dimension)))
+    centres = unit(rng.standard_normal((len(SHARES[shape]), dimension)))
     if shape == "opposed":
         centres[1] = -centres[0]
     people = scatter(centres, SHARES[shape], SCATTER / np.sqrt(dimension), rng)
-    return People(_unit(people.types), people.camps)
+    return People(unit(people.types), people.camps)
 
 
 def scatter(centres: Floats, shares: Sequence[float], deviation: float, rng: np.random.Generator) -> People:
@@ -52,8 +52,8 @@ def scatter(centres: Floats, shares: Sequence[float], deviation: float, rng: np.
     return People(rng.normal(centres[camps], deviation), camps)
 
 
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+def unit(rows: Floats) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True))
 
 
 def read_utilities(folder: Path) -> UtilityTable:
