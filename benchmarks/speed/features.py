@@ -1,152 +1,98 @@
-"""Every feature through every interface, at a usual size and at ten times that.
+"""Time every feature at a usual size and at ten times that, and list those that grow over 15 times.
 
-Each figure is in milliseconds at the usual size, and then in brackets the multiple of that at the larger.
+python -m benchmarks.speed.features [PART ...] [--postgres] [--cpu]    (Linux)
+
+The usual study has 30 candidates and 1,000 simulated annotators, and the large one ten times both. Each
+feature is timed once at each size. A result builds any tally or fit that the rows above it did not.
 """
 
-import io
-import os
-import re
-import shutil
-import subprocess
-import sys
+import argparse
+import gc
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-from playwright.sync_api import sync_playwright
-
-from benchmarks.speed.rig import megabytes, seconds, service
+from benchmarks.speed import interfaces, parts
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.databases import new_databases
+from benchmarks.speed.meter import Cost, metered_service
 from hustings.client import Client
-from tests.support.driving import Study, by_scores, by_type, ok
 from tests.support.servers import ADMIN_KEY
 
-RESULTS = {
-    "ranking": ("/ranking", {}),
-    "ranking, risk-adjusted": ("/ranking", {"objective": "risk_adjusted"}),
-    "ranking, Nash": ("/ranking", {"objective": "nash"}),
-    "ranking, subgroup": ("/ranking", {"where": "side:east"}),
-    "moments": ("/moments", {"order": 2}),
-    "committee": ("/committee", {"size": 3, "fresh": True}),
-    "segments": ("/segments", {"fresh": True}),
-    "leaderboard": ("/leaderboard", {"fresh": True}),
-    "quality": ("/quality", {}),
+PARTS = {
+    "list": parts.lists,
+    **{ask: partial(parts.question_type, ask) for ask in ("rank", "best_worst", "rating")},
+    **{kind: partial(parts.with_vectors, kind) for kind in ("features", "directions")},
+    "profiles": parts.profiles,
+    "responses": parts.responses,
+    "consultation": parts.consultation,
+    "growing": parts.growing,
+    "files": parts.files,
+    "plan": parts.plans,
+    "client": interfaces.client,
+    "commands": interfaces.commands,
+    "pages": interfaces.pages,
 }
+MOST_GROWTH = 15
+FLOOR = Cost(seconds=0.01, megabytes=4)
+"""A smaller figure is mostly noise, and counts as this much in a ratio."""
 
 
-def crowd(kind, vectors, annotators, rng):
-    camps = rng.normal(size=(3, vectors.shape[1]))
-    types = camps[rng.integers(3, size=annotators)] + 0.5 * rng.normal(size=(annotators, vectors.shape[1]))
-    names = [f"c{each}" for each in range(len(vectors))]
-    for number, theta in enumerate(types):
-        yield (
-            f"simulated-{number}",
-            by_type(theta)
-            if kind == "directions"
-            else by_scores(dict(zip(names, vectors @ theta, strict=True))),
-        )
+def costs(part, bench):
+    """By feature. Whatever a part does between its actions is not measured."""
+    found, steps, outcome = {}, part(bench), None
+    while True:
+        try:
+            name, action = steps.send(outcome)
+        except StopIteration:
+            break
+        outcome, found[name] = bench.meter.measure(action)
+    for study in list(bench.client.list_studies()):
+        bench.client.delete_study(study.id)
+    return found
 
 
-def over_http(client, kind, size, rng):
-    """Yields timings, and returns the study."""
-    vectors, made = rng.normal(size=(35 * size, 12)), []
-    candidates = [
-        {"id": f"c{number}", "text": f"Option {number}", "features": row}
-        for number, row in enumerate(vectors.tolist())
-    ]
-    settings = {"kind": kind, "candidates": candidates, "annotator_fields": {"side": ["east", "west"]}}
-    yield "create", seconds(lambda: made.append(Study.create(client, **settings)))
-    [study], people = made, dict(crowd(kind, vectors, 1_500 * size, rng))
-    yield "answer in batches", seconds(lambda: study.play(people, {"side": "east"}))
-    for name, (path, params) in RESULTS.items():
-        if (kind, name) != ("directions", "leaderboard"):
-            yield f"first {name}", seconds(lambda path=path, params=params: study.get(path, **params))
-    if kind != "list":
-        yield (
-            "rank unseen",
-            seconds(lambda: ok(study.request("POST", "/ranking", {"candidates": candidates}))),
-        )
-    return study
+def compare(names, database_url, cpu):
+    """Yields each feature's name, its usual cost, its large one, and their ratios."""
+    with metered_service(database_url, cpu) as (meter, http), Client(meter.url, ADMIN_KEY) as client:
+
+        def run(part, size):
+            with TemporaryDirectory() as folder:
+                return costs(part, Bench(meter, http, client, Path(folder), size))
+
+        run(interfaces.client, 1)  # to start threads and connections
+        gc.freeze()
+        for part in names:
+            usual, large = run(PARTS[part], 1), run(PARTS[part], 10)
+            for name in usual:
+                figures = zip(usual[name], large[name], FLOOR, strict=True)
+                growth = [max(after, floor) / max(before, floor) for before, after, floor in figures]
+                yield f"{part}: {name}", usual[name], large[name], growth
 
 
-def through_the_client(url, study, size):
-    with Client(url, ADMIN_KEY) as client:
-        yield "ranking", seconds(lambda: client.get_ranking(study.id, confidence=0.9))
-        file = io.BytesIO()
-        yield "export as CSV", seconds(lambda: client.export_study(study.id, file, format="csv"))
-        empty = client.create_study(name="Imported", kind="list")
-        yield "import that", seconds(lambda: client.import_comparisons(empty, io.BytesIO(file.getvalue())))
-        whole = io.BytesIO()
-        yield "export", seconds(lambda: client.export_study(study.id, whole))
-        yield "restore", seconds(lambda: client.restore_study(io.BytesIO(whole.getvalue())))
-        yield "list annotators", seconds(lambda: list(client.list_annotators(study.id)))
-        yield (
-            "erase one, then rank",
-            seconds(lambda: (client.erase_annotator(study.id, "simulated-0"), client.get_ranking(study.id))),
-        )
-        yield "plan", seconds(lambda: client.plan_study(kind="list", candidates=35 * size, margin=0.1))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all: {', '.join(PARTS)}")
+    parser.add_argument("--postgres", action="store_true", help="in place of SQLite")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, without a browser's or PostgreSQL's")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)!r}")
+
+    print("| Feature | Usual, ms | Large, ms | Growth | Usual, MB | Large, MB | Growth |")
+    print("|---" * 7 + "|")
+    ratios = {}
+    with new_databases(arguments.postgres) as new_database:
+        for name, usual, large, growth in compare(arguments.parts or PARTS, new_database(), arguments.cpu):
+            ratios[name] = growth
+            times = f"{1e3 * usual.seconds:,.0f} | {1e3 * large.seconds:,.0f} | {growth[0]:.1f}"
+            memory = f"{usual.megabytes:,.0f} | {large.megabytes:,.0f} | {growth[1]:.1f}"
+            print(f"| {name} | {times} | {memory} |", flush=True)
+    steep = {name: growth for name, growth in ratios.items() if max(growth) > MOST_GROWTH}
+    print(f"\n{len(steep)} of {len(ratios)} grew over {MOST_GROWTH} times.")
+    for name, (time, memory) in steep.items():
+        print(f"- {name}: {time:.1f} times in time, {memory:.1f} in memory")
 
 
-def on_the_command_line(url, study, size):
-    environment = os.environ | {"HUSTINGS_URL": url, "HUSTINGS_ADMIN_KEY": ADMIN_KEY}
-    with TemporaryDirectory() as folder:
-        file = str(Path(folder) / "answers.csv")
-        for name, *arguments in (
-            ["--help"],
-            ["results", study.id],
-            ["export", study.id, "--format", "csv", "--output", file],
-            ["rank", file],
-            ["simulate", "--annotators", str(1_500 * size)],
-        ):
-            command = [sys.executable, "-m", "hustings", name, *arguments]
-            yield (
-                name,
-                seconds(
-                    lambda command=command: subprocess.run(
-                        command, env=environment, capture_output=True, check=True
-                    )
-                ),
-            )
-
-
-def in_a_browser(study):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for name, link in ("first question", "annotator_url"), ("dashboard's ranking", "dashboard_url"):
-            yield (
-                name,
-                seconds(
-                    lambda link=link: (
-                        page.goto(study.created[link] + "&side=east"),
-                        page.get_by_text(re.compile(r"Option \d")).filter(visible=True).first.wait_for(),
-                    )
-                ),
-            )
-
-
-def timings(new_database, size):
-    rng, found = np.random.default_rng(size), {}
-
-    def note(interface, measuring):
-        while True:
-            try:
-                name, found[f"{interface}: {name}"] = next(measuring)
-            except StopIteration as end:
-                return end.value
-
-    with service(new_database()) as (url, process, client):
-        for kind in "directions", "features", "list":
-            study = note(f"HTTP, {kind}", over_http(client, kind, size, rng))
-        note("client", through_the_client(url, study, size))
-        note("command line", on_the_command_line(url, study, size))
-        note("pages", in_a_browser(study))
-        return found, megabytes(process)
-
-
-def features(new_database):
-    (usual, usual_memory), (large, large_memory) = (timings(new_database, size) for size in (1, 10))
-    for name, time in usual.items():
-        yield (
-            f"{name}",
-            f"{1e3 * time:,.0f} ({large[name] / time:.1f})",
-        )
-    yield "peak memory, MB", f"{usual_memory:.0f} ({large_memory / usual_memory:.1f})"
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,14 @@
-"""Throughput, polling, restart and memory. Each function yields what it measured and the figure."""
+"""Time unchanged polls and a restart with five million answers, and weigh a thousand polled studies.
 
+python -m benchmarks.speed.targets [polls] [restart] [many_studies]
+"""
+
+import sys
 import time
 from itertools import count
 
 from benchmarks.speed import load
+from benchmarks.speed.databases import print_on_both
 from benchmarks.speed.rig import bare_server, fill, megabytes, seconds, service, stored_megabytes
 from tests.support.driving import Study, ok, options
 
@@ -111,3 +116,7 @@ def many_studies(new_database):
                     f"memory with {number:,} polled studies of 150 candidates, MB",
                     f"{megabytes(process, 'VmRSS'):.0f}",
                 )
+
+
+if __name__ == "__main__":
+    print_on_both([loop, polls, restart, many_studies], sys.argv[1:])

@@ -13,10 +13,16 @@ from hustings.store.studies import StudyRecord
 
 Value = TypeVar("Value")
 Detail = TypeVar("Detail", bound=Hashable)
-Budget = Literal["designs", "tallies", "results", "texts"]
+Budget = Literal["designs", "tallies", "results", "texts", "histories"]
 CounterName = Literal["version", "revision", "edition", "position"]
 
-BUDGETS: dict[Budget, int] = {"designs": 2**28, "tallies": 2**28, "results": 2**27, "texts": 2**25}
+BUDGETS: dict[Budget, int] = {
+    "designs": 2**28,
+    "tallies": 2**28,
+    "results": 2**27,
+    "texts": 2**25,
+    "histories": 2**27,
+}
 """Bytes. Each has its own, so that large results never push out what ballots need."""
 
 _OVERHEAD = 500  # bytes for an entry's key and bookkeeping
