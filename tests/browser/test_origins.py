@@ -13,7 +13,7 @@ from tests.support.driving import by_scores
 from tests.support.servers import ADMIN_KEY
 
 MARKUP = "\"'><i id=planted></i><img src=x onerror=alert(1)><script>alert(1)</script>"
-MANUAL = Path(__file__).parents[2] / "docs" / "front-ends.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "front-ends.md"
 
 
 def test_markup_shows_as_text_on_every_page(visit, sqlite_server, sqlite_study):

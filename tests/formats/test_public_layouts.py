@@ -1,4 +1,4 @@
-"""Made-up rows under the columns of public sets and platforms. `docs/files.md` lists them."""
+"""Made-up rows under the columns of public sets and platforms. `docs/reference/files.md` lists them."""
 
 import json
 

@@ -22,7 +22,7 @@ from tests.support.driving import ok
 from tests.support.excesses import LIMITS, MEMORY, capped_study, costly_bodies, peak_memory, send, tenfold
 from tests.support.servers import bearer
 
-MANUAL = Path(__file__).parents[2] / "docs" / "operations.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "operations.md"
 UNSEEN = {"candidates": [{"id": "new", "features": [1, 1]}]}
 
 
