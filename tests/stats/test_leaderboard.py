@@ -123,7 +123,7 @@ def test_an_undefeated_candidate_stands_above_one_with_a_single_loss():
 
 def test_a_component_past_the_limit_is_refused():
     left = np.arange(LARGEST_COMPONENT)
-    with pytest.raises(TooLarge, match="5,001 candidates"):
+    with pytest.raises(TooLarge, match="50,001 candidates"):
         fit_leaderboard(PairTally.of(left, left, left + 1, np.ones(len(left))), len(left) + 1, "thurstone")
 
 

@@ -84,7 +84,7 @@ def test_each_suggested_pair_is_the_best_that_is_left():
     scores = fit_leaderboard(
         PairTally.of(*Crowd(size, 60, 1).answer(np.random.default_rng(0))), size, "bradley_terry"
     )
-    information = np.linalg.pinv(scores.parts[0].inverse, rtol=1e-9)
+    information = np.linalg.pinv(scores.parts[0].covariance.matrix, rtol=1e-9)
 
     def answered(left, right):
         row, gap = np.eye(size)[left] - np.eye(size)[right], scores.estimate[left] - scores.estimate[right]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from hustings.schemas.leaderboard import (
 )
 from hustings.schemas.problem import Problem, not_identifiable
 from hustings.schemas.results import Favourite
-from hustings.stats.arrays import Ints
+from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Intervals
 from hustings.stats.chances import Chances, chances, rank_ranges
 from hustings.stats.leaderboard import topology
@@ -173,19 +174,28 @@ def _chances(scores: Scores, intervals: Intervals, top: int) -> Chances | None:
     if not len(scored) or scored.max() > scored.min():
         return None
     if scores.controls:  # an error in a coefficient moves all who have much of its covariate alike
-        [part], correlation = scores.parts, np.eye(len(scores.estimate))
-        errors = np.sqrt(part.inverse.diagonal())
-        correlation[np.ix_(part.members, part.members)] = part.inverse / np.outer(errors, errors)
-        return chances(intervals, top, lambda places: correlation[np.ix_(places, places)])
+        return chances(intervals, top, partial(_correlation, scores))
     others = -1 / max(len(scored) - 1, 1)  # the scores add up to nothing, so their errors offset each other
     return chances(intervals, top, lambda places: others + (1 - others) * np.eye(len(places)))
 
 
+def _correlation(scores: Scores, places: Ints) -> Floats:
+    [part], correlation = scores.parts, np.eye(len(places))
+    known = np.flatnonzero(np.isin(places, part.members))
+    covariance = part.among(np.searchsorted(part.members, places[known]))
+    errors = np.sqrt(covariance.diagonal())
+    correlation[np.ix_(known, known)] = covariance / np.outer(errors, errors)
+    return correlation
+
+
 def _rank_ranges(scores: Scores, intervals: Intervals) -> Ints:
     """[2, N] within each component, and 0 without a score."""
-    ranges, scored = np.zeros((2, len(scores.estimate)), np.int64), np.isfinite(scores.estimate)
-    for component in np.unique(scores.component[scored]):
-        places = np.flatnonzero(scored & (scores.component == component))
+    ranges, scored = (
+        np.zeros((2, len(scores.estimate)), np.int64),
+        np.flatnonzero(np.isfinite(scores.estimate)),
+    )
+    scored = scored[np.argsort(scores.component[scored])]
+    for places in np.split(scored, np.flatnonzero(np.diff(scores.component[scored])) + 1):
         ranges[:, places] = rank_ranges(intervals.lower[places], intervals.upper[places])
     return ranges
 

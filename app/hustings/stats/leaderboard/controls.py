@@ -1,5 +1,6 @@
 """Covariates beside the scores: a gap is that between two scores, plus a coefficient times each covariate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats
 from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.solver import solve
 
 _NOTHING_LEFT = 1e-9
 """Of a covariate's variation, once the scores and the earlier covariates have taken what they can."""
@@ -50,9 +52,30 @@ class ControlledGraph(Graph):
     def edges(self, kept: Bools) -> Self:
         return type(self)(self.size, self.first[kept], self.second[kept], covariates=self.covariates[kept])
 
+    @cached_property
+    def largest_covariates(self) -> Floats:
+        return np.asarray(np.abs(self.covariates).max(axis=0, initial=0))
+
     def laplacian(self, weights: Floats) -> Floats:
-        border = self.sides @ (self.covariates * weights[:, None])
+        border = self._border(weights)
         return np.block([[self.plain.laplacian(weights), border[: self.size]], [border.T]])
+
+    def degrees(self, weights: Floats) -> Floats:
+        return np.append(self.plain.degrees(weights), weights @ self.covariates**2)
+
+    def product(self, weights: Floats) -> Callable[[Floats], Floats]:
+        plain, border, size = (
+            self.plain.product(weights),
+            self._border(weights).astype(weights.dtype),
+            self.size,
+        )
+        return lambda vectors: np.vstack(
+            [plain(vectors[:size]) + border[:size] @ vectors[size:], border.T @ vectors]
+        )
+
+    def _border(self, weights: Floats) -> Floats:
+        """[unknowns, K] the coefficients' columns of the Laplacian."""
+        return np.asarray(self.sides @ (self.covariates * weights[:, None]))
 
     def resistance(self, inverse: Floats) -> Floats:
         nodes, border = self.size, inverse[:, self.size :]
@@ -61,15 +84,10 @@ class ControlledGraph(Graph):
             self.plain.resistance(inverse[:nodes, :nodes]) + (mixed * self.covariates).sum(axis=1)
         )
 
-    def farthest(self, inverse: Floats) -> Floats:
-        most = np.abs(self.covariates).max(axis=0)
-        return np.asarray(super().farthest(inverse[:, : self.size]) + np.abs(inverse[:, self.size :]) @ most)
-
     def check(self, weights: Floats) -> None:
         """Raises `Confounded`."""
-        border = self.sides @ (self.covariates * weights[:, None])
-        mixed, own = border[: self.size], border[self.size :]
-        left = own - mixed.T @ self.plain.solve(weights, mixed)
+        mixed, own = np.vsplit(self._border(weights), [self.size])
+        left = own - mixed.T @ solve(self.plain, weights, mixed)
         for place in range(len(own)):
             if left[place, place] <= _NOTHING_LEFT * own[place, place]:
                 raise Confounded(place)

@@ -8,17 +8,16 @@ import numpy as np
 from scipy import sparse, special
 
 from hustings.stats import bounds
-from hustings.stats.arrays import Bools, Floats
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
 from hustings.stats.leaderboard.fit import Fit
-from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
-BLOCK = 2**22
-"""The most numbers in one dense slice of a matrix that has a row per annotator or per pair."""
 CHEAP = 2**25
 """Up to this many cells times candidates, every pair's part in every score is followed exactly."""
-FAR_REACHING = 1.2
-"""A score whose variance is this many times what its own pairs would leave depends on distant pairs."""
+FAR_REACHING = 1.1, 1.2
+"""A score whose variance is this many times what its own pairs would leave begins to depend on distant pairs,
+and then is taken to do so fully."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
 _CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
@@ -93,28 +92,23 @@ class _Clusters:
         return self.mean(self.scale**2 * each) / self.mean(self.scale)
 
 
-def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, noise: float) -> Errors:
+def clustered_errors(tally: PairTally, fit: Fit, covariance: Covariance, noise: float) -> Errors:
     """The sandwich variance of Liang and Zeger (1986), made safe for few annotators.
 
-    `inverse` is the pseudoinverse of the curvature and `noise` the variance of a numeric answer, or 1 for
-    choices. Residuals vanish when one annotator alone decides a score, or when every answer is a tie. So
-    the sandwich is scaled up towards the worst case as people become few, and is never less than if all
-    answers were independent and a few more had gone the unexpected way.
+    `noise` is the variance of a numeric answer, or 1 for choices. Residuals vanish when one annotator alone
+    decides a score, or when every answer is a tie. So the sandwich is scaled up towards the worst case as
+    people become few, and is never less than if all answers were independent and a few more had gone the
+    unexpected way.
     """
-
-    def sandwich(meat: Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", inverse @ meat, inverse))
-
+    graph, sandwich = covariance.graph, covariance.sandwich
     pairs, likelihood, clusters = tally.pairs, fit.likelihood, _Clusters.of(tally)
     weights = 1 if tally.weights is None else tally.weights
     count, total, squares = tally.sums if tally.weights is None else tally.sums / weights
     information = likelihood.curvature / pairs.count
-    leverage = information * graph.resistance(inverse)
+    leverage = information * covariance.resistance()
     unevenness = clusters.mean(clusters.scale**2)  # 1 without weights
     model = noise * (
-        inverse.diagonal()
-        if tally.weights is None
-        else sandwich(graph.laplacian(likelihood.curvature * unevenness))
+        covariance.variances if tally.weights is None else sandwich(likelihood.curvature * unevenness)
     )
     prior = noise * likelihood.curvature * fit.one_sided
 
@@ -124,51 +118,38 @@ def clustered_errors(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, 
         slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0
     )
     singles = clusters.singles(squared) + prior * clusters.repeats * clusters.mean(clusters.scale)
-    clustered = sandwich(_gram(graph.sides @ residuals) + graph.laplacian(singles))
+    clustered = sandwich(singles, graph.sides @ residuals)
 
     padding = 2 * noise * likelihood.curvature * leverage * clusters.mean(np.square(weights))
-    independent = sandwich(graph.laplacian(tally.per_pair(squared) + (prior + padding) * unevenness))
+    independent = sandwich(tally.per_pair(squared) + (prior + padding) * unevenness)
     independent = np.minimum(independent, model)
 
-    inflation, unit, people, fewest = _concentration(graph, clusters, information, leverage, inverse)
+    inflation, unit, people, fewest = _concentration(clusters, information, leverage, covariance)
     worst = model * inflation
     scaled = clustered + (clustered + independent / people) / np.maximum(people - 1, 1e-9)
     variance = np.maximum(np.maximum(clustered, independent), np.minimum(scaled, worst))
     return Errors(variance, worst, model * unit, people, fewest)
 
 
-def unasked_step(graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, noise: float | None) -> Floats:
+def unasked_step(tally: PairTally, fit: Fit, covariance: Covariance, noise: float | None) -> Floats:
     """[size] how far one unexpected answer from a panel's member can move each score, to first order.
 
     A variance knows only the answers that were given. It says too little where a member has a few questions
     left, or has answered so few that they have not met every candidate. `noise` is None for choices.
     """
     assert tally.dependence is not None and tally.weights is not None
+    graph = covariance.graph
     # Once a member has answered everything, a candidate gets only its share of their weight.
     share = np.minimum(tally.per_annotator(tally.counts) * (2 - graph.anchored) / graph.size, 1)
     share[tally.annotator == ANONYMOUS] = 1
     weight = (tally.weights * share)[tally.dependence > 0].max(initial=0)
     slope, offset = fit.likelihood.slope, fit.likelihood.offset
     surprise = (slope + np.abs(offset)).max() if noise is None else np.sqrt(noise)
-    return np.asarray(weight * surprise * graph.farthest(inverse))
-
-
-def _gram(matrix: sparse.csr_array) -> Floats:
-    """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
-    by_column = matrix.T.tocsr()
-    filled = np.diff(by_column.indptr).astype(float)
-    columns, size = by_column.shape
-    if 200 * (filled @ filled) < size**2 * columns:
-        return np.asarray((matrix @ by_column).toarray())
-    gram, step = np.zeros((size, size)), max(BLOCK // size, 1)
-    for start in range(0, columns, step):
-        block = by_column[start : start + step].toarray()
-        gram += block.T @ block
-    return gram
+    return np.asarray(weight * surprise * covariance.widest_influence())
 
 
 def _concentration(
-    graph: Graph, clusters: _Clusters, information: Floats, leverage: Floats, inverse: Floats
+    clusters: _Clusters, information: Floats, leverage: Floats, covariance: Covariance
 ) -> Floats:
     """How each score's evidence is spread over annotators, [4, size].
 
@@ -179,7 +160,7 @@ def _concentration(
     In a large graph most scores are taken to rest on the candidate's own pairs. Where there is a
     bottleneck, whoever bridges it is counted properly.
     """
-    tally, count = clusters.tally, clusters.tally.pairs.count
+    graph, tally, count = covariance.graph, clusters.tally, clusters.tally.pairs.count
     sizes, variances = clusters.scale * tally.counts, clusters.scale**2 * tally.counts
     counts, squares = clusters.by_annotator(sizes), clusters.by_annotator(variances)
     singles, fourths = clusters.singles(variances), clusters.singles(variances * clusters.scale**2)
@@ -202,16 +183,46 @@ def _concentration(
     own = sparse.csr_array(
         (np.abs(sides.data) * deviation[sides.indices], sides.indices, sides.indptr), sides.shape
     )
-    result, is_small = measure(own), graph.size * len(tally.keys) < CHEAP
-    if (leverage @ counts).max() > SLIGHT_LEVERAGE or (tally.dependence is not None and is_small):
-        reach = inverse.diagonal() * np.asarray(_square(own) @ count)
-        every = is_small and not graph.anchored  # ratings have no bottleneck
-        distant = np.flatnonzero((reach > FAR_REACHING) | every)
-        step = max(BLOCK // max(counts.shape), 1)
-        for start in range(0, len(distant), step):
-            scores = distant[start : start + step]
-            result[:, scores] = measure(np.abs(inverse[scores] @ sides) * deviation)
-    return result
+    result = measure(own)
+    is_small = isinstance(covariance, Exact) and graph.size * len(tally.keys) < CHEAP
+    if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not is_small):
+        return result
+    reach = covariance.variances * np.asarray(_square(own) @ count)
+    every = is_small and not graph.anchored  # ratings have no bottleneck
+    weight = np.ones(len(reach)) if every else np.interp(reach, FAR_REACHING, [0, 1])
+    distant = np.flatnonzero(weight)
+    followed = covariance.representatives(distant)
+    represented, by = distant[followed != distant], followed[followed != distant]
+    whole, beyond = result.copy(), result.copy()  # by all pairs; and by all but a score's own
+    for places in in_blocks(np.unique(followed), max(counts.shape)):
+        influence = np.abs(covariance.rows(places) @ sides) * deviation
+        whole[:, places] = measure(influence)
+        if (is_shared := np.isin(places, by)).any():
+            is_own = own[places[is_shared]].astype(bool).toarray()
+            beyond[:, places[is_shared]] = measure(np.where(is_own, 0, influence[is_shared]))
+
+    def guess(places: Ints) -> Floats:
+        return _blended(result[:, places], beyond[:, by], 1 / reach[places])
+
+    whole[:, represented] = guess(represented) * whole[:, by] / guess(by)
+    return np.asarray(result + weight * (whole - result))
+
+
+def _blended(near: Floats, far: Floats, share: Floats) -> Floats:
+    """The figures of `_concentration` for two sets of pairs together, of which `near` gives that `share`.
+
+    The same people may be behind both, so they are combined as if they were (by Minkowski's inequality).
+    """
+    shares, (inflation, unit, people, fewest) = np.stack([share, 1 - share]), np.stack([near, far], axis=1)
+    together = shares * inflation / (shares * inflation).sum(axis=0)
+    return np.stack(
+        [
+            1 + np.sqrt(shares * np.maximum(inflation - 1, 0)).sum(axis=0) ** 2,
+            (shares**2 * unit).sum(axis=0),
+            (np.sqrt(shares * together / people)).sum(axis=0) ** -2,
+            (together / np.sqrt(fewest)).sum(axis=0) ** -2,
+        ]
+    )
 
 
 def _square(matrix: Any) -> Any:

@@ -8,6 +8,7 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.controls import Separated
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Likelihood, Link, linear
+from hustings.stats.leaderboard.solver import solve
 from hustings.stats.leaderboard.tally import PairTally
 
 STEPS = 200
@@ -15,6 +16,7 @@ TOLERANCE = 1e-5
 """Convergence is quadratic, so after a step this short the scores are right to about its square."""
 LONGEST_STEP = 4.0
 """The most that one step may change a gap: far out, the likelihood is too flat to say where to go next."""
+_STEP_TOLERANCE = 1e-6  # each step mends what the last one left
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def fit_scores(graph: Graph, tally: PairTally, link: Link) -> Fit:
         scores[: graph.size] = own - means[graph.component]
     elif link is linear:
         graph.check(count)
-        scores = graph.solve(count, graph.sides @ total)
+        scores = solve(graph, count, graph.sides @ total)
     else:
         scores = _newton(graph, link, count, total)
     return Fit(
@@ -84,10 +86,11 @@ def _outside_core(component: Ints, tier: Ints) -> Bools:
 def _newton(graph: Graph, link: Link, count: Floats, total: Floats, base: Floats | float = 0.0) -> Floats:
     """Maximise the likelihood of the gaps `base` + `graph.gaps(scores)`, halving any step that overshoots."""
     graph.check(count)
-    scores, gaps = np.zeros(graph.incidence.shape[1]), np.zeros(len(count)) + base
+    scores, gaps = np.zeros(graph.unknowns), np.zeros(len(count)) + base
     here = link(gaps, count, total)
     for _ in range(STEPS):
-        step = graph.solve(here.curvature + 1e-12 * count, graph.sides @ here.gradient(count, total))
+        gradient = graph.sides @ here.gradient(count, total)
+        step = solve(graph, here.curvature + 1e-12 * count, gradient, _STEP_TOLERANCE)
         change = graph.gaps(step)
         longest = np.abs(change).max(initial=0)
         if longest < TOLERANCE:

@@ -8,16 +8,21 @@ import numpy as np
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.leaderboard.controls import ControlledGraph, Separated
+from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import LINKS, Model, linear
+from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.shortfall import allowance
 from hustings.stats.leaderboard.tally import ZERO, PairTally
 from hustings.stats.raking import Shortfall
 
-LARGEST_COMPONENT = 5000
-"""Time grows with the cube of a component's size and memory with its square."""
+LARGEST_COMPONENT = 50_000
+LARGEST_WEIGHTED = 5_000
+"""Allowing for what weights miss takes the whole covariance, whose time grows with the cube of the size."""
+LARGEST_EXACT = 1_000
+"""Past this, standard errors are sampled."""
 PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""
 SURPRISES = 2
@@ -37,8 +42,12 @@ class Part:
     graph: Graph
     count: Floats
     """Answers per edge."""
-    inverse: Floats
-    """The covariance of the scores if the model holds and answers are independent, at unit noise."""
+    covariance: Covariance
+    """Of the scores and any coefficients, at unit noise."""
+
+    def among(self, places: Ints) -> Floats:
+        """The covariance of some of its nodes."""
+        return self.covariance.rows(places)[:, places]
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ class Scores(Estimates):
         """The standard error of the gap between two linked candidates, if answers are independent."""
         part = next(each for each in self.parts if one in each.members)
         places = np.searchsorted(part.members, [one, other])
-        return float(np.sqrt(self.noise * part.inverse[np.ix_(places, places)] @ [1, -1] @ [1, -1]))
+        return float(np.sqrt(self.noise * part.among(places) @ [1, -1] @ [1, -1]))
 
 
 def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall | None = None) -> Scores:
@@ -95,7 +104,8 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
     or `Separated`.
     """
     anchored, is_numeric = model == "cardinal", LINKS[model] is linear
-    component, (tally, sizes) = _components(tally, size, anchored), _standardised(tally)
+    component = _components(tally, size, anchored, LARGEST_WEIGHTED if missed else LARGEST_COMPONENT)
+    tally, sizes = _standardised(tally)
     fitted = [
         (members, graph, cells, fit_scores(graph, cells, LINKS[model]))
         for members, graph, cells in _parts(tally, component, anchored)
@@ -107,18 +117,22 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
     allowed, unasked = np.zeros((2, unknowns)), np.zeros(unknowns)
     unbounded, parts = np.zeros(size, bool), []
     for members, graph, cells, fit in fitted:
-        inverse = _inverse(graph, fit)
-        parts.append(Part(members, graph.plain, cells.pairs.count, inverse[: graph.size, : graph.size]))
+        covariance = (Exact if missed or len(members) <= LARGEST_EXACT else Sampled)(
+            graph, fit.likelihood.curvature
+        )
+        if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
+            raise Separated
+        parts.append(Part(members, graph.plain, cells.pairs.count, covariance))
         ours, theirs = (
             np.append(members, size + added),
             np.append(np.arange(len(members)), graph.size + added),
         )
         estimate[ours], unbounded[members] = fit.scores[theirs], fit.unbounded[: len(members)]
-        errors[:, ours] = _errors(graph, cells, fit, inverse, noise)[:, theirs]
+        errors[:, ours] = _errors(cells, fit, covariance, noise)[:, theirs]
         if cells.dependence is not None:
-            unasked[ours] = unasked_step(graph, cells, fit, inverse, noise if is_numeric else None)[theirs]
+            unasked[ours] = unasked_step(cells, fit, covariance, noise if is_numeric else None)[theirs]
         if missed:
-            allowed[:, ours] = allowance(graph, cells, fit, inverse, model, missed)[:, theirs]
+            allowed[:, ours] = allowance(cells, fit, covariance, model, missed)[:, theirs]
 
     def some(which: slice) -> tuple[Floats, Errors, float, Floats, Floats]:
         return estimate[which], Errors(*errors[:, which]), freedom, allowed[:, which], unasked[which]
@@ -136,29 +150,23 @@ def _standardised(tally: PairTally) -> tuple[PairTally, Floats]:
     return replace(tally, covariates=tally.covariates / sizes), sizes
 
 
-def _inverse(graph: Graph, fit: Fit) -> Floats:
-    inverse = graph.inverse(fit.likelihood.curvature)
-    if not (np.abs(inverse.diagonal()[graph.size :]) < _ENDLESS).all():
-        raise Separated
-    return inverse
-
-
-def _errors(graph: Graph, cells: PairTally, fit: Fit, inverse: Floats, noise: float) -> Floats:
+def _errors(cells: PairTally, fit: Fit, covariance: Covariance, noise: float) -> Floats:
     """The fields of `Errors`. Where a panel's answers may err together, a population's can be the smaller."""
     ways = [cells]
     if cells.dependence is not None and cells.dependence.max() > 1:
         ways.append(replace(cells, dependence=None))
-    found = [clustered_errors(graph, each, fit, inverse, noise) for each in ways]
+    found = [clustered_errors(each, fit, covariance, noise) for each in ways]
     best = np.argmin([each.radius(Guarantee("anytime", 0.05), np.inf) for each in found], axis=0)
     return np.asarray(np.choose(best, [np.stack(list(vars(each).values())) for each in found]))
 
 
-def _components(tally: PairTally, size: int, anchored: bool) -> Ints:
+def _components(tally: PairTally, size: int, anchored: bool, largest: int) -> Ints:
     graph = Graph(size + anchored, tally.pairs.first, np.minimum(tally.pairs.second, size))
     _, labels, sizes = np.unique(graph.component[:size], return_inverse=True, return_counts=True)
     linked = sizes.max(initial=0) if tally.covariates is None else sizes[sizes > 1].sum()
-    if linked > LARGEST_COMPONENT:
-        raise TooLarge(f"{linked:,} candidates are linked; a leaderboard takes {LARGEST_COMPONENT:,}.")
+    if linked > largest:
+        weighted = " that is weighted to targets" * (largest == LARGEST_WEIGHTED)
+        raise TooLarge(f"{linked:,} candidates are linked; a leaderboard{weighted} takes {largest:,}.")
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 
 

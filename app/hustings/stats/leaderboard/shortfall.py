@@ -4,9 +4,8 @@ import numpy as np
 from scipy import special
 
 from hustings.stats.arrays import Floats
-from hustings.stats.leaderboard.errors import BLOCK
+from hustings.stats.leaderboard.covariance import Covariance, in_blocks
 from hustings.stats.leaderboard.fit import Fit
-from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Model
 from hustings.stats.leaderboard.tally import PairTally
 from hustings.stats.raking import Shortfall
@@ -16,21 +15,20 @@ _RARER = 20  # a pair's upsets may become this many times rarer. With none at al
 _RAREST = 1e-12
 
 
-def allowance(
-    graph: Graph, tally: PairTally, fit: Fit, inverse: Floats, model: Model, missed: Shortfall
-) -> Floats:
+def allowance(tally: PairTally, fit: Fit, covariance: Covariance, model: Model, missed: Shortfall) -> Floats:
     """[2, size] how far down and up each score can go, if every pair moves the way that is worst for it.
 
     Each pair's move is followed along the model's curve, and their effects on a score to first order. The
     curve bends meanwhile, which added about a quarter of the unknown share in trials, so all of it is added.
     """
+    graph = covariance.graph
     gaps = graph.gaps(fit.scores)
     down, up = (_pull(side * gaps, side, tally, fit, model, missed) for side in (-1, 1))
-    found, step = np.empty((2, len(inverse))), max(BLOCK // len(gaps), 1)
-    for start in range(0, len(inverse), step):
-        influence = inverse[start : start + step] @ graph.sides
+    found = np.empty((2, graph.unknowns))
+    for places in in_blocks(np.arange(graph.unknowns), len(gaps)):
+        influence = covariance.rows(places) @ graph.sides
         either, net = np.abs(influence) @ (up + down) / 2, influence @ (up - down) / 2
-        found[:, start : start + step] = either - net, either + net
+        found[:, places] = either - net, either + net
     return found * (1 + (model in _CURVES) * (missed.unseen + missed.misplaced))
 
 

@@ -1,19 +1,24 @@
 """What the graph of comparisons says about the error of the scores (Shah et al., 2015)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy import special
+from scipy.sparse.linalg import LinearOperator, eigsh
 
-from hustings.stats.arrays import Bools, Floats
+from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Model, information
+from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.scores import Part, Scores
+from hustings.stats.leaderboard.solver import MOST_SOLVED_DIRECTLY, Solver
 
-PARTNERS = 4
-"""Pairs are suggested from a shortlist of each candidate's best few partners."""
+SHORTLIST = 64
+"""Pairs are suggested among this many candidates: the least well measured, and some at every level."""
+_EIGENVALUE_TOLERANCE = 1e-2  # of the residual. The value itself is right to about its square.
 
 
 @dataclass(frozen=True)
@@ -38,15 +43,30 @@ class Suggestion:
 def spectrum(size: int, pieces: list[tuple[Graph, Floats]]) -> Spectrum:
     """For `size` candidates, from graphs that share no node and the number of answers on each edge."""
     answers = sum(count.sum() for _, count in pieces)
-    positive = np.concatenate(
-        [
-            np.linalg.eigvalsh(graph.laplacian(count / answers))[graph.component.max() + 1 :]
-            for graph, count in pieces
-        ]
-    )
-    connected = len(positive) == size - 1
+    found = [_spectrum(graph, count / answers) for graph, count in pieces]
+    connected = len(pieces) == 1 and pieces[0][0].size == size and not pieces[0][0].component.any()
     return Spectrum(
-        float(positive.min()) if connected else 0.0, float(positive.max()), float((1 / positive).sum())
+        found[0].lambda_2 if connected else 0.0,
+        max(each.lambda_max for each in found),
+        sum(each.trace_inverse for each in found),
+    )
+
+
+def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
+    if graph.size <= MOST_SOLVED_DIRECTLY:
+        positive = np.linalg.eigvalsh(graph.laplacian(weights))[graph.component.max() + 1 :]
+        return Spectrum(float(positive[0]), float(positive[-1]), float((1 / positive).sum()))
+
+    def largest(times: Callable[[Floats], Floats]) -> float:
+        operator = LinearOperator((graph.size,) * 2, lambda vector: times(vector.reshape(-1, 1)), dtype=float)
+        start = np.random.default_rng(0).standard_normal(graph.size)
+        return float(eigsh(operator, 1, v0=start, ncv=10, tol=_EIGENVALUE_TOLERANCE)[0][0])
+
+    solver = Solver(graph, weights)
+    return Spectrum(
+        1 / largest(lambda vector: solver.solve(vector, 1e-6)),
+        largest(solver.times),
+        float(Sampled(graph, weights).variances.sum()),
     )
 
 
@@ -93,7 +113,7 @@ def _fano(size: int, divergence: float) -> float:
 def expected_error(scores: Scores) -> float:
     """The squared error to expect, summed over candidates, if the model holds and answers are independent."""
     return scores.noise * float(
-        sum(part.inverse.diagonal()[: len(part.members)].sum() for part in scores.parts)
+        sum(part.covariance.variances[: len(part.members)].sum() for part in scores.parts)
     )
 
 
@@ -113,42 +133,31 @@ def suggest_pairs(scores: Scores, wanted: int) -> list[Suggestion]:
 
 def _best_pairs(scores: Scores, part: Part, wanted: int) -> list[Suggestion]:
     """One answer of information w on the pair x lowers the trace of C by w |Cx|^2 / (1 + w x'Cx)."""
-    estimate, covariance = scores.estimate[part.members], part.inverse.copy()
-    square = covariance.T @ covariance
-
-    def terms(pairs: Graph) -> tuple[Floats, Floats, Floats]:
-        weight = information(scores.model, estimate[pairs.first] - estimate[pairs.second])
-        return weight, pairs.resistance(covariance), pairs.resistance(square)
-
-    size, component = part.graph.size, part.graph.component
-    every = _graph_of(np.equal.outer(component, component))
-    weight, variance, moved = terms(every)
-    gains = np.full((size, size), -1.0)
-    gains[every.first, every.second] = gains[every.second, every.first] = (
-        weight * moved / (1 + weight * variance)
-    )
-    partners = min(PARTNERS, size - 1)
-    listed = np.zeros((size, size), bool)
-    np.put_along_axis(listed, np.argpartition(gains, -partners)[:, -partners:], True, axis=1)
-    shortlist = _graph_of((listed | listed.T) & (gains >= 0))
-
-    weight, variance, moved = terms(shortlist)
+    listed = _shortlist(part, scores.estimate[part.members])
+    rows = part.covariance.rows(listed)[:, : part.graph.size]
+    covariance, square = rows[:, listed], rows @ rows.T  # C and C^2, among the listed ones
+    members, component = part.members[listed], part.graph.component[listed]
+    pairs = Graph(len(listed), *np.nonzero(np.triu(np.equal.outer(component, component), 1)))
+    weight = information(scores.model, pairs.gaps(scores.estimate[members]))
     picked = []
     for _ in range(min(wanted, len(weight))):
-        scale = weight / (1 + weight * variance)
-        best = int(np.argmax(np.where(weight > 0, scale * moved, -np.inf)))
-        left, right = shortlist.first[best], shortlist.second[best]
-        reduction = float(scores.noise * scale[best] * moved[best])
-        picked.append(Suggestion(int(part.members[left]), int(part.members[right]), reduction))
-        shift = (covariance[left] - covariance[right]) * np.sqrt(scale[best])
-        along = shortlist.gaps(shift)
-        moved += along**2 * (shift @ shift) - 2 * along * shortlist.gaps(covariance @ shift)
-        variance -= along**2
+        scale = weight / (1 + weight * pairs.resistance(covariance))
+        gains = scale * pairs.resistance(square)
+        best = int(np.argmax(np.where(weight > 0, gains, -np.inf)))
+        left, right = pairs.first[best], pairs.second[best]
+        picked.append(Suggestion(int(members[left]), int(members[right]), float(scores.noise * gains[best])))
+        # C loses s s', so C^2 loses s (Cs)' and its transpose, and gains |s|^2 s s'.
+        shift, moved = (np.sqrt(scale[best]) * (each[left] - each[right]) for each in (covariance, square))
         covariance -= np.outer(shift, shift)
+        square += gains[best] * np.outer(shift, shift) - np.outer(shift, moved) - np.outer(moved, shift)
         weight[best] = 0
     return picked
 
 
-def _graph_of(linked: Bools) -> Graph:
-    first, second = np.divmod(np.flatnonzero(np.triu(linked, 1)), len(linked))
-    return Graph(len(linked), first, second)
+def _shortlist(part: Part, estimate: Floats) -> Ints:
+    """A candidate learns most from one of a like score, and the best pair may join two distant groups."""
+    if len(estimate) <= SHORTLIST:
+        return np.arange(len(estimate))
+    vaguest = np.argsort(-part.covariance.variances[: len(estimate)], kind="stable")[: SHORTLIST // 2]
+    levels = np.linspace(0, len(estimate) - 1, SHORTLIST // 2).astype(int)
+    return np.union1d(vaguest, np.argsort(estimate, kind="stable")[levels])

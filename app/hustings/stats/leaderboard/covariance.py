@@ -1,0 +1,92 @@
+"""The covariance C of a graph's scores: the pseudoinverse of its Laplacian, when the weights are information.
+
+It holds if the model does and answers are independent. `sampling.Sampled` gives the same of a large graph.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy import sparse
+
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.leaderboard.graph import Graph
+
+BLOCK = 2**22
+"""The most numbers in one dense slice of a matrix that has a row per annotator or per pair."""
+
+
+class Covariance(ABC):
+    graph: Graph
+    variances: Floats
+    """[unknowns] the diagonal."""
+
+    @abstractmethod
+    def rows(self, places: Ints) -> Floats:
+        """[places, unknowns]"""
+
+    @abstractmethod
+    def resistance(self) -> Floats:
+        """[P] the variance of each pair's gap."""
+
+    @abstractmethod
+    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+        """[unknowns] the variances that follow from errors in the gradient: the diagonal of C M C.
+
+        Each pair errs by itself with the variance `by_pair`. Each column of `by_cluster`, [unknowns,
+        clusters], is one more error, which is independent of the others.
+        """
+
+    @abstractmethod
+    def representatives(self, places: Ints) -> Ints:
+        """For each of these unknowns, one that errs most like it and whose row can be afforded."""
+
+    @abstractmethod
+    def widest_influence(self) -> Floats:
+        """[unknowns] the most that C x can be in each, for the row x of any pair, asked or not."""
+
+
+class Exact(Covariance):
+    """The whole matrix. Its memory grows with the square of the graph's size, and its time with the cube."""
+
+    def __init__(self, graph: Graph, weights: Floats) -> None:
+        self.graph, self.matrix = graph, graph.inverse(weights)
+        self.variances = self.matrix.diagonal()
+
+    def rows(self, places: Ints) -> Floats:
+        return self.matrix[places]
+
+    def resistance(self) -> Floats:
+        return self.graph.resistance(self.matrix)
+
+    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+        meat = self.graph.laplacian(by_pair)
+        if by_cluster is not None and by_cluster.nnz:
+            meat += _gram(by_cluster)
+        return np.asarray(np.einsum("ij,ij->i", self.matrix @ meat, self.matrix))
+
+    def representatives(self, places: Ints) -> Ints:
+        return places
+
+    def widest_influence(self) -> Floats:
+        scores, coefficients = np.hsplit(self.matrix, [self.graph.size])
+        return np.asarray(np.ptp(scores, axis=1) + np.abs(coefficients) @ self.graph.largest_covariates)
+
+
+def in_blocks(places: Ints, width: int) -> list[Ints]:
+    """So few at a time that a dense row of that width can be afforded for each."""
+    step = max(BLOCK // max(width, 1), 1)
+    return [places[start : start + step] for start in range(0, len(places), step)]
+
+
+def _gram(matrix: sparse.csr_array) -> Floats:
+    """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
+    by_column = matrix.T.tocsr()
+    filled = np.diff(by_column.indptr).astype(float)
+    columns, size = by_column.shape
+    if 200 * (filled @ filled) < size**2 * columns:
+        return np.asarray((matrix @ by_column).toarray())
+    gram, step = np.zeros((size, size)), max(BLOCK // size, 1)
+    for start in range(0, columns, step):
+        block = by_column[start : start + step].toarray()
+        gram += block.T @ block
+    return gram

@@ -1,0 +1,194 @@
+"""The variances of a large graph's scores, from simulated errors, without ever forming their covariance.
+
+A draw is a random gradient g, and the error x = C g that it would cause in the scores. Plain means of x^2
+would need thousands of draws. But x is close to a guess whose variance is known exactly: each score's own
+pairs' part, plus the few ways in which whole groups drift together. Only the difference from that guess is
+sampled (a control variate), and draws go on until it is known well enough.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.covariance import Covariance
+from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.solver import Solver
+
+PRECISION = 0.018
+"""The most that a variance may err, as a relative standard deviation. A standard error errs half as much."""
+REPRESENTATIVES = 24
+"""Of each of two kinds."""
+_BATCH, _MOST_KEPT = 16, 128  # draws
+_TOLERANCE, _DRIFT_TOLERANCE = 1e-4, 1e-7
+_SLOW = 0.08  # a drift is one that under this share of its members' own information holds in place
+_MOST_DRIFTS = 128
+_ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
+_REPRESENTED = 0.1  # of a score's variance, which its representative may leave unexplained
+
+
+class _Draws(NamedTuple):
+    """Every field is [unknowns, draws]."""
+
+    of_pairs: Floats  # the part of the gradient from pairs that err by themselves
+    gradient: Floats
+    error: Floats
+
+
+class Sampled(Covariance):
+    """Always from the same random numbers, so that the same answers give the same result."""
+
+    def __init__(self, graph: Graph, weights: Floats) -> None:
+        self.graph, self._solver = graph, Solver(graph, weights)
+        self._own = self._solver.own_variance[:, None]
+        self._links = graph.plain.adjacency(weights).copy()
+        self._links.sum_duplicates()
+        self._drifts, self._drift_variances = self._find_drifts()
+        if not len(self._drift_variances):  # single precision is then enough, and twice as quick
+            self._solver = Solver(graph, weights.astype(np.float32))
+        self._distant: list[Floats] = []  # the first draws' errors, less what each score's own pairs cause
+        self.variances = self._variances(weights, None, self._keeping(self._draws(weights, None)))
+
+    def rows(self, places: Ints) -> Floats:
+        found = np.zeros((len(places), self.graph.unknowns))
+        found[np.arange(len(places)), places] = 1
+        for batch in _batches(len(places)):
+            found[batch] = self._solver.solve(found[batch].T, _TOLERANCE / 10).T
+        return found
+
+    def resistance(self) -> Floats:
+        """The part that a pair's two candidates owe to their own pairs is known, and the rest is sampled."""
+        first, second = self.graph.first, self.graph.second
+        one, other = self._own[first, 0], self._own[second, 0]
+        incidence = self.graph.incidence.astype(np.float32)
+        gaps = (incidence @ each.astype(np.float32) for each in self._distant)
+        rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (_BATCH * len(self._distant))
+        return np.asarray(one + other - 2 * one * other * self._links[first, second] + rest)
+
+    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+        return self._variances(by_pair, by_cluster, self._draws(by_pair, by_cluster))
+
+    def representatives(self, places: Ints) -> Ints:
+        """Scores that drift together share one, and so do others that owe about as much to distant pairs."""
+        found, scores = places.copy(), np.flatnonzero(places < self.graph.size)
+        if len(scores) > 2 * REPRESENTATIVES:
+            owed = (self.variances - self._own[:, 0])[places[scores]]
+            for alike in np.array_split(scores[np.argsort(owed)], REPRESENTATIVES):
+                found[alike] = places[alike[len(alike) // 2]]
+            for leader, followers in self._drifting_together(places[scores]):
+                found[scores[followers]] = leader
+            found = np.where(np.isin(places, found), places, found)
+        return found
+
+    def _drifting_together(self, scores: Ints) -> Iterator[tuple[int, Bools]]:
+        """Leaders one by one: next is the score that owes most to distant pairs and is like none so far."""
+        distant = np.hstack([each[scores] for each in self._distant])
+        distant /= np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(float).tiny)
+        share, likeness = 1 - self._own[scores, 0] / self.variances[scores], np.zeros(len(scores))
+        for _ in range(REPRESENTATIVES):
+            leader = int(np.argmax(unexplained := share * (1 - likeness)))
+            if unexplained[leader] <= _REPRESENTED:
+                return
+            own = (distant @ distant[leader]) ** 2
+            yield int(scores[leader]), own > np.maximum(likeness, _ALIKE)
+            likeness = np.maximum(own, likeness)
+
+    def widest_influence(self) -> Floats:
+        """A score's largest covariance is with itself. Its least is sought among the representatives."""
+        size, everyone = self.graph.size, np.arange(self.graph.unknowns)
+        spread = np.linspace(0, size - 1, _BATCH).astype(int)
+        distant = np.flatnonzero(self.variances[:size] * (1 - _REPRESENTED) > self._own[:size, 0])
+        others = self.rows(np.union1d(self.representatives(distant), spread))
+        coefficients = self.rows(everyone[size:])
+        widest = np.append(
+            self.variances[:size] - others[:, :size].min(axis=0), np.ptp(coefficients[:, :size], axis=1)
+        )
+        return np.asarray(widest + self.graph.largest_covariates @ np.abs(coefficients))
+
+    def _draws(self, by_pair: Floats, by_cluster: sparse.csr_array | None) -> Iterator[_Draws]:
+        rng, precision = np.random.default_rng(0), self._solver.weights.dtype
+        pairs = self.graph.incidence[by_pair > 0].astype(precision, copy=False).T
+        pairs.data *= np.repeat(np.sqrt(by_pair[by_pair > 0]), np.diff(pairs.indptr))
+        clusters = None if by_cluster is None else by_cluster.astype(precision)
+
+        def signed(errors: sparse.csr_array | sparse.csc_array) -> Floats:
+            bits = np.unpackbits(
+                rng.integers(256, size=(errors.shape[1], _BATCH // 8), dtype=np.uint8), axis=1
+            )
+            return np.asarray(errors @ (2 * bits.view(np.int8) - 1))
+
+        while True:
+            of_pairs = signed(pairs)
+            gradient = of_pairs if clusters is None else of_pairs + signed(clusters)
+            yield _Draws(of_pairs, gradient, self._solver.solve(gradient, _TOLERANCE))
+
+    def _keeping(self, draws: Iterator[_Draws]) -> Iterator[_Draws]:
+        for each in islice(draws, _MOST_KEPT // _BATCH):
+            self._distant.append(each.error.copy())
+            self._distant[-1][: self.graph.size] -= (self._own * each.gradient)[: self.graph.size]
+            yield each
+        yield from draws
+
+    def _find_drifts(self) -> tuple[Floats, Floats]:
+        """The slowest modes of the Laplacian, [unknowns, drifts], and what each adds to the variance.
+
+        They are found by inverse iteration from random errors, with more of those while all are slow.
+        """
+        degree, rng, count = self._solver.degree[:, None], np.random.default_rng(0), 2
+        found = np.zeros((len(degree), 0))
+        while True:
+            added = rng.standard_normal((len(degree), count - found.shape[1])) * np.sqrt(self._own)
+            for _ in range(2):
+                added -= found @ (found.T @ (degree * added))
+                added = self._solver.solve(degree * added, _DRIFT_TOLERANCE)
+            basis = np.linalg.qr(np.sqrt(degree) * np.hstack([found, added]))[0] * np.sqrt(self._own)
+            stiffness, turn = np.linalg.eigh(basis.T @ self._solver.times(basis))
+            found, is_slow = basis @ turn, (stiffness > 1e-13) & (stiffness < _SLOW)
+            if stiffness[-1] >= _SLOW or count >= _MOST_DRIFTS:
+                return found[:, is_slow], 1 / stiffness[is_slow] - 1
+            count *= 4
+
+    def _variances(
+        self, by_pair: Floats, by_cluster: sparse.csr_array | None, draws: Iterator[_Draws]
+    ) -> Floats:
+        graph, own, size = self.graph, self._own, self.graph.size
+        clusters = sparse.csr_array((graph.unknowns, 0)) if by_cluster is None else by_cluster
+        of_pairs, drifts, moves = graph.product(by_pair), self._drifts, self._drifts * self._drift_variances
+
+        def meat(vectors: Floats) -> Floats:
+            return np.asarray(of_pairs(vectors) + clusters @ (clusters.T @ vectors))
+
+        # The guess's variance, and its covariance with what the neighbours' own errors add to it.
+        pushed = np.hstack([drifts[:, :0], *(meat(drifts[:, each]) for each in _batches(drifts.shape[1]))])
+        known = (graph.degrees(by_pair) + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
+        known += ((2 * own * pushed + moves @ (drifts.T @ pushed)) * moves).sum(axis=1)
+        shared = self._links.multiply(graph.plain.adjacency(by_pair))
+        known[:size] -= 2 * own[:size, 0] ** 2 * (shared @ own[:size, 0])
+
+        total, squares, count = np.zeros(len(known)), np.zeros(len(known)), 0
+        for each in draws:
+            rest = each.error**2 - (own * each.gradient + moves @ (drifts.T @ each.gradient)) ** 2
+            alone = (own * each.of_pairs)[:size]
+            rest[:size] -= 2 * alone * own[:size] * (self._links @ alone)
+            total, squares, count = total + rest.sum(axis=1), squares + (rest**2).sum(axis=1), count + _BATCH
+            found = np.maximum(known + total / count, 0)
+            needed = (squares / count - (total / count) ** 2) / np.maximum((PRECISION * found) ** 2, 1e-300)
+            if _is_enough(count, needed):
+                break
+        for batch in _batches(len(stubborn := np.flatnonzero(needed > count))):
+            rows = self.rows(stubborn[batch]).T
+            found[stubborn[batch]] = (rows * meat(rows)).sum(axis=0)
+        return np.asarray(found)
+
+
+def _is_enough(count: int, needed: Floats) -> bool:
+    """Whether to stop drawing, and work out exactly those that need more draws. Each costs about one."""
+    more = np.sort(needed[needed > count])[::-1]
+    return bool(len(more) <= (more - count + np.arange(len(more))).min(initial=np.inf))
+
+
+def _batches(count: int) -> Iterator[slice]:
+    return (slice(start, start + _BATCH) for start in range(0, count, _BATCH))
