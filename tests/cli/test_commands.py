@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from typer.testing import CliRunner
 
@@ -230,6 +231,15 @@ def test_help_loads_nothing_slow():
     assert not {"pydantic", "httpx", "numpy", "rich"} & set(result.stderr.split())
 
 
+def test_a_command_in_a_process_of_its_own_prints_the_same_and_loads_little():
+    study = run("create", write("a.txt", "Tea\nCoffee\n"), "--id").strip()
+    run("simulate", study, "--annotators", 20)
+    command = [sys.executable, "-X", "importtime", "-m", "hustings", "results", study]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stdout == run("results", study)
+    assert not {"numpy", "polars", "rich", "jinja2", "fastapi", "sqlalchemy"} & set(result.stderr.split())
+
+
 def test_the_demo_serves_and_touches_no_data_of_the_users(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     output, database = tmp_path / "output", f"sqlite:///{tmp_path}/real.db"
@@ -239,6 +249,8 @@ def test_the_demo_serves_and_touches_no_data_of_the_users(tmp_path):
         url, study, key = re.search(r"(http://127\S+)/answer/(\w+)#key=(\w+)", output.read_text()).groups()
         with Client(url, key) as client:
             assert "simulated" in client.take_ballot(study).name
+        # Short commands do without the fields' descriptions, which a server must have.
+        assert "Pass this as `after`" in httpx.get(f"{url}/openapi.json", timeout=60, trust_env=False).text
     assert process.returncode == 0
     assert all(words in output.read_text() for words in ("/dashboard/", "true best", "top by welfare"))
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["output", "scratch"]

@@ -12,6 +12,7 @@ from hustings.cli.options import AsJson, Separator
 from hustings.cli.output import Output
 from hustings.cli.printing import print_notes
 from hustings.cli.showing import Format, chosen_format, write_text
+from hustings.cli.startup import importing_meanwhile
 
 if TYPE_CHECKING:
     from hustings.formats.comparisons.reading import Comparisons
@@ -66,7 +67,11 @@ def rank(
         query.model = model
     columns = Columns(**named)
     query.control = columns.control
-    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream, naming(file):
+    with (
+        sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream,
+        naming(file),
+        importing_meanwhile("hustings.stats.leaderboard.scores"),
+    ):
         seekable = stream if stream.seekable() else io.BytesIO(stream.read())
         comparisons = read_comparisons(seekable, columns, split=split)
         comparisons = comparisons if tag is None else comparisons.tagged(tag)

@@ -10,10 +10,8 @@ import typer
 
 from hustings.cli.output import writing
 from hustings.cli.showing import FormatName, as_text, write_text
-from hustings.formats.results import about_sheet, csv_file, csv_text, result_file, workbook
 from hustings.presentation.about import About
 from hustings.presentation.leaderboard import LeaderboardPresentation
-from hustings.presentation.report import report
 from hustings.presentation.tables import Sheet
 from hustings.presentation.words import one_line
 from hustings.schemas import limits
@@ -38,26 +36,33 @@ class RankedBoards:
 
     def write(self, format: FormatName, separator: str, output: Path | None) -> None:
         """In any format but JSON."""
-        shown, now = list(self.shown.values()), datetime.now(UTC)
         if format == "table":
-            return write_text("\n\n".join(map(as_text, shown)), output)
+            write_text("\n\n".join(map(as_text, self.shown.values())), output)
+        else:
+            content = self._file(format, separator, output)
+            with writing(output) as file:
+                file.write(content)
+
+    def _file(self, format: FormatName, separator: str, output: Path | None) -> bytes:
+        # These load Jinja and XlsxWriter, which a printed table does not need.
+        from hustings.formats.results import about_sheet, csv_file, csv_text, result_file, workbook
+        from hustings.presentation.report import report
+
+        shown, now = list(self.shown.values()), datetime.now(UTC)
         if format == "svg" and self.split:
             raise typer.BadParameter(
                 "A chart is of one leaderboard. Use html, or --where.", param_hint="--split"
             )
         if format == "html":
-            content = report(shown, now).encode()
-        elif format == "xlsx":
-            content = workbook([*self._sheets(), about_sheet(shown, now)])
-        elif format == "svg":
-            content = result_file(shown[0], format, now).content
-        elif output:
-            content = csv_file(self._sheets()[0], separator)
-        else:  # for another program, which may not expect a byte order mark
-            content = csv_text(self._sheets()[0], separator).encode()
-        with writing(output) as file:
-            file.write(content)
-        return None
+            return report(shown, now).encode()
+        if format == "xlsx":
+            return workbook([*self._sheets(), about_sheet(shown, now)])
+        if format == "svg":
+            return result_file(shown[0], format, now).content
+        if output:
+            return csv_file(self._sheets()[0], separator)
+        # Standard output is for another program, which may not expect a byte order mark.
+        return csv_text(self._sheets()[0], separator).encode()
 
     def _sheets(self) -> list[Sheet]:
         if not self.split:

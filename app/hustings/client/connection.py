@@ -1,6 +1,7 @@
 """Talking to the service: its key, retries, ETags and errors."""
 
 import os
+import ssl
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -59,6 +60,8 @@ class Connection:
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             transport=transport,
+            # Loading the trusted certificates is slow, and plain HTTP needs none. This context trusts nobody.
+            verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             trust_env=address.host not in ("localhost", "127.0.0.1", "::1"),  # no proxy can reach those
         )
 
@@ -104,8 +107,8 @@ class Connection:
         request = self._request(method, path, query, content, {"Content-Type": "application/json"})
         return self._parse(kind, self._send(request, repeatable).content)
 
-    def _delete(self, path: str) -> None:
-        self._send(self._request("DELETE", path), repeatable=False)
+    def _delete(self, path: str, **query: Any) -> None:
+        self._send(self._request("DELETE", path, query), repeatable=False)
 
     def _upload(
         self,

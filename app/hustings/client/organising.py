@@ -1,4 +1,4 @@
-"""The client's methods for drafting a study, following it and handing out its links."""
+"""The client's methods for planning a study, following it, and looking after its annotators."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
@@ -7,12 +7,29 @@ from hustings.client.connection import unwatched
 from hustings.client.paging import PagingConnection
 from hustings.client.paths import StudyOrId, study_path
 from hustings.schemas.advice import Advice
-from hustings.schemas.annotator import Annotator, AnnotatorPage, Invitation, InvitationPage, Invitations
+from hustings.schemas.annotator import (
+    Annotator,
+    AnnotatorPage,
+    ExclusionReceipt,
+    Invitation,
+    InvitationPage,
+    Invitations,
+)
 from hustings.schemas.ballot import Ballot, Person
+from hustings.schemas.leaderboard import ComparisonPlan
+from hustings.schemas.plan import Plan
 from hustings.schemas.progress import StudyProgress
 
 
 class OrganisingRoutes(PagingConnection):
+    def plan_study(self, **shape: Any) -> Plan:
+        """`schemas.plan.PlanRequest`."""
+        return self._call(Plan, "POST", "/v1/plan", shape, repeatable=True)
+
+    def plan_comparisons(self, **request: Any) -> ComparisonPlan:
+        """`schemas.leaderboard.ComparisonPlanRequest`."""
+        return self._call(ComparisonPlan, "POST", "/v1/plan/comparisons", request, repeatable=True)
+
     def advise_study(self, **request: Any) -> Advice:
         """`schemas.advice.AdviceRequest`, such as `goal="winner", annotators=300`."""
         return self._call(Advice, "POST", "/v1/plan/advice", request, repeatable=True)
@@ -53,3 +70,13 @@ class OrganisingRoutes(PagingConnection):
     def export_invitations(self, study: StudyOrId, file: IO[bytes], **query: Any) -> None:
         """Write the same to the file as CSV."""
         self._download(study_path(study, "invitations.csv"), query, file, unwatched)
+
+    def erase_annotator(self, study: StudyOrId, annotator: str, *, keep_reworded: bool = False) -> None:
+        """`schemas.annotator.Erasure`."""
+        self._delete(study_path(study, "annotators", annotator), keep_reworded=keep_reworded)
+
+    def exclude_annotators(self, study: StudyOrId, **exclusion: Any) -> ExclusionReceipt:
+        """`schemas.annotator.Exclusion`."""
+        return self._call(
+            ExclusionReceipt, "POST", study_path(study, "exclusions"), exclusion, repeatable=False
+        )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from hustings.schemas import causes, limits
+from hustings.schemas import causes, limits, quick_start
 from hustings.schemas.problem import invalid
 
 # A pattern also makes pydantic refuse lone surrogates. An id of dots alone would be a path step in a URL.
@@ -40,11 +40,13 @@ Amount = Annotated[float, Field(strict=True, ge=0, le=limits.AMOUNT)]
 Count = Annotated[int, Field(strict=True, ge=1, le=10**9)]
 Item = TypeVar("Item")
 
+_BUILDING = ConfigDict(defer_build=quick_start, use_attribute_docstrings=not quick_start)
+
 
 class Input(BaseModel):
     """Something that a caller sends. Unknown fields are refused."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = _BUILDING | ConfigDict(extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -58,7 +60,7 @@ class Input(BaseModel):
 class Output(BaseModel):
     """Something that the service sends. Unknown fields are ignored, so that old clients keep working."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = _BUILDING
 
 
 class PageQuery(Input):

@@ -11,9 +11,10 @@ import numpy as np
 from hustings.formats.comparisons.layout import MATRIX, TALLIES, Kind
 from hustings.formats.comparisons.people import PERSON
 from hustings.formats.comparisons.sheet import Games, Sheet
-from hustings.formats.tables.cells import MISSING, TableError, counted, quote, quote_all
+from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import Roles
+from hustings.presentation.words import counted
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Floats, Ints
 

@@ -1,27 +1,24 @@
 """The columns that say more of a comparison: its context and tags, its responses' lengths, other numbers.
 
-They are read in a pass of their own, in which prompts and responses shrink to ids and lengths as they come.
+Prompts and responses shrink to ids and lengths as they are read: see `shrinking.py`.
 """
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Container, Mapping, Sequence
 
 import numpy as np
 
 from hustings.formats.comparisons import layout
-from hustings.formats.options.cells import message_in, tags_in
-from hustings.formats.options.reading import id_of
+from hustings.formats.comparisons.shrinking import as_id, shrinking
+from hustings.formats.options.cells import tags_in
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.limits import CELLS
 from hustings.formats.tables.roles import Roles, words
-from hustings.formats.tables.table import Batch, Table
+from hustings.formats.tables.table import Table
 from hustings.schemas import limits
-from hustings.schemas.common import normal_id
-from hustings.schemas.conversation import transcript
 from hustings.schemas.imports import Columns
 from hustings.schemas.leaderboard import MOST_CONTROLS
 from hustings.stats.arrays import Bools, Floats
@@ -51,7 +48,6 @@ _LENGTHS = (
 _RESPONSES = "response|answer|output|completion|conversation|text"
 _DIFFERENCE = ".+_(diff|difference|delta)|(diff|delta)_.+"
 _NO_MEASURE = f"(.+_)?(id|index|name|{'|'.join(layout.THINGS)})"
-_UNPRINTABLE = re.compile(r"[\x00-\x1f]")
 
 
 class DetailColumns:
@@ -129,14 +125,32 @@ class DetailColumns:
         cells = (cell.casefold() for cell in self._table.first_cells(place))
         return all(cell in MISSING or re.fullmatch(r"[+-]?[\d.,]+(e[+-]?\d+)?", cell) for cell in cells)
 
-    def read(self, account: Account, is_bounded: bool) -> Details:
-        """For each of the account's rows."""
-        if not (places := sorted({at for some in self._by_role().values() for at in some})):
+    @property
+    def places(self) -> list[int]:
+        return sorted({at for some in self._by_role().values() for at in some})
+
+    def _shrunk_table(self) -> Table:
+        return shrinking(self._table, self._labels[CONTEXT], self._responses)
+
+    def columns_with(self, others: Sequence[int], of_candidates: Container[int]) -> dict[int, Column] | None:
+        """These columns and the `others`, in one pass over the file.
+
+        None if that cannot be done. Two passes then tell a fault that matters from one that loses details.
+        """
+        if not self.places or set(self.places) & set(others):
+            return None
+        try:
+            return self._shrunk_table().columns([*others, *self.places], of_candidates=of_candidates)
+        except TableError:
+            return None
+
+    def read(self, account: Account, is_bounded: bool, columns: Mapping[int, Column] | None) -> Details:
+        """For each of the account's rows. Without the `columns`, it reads them."""
+        if not (places := self.places):
             return Details(len(account.rows))
-        shrunk = dict.fromkeys(self._responses, _length) | dict.fromkeys(self._labels[CONTEXT], _context)
         try:
             most_rows = CELLS // len(places) if is_bounded else math.inf
-            columns = _shrinking(self._table, shrunk).columns(places, most_rows)
+            columns = columns or self._shrunk_table().columns(places, most_rows)
         except TableError as error:
             if self._is_demanded:
                 raise
@@ -152,7 +166,7 @@ class DetailColumns:
         known = {role: own for role, own in labels.items() if own.names}
         return Details(len(kept), known, numbers).take(rows)
 
-    def _numbers(self, columns: dict[int, Column], kept: Bools, account: Account) -> dict[str, Floats]:
+    def _numbers(self, columns: Mapping[int, Column], kept: Bools, account: Account) -> dict[str, Floats]:
         def read(
             places: Sequence[int], is_demanded: bool, parse: Callable[[Column, Bools], Floats]
         ) -> list[Floats]:
@@ -195,47 +209,17 @@ def _side_labels(roles: Roles, found: layout.Layout) -> list[tuple[str, str]]:
     return [*filter(all, own), *usual]
 
 
-def _shrinking(table: Table, readers: Mapping[int, Callable[[str], str]]) -> Table:
-    """With each cell of some columns replaced by what is wanted of it."""
-    import polars as pl
-
-    def batches(places: Sequence[int]) -> Iterator[Batch]:
-        for numbers, frame in table.batches(places):
-            for place, series in zip(places, frame.get_columns(), strict=True):
-                if place in readers and len(cells := series.unique()):
-                    shrunk = pl.Series([readers[place](table.text(cell)) for cell in cells], dtype=pl.String)
-                    frame = frame.with_columns(series.replace_strict(cells, shrunk))
-            yield numbers, frame
-
-    return replace(table, batches=batches)
-
-
 def _counts(column: Column, where: Bools) -> Floats:
     """A spreadsheet may have grouped their digits. NaN outside `where`."""
     return np.where(where, column.amounts(where), np.nan)
 
 
-def _length(response: str) -> str:
-    """In characters. Of a conversation, the assistant's turns."""
-    if isinstance(message := message_in(response), str):
-        return str(len(message))
-    return str(sum(len(turn.content) for turn in message if turn.role == "assistant"))
-
-
-def _context(cell: str) -> str:
-    """The id that a study gives to a prompt that has none of its own."""
-    return _as_id(transcript(message_in(cell)))
-
-
-def _as_id(text: str) -> str:
-    name = normal_id(_UNPRINTABLE.sub(" ", id_of(text)))
-    return name if name.strip(". ") else ""
-
-
 def _labels(column: Column, role: str) -> Labels:
     def tags(cell: str) -> str:
         found = tags_in(column.table.text(cell), column.name)
-        return "\n".join(list(dict.fromkeys(filter(None, map(_as_id, found))))[: limits.TAGS])
+        return "\n".join(list(dict.fromkeys(filter(None, map(as_id, found))))[: limits.TAGS])
 
+    if role == CONTEXT and "" not in column.cells:
+        return Labels(column.cells, column.codes.astype(np.int64))
     own = Labels.of(column.cells if role == CONTEXT else list(map(tags, column.cells)))
     return Labels(own.names, own.codes[column.codes])

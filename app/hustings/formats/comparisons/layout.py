@@ -70,14 +70,9 @@ NAMES = {
 }
 """The patterns of the names for each role, most trusted first. Those of the sides depend on each other."""
 
-_SIDES = (
-    *(
-        form.replace("@", f"(?:{thing})")
-        for thing in THINGS
-        for form in (r"@_(#)", r"@_(#)_name", r"@_(#)_id", r"(#)_@", r"(#)_@_(?:name|id)")
-    ),
-    r"(#)(?:_name|_id)?",
-)
+_SIDES_OF_THING = "{}_(#)", "{}_(#)_name", "{}_(#)_id", "(#)_{}", "(#)_{}_(?:name|id)"
+_BARE_SIDES = "(#)(?:_name|_id)?"
+"""The names of the columns of candidates, in which `#` is a `_LABEL`."""
 _LABEL = r"left|right|first|second|home|away|white|black|[a-hxy]|\d{1,3}"
 _PAIRS = [
     pair.split()
@@ -198,7 +193,9 @@ def _sides(roles: Roles, given: dict[str, list[int]]) -> dict[str, list[int]]:
         },
     )
     if not all(found.values()) and not given.keys() & labels.keys():
-        for series in (_series(roles, form) for form in _SIDES):
+        header = " ".join(roles.words)
+        forms = [form.format(thing) for thing in THINGS if thing in header for form in _SIDES_OF_THING]
+        for series in (_series(roles, form) for form in [*forms, _BARE_SIDES]):
             pair = next((pair for pair in _PAIRS if series.keys() >= set(pair)), None)
             if pair and len(series) > 2 and all(len(label) <= 3 for label in series):
                 return {"items": [at for places in series.values() for at in places]}

@@ -9,9 +9,10 @@ from hustings.formats.comparisons.counting import whole_counts
 from hustings.formats.comparisons.layout import has_sides
 from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet, Whole
 from hustings.formats.comparisons.verdicts import BLANK, SKIP, TIE_WORDS, USUAL, Verdicts, read_verdicts
-from hustings.formats.tables.cells import MISSING, TRUTH, TableError, counted, quote
+from hustings.formats.tables.cells import MISSING, TRUTH, TableError, quote
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import words
+from hustings.presentation.words import counted
 from hustings.schemas.study import AskType
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import ZERO

@@ -1,13 +1,15 @@
 """Who answered. Intervals rest on the number of people, so a wrong column makes them far too narrow."""
 
+import re
 from collections.abc import Mapping
+from typing import cast
 
 import numpy as np
 
 from hustings.formats.lookalikes import caseless, lookalikes
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
-from hustings.formats.tables.column import Column, Names
+from hustings.formats.tables.column import PLAIN_ID, Column, Names
 from hustings.formats.tables.merged import looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles
 from hustings.schemas.imports import Columns
@@ -51,7 +53,7 @@ def read_people(
     possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account
 ) -> tuple[list[str], Ints]:
     """The annotators' ids, and each row's as its place among them, or -1."""
-    names, keep = Names(), account.keep
+    keep = account.keep
     if (column := _choose(possible, columns, account)) is None:
         return [], np.full(len(keep), -1, np.int32)
     if looks_merged(column):
@@ -59,9 +61,14 @@ def read_people(
             raise TableError(f"{merged_doubt(column)} If each row is another person, give `--independent`.")
         account.warnings.append(merged_doubt(column))
     account.roles.taken[column.place] = "annotator"
-    people = column.ids(lambda text: names.number(text) if text else -1, keep)
-    account.warnings += lookalikes("annotators", names.numbers, shape=caseless)
-    return list(names.numbers), people
+    if keep.all() and all(map(re.compile(PLAIN_ID).fullmatch, column.cells)):
+        ids, people = column.cells, cast(Ints, column.codes)
+    else:
+        names = Names()
+        people = column.ids(lambda text: names.number(text) if text else -1, keep)
+        ids = list(names.numbers)
+    account.warnings += lookalikes("annotators", ids, shape=caseless)
+    return ids, people
 
 
 def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account) -> Column | None:

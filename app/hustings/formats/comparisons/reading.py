@@ -158,7 +158,12 @@ def interpret(
     wanted = [*found.places.values(), *annotators.values(), filters.places, by, exported.places]
     places = sorted({place for some in wanted for place in some})
     most_rows = min(study.most_rows, CELLS // len(places)) if study else math.inf
-    columns = table.columns(places, most_rows, layout.of_candidates(found, named))
+    of_candidates = layout.of_candidates(found, named)
+    # An import reads the details apart, since they then have a share of memory of their own.
+    together = about.columns_with(places, of_candidates) if about and not study else None
+    columns = (
+        {at: together[at] for at in places} if together else table.columns(places, most_rows, of_candidates)
+    )
     most = max(ROWS, len(next(iter(columns.values())).rows))
     columns = unpacked(columns, found, most)
     account = Account(table, roles, next(iter(columns.values())).rows)
@@ -179,7 +184,7 @@ def interpret(
         games = replace(games, lean=lean[games.source])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
     ids, annotator = people.read_people(annotators, columns, account)
-    details = about.read(account, is_bounded=study is not None) if about else Details(len(account.rows))
+    details = about.read(account, study is not None, together) if about else Details(len(account.rows))
     details = details.take(games.source).having({} if games.lean is None else {LEAN: games.lean})
     has_side = has_side[games.source] & ("swapped" not in sheet)
     if not (sided := bool(has_side.all())) and has_side.any():

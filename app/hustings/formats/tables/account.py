@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from hustings.formats.tables.cells import TableError, counted, quote, quote_all
+from hustings.formats.tables.cells import TableError, quote, quote_all
 from hustings.formats.tables.roles import Roles
 from hustings.formats.tables.table import Table
+from hustings.presentation.words import counted
 from hustings.schemas.files import FileReading, LeftOut
 from hustings.stats.arrays import Bools, Ints
 

@@ -48,6 +48,8 @@ def amount_reader(texts: Sequence[str], delimiter: str | None) -> Callable[[str]
         raise ValueError("may have a decimal or a thousands mark. Write it without one, or with two decimals")
 
     def amount(text: str) -> float:
+        if text.isascii() and text.isdigit() and len(text) < 16:
+            return float(text)
         if text.casefold() == "free":
             return 0.0
         if not (match := _match(text)):

@@ -74,7 +74,3 @@ def quote(text: str) -> str:
 
 def quote_all(texts: Sequence[str], most: int = 30) -> str:
     return ", ".join(map(quote, texts[:most])) + (f" and {len(texts) - most:,} more" * (len(texts) > most))
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"

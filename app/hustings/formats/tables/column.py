@@ -18,6 +18,8 @@ from hustings.stats.arrays import Bools, Floats, Ints
 if TYPE_CHECKING:
     from hustings.formats.tables.table import Table
 
+PLAIN_ID = rf"[0-9A-Za-z][!-&(-~]{{0,{limits.ID_LENGTH - 1}}}"
+"""A cell that is an id as it stands, and needs no tidying: ASCII, with neither spaces nor apostrophes."""
 _check_id = TypeAdapter[str](Id).validator.validate_python
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
@@ -68,7 +70,9 @@ class Column:
             raise self.table.error(int(self.rows[first]), self.place, self.cells[self.codes[first]], cause)
 
     def test(self, passes: Callable[[str], object]) -> Bools:
-        return np.array([bool(passes(cell)) for cell in self.cells], bool)[self.codes]
+        passed = np.array([bool(passes(cell)) for cell in self.cells], bool)
+        is_mixed = passed.any() and not passed.all()
+        return passed[self.codes] if is_mixed else np.full(len(self.codes), passed.any())
 
     def filled(self) -> Bools:
         return self.test(str.strip)

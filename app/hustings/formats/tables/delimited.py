@@ -21,7 +21,7 @@ from hustings.formats.tables.cells import TableError
 from hustings.formats.tables.grid import known_header, likely_header, reach, table_in
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
-from hustings.formats.tables.text import BLOCK, as_text, block, lines
+from hustings.formats.tables.text import BLOCK, as_text, block, count_lines, lines
 
 DELIMITERS = ",;\t|"
 SAMPLE = 2**19
@@ -101,7 +101,7 @@ def _grid(file: IO[bytes], delimiter: str, header: Row) -> Iterator[Batch]:
 def _whole_rows(text: IO[str]) -> str:
     """A block that does not end inside quotation marks, unless they are never closed."""
     parts = [block(text, BLOCK)]
-    marks, length = parts[0].count('"'), 0
+    marks, length = parts[0].count('"') if '"' in parts[0] else 0, 0  # looking is much quicker than counting
     while marks % 2 and length < limits.ROW_LENGTH and (line := next(lines(text), "")):
         parts.append(line)
         marks, length = marks + line.count('"'), length + len(line)
@@ -116,18 +116,16 @@ def _parse(content: str, delimiter: str, width: int) -> pl.DataFrame | None:
         and not pl.Series([content]).str.contains(rf"\A{cell}(?:[{delimiter}\n]{cell})*\z").item()
     ):
         return None
-    if content.count("\n") * width > limits.BATCH_CELLS:
+    # The line in front keeps Polars from taking the first letters for those of a compressed file.
+    data = f"\n{content}".encode()
+    if (count_lines(data) - 1) * width > limits.BATCH_CELLS:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
-        # The line in front keeps Polars from taking the first letters for those of a compressed file.
-        return pl.read_csv(
-            f"\n{content}".encode(),
-            has_header=False,
-            separator=delimiter,
-            schema=schema,
-            missing_columns="insert",
-        )[1:].fill_null("")
+        frame = pl.read_csv(
+            data, has_header=False, separator=delimiter, schema=schema, missing_columns="insert"
+        )
+        return frame[1:].fill_null("")
     except pl.exceptions.PolarsError:
         return None
 

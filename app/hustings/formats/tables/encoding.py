@@ -1,11 +1,14 @@
 """Numbering a column's different cells in the order in which they first appear."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+Codes = NDArray[np.int32]
 
 RUN_CELLS, RUN_BYTES = 200_000, 2**24
 BYTES_PER_CELL = 128
@@ -13,39 +16,62 @@ BYTES_PER_CELL = 128
 
 
 class Encoder:
-    """Polars numbers the cells quickly, but in any order and in more memory.
+    """Polars numbers the cells quickly, but in any order and in more memory, so its numbers are translated.
 
-    So its numbers are translated, and forgotten, whenever it has met many different cells.
+    One that `is_bounded` does that, and forgets them, after each run of many different cells. It can then say
+    how much memory it holds. Any other has one run, which is quicker.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_bounded: bool) -> None:
         self.known: dict[str, int] = defaultdict(count().__next__)
+        """The cells of the runs that have ended."""
         self.bytes = 0
-        """Of the cells that are `known`, which lag by one run at most."""
-        self._codes = [np.zeros(0, np.int32)]
+        """Of the cells that are `known`."""
+        self.at_least = 0
+        """There are this many different cells, or more."""
+        self._is_bounded, self._codes = is_bounded, list[Codes]()
         self._start_run()
 
     def _start_run(self) -> None:
-        self._kind = pl.Categorical(pl.Categories.random())
-        self._run, self._run_bytes = [pl.Series([], dtype=self._kind)], 0.0
+        self.kind = pl.Categorical(pl.Categories.random())
+        self._run, self._run_bytes = [pl.Series([], dtype=self.kind)], 0.0
 
-    def extend(self, cells: pl.Series) -> None:
-        self._run.append(cells.cast(self._kind))
-        self._run_bytes += cells.estimated_size()
-        if self._run_bytes > RUN_BYTES or self._run[-1].to_physical().to_numpy().max(initial=0) > RUN_CELLS:
+    def extend(self, cells: pl.Series, size: float) -> None:
+        """With cells of its `kind`, whose text took `size` bytes."""
+        self._run.append(cells)
+        self._run_bytes += size
+        highest = int(cells.to_physical().to_numpy().max(initial=0))
+        if self._is_bounded and (self._run_bytes > RUN_BYTES or highest > RUN_CELLS):
             self._end_run()
+        self.at_least = max(len(self.known), highest)
+
+    def _numbered_run(self) -> tuple[pl.Series, Codes]:
+        """Its different cells, and each row's place among them."""
+        run = pl.concat(self._run)
+        distinct = run.unique(maintain_order=True)
+        theirs = distinct.to_physical().to_numpy()
+        ours = np.zeros(theirs.max(initial=0) + 1, np.int32)
+        ours[theirs] = np.arange(len(theirs))
+        return distinct.cast(pl.String), ours[run.to_physical().to_numpy()]
 
     def _end_run(self) -> None:
-        run, before = pl.concat(self._run), len(self.known)
-        distinct = run.unique(maintain_order=True)
-        texts, theirs = distinct.cast(pl.String), distinct.to_physical().to_numpy()
-        ours = np.zeros(theirs.max(initial=0) + 1, np.int32)
-        ours[theirs] = np.fromiter(map(self.known.__getitem__, texts.to_list()), np.int32, len(texts))
-        self._codes.append(ours.take(run.to_physical().to_numpy()))
-        self.bytes += int((texts.str.len_bytes().to_numpy() + BYTES_PER_CELL)[ours[theirs] >= before].sum())
+        (texts, codes), before = self._numbered_run(), len(self.known)
+        places = np.fromiter(map(self.known.__getitem__, texts.to_list()), np.int32, len(texts))
+        self._codes.append(places[codes])
+        self.bytes += int((texts.str.len_bytes().to_numpy() + BYTES_PER_CELL)[places >= before].sum())
         self._start_run()
 
-    def finish(self) -> tuple[list[str], NDArray[np.int32]]:
+    def finish(self) -> tuple[list[str], Codes]:
         """The different cells, and each row's place among them."""
+        if not self._codes:
+            texts, codes = self._numbered_run()
+            return texts.to_list(), codes
         self._end_run()
         return list(self.known), np.concatenate(self._codes)
+
+
+def encode(frame: pl.DataFrame, encoders: Sequence[Encoder]) -> None:
+    """Give each column to its encoder. Polars numbers them side by side."""
+    numbered = frame.select(pl.nth(place).cast(each.kind) for place, each in enumerate(encoders))
+    for encoder, texts, cells in zip(encoders, frame, numbered, strict=True):
+        encoder.extend(cells, texts.estimated_size())

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from hustings.formats.tables import limits
-from hustings.formats.tables.cells import TableError, column_key, counted, unguard_cell
+from hustings.formats.tables.cells import TableError, column_key, unguard_cell
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
+from hustings.presentation.words import counted
 from hustings.schemas.files import FileFormat
+from hustings.stats.arrays import Bools
 
 TITLE_ROWS = 8
 
@@ -55,17 +57,11 @@ def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[]
     # Files that were joined end to end repeat their header. One of numbers alone may as well be a row.
     repeatable = any(map(str.isalpha, "".join(cells)))
 
-    def is_row_of(frame: pl.DataFrame, wanted: Sequence[str]) -> pl.Series:
-        same = pl.repeat(True, len(frame), eager=True)
-        for series, cell in zip(frame, wanted, strict=True):
-            if not (same := same & (series.str.strip_chars() == cell.strip())).any():
-                break
-        return same
-
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         for numbers, frame in grid():
-            keep = (numbers > first_row) & ~is_row_of(frame, [""] * len(cells)).to_numpy()
-            if repeatable and (again := keep & is_row_of(frame, cells).to_numpy()).any():
+            first_cells = frame.to_series().str.strip_chars()
+            keep = (numbers > first_row) & ~_rows_like([""] * len(cells), frame, first_cells)
+            if repeatable and (again := keep & _rows_like(cells, frame, first_cells)).any():
                 keep &= ~again
                 if (note := "Passed over the rows that repeat the header.") not in notes:
                     notes.append(note)
@@ -79,3 +75,13 @@ def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[]
     spare = frozenset(range(len(cells))) - used
     first = [own for row, own in sample if row > first_row]
     return Table(form, names, batches, first_row=first_row, spare=spare, notes=notes, sample=first)
+
+
+def _rows_like(wanted: Sequence[str], frame: pl.DataFrame, first_cells: pl.Series) -> Bools:
+    """Which rows hold these cells, spaces aside. Its `first_cells`, stripped, mostly show that none does."""
+    same = first_cells == wanted[0].strip()
+    for place in range(1, len(wanted)):
+        if not same.any():
+            break
+        same &= frame.to_series(place).str.strip_chars() == wanted[place].strip()
+    return same.to_numpy()

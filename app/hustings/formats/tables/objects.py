@@ -1,12 +1,12 @@
 """JSON: an object on each line, an array of objects, or one object as a data frame writes it.
 
-Python's reader checks the objects and finds every key, since a late row may have one that changes its
-meaning. Polars then reads the columns that are wanted.
+A first pass checks the objects and finds every key, since a late row may have one that changes its meaning.
+Polars then reads the columns that are wanted.
 """
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from typing import IO, Any
@@ -17,22 +17,28 @@ import polars as pl
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
 from hustings.formats.tables.table import Batch, Table
-from hustings.formats.tables.text import BLOCK, as_text, block
+from hustings.formats.tables.text import BLOCK, as_text, block, count_lines
 
-Lines = tuple[int, list[str]]
-"""The number of a row, and the JSON of it and of those that follow. Some may be blank."""
+Schema = dict[str, type[pl.String]]
+Lines = tuple[int, str]
+"""The number of a row, and the JSON of it and of those that follow, one on each line. Some may be blank."""
 
 # Python and pandas write NaN for a missing number, which is not JSON.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _BETWEEN_ITEMS = re.compile(r"\s*([,\]])\s*")
 _PIECE = BLOCK // 8  # decoding a piece stops every other thread
+_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+_SCALAR = rf"(?:{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)"
+_MOST_KEYS_MATCHED = 100
 
 
 def read_json(file: IO[bytes]) -> Table:
     keys: dict[str, None] = {}
     start: list[dict[str, Any]] = []
-    for first, lines in _lines(file, _PIECE):
-        keys |= dict.fromkeys(chain.from_iterable(items := _objects(first, lines)))
+    for first, content in _lines(file, _PIECE):
+        if start and _is_flat(content, keys):
+            continue
+        keys |= dict.fromkeys(chain.from_iterable(items := _objects(first, content)))
         start = start or items[: limits.SAMPLE_ROWS]
         if len(keys) > limits.COLUMNS:
             raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
@@ -41,24 +47,54 @@ def read_json(file: IO[bytes]) -> Table:
 
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         schema = {names[place]: pl.String for place in places}
-        for first, lines in _lines(file, min(BLOCK, 4 * limits.BATCH_CELLS // len(places))):
-            is_row = (~pl.Series(lines, dtype=pl.String).str.contains(r"^\s*(\{\s*\}\s*)?$")).to_numpy()
-            if not is_row.all():
-                lines = [line if wanted else "" for line, wanted in zip(lines, is_row, strict=True)]
-            if is_row.any():
-                yield first + np.flatnonzero(is_row), _frame(first, lines, schema).fill_null("")
+        for first, content in _lines(file, min(BLOCK, 4 * limits.BATCH_CELLS // len(places))):
+            data = content.encode()
+            frame = _by_polars(data, schema)
+            # As a rule each line is a row with something in it, and there is no need to look at them.
+            lines = count_lines(data) + (not data.endswith(b"\n"))
+            if frame is not None and len(frame) == lines and not all(each.has_nulls() for each in frame):
+                yield first + np.arange(lines), frame.fill_null("")
+            else:
+                yield from _line_by_line(first, content, schema)
 
     sample = [[str(item.get(key, ""))[:100] for key in keys] for item in start]
     return Table("json", names, batches, sample=sample)
 
 
-def _frame(first: int, lines: list[str], schema: dict[str, type[pl.String]]) -> pl.DataFrame:
-    with suppress(pl.exceptions.PolarsError, UnicodeError):  # such as for NaN
-        frame = pl.read_ndjson((content := "\n".join(lines)).encode(), schema=schema)
-        # Polars writes the texts inside a list or an object without their escapes.
-        if "\\" not in content or not any(each.str.contains(r"^[\[{]").any() for each in frame):
+def _is_flat(content: str, keys: Collection[str]) -> bool:
+    """Whether each line is a valid object of numbers and texts under these keys.
+
+    Polars tells that in a tenth of the time that Python takes to decode them.
+    """
+    if len(keys) > _MOST_KEYS_MATCHED:
+        return False
+    known = "|".join(key for key in keys if re.fullmatch(r"[\w -]{1,100}", key, re.ASCII))
+    field = f'"(?:{known})": ?{_SCALAR}'
+    pattern = rf"\A(?:\{{{field}(?:, ?{field})*\}}(?:\n|\z))*\z"
+    return bool(known and pl.Series([content]).str.contains(pattern).item())
+
+
+def _by_polars(data: bytes, schema: Schema) -> pl.DataFrame | None:
+    """None where it fails, as for NaN, or would write texts in a list or an object without their escapes."""
+    with suppress(pl.exceptions.PolarsError):
+        frame = pl.read_ndjson(data, schema=schema)
+        if b"\\" not in data or not any(each.str.contains(r"^[\[{]").any() for each in frame):
             return frame
-    wanted = ({name: _flat(item.get(name)) for name in schema} for item in _objects(first, lines))
+    return None
+
+
+def _line_by_line(first: int, content: str, schema: Schema) -> Iterator[Batch]:
+    """Blank lines and empty objects are no rows."""
+    lines = pl.Series(content.split("\n"), dtype=pl.String).str.replace(r"^\s*(\{\s*\}\s*)?$", "")
+    if (is_row := (lines != "").to_numpy()).any():
+        content = "\n".join(lines.to_list())
+        frame = _by_polars(content.encode(), schema)
+        frame = _by_python(first, content, schema) if frame is None else frame
+        yield first + np.flatnonzero(is_row), frame.fill_null("")
+
+
+def _by_python(first: int, content: str, schema: Schema) -> pl.DataFrame:
+    wanted = ({name: _flat(item.get(name)) for name in schema} for item in _objects(first, content))
     try:
         return pl.read_ndjson("\n".join(map(json.dumps, wanted)).encode(), schema=schema)
     except pl.exceptions.PolarsError as error:
@@ -69,7 +105,8 @@ def _flat(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
-def _objects(first: int, lines: list[str]) -> list[dict[str, Any]]:
+def _objects(first: int, content: str) -> list[dict[str, Any]]:
+    lines = content.split("\n")
     filled = list(filter(str.strip, lines))
     try:
         items: list[Any] = _DECODER.decode(f"[{','.join(filled)}]")
@@ -105,12 +142,12 @@ def _lines(file: IO[bytes], size: int) -> Iterator[Lines]:
             return
         text.seek(0)
         if (rows := _document(text)) is not None:
-            yield 1, list(map(json.dumps, rows))
+            yield 1, "\n".join(map(json.dumps, rows))
             return
         text.seek(0)
         first = 1
         while content := block(text, size):
-            yield first, content.split("\n")
+            yield first, content
             first += content.count("\n")
 
 
@@ -130,7 +167,7 @@ def _array(text: IO[str], content: str, size: int) -> Iterator[Lines]:
                 length = len(content) - position
                 if length > limits.ROW_LENGTH or not (more := text.read(max(size, length))):
                     raise
-                yield first, items
+                yield first, "\n".join(items)
                 first, items, content, position = row, [], (content[position:] + more).lstrip(), 0
         items.append(content[position:end].replace("\n", " "))
         position = after.end()
@@ -138,7 +175,7 @@ def _array(text: IO[str], content: str, size: int) -> Iterator[Lines]:
             break
     if items and (content[position:] + text.read(size)).strip():
         raise TableError("The file goes on after the end of its JSON array.")
-    yield first, items
+    yield first, "\n".join(items)
 
 
 def _document(text: IO[str]) -> list[Any] | None:

@@ -5,6 +5,7 @@ Its standard input is the file, and its argument a request in JSON. Each reply i
 so as to start quickly.
 """
 
+import gc
 import io
 import json
 import sys
@@ -116,3 +117,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    gc.freeze()  # or the end of the process would wait for a collection
