@@ -6,7 +6,7 @@ import pytest
 from benchmarks.directions import steps
 from benchmarks.worlds.directions import ask, design_for, tallied
 from hustings.schemas.numbers import written
-from tests.support.driving import ok, refused
+from tests.support.driving import ok, refused, side
 
 HOME = [
     {"name": "Bedrooms", "min": 1, "max": 5, "step": 1},
@@ -41,12 +41,39 @@ def test_coarse_steps_leave_the_ranges_true_and_raise_no_alarm():
     assert (missed <= 0.05, alarms, error < 0.06) == (True, 0, True)
 
 
-def test_ranges_allow_for_what_steps_do_to_people_who_are_all_alike():
+@pytest.mark.parametrize(
+    ("counts", "people", "study", "widest"),
+    [
+        ((4, 3, 3), "all alike", {}, 0.3),
+        ((4, 0, 0), "camps", {}, 0.17),
+        ((4, 0, 0), "single-minded", {}, 0.25),
+        ((4, 0, 0), "single-minded", {"order": 2}, 0.35),
+        ((4, 0, 0), "single-minded", {"order": 3, "answers": 2}, 0.6),
+        ((20, 0, 0), "single-minded", {"annotators": 20_000}, 0.06),
+    ],
+)
+def test_ranges_allow_for_what_steps_do_to_any_people(counts, people, study, widest):
     rng = np.random.default_rng(0)
-    rows = [steps.study(rng, (4, 3, 3), shares=(1,), scatter=0, annotators=3_000) for _ in range(20)]
-    missed, _, error, width = np.mean(rows, axis=0)
-    assert missed <= 0.05
-    assert error < width < 0.1
+    found = [steps.study(rng, counts, people, **({"annotators": 3_000} | study)) for _ in range(5)]
+    assert not any(each.missed for each in found)
+    assert np.mean([each.half_width for each in found]) < widest
+
+
+def test_steps_decide_no_winner_that_everyone_likes_less(sqlite_study):
+    """Everyone would take one more bedroom over the best of all else. Their answers overrate all else."""
+    attributes = [HOME[0], *({"name": name, "min": -1, "max": 1} for name in "abcdefg")]
+    listed = [{"id": "larger", "features": [4] + [-1] * 7}, {"id": "nicer", "features": [3] + [1] * 7}]
+    weights = np.array([1] + [0.001] * 7)
+
+    def answer(question):
+        left, right = ([line["value"] for line in question[each]["profile"]] for each in ("left", "right"))
+        return side(weights @ np.subtract(left, right))
+
+    study = sqlite_study(kind="directions", attributes=attributes, candidates=listed)
+    study.play({f"p{number}": answer for number in range(1_500)})
+    winner = study.get("/ranking")["winner"]
+    assert (winner["id"], winner["decided"]) == ("nicer", False)
+    assert 0.49 < winner["regret_bound"] < 3  # a bedroom is a quarter of a range of 2
 
 
 def test_a_response_model_gets_back_the_weights_behind_the_noise_or_refuses_the_steps(sqlite_study):
@@ -57,8 +84,11 @@ def test_a_response_model_gets_back_the_weights_behind_the_noise_or_refuses_the_
     def by_profiles(rng, rows, owner):
         return (rows[:, 3:6] - rows[:, 6:]) @ taste + 0.5 * rng.logistic(size=len(rows))
 
-    found = tallied(design, 1, ask(design, rng, [5] * 4_000, by_profiles)).mean_type()
-    assert found == pytest.approx(taste, abs=0.06)
+    found = tallied(design, 1, ask(design, rng, [5] * 4_000, by_profiles)).moment(
+        design.scope(), steps.ANYTIME
+    )
+    assert found.estimate == pytest.approx(taste, abs=0.06)
+    assert np.all(found.upper - found.lower < 0.2)  # noise smooths the steps' bias away
     body = {"name": "Homes", "kind": "directions", "attributes": HOME, "response_model": model}
     assert "'Bedrooms'" in refused(sqlite_study().client.post("/studies", json=body), 422, "invalid_request")
 

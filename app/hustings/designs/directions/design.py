@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +11,14 @@ from hustings.designs.base import MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.directions.checks import Consistency, Linearity, Strength, Ties
 from hustings.designs.directions.rules import DirectionsRules, too_coarse
-from hustings.designs.directions.space import Ranges, space_of
+from hustings.designs.directions.space import Ranges, Steps, space_of
+from hustings.designs.directions.stepped import SteppedTally
 from hustings.designs.directions.threshold import RecoveredThresholdTally, blind_spot
 from hustings.designs.linear import plan
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.linear.design import ONE_ANSWER, LinearDesign
 from hustings.designs.linear.powers import PowerTally
-from hustings.designs.linear.tally import Units, vectors_of
+from hustings.designs.linear.tally import LinearTally, Units, vectors_of
 from hustings.schemas.candidate import Candidate
 from hustings.schemas.problem import not_identifiable
 from hustings.schemas.ranking import Estimator
@@ -24,6 +27,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.directions import estimators, sphere
 from hustings.stats.directions.estimators import Graded, KWise, TwoQuery
 from hustings.stats.directions.forms import Forms, Values
+from hustings.stats.directions.rounding import BiasLimit
 from hustings.stats.plan import FOLLOWED, Outlook
 from hustings.stats.population.fit import FittedPopulation
 from hustings.stats.population.utilities import linear_utilities
@@ -61,12 +65,13 @@ class DirectionsDesign(LinearDesign):
         model = self.settings.response_model
         stepped = ", ".join(repr(each.name) for each in self.settings.attributes or () if each.step)
         steps = (
-            f"People see {stepped} only in steps, and utility is as they express it in such questions. "
-            "Someone who cares about little else seems to care more about the rest than they do."
+            f"People see {stepped} only in steps, which can hide small differences in taste. The bounds "
+            "allow for that, and more answers do not remove the allowance."
         )
         return [
             "Each annotator's utility is linear in the features, and 0 at the baseline.",
-            f"Answers follow the {model.link} response model at scale {model.scale:g}."
+            f"Answers follow the {model.link} response model at scale {model.scale:g}. Further noise, ties "
+            "and skips shrink utility toward 0."
             if model
             else "Utility is as annotators express it: noise, ties and skips shrink it toward 0.",
             *[steps] * bool(stepped),
@@ -131,7 +136,20 @@ class DirectionsDesign(LinearDesign):
             return TwoQuery(self.responses, order)
         return super().statistic(order, estimator)
 
+    @cached_property
+    def bias_limit(self) -> BiasLimit | None:
+        """None unless some attribute is shown only in steps."""
+        return self.space.bias_limit(self.responses) if isinstance(self.space, Steps) else None
+
+    def audit_bias(self, members: Ints) -> float:
+        longest = float(np.linalg.norm(self.vectors[members], axis=1).max())
+        return self.bias_limit.worst * longest if self.bias_limit else 0
+
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
+        tally = self._tally_as_expressed(order, estimator)
+        return SteppedTally(tally, self.bias_limit) if self.bias_limit else tally
+
+    def _tally_as_expressed(self, order: int, estimator: Estimator) -> LinearTally:
         space, statistic = self.space, self.statistic(order, estimator)
         plain = isinstance(statistic, KWise)
         checks: list[AssumptionCheck] = [Linearity(space)] if isinstance(space, Ranges) else []
@@ -168,7 +186,15 @@ class DirectionsDesign(LinearDesign):
             count, vectors = candidates, Units.of(drawn).vectors
         else:
             count, vectors = len(candidates), vectors_of(design.unseen(candidates))
-        return plan.outlook(design, count, vectors, answers, orders)
+        found = plan.outlook(design, count, vectors, answers, orders)
+        if limit := design.bias_limit:
+            bias = limit.given(np.full(design.space.dimension, 1 / design.space.dimension))
+            proviso = (
+                f"Steps add about {bias * found.reach.max():.2g} either way to a range of welfare, however"
+                " many answer. The plan leaves that out, so close races take longer or stay undecided."
+            )
+            return replace(found, proviso=proviso)
+        return found
 
     def model_utilities(self, population: FittedPopulation, scope: Scope, places: Ints) -> Floats:
         assert scope.vectors is not None

@@ -5,7 +5,6 @@ then its left and right profile in the attributes' units. This layout is a stora
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -15,11 +14,11 @@ from hustings.questions.base import Json
 from hustings.schemas.attributes import Attribute
 from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
-from hustings.stats.directions.sphere import Responses
+from hustings.stats.directions.rounding import BiasLimit
+from hustings.stats.directions.sphere import Responses, random_directions, unit_rows
 
 _DISTANCES = 2 ** (np.arange(-8, 17) / 16)  # between two profiles with steps
 _PREFERENCE = 1e-4  # for a distance of 1, where another is hardly better aimed
-_TRIED_TASTES, _TRIED_QUESTIONS = 500, 2_000  # to measure what steps do
 
 
 def space_of(settings: Settings) -> "Sphere":
@@ -31,10 +30,6 @@ def space_of(settings: Settings) -> "Sphere":
     # Noise and strength depend on how far apart two profiles are, so whatever reads them needs one distance.
     is_fixed = (settings.response_model or settings.scale == "graded") and not too_coarse(settings)
     return Steps(settings.attributes, settings.language, np.ones(1) if is_fixed else _DISTANCES)
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.sqrt(np.vecdot(rows, rows))[:, None])
 
 
 class Sphere(Space):
@@ -55,7 +50,7 @@ class Sphere(Space):
         return rows[..., : self.dimension]
 
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
-        return _unit(rng.standard_normal((questions, self.dimension)))
+        return random_directions(rng, questions, self.dimension)
 
     def _shown(self, row: Floats) -> Json:
         return {"direction": self.directions(row).tolist()}
@@ -83,7 +78,7 @@ class Ranges(Sphere):
         directions = super()._draw(rng, questions)
         centres = rng.uniform(-1, 1, directions.shape) * _room(directions)
         left, right = self._levels(centres + directions / 2), self._levels(centres - directions / 2)
-        return np.hstack([_unit((left - right) / self.half), left, right])
+        return np.hstack([unit_rows((left - right) / self.half), left, right])
 
     def _levels(self, points: Floats) -> Floats:
         steps = np.rint((self.middle + points * self.half) * self.fine / self.coarse)
@@ -119,7 +114,7 @@ class Steps(Ranges):
         self.steps = np.floor((self.high - self.first) / self.step + 1e-6)
 
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
-        directions = Sphere._draw(self, rng, questions)
+        directions = random_directions(rng, questions, self.dimension)
         apart = self._apart(directions)
         lower = rng.integers((self.steps - np.abs(apart)).astype(np.int64), endpoint=True)
         sides = (self._values(lower + np.maximum(side * apart, 0)) for side in (1, -1))
@@ -134,26 +129,9 @@ class Steps(Ranges):
         best = (cosines - _PREFERENCE * np.abs(np.log(self.distances))[:, None]).argmax(axis=0)
         return np.asarray(tried[best, np.arange(len(directions))])
 
-    def rounding(self, vectors: Floats) -> Floats:
-        """Twice the root mean square over all tastes, which few of them pass.
-
-        No estimate can undo it, since tastes that are near enough to each other give the very same answers.
-        """
-        return np.asarray(2 * np.sqrt(np.maximum(np.vecdot(vectors @ self._bias_products, vectors), 0)))
-
-    @cached_property
-    def _bias_products(self) -> Floats:
-        """[d, d] E[b b'], where b is what the steps add to the type of someone who answers without noise."""
-        rng = np.random.default_rng(0)
-        tastes = Sphere._draw(self, rng, _TRIED_TASTES)
-
-        def biases() -> Floats:
-            directions = Sphere._draw(self, rng, _TRIED_QUESTIONS)
-            shown = self._apart(directions) * self.step / self.half
-            changes = np.sign(tastes @ shown.T) - np.sign(tastes @ directions.T)
-            return np.asarray(changes @ directions * (Responses(self.dimension).length / len(directions)))
-
-        return biases().T @ biases() / len(tastes)  # from separate questions, whose noise then cancels
+    def bias_limit(self, responses: Responses) -> BiasLimit:
+        grid = self.step / self.half
+        return BiasLimit.measure(responses, grid, lambda directions: self._apart(directions) * grid)
 
     def _values(self, steps: Floats) -> Floats:
         """Rounded, so that three steps of 0.1 make 0.3."""

@@ -9,7 +9,7 @@ from hustings.designs.directions.checks import Strength
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.linear.powers import Choice, PowerTally
 from hustings.designs.linear.space import Space
-from hustings.designs.linear.tally import apart
+from hustings.designs.linear.tally import split_for_nuisance
 from hustings.questions.base import Json
 from hustings.stats.bounds import Guarantee
 from hustings.stats.directions import sphere
@@ -49,7 +49,7 @@ class RecoveredThresholdTally(PowerTally):
         return low > 0 and high < 1 and not blind_spot(self.space.dimension, self.graded.order, low, high)
 
     def _choose(self, guarantee: Guarantee) -> Choice | None:
-        side, rest = apart(guarantee)
+        side, rest = split_for_nuisance(guarantee)
         threshold, low, high = self._thresholds(side)
         if not self._usable(threshold, threshold):
             return None
@@ -68,7 +68,7 @@ class RecoveredThresholdTally(PowerTally):
     def warnings(self) -> list[str]:
         warnings = super().warnings()
         if self.strength.answers:
-            threshold, low, high = self._thresholds(apart(Guarantee("anytime", 0.05))[0])
+            threshold, low, high = self._thresholds(split_for_nuisance(Guarantee("anytime", 0.05))[0])
             if threshold in (0, 1):
                 warnings.append("Answers are all strong or all weak, so the threshold cannot be recovered.")
             elif spot := blind_spot(self.space.dimension, self.graded.order, low, high):

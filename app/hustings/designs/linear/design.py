@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hustings.designs.base import Design, MomentTally, Scope
+from hustings.designs.base import Design, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.linear.powers import PowerTally
 from hustings.designs.linear.space import Space
 from hustings.designs.linear.spread import MOST_DIMENSIONS, SpreadTally
-from hustings.designs.linear.tally import SHOWN_ENTRIES
+from hustings.designs.linear.tally import SHOWN_ENTRIES, LinearTally
 from hustings.designs.linear.welfare import WelfareTally
 from hustings.questions.base import Json, Question
 from hustings.questions.direction import Direction
@@ -85,7 +85,7 @@ class LinearDesign(Design):
     def statistic(self, order: int, estimator: Estimator) -> estimators.Estimator:
         return estimators.KWise(self.responses, order)
 
-    def _products(self, order: int, checks: Sequence[AssumptionCheck]) -> MomentTally:
+    def _products(self, order: int, checks: Sequence[AssumptionCheck]) -> LinearTally:
         """An empty tally for the `k_wise` estimator."""
         if order == 1:
             return WelfareTally(self.space, self.responses, checks, self.most_answers)

@@ -8,7 +8,7 @@ import numpy as np
 from hustings.designs.base import Scope
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.linear.space import Space
-from hustings.designs.linear.tally import SHOWN_ENTRIES, LinearTally, Units, apart
+from hustings.designs.linear.tally import SHOWN_ENTRIES, LinearTally, Units, split_for_nuisance
 from hustings.questions.base import Json
 from hustings.schemas.problem import not_identifiable
 from hustings.stats.arrays import Floats, Ints
@@ -79,7 +79,7 @@ class PowerTally(LinearTally):
             return None
         (estimator, plausible, guarantee), terms, second = choice, self._terms(vectors, numbers), None
         if self.second and guarantee.kind != "worst_case":
-            side, guarantee = apart(guarantee)
+            side, guarantee = split_for_nuisance(guarantee)
             second = self.second.at_units(units, side)
 
         ends = [self._ends(each, each.weights @ terms, second, guarantee) for each in plausible]

@@ -29,10 +29,6 @@ class Space(ABC):
     def directions(self, rows: Floats) -> Floats:
         """[..., d] of those stored questions. None is longer than 1."""
 
-    def rounding(self, vectors: Floats) -> Floats:
-        """[N] how far rounded questions may move someone's utility for each of these unit vectors."""
-        return np.zeros(len(vectors))
-
     @abstractmethod
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
         """[questions, width]"""

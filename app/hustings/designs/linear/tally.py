@@ -45,8 +45,8 @@ class Units(NamedTuple):
         return units._replace(reach=reach, numbers=scope.numbers)
 
 
-def apart(guarantee: Guarantee) -> tuple[Guarantee, Guarantee]:
-    """The guarantees of a bound that only feeds another, and of that other."""
+def split_for_nuisance(guarantee: Guarantee) -> tuple[Guarantee, Guarantee]:
+    """A tenth of the error rate for a quantity that a bound depends on, and the rest for that bound."""
     return guarantee.split(10), guarantee.split(10 / 9)
 
 
@@ -103,7 +103,7 @@ class Sample:
         """A bound on the population's share of those left out, and the guarantee that remains."""
         if guarantee.panel or not self.left_out:
             return self.left_out and self.left_out / (self.left_out + self.weight), guarantee
-        (side, rest), heaviest = apart(guarantee), self.weights.max(initial=1)
+        (side, rest), heaviest = split_for_nuisance(guarantee), self.weights.max(initial=1)
         return most_share(self.left_out / heaviest, (self.left_out + self.weight) / heaviest, side), rest
 
     def error_bound(self, estimator: Estimator, guarantee: Guarantee) -> float:

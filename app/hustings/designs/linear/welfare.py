@@ -49,9 +49,7 @@ class WelfareTally(LinearTally):
         return self.total / self.sample.weight if self.sample.count else np.zeros_like(self.total)
 
     def _measure(self, units: Units, guarantee: Guarantee) -> Intervals:
-        found = self._intervals(units, guarantee, len(units.vectors))
-        rounding = self.space.rounding(units.vectors)
-        return replace(found, lower=found.lower - rounding, upper=found.upper + rounding)
+        return self._intervals(units, guarantee, len(units.vectors))
 
     def means(self, units: Units, panel: bool = False) -> Means:
         sample, vectors, responses = self.sample, units.vectors, self.estimator.responses

@@ -17,6 +17,15 @@ from hustings.stats.arrays import Floats
 from hustings.stats.directions.readings import ReadingShape
 
 
+def random_directions(rng: np.random.Generator, count: int, dimension: int) -> Floats:
+    """[count, dimension] uniform on the unit sphere."""
+    return unit_rows(rng.standard_normal((count, dimension)))
+
+
+def unit_rows(rows: Floats) -> Floats:
+    return np.asarray(rows / np.sqrt(np.vecdot(rows, rows))[:, None])
+
+
 def sign_constant(dimension: int) -> float:
     """c_d = E[max(t, 0)]."""
     ratio = np.exp(special.gammaln(dimension / 2) - special.gammaln((dimension + 1) / 2))
@@ -78,15 +87,24 @@ class Responses(ReadingShape):
     link: Literal["logistic", "probit"] | None = None
     scale: float = 1
 
+    def mean_sign(self, t: Floats) -> Floats:
+        """The chance of answering left, less that of answering right."""
+        if self.link is None:
+            return np.asarray(np.sign(t))
+        margin = t / self.scale
+        return np.asarray(
+            np.tanh(margin / 2) if self.link == "logistic" else special.erf(margin / np.sqrt(2))
+        )
+
     def multipliers(self, degree: int) -> Floats:
         """E[s P_j(t)] / 2 for j from 0 to `degree`, with s the answer's sign. The even ones are 0."""
         if self.link is None:
             values = cap_multipliers(self.dimension, 0, degree)
         else:
             t, weights = _half_sphere(self.dimension)
-            margin = t / self.scale
-            sign = np.tanh(margin / 2) if self.link == "logistic" else special.erf(margin / np.sqrt(2))
-            values = polynomial.polyval(t, harmonics(self.dimension, degree).T) @ (weights * sign)
+            values = polynomial.polyval(t, harmonics(self.dimension, degree).T) @ (
+                weights * self.mean_sign(t)
+            )
         return np.asarray(values * (np.arange(degree + 1) % 2))
 
     @cached_property
