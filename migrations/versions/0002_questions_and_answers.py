@@ -321,7 +321,8 @@ def _copy_ballots(tables: sa.MetaData, settings: dict[int, Settings]) -> None:
             paper = translator.paper(slots.unpack(row.slots), row.committee or (), row.draw, row.issued_at)
             kept = {"id": row.id, "study": row.study, "annotator": row.annotator, "issued_at": row.issued_at}
             new = {"wording": 0, "secret": None, "reissued": False, "timed": False}
-            rows.append(kept | new | papers.issued(paper) | papers.answered(paper, settings[row.study]))
+            values = *papers.issued(paper), *papers.answered(paper, settings[row.study])
+            rows.append(kept | new | dict(zip(papers.ISSUED + papers.ANSWERED, values, strict=True)))
             if translator.place_until != stored_place:
                 stored_place = translator.place_until
                 places.append(

@@ -64,6 +64,8 @@ _BACKGROUND_JOBS = keep_auditing, steer_focus, close_when_decided
 
 
 class _App(FastAPI):
+    service: Service  # while it runs
+
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         document["components"]["schemas"][ProblemDocument.__name__] = ProblemDocument.model_json_schema()
@@ -74,10 +76,10 @@ def create_app(config: Config | None = None) -> FastAPI:
     """The database must have been migrated: see `store.startup.prepare`."""
 
     @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.service = service = Service(config or Config(), _BACKGROUND_JOBS)
+    async def lifespan(app: _App) -> AsyncIterator[None]:
+        app.service = Service(config or Config(), _BACKGROUND_JOBS)
         yield
-        await service.close()
+        await app.service.close()
 
     app = _App(
         title="Hustings",

@@ -17,7 +17,7 @@ from hustings.schemas.ballot import (
     Submission,
 )
 from hustings.schemas.common import Id
-from hustings.studies import answering, blinding, issuing, rendering
+from hustings.studies import answering, issuing, rendering
 from hustings.studies.answering import BallotAnswers
 
 router = Router("ballots")
@@ -46,7 +46,6 @@ async def answer_ballot(visit: CurrentVisit, ballot: Id, body: Submission) -> Re
 
     Repeating is safe. Changing a stored answer is 409 `already_answered`, unless `revise` is given.
     """
-    await blinding.refuse_hidden_ids(visit, ballot, body.answers)
     [receipt] = await answering.answer(visit, [BallotAnswers(ballot, body.answers, body.revise, body.secret)])
     return send_json(receipt)
 

@@ -6,8 +6,10 @@ from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
 from fastapi import HTTPException, Request
-from starlette.types import Message
+from starlette.requests import ClientDisconnect
+from starlette.types import Message, Receive, Scope
 
+from hustings.api.addresses import header
 from hustings.auth.access import Caller
 from hustings.auth.keys import Role
 from hustings.schemas import limits
@@ -18,19 +20,33 @@ _GRACE, _SLOWEST = 10, 2**16  # seconds, then bytes a second; a slower sender gi
 _NOTICEABLE, _LONGEST_REST = 0.02, 1  # seconds
 
 
-def capped(request: Request, most: int) -> Request:
-    """The same request, refusing a body of over `most` bytes as soon as that is known."""
-    size = 0
+class CappedRequest(Request):
+    """A request that refuses a body of over `most` bytes as soon as that is known."""
 
-    async def receive() -> Message:
-        nonlocal size
-        if size or int(request.headers.get("content-length", 0)) <= most:
-            message = await request.receive()
-            if (size := size + len(message.get("body", b""))) <= most:
-                return message
-        raise HTTPException(413, f"The body is over this route's limit of {most:,} bytes.")
+    def __init__(self, scope: Scope, receive: Receive, most: int) -> None:
+        size = 0
 
-    return Request(request.scope, receive)
+        async def receive_capped() -> Message:
+            nonlocal size
+            if size or int(header(scope, b"content-length") or 0) <= most:
+                message = await receive()
+                if (size := size + len(message.get("body", b""))) <= most:
+                    return message
+            raise HTTPException(413, f"The body is over this route's limit of {most:,} bytes.")
+
+        super().__init__(scope, receive_capped)
+
+    async def body(self) -> bytes:
+        """As Starlette's, without its asynchronous generator, which costs more than reading a ballot's."""
+        if not hasattr(self, "_body"):
+            parts, more = [], True
+            while more:
+                if (message := await self._receive())["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                parts.append(message.get("body", b""))
+                more = message.get("more_body", False)
+            self._body = b"".join(parts)
+        return self._body
 
 
 @asynccontextmanager

@@ -21,6 +21,7 @@ from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hustings.api import errors
+from hustings.api.addresses import header
 from hustings.api.guard import guarded
 from hustings.api.routing import ScopedRoute
 
@@ -35,11 +36,11 @@ class _DirectCall:
 
     def __init__(self, route: ScopedRoute) -> None:
         self.route = route
-        self._names = signature(route.endpoint).parameters.keys()
+        self._names = set(signature(route.endpoint).parameters)
         types = get_type_hints(route.endpoint, include_extras=True)
         in_path = self._names & route.param_convertors.keys()
-        self._path = {name: TypeAdapter[Any](types[name]) for name in in_path}
-        self._body = TypeAdapter[Any](types["body"]) if "body" in self._names else None
+        self._path = {name: TypeAdapter[Any](types[name]).validator for name in in_path}
+        self._body = TypeAdapter[Any](types["body"]).validator if "body" in self._names else None
         self._query = get_type_hints(route.endpoint).get("query")
         self.possible = not route.dependencies and self._names <= {
             "visit",
@@ -58,12 +59,12 @@ class _DirectCall:
         try:
             if self._body or self.route.scope.takes_turns:
                 body = await request.body()
-            for name, adapter in self._path.items():
-                arguments[name] = adapter.validate_python(request.path_params[name])
+            for name, validator in self._path.items():
+                arguments[name] = validator.validate_python(request.scope["path_params"][name])
             if self._query:
                 arguments["query"] = _parse_query(self._query, request.scope["query_string"])
             if self._body:
-                if not body or request.headers.get("content-type") != "application/json":
+                if not body or header(request.scope, b"content-type") != "application/json":
                     raise _LeftToFastAPI(body)
                 arguments["body"] = self._body.validate_json(body)
         except ValidationError:
@@ -100,13 +101,12 @@ class FastPath:
             return await self._app(scope, receive, send)
         route = scope["route"] = call.route
         scope["path_params"] = match.groupdict()
-        request = Request(scope, receive)
         try:
-            response = await guarded(request, route.scope, route.takes_query, call)
+            response = await guarded(scope, receive, route.scope, route.takes_query, call)
         except _LeftToFastAPI as left:
             return await self._app(scope, _replaying(left.body, receive), send)
         except errors.EXPECTED as error:
-            response = await errors.respond(request, error)
+            response = await errors.respond(Request(scope), error)
         return await response(scope, receive, send)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from fastapi import Request, Response
+from starlette.types import Receive, Scope
 
 from hustings.api import bodies
+from hustings.api.addresses import header
 from hustings.api.disconnects import cancel_on_disconnect
 from hustings.api.scopes import RouteScope
 from hustings.auth import access
@@ -22,14 +24,15 @@ _STUDY_ID = re.compile(r"[0-9a-f]{16}")
 _ATTEMPTS = 8
 
 
-async def guarded(request: Request, scope: RouteScope, takes_query: bool, handle: Handler) -> Response:
+async def guarded(
+    asgi: Scope, receive: Receive, scope: RouteScope, takes_query: bool, handle: Handler
+) -> Response:
     """Have `handle` answer an admitted request. If the study changes under it, start again from the key."""
     serving_ballots.set(scope.serves_ballots)
-    receive, request = request.receive, bodies.capped(request, scope.body_limit)
+    request = bodies.CappedRequest(asgi, receive, scope.body_limit)
     for attempt in range(_ATTEMPTS):
-        caller = await _admit(request, scope, cached_study=scope.cached_study and attempt == 0)
-        request.scope["caller"] = caller
-        if request.scope["query_string"] and not takes_query and request.query_params:
+        caller = asgi["caller"] = await _admit(asgi, scope, cached_study=scope.cached_study and attempt == 0)
+        if asgi["query_string"] and not takes_query and request.query_params:
             raise invalid(
                 f"`{next(iter(request.query_params))[:60]}` was given, but this route takes no parameters."
             )
@@ -49,12 +52,12 @@ async def guarded(request: Request, scope: RouteScope, takes_query: bool, handle
     raise Problem(503, "study_changing", "The study keeps changing just now. Try again.")
 
 
-async def _admit(request: Request, scope: RouteScope, cached_study: bool) -> Caller:
-    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+async def _admit(asgi: Scope, scope: RouteScope, cached_study: bool) -> Caller:
+    scheme, _, key = header(asgi, b"authorization").partition(" ")
     if scheme.lower() != "bearer" or not key:
         raise Problem(401, "missing_key", "Send a key in the header `Authorization: Bearer KEY`.")
-    service: Service = request.app.state.service
-    if (study_id := request.path_params.get("study")) is None:
+    service: Service = asgi["app"].service
+    if (study_id := asgi["path_params"].get("study")) is None:
         return await access.admit_admin(service, key)
     if cached_study and (study := service.directory.known(study_id)):
         try:

@@ -20,7 +20,7 @@ async def health() -> dict[str, str]:
 @router.get("/readyz", scopes.ANYONE)
 async def readiness(request: Request) -> dict[str, str]:
     """The database answers too. 503 if not."""
-    await request.app.state.service.read(studies.admin_digest)
+    await request.app.service.read(studies.admin_digest)
     return {"status": "ok"}
 
 

@@ -15,9 +15,17 @@ NOT_MODIFIED = {**AS_FILES, 304: {"description": "Unchanged since the `ETag` in 
 """The `responses` of a GET route that ends with `send_report`."""
 
 
+class _Json(Response):
+    """Its two headers are known, so it need not work them out."""
+
+    def __init__(self, body: bytes) -> None:
+        self.status_code, self.background, self.body = 200, None, body
+        self.raw_headers = [(b"content-length", b"%d" % len(body)), (b"content-type", b"application/json")]
+
+
 def send_json(content: Any) -> Response:
     """Data that the service built itself, sent without being validated again."""
-    return Response(to_json(content), media_type="application/json")
+    return _Json(to_json(content))
 
 
 def send_file(file: File) -> Response:

@@ -9,7 +9,6 @@ A route's query parameters are the fields of one model, in a parameter named `qu
 """
 
 from collections.abc import Callable, Coroutine
-from functools import partial
 from inspect import signature
 from typing import Annotated, Any, TypeVar
 
@@ -64,7 +63,11 @@ class ScopedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        return partial(guarded, scope=self.scope, takes_query=self.takes_query, handle=handle)
+
+        async def handle_guarded(request: Request) -> Response:
+            return await guarded(request.scope, request.receive, self.scope, self.takes_query, handle)
+
+        return handle_guarded
 
 
 class Router:

@@ -10,8 +10,10 @@ from hustings.schemas.problem import Problem
 from hustings.store import annotators, studies
 from hustings.store.studies import StudyRecord
 
+_STUDY_ROLES = Role.ANNOTATOR, Role.VIEWER
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Caller:
     """Someone who has shown a key."""
 
@@ -20,7 +22,7 @@ class Caller:
     role: Role
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Visit(Caller):
     """A caller who has been admitted to a study."""
 
@@ -33,11 +35,6 @@ class Visit(Caller):
         return self.role == Role.ADMIN or self.invited is not None
 
 
-def _configured_digest(service: Service) -> str | None:
-    """Of the admin key in the service's settings, which overrules a stored one."""
-    return digest(key.get_secret_value()) if (key := service.config.admin_key) else None
-
-
 def _unknown_key() -> Problem:
     return Problem(
         401, "invalid_key", "This key does not open this. It may be mistyped, or have been replaced."
@@ -45,28 +42,32 @@ def _unknown_key() -> Problem:
 
 
 async def admit_admin(service: Service, key: str) -> Caller:
-    if digest(key) != (_configured_digest(service) or await service.read(studies.admin_digest)):
+    if digest(key) != (service.admin_digest or await service.read(studies.admin_digest)):
         raise _unknown_key()
     return Caller(service, key, Role.ADMIN)
 
 
 async def admit(service: Service, key: str, study: StudyRecord, roles: Collection[Role]) -> Visit:
     shown = digest(key)
-    if shown == (_configured_digest(service) or study.admin_digest):
+    if shown == (service.admin_digest or study.admin_digest):
         return Visit(service, key, Role.ADMIN, study)
     if key.startswith(INVITATION_PREFIX):
         visit = Visit(service, key, Role.ANNOTATOR, study, await _invited(service, study, key))
-    elif role := next(
-        (Role(name) for name, stored in study.key_digests.items() if stored["digest"] == shown), None
-    ):
-        visit = Visit(service, key, role, study)
     else:
-        raise _unknown_key()
+        visit = Visit(service, key, _role_of(shown, study), study)
     if visit.role not in roles:
         raise Problem(403, "forbidden", f"The {visit.role} key may not do this.")
     if visit.role == Role.ANNOTATOR and study.settings.access == "invited" and not visit.invited:
         raise Problem(403, "invitation_required", "This study takes answers only through personal links.")
     return visit
+
+
+def _role_of(shown: str, study: StudyRecord) -> Role:
+    """Of the study's key that has this digest."""
+    for role in _STUDY_ROLES:
+        if study.key_digests[role]["digest"] == shown:
+            return role
+    raise _unknown_key()
 
 
 async def _invited(service: Service, study: StudyRecord, key: str) -> tuple[int, str]:

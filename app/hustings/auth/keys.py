@@ -1,10 +1,10 @@
 """Making keys and telling whose they are. Only digests are stored."""
 
-import hashlib
 import hmac
 import secrets
 from enum import StrEnum
 
+from hustings.runtime.tokens import digest as digest
 from hustings.store import studies
 from hustings.store.database import Database
 
@@ -15,10 +15,6 @@ class Role(StrEnum):
     ADMIN = "admin"
     VIEWER = "viewer"
     ANNOTATOR = "annotator"
-
-
-def digest(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()
 
 
 def new_key(prefix: str) -> str:

@@ -125,6 +125,10 @@ class MomentTally(Tally):
         """[N] the late candidates that too few have met for the others' estimates to count them."""
         return np.zeros(len(scope.ids), bool)
 
+    def lasting_bias(self) -> float:
+        """How much wider its bounds stay either way, as a share of the reach, however many answer."""
+        return 0
+
     def assumes(self) -> list[str]:
         """What this estimator assumes beyond its design."""
         return []
@@ -273,6 +277,10 @@ class Design(ABC):
     @abstractmethod
     def audit_readings(self, readings: Readings, picks: Ints) -> Floats:
         """For each of those rows, an unbiased reading of the picked member's utility."""
+
+    def audit_bias(self, members: Ints) -> float:
+        """The most by which the mean of `audit_readings` can miss the picked members' utility."""
+        return 0
 
     def audit_coverage(self, readings: Readings, picks: Ints) -> Floats:
         """For each of those rows, the share of today's opponents from which its own was drawn."""

@@ -1,5 +1,6 @@
 """A ballot's questions and answers as people see them: with ids, and in the ballot's own wording."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -15,6 +16,7 @@ from hustings.store.texts import Script, Words
 
 _CHECKS = -(2**20)  # below this, subjects that no stored text has stand for the words of attention checks
 _PER_CHECK = 16
+_FIRST_CANDIDATE = texts.subject(0)
 
 
 def subjects(design: Design, questions: list[Question]) -> set[int]:
@@ -22,7 +24,8 @@ def subjects(design: Design, questions: list[Question]) -> set[int]:
     needed = {texts.QUESTION}
     for question in questions:
         first = _first_subject(design, question)
-        needed.update([first + each for each in question.options])
+        for each in question.options:
+            needed.add(first + each)
         if question.context >= 0:
             needed.add(texts.subject(context=question.context))
     return needed
@@ -45,9 +48,9 @@ def _first_subject(design: Design, question: Question) -> int:
     """Of candidate 0, and the others follow. Where all respond to every context, it is the response."""
     if question.attention >= 0:
         return _CHECKS - _PER_CHECK * (question.attention + 1) + 1
-    return texts.subject(
-        0, question.context if question.context >= 0 and design.rules.needs_responses else -1
-    )
+    if question.context >= 0 and design.rules.needs_responses:
+        return texts.subject(0, question.context)
+    return _FIRST_CANDIDATE
 
 
 def _prompt_subject(design: Design, question: Question) -> int | None:
@@ -80,7 +83,7 @@ def own_ids(design: Design, ballot: str, question: Question) -> list[str]:
     """Of its options. Those of a check have none but their blind ones."""
     if question.attention >= 0:
         return question.blind_ids(blind_prefix(ballot))
-    return [design.catalog.ids[each] for each in question.options]
+    return list(map(design.catalog.ids.__getitem__, question.options))
 
 
 def blind_prefix(ballot: str) -> str:
@@ -115,7 +118,8 @@ class Display:
             levels |= {
                 subject: each.levels for subject, each in enumerate(check.options, first) if each.levels
             }
-        return cls(design, script._replace(words={**script.words, **words}), ballot.id, blind, blind, levels)
+        joined = ChainMap(words, script.words)  # type: ignore[arg-type]  # only the first is ever written to
+        return cls(design, script._replace(words=joined), ballot.id, blind, blind, levels)
 
     @property
     def title(self) -> str:
@@ -140,29 +144,31 @@ class Display:
 
     def options(self, question: Question) -> list[Json]:
         """Those that are shown, as `schemas.ballot.Option`."""
-        ids, first, options = self.ids(question), _first_subject(self.design, question), []
+        design, script = self.design, self.script
+        ids, first, options = self.ids(question), _first_subject(design, question), []
         for place in question.visible:
             number = question.options[place]
-            words = self.script.words[first + number]
+            text, image_url, turns = words = script.words[first + number]
             option: Json = {"id": ids[place]}
             if question.attention < 0:
-                option |= self.design.describe_option(number)
-                if number in self.design.catalog.withdrawn:
+                option |= design.describe_option(number)
+                if number in design.catalog.withdrawn:
                     option["withdrawn"] = True
             elif levels := self.levels.get(first + number):
                 option["profile"] = self._profile(levels)
-            if words.text is not None:
-                option["text"] = words.text
-            if words.turns:
+            if text is not None:
+                option["text"] = text
+            if turns:
                 option |= self._turns(words)
-            if words.image_url is not None:
-                option["image_url"] = words.image_url
-            elif words.text is None and question.context >= 0 and not self._shows_ids(question):
-                option["text"] = ""
-            elif words.text is None and self.masked and "profile" not in option:
-                option["text"] = self.design.catalog.ids[number]
-            options.append(self._translated(option) if self.script.translations else option)
-        return options
+            if image_url is not None:
+                option["image_url"] = image_url
+            elif text is None:
+                if question.context >= 0 and not self._shows_ids(question):
+                    option["text"] = ""
+                elif self.masked and "profile" not in option:
+                    option["text"] = design.catalog.ids[number]
+            options.append(option)
+        return list(map(self._translated, options)) if script.translations else options
 
     def _profile(self, levels: Json) -> list[Json]:
         settings = self.design.settings

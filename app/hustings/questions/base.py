@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from itertools import combinations
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Final, NamedTuple
 
 import numpy as np
 
@@ -38,9 +38,12 @@ class Reading(NamedTuple):
     value: float = math.nan  # the number that was given, if any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Question(ABC):
-    """What one annotator was asked, and how it was drawn. It never changes."""
+    """What one annotator was asked, and how it was drawn. It never changes.
+
+    Its fields are `Final` rather than frozen, since a frozen dataclass takes five times as long to make.
+    """
 
     type: ClassVar[str]
     """Its name in the API, which is also the name of its module."""
@@ -52,14 +55,14 @@ class Question(ABC):
     """The settings that mean something only for this type, and perhaps a few others."""
     fewest_options: ClassVar[int] = 2
 
-    options: tuple[int, ...] = ()  # candidates' numbers in the catalog, in the order shown
-    context: int = -1
-    reads: tuple[int, ...] | None = None  # the places whose rivals were drawn evenly; None for all
-    repeats: int = -1  # the `Paper.serial` of the same question, if this annotator was asked it before
-    twins: tuple[int, ...] = ()  # if some options read alike: for each, the first place with its content
-    audit: int = -1  # the audit that asks it
-    against: bool = False  # the last option is not on offer, but there to be compared with
-    attention: int = -1  # the attention check that it is, whose own options its `options` then name
+    options: Final[tuple[int, ...]] = ()  # candidates' numbers in the catalog, in the order shown
+    context: Final[int] = -1
+    reads: Final[tuple[int, ...] | None] = None  # the places whose rivals were drawn evenly; None for all
+    repeats: Final[int] = -1  # the `Paper.serial` of the same question, if this annotator was asked it before
+    twins: Final[tuple[int, ...]] = ()  # if some read alike: for each option, the first place with its words
+    audit: Final[int] = -1  # the audit that asks it
+    against: Final[bool] = False  # the last option is not on offer, but there to be compared with
+    attention: Final[int] = -1  # the attention check that it is, whose own options its `options` then name
 
     @property
     def visible(self) -> Sequence[int]:
@@ -69,7 +72,7 @@ class Question(ABC):
     @property
     def is_shown(self) -> bool:
         """A draw whose answer is known already is recorded, but nobody is paid to answer it."""
-        return self.repeats < 0 and len(self.visible) >= self.fewest_options
+        return self.repeats < 0 and len(self.visible if self.twins else self.options) >= self.fewest_options
 
     def validate(self, given: Json, settings: Settings, places: Callable[[], Mapping[str, int]]) -> Reply:
         """The reply in the `given` fields of an answer. `places` gives each option's place by its id.
@@ -130,7 +133,7 @@ class Question(ABC):
         """The cells of a CSV export's row, given the restated answer and the `visible` options."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Ask(Question):
     """A type that a study's `ask` can name. Its readings define an annotator's utility."""
 
@@ -208,7 +211,7 @@ class Ask(Question):
         return np.asarray(sum(cls.utilities(each, size, settings) for each in draws) / _MODEL_DRAWS)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class WinRateAsk(Ask):
     """A type whose answer compares every two of its options, so that utility is the net win rate."""
 

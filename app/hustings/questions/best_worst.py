@@ -14,7 +14,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.preferences import Preferences
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class BestWorst(Ask):
     type = "best_worst"
     usual_wording = "Which is best, and which is worst?"

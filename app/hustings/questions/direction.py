@@ -10,7 +10,7 @@ from hustings.questions.readings import ReadingKind
 from hustings.schemas.study import Settings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Direction(Question):
     type = "direction"
     answer_fields = SCALE_FIELDS

@@ -16,7 +16,7 @@ SIGNS = {"left": 1, "right": -1}
 SCALE_FIELDS = "choice", "strong", "value"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Pair(WinRateAsk):
     type = "pair"
     answer_fields = SCALE_FIELDS

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from hustings.questions.base import Json, Question, Reading, Reply, is_skip
@@ -23,6 +24,8 @@ from hustings.schemas.problem import Problem, invalid
 from hustings.schemas.study import Settings
 
 _CODES = {choice: code for code, choice in enumerate(CHOICES)}
+_BOTH = FOR_LEFT | FOR_RIGHT
+_place = attrgetter("place")
 
 
 class AnswerEvent(NamedTuple):
@@ -78,12 +81,12 @@ class Paper:
     @property
     def progress(self) -> int:
         """How many of the questions that it shows have an answer."""
-        return len({each.place for each in self.answers})
+        return len(set(map(_place, self.answers)))
 
     @property
     def answered(self) -> int:
         """Likewise, without checks."""
-        return len({each.place for each in self._but_checks(self.answers)})
+        return len(set(map(_place, self._but_checks(self.answers))))
 
     @property
     def complete(self) -> bool:
@@ -92,7 +95,7 @@ class Paper:
     @property
     def has_opinion(self) -> bool:
         """Some answer was not a skip."""
-        return not all(is_skip(each.reply) for each in self._but_checks(self.answers))
+        return bool(self.answers) and not all(is_skip(each.reply) for each in self._but_checks(self.answers))
 
     def answered_after(self, position: int) -> int:
         """How many questions had no answer yet at that position of the log, and have one now."""
@@ -126,7 +129,8 @@ class Paper:
             raise invalid(
                 f"There are {len(answers)} answers, but the ballot has {len(self.shown)} questions."
             )
-        replies, answered = list[Reply](), self.progress
+        replies: list[Reply] = []
+        answered = self.progress
         for index, (place, given) in enumerate(zip(self.shown, answers, strict=False)):
             question = self.question(place)
             try:
@@ -195,24 +199,20 @@ class Paper:
 
     def readings(self, settings: Settings) -> bytes:
         """Rows of `readings.ROW`."""
-        rows, last = list[bytes](), len(self.questions) - 1
+        rows: list[bytes] = []
+        first_serial, last = self.serial(0), len(self.questions) - 1
         for (place, reply, position, _, seconds), until in self.history():
             question = self.questions[place]
-            origin = self.serial(place) if question.repeats < 0 else question.repeats
-            choice, strong = _CODES[reply.get("choice")], "strong" in reply
+            origin = first_serial + place if question.repeats < 0 else question.repeats
             shared = SHARED_PART.pack(
                 bool(reply), place == last, place, origin, question.context, question.audit,
-                choice, strong, seconds, position, until,
+                _CODES[reply.get("choice")], "strong" in reply, seconds, position, until,
             )  # fmt: skip
             options, reads, first = (*question.options, -1), question.reads, True
             for kind, left, right, outcome, value in _readings(question, reply, settings):
-                sides = FOR_LEFT * (reads is None or left in reads) | FOR_RIGHT * (
-                    reads is None or right in reads
-                )
-                rows += (
-                    OWN_PART.pack(kind, options[left], options[right], outcome, value, sides, first),
-                    shared,
-                )
+                sides = _BOTH if reads is None else FOR_LEFT * (left in reads) | FOR_RIGHT * (right in reads)
+                own = OWN_PART.pack(kind, options[left], options[right], outcome, value, sides, first)
+                rows += own, shared
                 first = False
         return b"".join(rows)
 

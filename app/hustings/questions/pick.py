@@ -9,7 +9,7 @@ from hustings.questions.readings import ReadingKind
 from hustings.schemas.study import Settings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Pick(Question):
     type = "pick"
     answer_fields = ("pick", *SCALE_FIELDS)

@@ -11,7 +11,7 @@ from hustings.schemas.study import Settings
 from hustings.stats.arrays import Floats
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rank(WinRateAsk):
     type = "rank"
     answer_fields = option_fields = ("order",)

@@ -15,7 +15,7 @@ from hustings.stats.population.utilities import mean_ratings
 from hustings.stats.preferences import Preferences
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rating(Ask):
     type = "rating"
     answer_fields = ("rating",)

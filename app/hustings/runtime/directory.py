@@ -1,8 +1,8 @@
 """The studies that this process knows, their designs, and the texts that were shown lately."""
 
-from collections.abc import Collection
+from collections.abc import Set
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from threading import Lock
 
@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from hustings.designs.base import Design
 from hustings.designs.kinds import DESIGNS
-from hustings.runtime.cache import Cache, Cached, array_bytes
+from hustings.runtime.cache import BUDGETS, Cache, Cached, array_bytes
 from hustings.runtime.pool import Pool
 from hustings.runtime.tasks import SharedTasks
 from hustings.schemas.problem import not_found
@@ -21,8 +21,16 @@ from hustings.store.texts import Script, Wording, Words
 
 _DESIGN = Cached[Design](("edition",), "designs")
 # A wording changes only with the past, when words are withdrawn or erased.
-_WORDS = Cached[Words](("revision",), "texts")  # by subject and wording
+_WORDS = Cached["_Shown"](("revision",), "texts")  # by wording
 _TRANSLATIONS = Cached[dict[str, str]](("revision",), "texts")  # by `Wording`
+
+
+@dataclass
+class _Shown:
+    """The texts of one wording that were shown lately. Ballots read them as they are being added to."""
+
+    words: dict[int, Words] = field(default_factory=dict)  # by subject
+    size: int = 0
 
 
 def _size(study: StudyRecord) -> int:
@@ -103,31 +111,36 @@ class Directory:
 
         return await self._read_pool.run(make)
 
-    async def script(self, study: StudyRecord, subjects: Collection[int], wording: Wording) -> Script:
-        """See `store.texts`."""
+    async def script(self, study: StudyRecord, subjects: Set[int], wording: Wording) -> Script:
+        """With at least those subjects. See `store.texts`."""
         number, language = wording
-        cached = self._cache.get_many(_WORDS, study, [(each, number) for each in subjects])
-        found = {subject: words for (subject, _), words in cached.items()}
-        if len(found) < len(subjects):
-            found |= await self._read_pool.run(self._load_words, study, set(subjects) - found.keys(), number)
+        shown = self._cache.get(_WORDS, study, number)
+        if shown is None or not subjects <= shown.words.keys():
+            shown = await self._read_pool.run(self._load_words, study, subjects, number)
         translated = self._cache.get(_TRANSLATIONS, study, wording) if language else {}
         if translated is None:
             translated = await self._read_pool.run(self._load_translations, study, wording)
-        return Script(found, translated, language)
+        return Script(shown.words, translated, language)
 
     def _load_translations(self, study: StudyRecord, wording: Wording) -> dict[str, str]:
         with self._database.read() as connection:
             found = translations.load(connection, study.key, *wording)
         return self._cache.put(_TRANSLATIONS, study, wording, found, translations.size(found))
 
-    def _load_words(self, study: StudyRecord, subjects: set[int], wording: int) -> dict[int, Words]:
+    def _load_words(self, study: StudyRecord, subjects: Set[int], wording: int) -> _Shown:
+        """They join those that are kept, until there are too many. The study then begins afresh."""
+        shown = self._cache.get(_WORDS, study, wording) or _Shown()
+        missing = {each for each in subjects if each not in shown.words}
         with self._database.read() as connection:
-            found = texts.load(connection, study.key, subjects, wording)
-        if len(found) < len(subjects):  # the study has been deleted, or an import undone
+            found = texts.load(connection, study.key, missing, wording)
+        if len(found) < len(missing):  # the study has been deleted, or an import undone
             raise studies.Stale
-        for subject, words in found.items():
-            self._cache.put(_WORDS, study, (subject, wording), words, words.size())
-        return found
+        with self._lock:
+            shown.size += sum(words.size() for each, words in found.items() if each not in shown.words)
+            shown.words.update(found)
+            kept = shown if shown.size <= BUDGETS["texts"] // 2 else _Shown()
+            self._cache.put(_WORDS, study, wording, kept, kept.size)
+        return shown
 
     def load_design(self, study: StudyRecord, as_closed: bool) -> Design:
         """`design` for a pool's thread, which it blocks."""

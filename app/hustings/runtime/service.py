@@ -16,6 +16,7 @@ from hustings.runtime.pool import Pool
 from hustings.runtime.tallies import TallyKeeper
 from hustings.runtime.tasks import SharedTasks
 from hustings.runtime.throttle import Throttle
+from hustings.runtime.tokens import digest, tokens
 from hustings.schemas.problem import Problem
 from hustings.schemas.study import Settings
 from hustings.store.database import OUTAGES, Database
@@ -39,6 +40,8 @@ class BackgroundJob(NamedTuple):
 class Service:
     def __init__(self, config: Config, jobs: Sequence[BackgroundJob] = ()) -> None:
         self.config = config
+        # Of the admin key in the settings, which overrules a stored one.
+        self.admin_digest = digest(config.admin_key.get_secret_value()) if config.admin_key else None
         self.database = Database(config.database_url)
         self.writer = Writer(self.database)
         # These three pools hold at most 11 connections, since a tally's thread may need two. That must be
@@ -53,6 +56,7 @@ class Service:
         self.tallies = TallyKeeper(self.database, self.cache)
         self.tasks: SharedTasks[Any] = SharedTasks()
         self.newcomers = Throttle(config.new_annotators_per_hour, seconds=3_600)
+        self.secrets = tokens(24)  # for the event loop
         self.turns = KeyedLock()
         self.embedded: dict[int | None, int] = {}  # by study, while its texts are being embedded
         self._jobs = jobs

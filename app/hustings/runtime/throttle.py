@@ -1,9 +1,10 @@
 """A limit on how often each client may do something."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Hashable
 
-from cachetools import LRUCache
+_CLIENTS = 2**16  # that are remembered
 
 
 class Throttle:
@@ -11,14 +12,15 @@ class Throttle:
 
     def __init__(self, count: int, seconds: float) -> None:
         self._interval, self._burst = seconds / count, seconds
-        self._rested_at = LRUCache[Hashable, float](2**16)
+        self._rested_at = OrderedDict[Hashable, float]()  # with the latest client last
 
     def wait(self, client: Hashable) -> float:
         """Seconds until the client may go again; 0 or less if it may now."""
-        return self._debt(client) + self._interval - self._burst
+        if client in self._rested_at:
+            self._rested_at.move_to_end(client)
+        return max(self._rested_at.get(client, 0) - time.monotonic(), 0) + self._interval - self._burst
 
     def charge(self, client: Hashable) -> None:
-        self._rested_at[client] = time.monotonic() + self._debt(client) + self._interval
-
-    def _debt(self, client: Hashable) -> float:
-        return max((self._rested_at.get(client) or 0) - time.monotonic(), 0)
+        self._rested_at[client] = max(self._rested_at.pop(client, 0), time.monotonic()) + self._interval
+        if len(self._rested_at) > _CLIENTS:
+            self._rested_at.popitem(last=False)

@@ -4,14 +4,15 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 
 from hustings.schemas.annotator import AnnotatorQuery
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.schemas.fields import Fields
-from hustings.store import log, roster, rows, studies
+from hustings.store import bulk, log, roster, rows, studies
 from hustings.store.log import Group
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
@@ -49,14 +50,14 @@ class AnnotatorRecord:
 
 COLUMNS = tuple(AnnotatorRecord.__dataclass_fields__)
 
-_ADD = insert(annotators)
-_ONE = update(annotators).where(
-    annotators.c.study == bindparam("key"), annotators.c.number == bindparam("who")
-)
+_ADD = bulk.Insert(annotators, ("study", "created_at", "normal_id", *COLUMNS))
+_SAVE = bulk.Update(annotators, ("study", *COLUMNS[1:]))
+_INVITE = bulk.Update(annotators, ("study", "number", "invitation"))
+_HOLD = bulk.Update(annotators, ("study", "number", "place_until"), f"place_until < {FOR_GOOD}")
 _SOME = update(annotators).where(
     annotators.c.study == bindparam("key"), annotators.c.number.in_(bindparam("numbers", expanding=True))
 )
-_HOLD = _SOME.where(annotators.c.place_until < FOR_GOOD)
+_values = attrgetter(*COLUMNS)
 
 
 def find(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, AnnotatorRecord]:
@@ -87,9 +88,7 @@ def invited(connection: Connection, study: StudyRecord, number: int) -> AnyRow |
 
 
 def set_invitations(connection: Connection, study: StudyRecord, by_number: dict[int, str]) -> None:
-    if by_number:
-        values = [{"key": study.key, "who": number, "invitation": each} for number, each in by_number.items()]
-        connection.execute(_ONE, values)
+    _INVITE(connection, [(study.key, *each) for each in by_number.items()])
 
 
 def page(
@@ -122,9 +121,7 @@ def imported_members(connection: Connection, study: StudyRecord, group: Group) -
 
 
 def add(connection: Connection, study: int, new: Sequence[AnnotatorRecord], now: float) -> None:
-    if new:
-        common = {"study": study, "created_at": now}
-        connection.execute(_ADD, [{**vars(each), **common, "normal_id": normal_id(each.id)} for each in new])
+    _ADD(connection, [(study, now, normal_id(each.id), *_values(each)) for each in new])
 
 
 def enrol(
@@ -155,19 +152,12 @@ def change(connection: Connection, study: StudyRecord, numbers: Collection[int],
 
 
 def save(connection: Connection, study: StudyRecord, people: Sequence[AnnotatorRecord]) -> None:
-    if people:
-        values = [
-            {name: getattr(each, name) for name in COLUMNS[2:]} | {"key": study.key, "who": each.number}
-            for each in people
-        ]
-        connection.execute(_ONE, values)
+    _SAVE(connection, [(study.key, *_values(each)[1:]) for each in people])
 
 
 def hold_places(connection: Connection, study: StudyRecord, until: dict[int, float]) -> None:
     """Set until when each of these annotators holds a place, unless they have theirs for good."""
-    for moment in set(until.values()):  # there are at most three
-        for part in rows.parts([who for who, each in until.items() if each == moment]):
-            connection.execute(_HOLD, {"key": study.key, "numbers": part, "place_until": moment})
+    _HOLD(connection, [(study.key, *each) for each in until.items()])
 
 
 def places_taken(

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, select
 
 from hustings.questions.paper import Paper
 from hustings.schemas.study import Settings
-from hustings.store import papers, rows
+from hustings.store import bulk, papers, rows
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import ballots
 
@@ -49,11 +50,14 @@ class BallotRecord:
 
 _OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages", "timed"
 _ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindparam("study"))
-_BY_ID = _ALL.where(ballots.c.id.in_(bindparam("ids", expanding=True)))
+_BY_ID = _ALL.where(bulk.among(ballots.c.id, "ids"))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
-_BY_ANNOTATOR = _IN_ORDER.where(ballots.c.annotator.in_(bindparam("numbers", expanding=True)))
-_ONE = update(ballots).where(ballots.c.id == bindparam("ballot"), ballots.c.study == bindparam("key"))
-_ADD = insert(ballots)
+_BY_ANNOTATOR = _IN_ORDER.where(bulk.among(ballots.c.annotator, "numbers"))
+_WRITTEN = *_OWN, *papers.ISSUED, *papers.ANSWERED
+_ADD = bulk.Insert(ballots, ("study", *_WRITTEN))
+_SAVE_ANSWERS = bulk.Update(ballots, ("study", "id", "secret", *papers.ANSWERED))
+_SAVE_REISSUES = bulk.Update(ballots, ("study", "id", "reissued", "languages"))
+_own_values = attrgetter(*_OWN)
 
 
 def _record(row: Any) -> BallotRecord:
@@ -107,37 +111,26 @@ def answered_since(connection: Connection, study: StudyRecord, position: int) ->
     )
 
 
+def _values(ballot: BallotRecord, settings: Settings) -> tuple[Any, ...]:
+    return *_own_values(ballot), *papers.issued(ballot.paper), *papers.answered(ballot.paper, settings)
+
+
 def row(ballot: BallotRecord, settings: Settings) -> dict[str, Any]:
     """All its columns but the study."""
-    own = {name: getattr(ballot, name) for name in _OWN}
-    return own | papers.issued(ballot.paper) | papers.answered(ballot.paper, settings)
+    return dict(zip(_WRITTEN, _values(ballot, settings), strict=True))
 
 
 def add(connection: Connection, study: StudyRecord, new: Sequence[BallotRecord]) -> None:
-    if new:
-        connection.execute(_ADD, [row(each, study.settings) | {"study": study.key} for each in new])
+    _ADD(connection, [(study.key, *_values(each, study.settings)) for each in new])
 
 
 def save_answers(connection: Connection, study: StudyRecord, changed: Collection[BallotRecord]) -> None:
-    if changed:
-        connection.execute(
-            _ONE,
-            [
-                {
-                    "key": study.key,
-                    "ballot": each.id,
-                    "secret": each.secret,
-                    **papers.answered(each.paper, study.settings),
-                }
-                for each in changed
-            ],
-        )
+    _SAVE_ANSWERS(
+        connection,
+        [(study.key, each.id, each.secret, *papers.answered(each.paper, study.settings)) for each in changed],
+    )
 
 
 def save_reissues(connection: Connection, study: StudyRecord, changed: Collection[BallotRecord]) -> None:
     """What can change when an open ballot is handed out again."""
-    if changed:
-        values = [
-            {"ballot": each.id, "reissued": each.reissued, "languages": each.languages} for each in changed
-        ]
-        connection.execute(_ONE, [{"key": study.key, **each} for each in values])
+    _SAVE_REISSUES(connection, [(study.key, each.id, each.reissued, each.languages) for each in changed])

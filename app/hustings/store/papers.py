@@ -13,38 +13,31 @@ from hustings.questions.paper import AnswerEvent, Paper
 from hustings.schemas.study import Settings
 
 COLUMNS = "questions", "draw", "number", "is_final", "answers", "checks"
+ISSUED = "questions", "draw", "number", "is_final", "checks"
+ANSWERED = "answers", "readings", "position"
 _USUAL = -1, None, -1, (), -1, False
 
 
-def issued(paper: Paper) -> dict[str, Any]:
-    """The columns that never change."""
-    questions = to_json(list(map(_fields, paper.questions)))
-    checks = [(each.type, each.options, each.attention, *rest) for each, *rest in paper.checks]
-    return {
-        "questions": questions,
-        "draw": paper.draw,
-        "number": paper.number,
-        "is_final": paper.is_final,
-        "checks": to_json(checks) if checks else None,
-    }
+def issued(paper: Paper) -> tuple[bytes, bytes, int, bool, bytes | None]:
+    """The `ISSUED` columns, which never change."""
+    questions, checks = to_json(list(map(_fields, paper.questions))), None
+    if paper.checks:
+        checks = to_json([(each.type, each.options, each.attention, *rest) for each, *rest in paper.checks])
+    return questions, paper.draw, paper.number, paper.is_final, checks
 
 
-def answered(paper: Paper, settings: Settings) -> dict[str, Any]:
-    """The columns that follow its answers."""
+def answered(paper: Paper, settings: Settings) -> tuple[bytes, bytes, int]:
+    """The `ANSWERED` columns, which follow its answers."""
     if not paper.answers:
-        return {"answers": b"[]", "readings": b"", "position": 0}
-    return {
-        "answers": to_json(paper.answers),
-        "readings": paper.readings(settings),
-        "position": paper.answers[-1].position,
-    }
+        return b"[]", b"", 0
+    return to_json(paper.answers), paper.readings(settings), paper.answers[-1].position
 
 
 def read(
     questions: bytes, draw: bytes, number: int, is_final: bool, answers: bytes, checks: bytes | None
 ) -> Paper:
     """From the `COLUMNS`."""
-    asked = [_question(*each) for each in from_json(questions)]
+    asked = list(map(_question, from_json(questions)))
     placed = [_check(*each) for each in from_json(checks)] if checks else ()
     return Paper(asked, draw, number, is_final, read_answers(answers), checks=placed)
 
@@ -62,8 +55,9 @@ def _check(name: str, options: list[int], number: int, *rest: Any) -> PlacedChec
     return PlacedCheck(question_type(name)(tuple(options), attention=number), *rest)
 
 
-def _question(name: str, options: list[int], *rest: Any) -> Question:
-    question: Question = question_type(name)(
-        tuple(options), *[tuple(each) if isinstance(each, list) else each for each in rest]
-    )
+def _question(fields: list[Any]) -> Question:
+    name, options, *rest = fields
+    if rest:
+        rest = [tuple(each) if isinstance(each, list) else each for each in rest]
+    question: Question = question_type(name)(tuple(options), *rest)
     return question

@@ -35,17 +35,15 @@ log = logging.getLogger(__name__)
 class Postgres:
     def __init__(self, parameters: Parameters) -> None:
         self._servers = Servers(parameters)
-        pool = {"max_overflow": 0, "pool_timeout": _PATIENCE, "pool_pre_ping": True}
+        pool = {"max_overflow": 0, "pool_timeout": _PATIENCE}
         self._writing = self._engine("READ COMMITTED", pool_size=1, **pool)
         self._reading = self._engine("REPEATABLE READ", pool_size=12, pool_use_lifo=True, **pool)
-        self._quick_reading = self._engine(
-            "AUTOCOMMIT", pool_size=2, pool_use_lifo=True, **pool | {"pool_pre_ping": False}
-        )
+        self._quick_reading = self._engine("AUTOCOMMIT", pool_size=2, pool_use_lifo=True, **pool)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._servers.watched(), self._reading.connect() as connection:
-            connection.exec_driver_sql(f"SELECT {_PLANNING}")
+            _begin(connection, f"SELECT {_PLANNING}")
             yield connection
 
     @contextmanager
@@ -55,9 +53,10 @@ class Postgres:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._servers.watched(), self._writing.begin() as connection:
-            connection.exec_driver_sql(_BEGIN_WRITING)
+        with self._servers.watched(), self._writing.connect() as connection:
+            _begin(connection, _BEGIN_WRITING)
             yield connection
+            connection.commit()
 
     def begin_set_up(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
@@ -92,11 +91,22 @@ class Postgres:
         return engine
 
 
+def _begin(connection: Connection, statement: str) -> None:
+    """Run a transaction's first statement, and again on a new connection if this one died in the pool."""
+    try:
+        connection.exec_driver_sql(statement)
+    except exc.DBAPIError:
+        if not connection.invalidated:
+            raise
+        connection.rollback()
+        connection.exec_driver_sql(statement)
+
+
 def _as_outage(context: ExceptionContext) -> Exception | None:
     """A lost session is an outage whatever its cause, as is one to a server that has become a standby."""
     error = context.original_exception
     if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
         context.is_disconnect = True
-    if context.is_disconnect and not context.is_pre_ping and isinstance(error, psycopg.Error):
+    if context.is_disconnect and isinstance(error, psycopg.Error):
         return exc.OperationalError(None, None, error)
     return None

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, insert, select
 
 from hustings.schemas.common import PageQuery, normal_id
+from hustings.store import bulk
 from hustings.store.tables import metadata
 
 Repeated = exc.IntegrityError
@@ -56,7 +57,7 @@ def find(
 
 @cache
 def _by_normal_id(table: Table, columns: tuple[str, ...]) -> AnySelect:
-    is_named = table.c.normal_id.in_(bindparam("ids", expanding=True))
+    is_named = bulk.among(table.c.normal_id, "ids")
     return select(*table.c["id", "normal_id", "number", *columns]).where(
         table.c.study == bindparam("key"), is_named
     )

@@ -21,6 +21,7 @@ from hustings.store import annotators, ballots
 from hustings.store.annotators import FOR_GOOD
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
+from hustings.studies.blinding import refuse_hidden_ids
 from hustings.studies.desk import exit_url, most_ballots
 from hustings.studies.places import Cap, Places, caps_on
 from hustings.studies.screening import screen
@@ -47,8 +48,10 @@ async def answer(visit: Visit, parts: Sequence[BallotAnswers]) -> list[Json]:
     service, study = visit.service, visit.study
     if len(parts) > 1:
         refuse_repeats("ballot", (each.ballot for each in parts))
-    delivery = _Delivery(parts, await service.directory.design(study), visit)
-    receipts = await service.writer.together(study, _record, delivery, len(parts))
+    design = await service.directory.design(study)
+    for part in parts:
+        await refuse_hidden_ids(visit, design, part.ballot, part.answers)
+    receipts = await service.writer.together(study, _record, _Delivery(parts, design, visit), len(parts))
     service.schedule_jobs(study)
     return receipts
 

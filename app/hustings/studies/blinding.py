@@ -10,6 +10,7 @@ from typing import Any
 
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role
+from hustings.designs.base import Design
 from hustings.formats.ballots import Display, Places, blind_prefix, option_places, shown_questions, subjects
 from hustings.questions.base import Question, question_type
 from hustings.questions.pick import Pick
@@ -19,18 +20,14 @@ from hustings.store.texts import Wording
 from hustings.studies import checks
 
 
-async def refuse_hidden_ids(visit: Visit, ballot_id: str, answers: Sequence[Answer]) -> None:
+async def refuse_hidden_ids(visit: Visit, design: Design, ballot_id: str, answers: Sequence[Answer]) -> None:
     """They are refused in the same words as ids that no candidate has."""
     service, study = visit.service, visit.study
-    fields, prefix = (
-        (*question_type(study.settings.ask).option_fields, *Pick.option_fields),
-        blind_prefix(ballot_id),
-    )
-    named = _flat([getattr(each, name) for each in answers for name in fields])
-    if visit.role == Role.ADMIN or all(each.startswith(prefix) for each in named):
+    if not (design.blinds or study.check_count) or visit.role == Role.ADMIN:
         return
-    design = await service.directory.design(study)
-    if not (design.blinds or study.check_count):
+    fields = *question_type(study.settings.ask).option_fields, *Pick.option_fields
+    named = _flat([getattr(each, name) for each in answers for name in fields])
+    if all(each.startswith(blind_prefix(ballot_id)) for each in named):
         return
     ballot = (await service.read(lambda connection: ballots.find(connection, study, [ballot_id]))).get(
         ballot_id

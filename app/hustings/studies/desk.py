@@ -1,10 +1,9 @@
 """Who gets which ballot. The writer runs this under the study's lock, for all waiting requests at once."""
 
 import math
-import secrets
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from sqlalchemy import Connection
 from hustings.designs.attention import mix_in
 from hustings.designs.base import Design
 from hustings.questions.paper import Paper, is_past_allowance
+from hustings.runtime.tokens import tokens
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
 from hustings.schemas.fields import Fields, merge_fields, missing_fields
@@ -91,7 +91,7 @@ class _Desk:
         self._ballots = ballots.of_annotators(connection, study, self._stored)
         self._joined: dict[str, AnnotatorRecord] = {}
         self._drawn: list[BallotRecord] = []
-        self._tokens = _tokens()
+        self._tokens = tokens(16)
         self._reissued: dict[str, BallotRecord] = {}
         self._places = Places(connection, study, self._now)
         self._changes_the_past = False
@@ -240,13 +240,6 @@ class _Desk:
         ballots.save_reissues(connection, study, self._reissued.values())
         if self._changes_the_past:
             studies.change_past(connection, self._counters)
-
-
-def _tokens() -> Iterator[str]:
-    """Random ids, made many at a time, since each call to the system gives up the GIL."""
-    while True:
-        many = secrets.token_urlsafe(12 * 64)
-        yield from (many[start : start + 16] for start in range(0, len(many), 16))
 
 
 def most_ballots(settings: Settings) -> int:

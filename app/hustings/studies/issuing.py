@@ -1,6 +1,5 @@
 """Handing out ballots."""
 
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,9 +28,11 @@ from hustings.studies.desk import Entrant, Issued, Take
 
 async def take(visit: Visit, request: BallotRequest, address: str) -> Json:
     """One annotator's open ballot, or their next."""
-    request.annotator, secret = welcome.annotator_of(visit, request.annotator), request.secret
+    if visit.invited:
+        request.annotator = welcome.annotator_of(visit, request.annotator)
+    secret = request.secret
     if not visit.is_trusted:
-        secret = secret or secrets.token_urlsafe(18)
+        secret = secret or next(visit.service.secrets)
     client, proof = welcome.client_of(visit, address), secret and digest(secret)
     try:
         design, [issued] = await _issue(visit, [request], client, proof, is_batch=False)
@@ -85,9 +86,10 @@ async def _issue(
 ) -> tuple[Design, list[Issued]]:
     service, study = visit.service, visit.study
     spellings: dict[str, str] = {}
-    names, entrants = list[str](), dict[str, Entrant]()
+    names: list[str] = []
+    entrants: dict[str, Entrant] = {}
     for each in arrivals:
-        name = each.annotator or secrets.token_urlsafe(15)
+        name = each.annotator or next(service.secrets)[:20]
         names.append(spellings.setdefault(normal_id(name), name))
         fields, language = (
             check_fields(study.settings, each.fields),
@@ -131,19 +133,18 @@ async def _start(visit: Visit) -> None:
 async def _show(
     service: Service, study: StudyRecord, design: Design, issued: list[Issued], blind: bool
 ) -> list[Json]:
-    settings, needed = study.settings, dict[Wording, set[int]]()
-    wordings = [Wording(each.ballot.wording, each.ballot.language()) for each in issued]
-    for each, wording in zip(issued, wordings, strict=True):
-        needed.setdefault(wording, set()).update(subjects(design, shown_questions(each.ballot.paper)))
+    settings, written = study.settings, await checks.of_study(service, study)
     passages = (
-        {texts.INTRODUCTION, texts.INSTRUCTIONS} if settings.introduction or settings.instructions else set()
+        (texts.INTRODUCTION, texts.INSTRUCTIONS) if settings.introduction or settings.instructions else ()
     )
-    scripts = {
-        wording: await service.directory.script(study, some | passages, wording)
-        for wording, some in needed.items()
-    }
-
-    written = await checks.of_study(service, study)
+    wordings: list[Wording] = []
+    needed: dict[Wording, set[int]] = {}
+    for _, ballot, _ in issued:
+        wordings.append(wording := Wording(ballot.wording, ballot.language()))
+        needed.setdefault(wording, {*passages}).update(subjects(design, shown_questions(ballot.paper)))
+    scripts = {}
+    for wording, some in needed.items():
+        scripts[wording] = await service.directory.script(study, some, wording)
 
     def show() -> list[Json]:
         shown = []

@@ -14,7 +14,7 @@ from hustings.store.annotators import Consent
 from hustings.store.studies import StudyRecord
 from hustings.store.texts import Script, Wording
 
-_SUBJECTS = texts.INTRODUCTION, texts.CONSENT
+_SUBJECTS = {texts.INTRODUCTION, texts.CONSENT}
 
 
 def annotator_of(visit: Visit, named: str | None) -> str | None:
