@@ -114,7 +114,7 @@ def sizes_now(readings: Readings, sizes: Ints | int) -> Ints | int:
     return sizes if isinstance(sizes, int) else sizes[readings.rows["left"]]
 
 
-def too_brief(unmeasured: int, annotators: int, order: int) -> list[str]:
+def too_brief(unmeasured: float, annotators: float, order: int) -> list[str]:
     """A warning, if many annotators have too few readings for that order."""
     if (share := unmeasured / max(annotators, 1)) < 0.05:
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.focus import focus_shares
 from hustings.stats.joint import Outline
-from hustings.stats.margin import MarginTest, probe
+from hustings.stats.margin import MarginTest, probe, without_noise
 from hustings.stats.top import TopRule
 
 WINNER = TopRule()
@@ -146,6 +146,15 @@ class Verdict:
         # The test takes errors to be about normal, which those of a prediction need not be.
         self._probed = None if promise.kind == "worst_case" else measure(probe(promise), predict=False)
 
+    @cached_property
+    def _allowances(self) -> Measurement | None:
+        """Bounds for only what is allowed for beyond noise, or None if nothing is."""
+        shown = self.shown
+        found = Measurement(
+            shown.tallies, shown.scope, shown.objective, without_noise(shown.promise), predict=False
+        )
+        return found if np.any(found.values.upper > found.values.lower) else None
+
     def pointwise(self) -> Intervals:
         """The usual ranges, each on its own, to show inside those that are guaranteed."""
         shown = self.shown
@@ -169,19 +178,34 @@ class Verdict:
         else:
             advantage = np.zeros(len(order))
             advantage[rivals] = values.upper[rivals] - np.minimum.accumulate(values.lower[chosen])[turn]
-        regret, test = float(advantage.max()), self._test(chosen, rivals, contested)
-        if test:
-            regret = test.regret_bound(regret)
+        regret, test = float(advantage.max()), None
+        if self._probed and len(rivals):
+            test, regret = self._test(self._probed, chosen, rivals, contested, regret)
         return Contest(values, chosen, rivals, chosen[turn], advantage, test, float(f"{regret:.10g}"))
 
-    def _test(self, chosen: Ints, rivals: Ints, contested: Bools) -> MarginTest | None:
-        probed = self._probed
-        if probed is None or not len(rivals):
-            return None
-        advantage = np.array([probed.advantage_over(place)[rivals] for place in chosen.tolist()])
-        estimates = probed.values.estimate
-        test = MarginTest.of(estimates[chosen, None] - estimates[rivals], advantage, probed.promise)
-        return replace(test, leads=np.where(contested, test.leads, np.inf))
+    def _test(
+        self, probed: Measurement, chosen: Ints, rivals: Ints, contested: Bools, by_intervals: float
+    ) -> tuple[MarginTest, float]:
+        """The test at the margin, and the regret bound once it has narrowed the one `by_intervals`."""
+
+        def advantages(measured: Measurement) -> Floats:
+            return np.array([measured.advantage_over(place)[rivals] for place in chosen.tolist()])
+
+        def test_of(leads: Floats) -> MarginTest:
+            test = MarginTest.of(leads, advantage, probed.promise)
+            return replace(test, leads=np.where(contested, test.leads, np.inf))
+
+        advantage, estimates = advantages(probed), probed.values.estimate
+        test = test_of(estimates[chosen, None] - estimates[rivals])
+        regret = test.regret_bound(by_intervals)
+
+        # The test takes all of a bound's width for noise, which seldom reaches the bound's end. What is
+        # allowed for beyond noise may well reach it, so the leads that would then be left must pass too.
+        if self._allowances:
+            regret = max(regret, test_of(-advantages(self._allowances)).regret_bound(by_intervals))
+        if probed.promise.panel:  # likewise, a panel's last few answers may well all go one way
+            regret = max(regret, min(float(advantage[contested].max()), by_intervals))
+        return test, regret
 
 
 def welfare_standing(tally: MomentTally, scope: Scope, promise: Guarantee, rule: TopRule = WINNER) -> Contest:

@@ -7,7 +7,7 @@ rival leaves, and the regret bound is the smallest amount at which that sum is w
 A rival's doubt is the smaller of two. The first is the likelihood of its being ahead by the amount, over that
 of its being as far behind: the sequential probability ratio, which spends the whole error rate however often
 it is polled. That never settles a dead heat, so the second is the normal chance of so much noise, at a price.
-The constants were set on normal errors, and docs/deciding.md has the error rates that simulated studies show.
+The constants were set on normal errors, and docs/method/deciding.md has the measured error rates.
 """
 
 from dataclasses import dataclass, replace
@@ -34,6 +34,13 @@ def probe(guarantee: Guarantee) -> Guarantee:
     return replace(guarantee, kind="pointwise", error=_PROBE * guarantee.error, padding=_PADDING)
 
 
+def without_noise(guarantee: Guarantee) -> Guarantee:
+    """Bounds that allow nothing for chance. What width they keep is for people who were not measured, for
+    weights that miss their targets, and for the error of an approximation.
+    """
+    return replace(guarantee, kind="pointwise", error=1)
+
+
 @dataclass(frozen=True)
 class MarginTest:
     """Arrays are [..., chosen, rivals]."""
@@ -48,7 +55,7 @@ class MarginTest:
         """From the most by which each rival can be ahead, under the `probe` guarantee.
 
         A standard error that is read off a bound takes in all that the bound allows for: few annotators,
-        rare answers not yet seen, people who were not measured, and the shape of the objective.
+        rare answers not yet seen, and the shape of the objective.
         """
         leads = np.fmax(leads, -advantage)  # with no estimate, take the worst
         return cls(leads, np.maximum((advantage + leads) / _quantile(probed.error), _TINY), probed.error)

@@ -209,34 +209,3 @@ class CrossSums:
             (unit + unit[leader]) * (1 + overlap),
             np.minimum(each.count, each.count[leader]),
         )
-
-
-class Turnout:
-    """Who a mean rests on, compared with who answered, in strata by the number of questions answered.
-
-    Within a stratum it is chance who has enough readings for what. Between strata people may differ.
-    """
-
-    def __init__(self) -> None:
-        self._counts = np.zeros((3, 1), np.int64)  # annotators, those measured, and their cells
-
-    def add(self, questions: Ints, cells: Ints, measured: Bools, sign: int) -> None:
-        """Per annotator: the questions answered, their cells, and whether the weights stand for them."""
-        if (short := int(questions.max(initial=0)) + 1 - self._counts.shape[1]) > 0:
-            self._counts = np.pad(self._counts, ((0, 0), (0, short)))
-        for counts, term in zip(self._counts, (np.ones_like(cells), measured, cells), strict=True):
-            np.add.at(counts, questions, sign * term)
-
-    def unmeasured(self) -> tuple[int, int]:
-        """How many annotators are in strata where nobody has enough readings, and how many there are."""
-        annotators, measured, _ = self._counts
-        return int(annotators[measured == 0].sum()), int(annotators.sum())
-
-    def skew(self) -> tuple[float, float]:
-        """How far the other strata are from their due: in a weighted mean, and in a plain mean of cells.
-
-        Each is a total variation distance, so it bounds the bias as a share of the values' range.
-        """
-        counts = self._counts[:, self._counts[1] > 0]
-        due, weighted, plain = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        return float(np.abs(due - weighted).sum() / 2), float(np.abs(due - plain).sum() / 2)

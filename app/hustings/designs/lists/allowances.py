@@ -13,7 +13,8 @@ from hustings.questions.readings import Readings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Guarantee, most_share
 from hustings.stats.runs import sums_by
-from hustings.stats.tally import Cells, Turnout, widened
+from hustings.stats.tally import Cells, widened
+from hustings.stats.turnout import Turnout
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
@@ -34,7 +35,9 @@ class Allowances:
     def __init__(self, design: "ListDesign", order: int, factors: int) -> None:
         """A cell of that `order` multiplies so many `factors`, each a reading from another match."""
         self._order, self._factors, self._fields = order, factors, list(design.settings.annotator_fields)
-        self.turnout = Turnout()
+        # On a very short list one question tells all about a candidate, so everyone is measured. Those who
+        # met such a list are kept apart, or they would hide how many of the later ones answer too little.
+        self._turnouts = Turnout(), Turnout()
         self._mix = Mix(len(design.catalog), len(self._fields)) if design.steered and self._fields else None
         # All late contexts together, as one more thing that only some people have judged.
         wanted = design.stages.wanted
@@ -55,8 +58,12 @@ class Allowances:
 
     def add(self, readings: Readings, design: "ListDesign", found: Measured, plain: Ints, sign: int) -> None:
         """`plain` is each annotator's weight in a plain mean of cells."""
-        cells = found.cells
-        self.turnout.add(found.questions.astype(np.int64), plain, found.is_measured, sign)
+        cells, questions = found.cells, sums_by(readings.annotator, readings.is_question).astype(np.int64)
+        is_short = design.showing_one_at(found.stage) < self._factors
+        for turnout, is_in in zip(self._turnouts, (is_short, ~is_short), strict=True):
+            columns = questions, found.is_measured, plain, readings.annotator_weights
+            answered, is_measured, counts, weights = (each[is_in & found.is_counted] for each in columns)
+            turnout.add(answered, is_measured, counts, weights, sign)
         for sums, each in zip(self._covered, (cells.weight, cells.weight * found.covered), strict=True):
             sums += sign * sums_by(cells.candidate, each, len(sums))
         if self._mix:
@@ -64,19 +71,27 @@ class Allowances:
         if self._late_mix:
             self._late_mix.add(readings, _judges_of_late_contexts(readings, design), sign)
 
+    def unmeasured(self) -> float:
+        """The share of annotators who answered too little for anyone like them to be measured."""
+        return max(each.unmeasured() for each in self._turnouts)
+
+    def skew(self) -> float:
+        return max(each.skew() for each in self._turnouts)
+
+    def plain_skew(self) -> float:
+        return max(each.plain_skew() for each in self._turnouts)
+
     def read(self, candidates: Ints, pooling: Pooling | None, guarantee: Guarantee) -> Allowance:
         """`candidates` are all that are live."""
-        some, total = self.turnout.unmeasured()
-        share = some / max(total, 1) if guarantee.panel else most_share(some, total, guarantee)
-        bias, unmeasured, unmet = (
-            np.full(len(candidates), each) for each in (self.turnout.skew()[0], share, 0.0)
-        )
+        share = max(each.most_unmeasured(guarantee) for each in self._turnouts)
+        bias, unmeasured, unmet = (np.full(len(candidates), each) for each in (self.skew(), share, 0.0))
         if pooling:
             absent, slack = (
                 pooling.of_candidates(each, candidates) for each in (pooling.absent, pooling.slack)
             )
             if not guarantee.panel and (seen := absent.max(initial=0)) > 1e-9:
                 # More of the population may be like those who stayed away than of the sample.
+                total = sum(each.effective() for each in self._turnouts)
                 most = most_share(seen * total, total, guarantee)
                 absent, slack = absent + (most - seen) * (absent > 1e-9), slack * max(most / seen, 1)
             bias, unmeasured = bias + slack, np.minimum(unmeasured + absent, 1)
@@ -93,7 +108,7 @@ class Allowances:
         return Allowance(bias, unmeasured, unmet)
 
     def warnings(self, pooling: Pooling | None) -> list[str]:
-        warnings = too_brief(*self.turnout.unmeasured(), self._order)
+        warnings = too_brief(self.unmeasured(), 1, self._order)
         if not self._wanted[-1]:
             return ["Only imported comparisons have this tag. They bound no welfare: see the leaderboard."]
         if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:

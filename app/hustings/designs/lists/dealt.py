@@ -108,7 +108,6 @@ class Deals:
         is_question, turn = readings.is_question, _turns(readings)
         is_aimed = is_question & ~self._is_even & (readings.rows["place"] < design.drawer.length)
         self.counts = sums_by(readings.annotator, is_aimed & (turn <= STARTING_DRAWS)) == 0
-        self.questions = sums_by(readings.annotator, is_question)
         has_even = ballots.total(self._is_even) > 0
         self._stages = ballots.stage * (ballots.usable(order) & has_even & self.counts[ballots.annotator])
         self.arrived = self._stages[ballots.firsts]
@@ -198,20 +197,16 @@ class ByDeals(Measure):
             assert cells.least is not None and cells.within is not None
             within = np.where(is_pooled, cells.least > 0, cells.within)
             cells = cells._replace(value=np.where(is_pooled, value, cells.value), within=within)
-        counts = deals.counts & (stage > 0)
-        return Measured(
-            cells.times(factor).select(factor > 0),
-            covered[factor > 0],
-            deals.questions[counts],
-            deal.is_measured[counts],
-        )
+        cells, covered = cells.times(factor).select(factor > 0), covered[factor > 0]
+        return Measured(cells, covered, deals.counts & (stage > 0), deal.is_measured, stage)
 
     def _unsteered(self, readings: Readings, design: "ListDesign") -> Measured:
         """Every ballot was even, and from the one list."""
-        deal = Deal.fair(readings, design, self.order, np.full(readings.annotators, design.stages.last))
-        cells, is_question = deal.cells(), readings.is_question
+        stage = np.full(readings.annotators, design.stages.last)
+        deal = Deal.fair(readings, design, self.order, stage)
+        cells = deal.cells()
         covered = np.full(len(cells.value), design.covered(design.stages.last, self.order) ** self.order)
-        return Measured(cells, covered, sums_by(readings.annotator, is_question), deal.is_measured)
+        return Measured(cells, covered, np.ones(len(stage), bool), deal.is_measured, stage)
 
     def _pooled(
         self,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hustings.designs.lists.pooling import Pooling, Survey
 from hustings.questions.readings import Readings
-from hustings.stats.arrays import Bools, Floats
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.tally import Cells
 
 if TYPE_CHECKING:
@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 class Measured(NamedTuple):
     cells: Cells
     covered: Floats  # for each cell, how many of the candidate's matches it speaks for, to the order's power
-    questions: Floats  # for each annotator who is meant to count, how many they answered
-    is_measured: Bools  # and whether the cells' weights stand for them
+    # The rest are for each annotator.
+    is_counted: Bools  # they are meant to count, because their ballots were of a kind that this order can use
+    is_measured: Bools  # they answered enough for the cells' weights to stand for them
+    stage: Ints  # of the list that their cells were read from
 
 
 @dataclass

@@ -151,9 +151,8 @@ class ByChances(Measure):
         cells, entry = _cells(
             matches, due * drawn * matches.is_wanted, is_complete, self.order, len(design.catalog)
         )
-        asked = sums_by(readings.annotator, readings.is_question)
-        counted = sums_by(ballots.annotator, ballots.usable(1)) > 0
-        return Measured(cells, covered.ravel()[entry], asked[counted], matches.is_drawn[counted])
+        is_counted, arrived = sums_by(ballots.annotator, ballots.usable(1)) > 0, ballots.stage[ballots.firsts]
+        return Measured(cells, covered.ravel()[entry], is_counted, matches.is_drawn, arrived)
 
     def _pooled(
         self, pooling: Pooling, matches: Matches, first: Exposure, design: "ListDesign"
