@@ -5,16 +5,15 @@ python -m benchmarks.files.importing [DATABASE_URL]
 Each size gets a new server process, whose CPU time and memory are read from /proc, so this needs Linux.
 """
 
-import os
-import re
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import cpu_seconds, megabytes
+from benchmarks.worlds.scores import random_pairs
 from tests.support.driving import Study, ok
 from tests.support.servers import admin_client, serving_apart
 
@@ -23,21 +22,11 @@ CANDIDATES, ROWS_PER_ANNOTATOR = 100, 20
 
 def comparisons(rows):
     rng = np.random.default_rng(0)
-    left, people = rng.integers(CANDIDATES, size=rows), rng.integers(rows // ROWS_PER_ANNOTATOR, size=rows)
-    right = (left + rng.integers(1, CANDIDATES, rows)) % CANDIDATES
+    left, right = random_pairs(rng, CANDIDATES, rows)
+    people = rng.integers(rows // ROWS_PER_ANNOTATOR, size=rows)
     columns = people, left, right, rng.choice(["left", "right", "tie"], rows)
     lines = map("person-{},model-{},model-{},{}\n".format, *(column.tolist() for column in columns))
     return ("worker,left,right,winner\n" + "".join(lines)).encode()
-
-
-def peak_megabytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
-
-
-def cpu_seconds(process):
-    return sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15])) / os.sysconf(
-        "SC_CLK_TCK"
-    )
 
 
 def answer_until(done, study):
@@ -56,14 +45,14 @@ def measure(database, rows):
     content = comparisons(rows)
     with serving_apart(database) as (url, process), admin_client(url) as client, ThreadPoolExecutor() as pool:
         study, other = Study.create(client, candidates=[]), Study.create(client)
-        path, before = f"/studies/{study.id}/comparisons", peak_megabytes(process)
+        path, before = f"/studies/{study.id}/comparisons", megabytes(process, "VmHWM")
         assert client.post(path, content=content + b"x,a,b,unsure\n").status_code == 422
         assert not study.get("/leaderboard")["candidates"] and not study.get("/annotators")["annotators"]
 
         start = cpu_seconds(process)
         importing = pool.submit(client.post, path, content=content, timeout=600)
         waits = answer_until(importing.done, other)
-        seconds, memory = cpu_seconds(process) - start, peak_megabytes(process) - before
+        seconds, memory = cpu_seconds(process) - start, megabytes(process, "VmHWM") - before
         assert ok(importing.result())["imported"] == rows
 
         start = cpu_seconds(process)

@@ -69,7 +69,7 @@ class StudyLine(_Line):
         [], max_length=limits.LASTING_EXCLUSIONS
     )
     """Those that last, each a client and two times."""
-    languages: list[Language] = Field([], max_length=limits.LANGUAGES, fail_fast=True)
+    languages: list[Language] = Field(default_factory=list, max_length=limits.LANGUAGES, fail_fast=True)
     """Those that it has translations into."""
     frozen: bytes | None = None
 
@@ -78,7 +78,7 @@ class ContextLine(_Line):
     type: Literal["context"]
     id: Id
     text: Message
-    tags: Tags = Field([])
+    tags: Tags = Field(default_factory=list)
     joined: int = Field(0, ge=0, lt=2**20)
     """Its turn, if a list gained it late. Candidates' turns are in the same order."""
     since: Serial = 0
@@ -152,7 +152,7 @@ class SlotBallot(_Line):
     id: Id
     issued_at: Time
     updated_at: Time
-    committee: list[Id] = Field([], max_length=limits.COMMITTEE, fail_fast=True)
+    committee: list[Id] = Field(default_factory=list, max_length=limits.COMMITTEE, fail_fast=True)
     draw: bytes = b""
     slots: list[SlotFields] = Field(min_length=1, max_length=2 * limits.QUESTIONS_PER_BALLOT + 1)
 
@@ -169,14 +169,14 @@ class AnnotatorLine(_Line):
     type: Literal["annotator"]
     number: Serial
     id: Id
-    fields: dict[Id, Id] = Field({}, max_length=limits.FIELDS, fail_fast=True)
+    fields: dict[Id, Id] = Field(default_factory=dict, max_length=limits.FIELDS, fail_fast=True)
     client: Id | None = None
     excluded: bool = False
     created_at: Time
     arrived_at: Time | None = None
     place_until: float = Field(0, ge=0)
     consent: ExportedConsent | None = None
-    ballots: list[SlotBallot] = Field([], fail_fast=True)
+    ballots: list[SlotBallot] = Field(default_factory=list, fail_fast=True)
     """Format 1."""
 
 
@@ -191,7 +191,7 @@ class ExportedQuestion(_Line):
     twins: tuple[Place, ...] = ()
     audit: SerialOrNone = -1
     against: bool = False
-    drawn: dict[str, Any] = Field({}, max_length=10)
+    drawn: dict[str, Any] = Field(default_factory=dict, max_length=10)
     """A direction and its profiles as they were shown, which the ballot's `draw` holds too."""
 
 
@@ -222,7 +222,9 @@ class BallotLine(_Line):
     """It was taken singly, so its answers' times are a person's."""
     draw: bytes = b""
     questions: list[ExportedQuestion] = Field(min_length=1, fail_fast=True)
-    checks: list[ExportedCheck] = Field([], max_length=limits.CHECKS_PER_BALLOT, fail_fast=True)
+    checks: list[ExportedCheck] = Field(
+        default_factory=list, max_length=limits.CHECKS_PER_BALLOT, fail_fast=True
+    )
     answers: list[ExportedAnswer] = Field(max_length=MOST_SHOWN + limits.REVISIONS, fail_fast=True)
     """In the order given. A later answer to a question supersedes an earlier one."""
 
@@ -272,14 +274,14 @@ class ComparisonLine(_Line):
     value: Number | None = None
     context: Annotated[Id, AfterValidator(normal_id)] | None = None
     """The study need not have it."""
-    tags: Tags = Field([])
+    tags: Tags = Field(default_factory=list)
     left_length: Number | None = None
     right_length: Number | None = None
     side: float | None = Field(None, ge=0, le=1)
     """1 if `left` was shown first, and 0 if that is not known. By default, as its import is `sided`."""
     lean: float | None = Field(None, ge=-1, le=1)
     """If it was judged in both orders: 1 if the first side won both times, and -1 if the second did."""
-    covariates: dict[Name, Number] = Field({}, max_length=MOST_CONTROLS, fail_fast=True)
+    covariates: dict[Name, Number] = Field(default_factory=dict, max_length=MOST_CONTROLS, fail_fast=True)
     """Left's numbers minus right's, by their names."""
 
 

@@ -130,6 +130,12 @@ def of_candidates(layout: Layout, named: Columns) -> set[int]:
     return {place for role in roles for place in layout.places.get(role, ())}
 
 
+def status_columns(roles: Roles, kind: Kind) -> dict[str, list[int]]:
+    """Those that may mark ties. They are not taken, since their other words may void rows."""
+    places = list(roles.matches("(.+_)?status")) if kind in (WINNERS, ONE_HOT, VERDICTS) else []
+    return {"status": places} if places else {}
+
+
 def is_header(keys: Sequence[str], named: Columns) -> bool:
     try:
         return find_layout(Roles(keys), named) is not None

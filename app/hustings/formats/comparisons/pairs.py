@@ -9,6 +9,7 @@ from hustings.formats.comparisons.counting import whole_counts
 from hustings.formats.comparisons.layout import has_sides
 from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet, Whole
 from hustings.formats.comparisons.verdicts import BLANK, SKIP, TIE_WORDS, USUAL, Verdicts, read_verdicts
+from hustings.formats.comparisons.warnings import missing_codes
 from hustings.formats.tables.cells import MISSING, TRUTH, TableError, quote
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import words
@@ -18,6 +19,7 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import ZERO
 
 _EXPORTED_TYPES = {*get_args(AskType), "pick", "direction", "imported", "identical"}
+_TIED_STATUS = TIE_WORDS - {"both", "same"} | {"drawn"}
 _NO_WIN = {"0", "0.0", "_1", "false", "l", "loss", "lost"}
 
 
@@ -155,6 +157,13 @@ def _flagged_ties(sheet: Sheet, where: Bools) -> Whole:
                 outcome[where & column.among(TIE_WORDS | {word for word in TRUTH if TRUTH[word]})] = flagged
             else:
                 outcome[column.truths(where, False, advice)] = flagged
+    for column in sheet.several("status") if "status" in sheet else ():
+        if (tied := where & (outcome == BLANK) & column.among(_TIED_STATUS)).any():
+            outcome[tied] = TIE
+            sheet.account.roles.taken.setdefault(column.place, "status")
+            sheet.account.notes.append(
+                f"{quote(column.name)} marks {counted(int(tied.sum()), 'row')} as tied."
+            )
     return outcome
 
 
@@ -196,6 +205,7 @@ def _differences_beside(sheet: Sheet, outcome: Ints, where: Bools) -> Floats | N
         sheet.release("value")
         sheet.account.notes.append(f"The column {quote(column.name)} holds no differences. {error}")
         return None
+    sheet.account.warnings += missing_codes(column, value, is_difference=True)
     implied = given & (outcome == BLANK)
     outcome[implied] = _signs(value[implied])
     return value
@@ -219,7 +229,11 @@ def check_scale(sheet: Sheet, games: Games, scale: Sequence[str]) -> None:
 
 def _numbers(sheet: Sheet, column: Column, where: Bools) -> Floats:
     sheet.blank(column, where & column.among(MISSING), "number")
-    return column.numbers(where & sheet.keep)
+    numbers = column.numbers(where & sheet.keep)
+    sheet.account.warnings += missing_codes(
+        column, numbers, column.place in sheet.layout.places.get("value", ())
+    )
+    return numbers
 
 
 def _signs(values: Floats) -> Ints:

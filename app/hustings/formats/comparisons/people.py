@@ -1,25 +1,30 @@
 """Who answered. Intervals rest on the number of people, so a wrong column makes them far too narrow."""
 
+import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
 
 from hustings.formats.lookalikes import caseless, lookalikes
+from hustings.formats.options.cells import is_json_object
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import PLAIN_ID, Column, Names
 from hustings.formats.tables.merged import looks_merged, merged_doubt
-from hustings.formats.tables.roles import Roles
+from hustings.formats.tables.roles import Roles, fits, words
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Ints
+from hustings.stats.leaderboard.details import CONTEXT, Details, Labels
+from hustings.stats.leaderboard.tally import ANONYMOUS, Records
 
 PERSON = (
     "(annotator|worker|judge|rater|user|participant|respondent|observer|voter|reviewer|assessor|evaluator"
     "|labell?er|grader|contributor|coder|person|listener|turker|performer|panell?ist|taster|juror)"
 )
 _ID = "(id|ids|name|code|hash|key|number|no|nr|num|uuid|uid|email|idx|index|identifier|token)"
+_NAME = "(full_|your_|nick)?name"
 _WHOSE = "(hashed|anon|anonymous|anonymi[sz]ed|mturk|amt|prolific|crowd|human|unique|external)"
 _PERHAPS = (
     "(subject|subj|sub|author|expert|student|member|customer|account|visitor|viewer|tester|teacher|examiner"
@@ -32,21 +37,43 @@ TIERS = {
     f"|(subject|subj)_{_ID}|judge_(model|llm)",
     "perhaps": f".*{PERSON}(_{_ID})?|({_WHOSE}_)?{_PERHAPS}(_{_ID})?|.*ed_by|{_ID}_{PERSON}"
     rf"|{PERSON}_(.+_)?({_ID}|\d+|label|initials|model|llm)|{_OF_A_SITTING}_id|sys_resp_num|(uu|[pus])?id"
-    "|who|by|pp[nt]?|vpn?|(full_|your_|nick)?name|initials|login|e_mail(_address)?|fingerprint",
+    f"|who|by|pp[nt]?|vpn?|{_NAME}|initials|login|e_mail(_address)?|fingerprint",
     "session": f"session(_{_ID})?",
     "address": "((hashed|client|remote|user)_)?ip(_addr(ess)?)?(_hash)?",
 }
 """The columns that may say who answered, most trusted first."""
 
 
-def possible_columns(roles: Roles, named: Columns) -> dict[str, list[int]]:
-    """The places to read, by tier."""
+def may_name(keys: Sequence[str]) -> bool:
+    """Whether a field of an object may say who answered. The first of its `keys` is its column's name."""
+    parent, own = map(words, keys[-2:])
+    if fits(TIERS["person"], parent):  # the object describes a person
+        return fits(f"{_ID}|{TIERS['person']}|{TIERS['perhaps']}", own)
+    # Any object may have an id or a name, so these tell only under a name that may be a person's.
+    name = f"{parent}_{own}" if fits(f"{_ID}|{_NAME}", own) else own
+    return any(fits(pattern, name) for pattern in TIERS.values())
+
+
+def possible_columns(roles: Roles, named: Columns, parents: Mapping[int, int]) -> dict[str, list[int]]:
+    """The places to read, by tier. Fields, which have `parents`, stand in for the objects that hold them."""
     if named.independent:
         return {}
     if named.annotator:
         return {"named": [roles.take_named(named.annotator, "annotator")]}
-    tiers = ["person"] if named.automatic else TIERS  # a judge's intervals do not rest on who it is
-    return {tier: list(roles.matches(TIERS[tier])) for tier in tiers}
+    found: dict[str, list[int]] = {tier: [] for tier in TIERS}
+    fields = {at: keys for at in parents if may_name(keys := roles.names[at].split("."))}
+    for place in roles.matches(".+"):
+        if place in fields and parents[place] not in roles.ignored:
+            names = words(fields[place][-1]), words("_".join(fields[place][-2:]))
+            tiers = [tier for tier in TIERS if any(fits(TIERS[tier], name) for name in names)] or ["perhaps"]
+        elif place in parents or any(parents[at] == place for at in fields):
+            continue
+        else:
+            tiers = [tier for tier in TIERS if fits(TIERS[tier], roles.words[place])]
+        for tier in tiers:
+            found[tier].append(place)
+    # A judge's intervals do not rest on who it is.
+    return {"person": found["person"]} if named.automatic else found
 
 
 def read_people(
@@ -67,8 +94,47 @@ def read_people(
         names = Names()
         people = column.ids(lambda text: names.number(text) if text else -1, keep)
         ids = list(names.numbers)
+    if any(map(is_json_object, ids[:100])):
+        account.warnings.append(
+            f"The column {quote(column.name)} holds objects, and any two that differ count as two people."
+            " If one of their fields says who answered, give `--annotator COLUMN.FIELD`."
+        )
     account.warnings += lookalikes("annotators", ids, shape=caseless)
     return ids, people
+
+
+def name_the_unnamed(
+    records: Records, person: Ints, candidates: list[str], first: int, account: Account
+) -> list[str]:
+    """Make annotators, numbered from `first`, of the unnamed people who gave several of the records.
+
+    Their ids come from the file's content, so that another file's people are others, and a repeat is noticed.
+    """
+    if not (unnamed := records["annotator"] == ANONYMOUS).any():
+        return []
+    numbers, own = np.unique(person[unnamed], return_inverse=True)
+    records["annotator"][unnamed] = first + own
+    stamp = hashlib.sha256(repr(candidates).encode() + records.tobytes()).hexdigest()[:8]
+    account.notes.append(f"Answers that name no annotator count as from {len(numbers):,} different people.")
+    return [f"unnamed-{stamp}-{number + 1}" for number in range(len(numbers))]
+
+
+def as_one_judge(records: Records, details: Details, ids: list[str], named: int, account: Account) -> Details:
+    """Take the annotators out of the records. The first few `ids` are `named` by the file.
+
+    The others each stand for a row of several comparisons. Those err together, and so get a context.
+    """
+    if named > 1:
+        account.warnings.append(
+            f"The votes of {quote_all(ids[:named], 3)} count as one automatic judge's. To keep judges apart,"
+            " take each with `--where COLUMN=VALUE`."
+        )
+    account.notes.append("As asked, the answers count as the votes of an automatic judge.")
+    if len(ids) > named and CONTEXT not in details.labels:
+        rows = np.maximum(records["annotator"] - named, -1)
+        details = details.labelled(CONTEXT, Labels(ids[named:], rows))
+    records["annotator"] = ANONYMOUS
+    return details
 
 
 def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account) -> Column | None:

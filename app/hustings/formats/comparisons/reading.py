@@ -1,7 +1,7 @@
 """Files of past comparisons and ratings."""
 
-import hashlib
 import math
+import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Self
@@ -21,13 +21,14 @@ from hustings.formats.tables.column import Column, Names
 from hustings.formats.tables.filters import ANSWER_FLAGS, Filters
 from hustings.formats.tables.limits import CELLS, ROWS
 from hustings.formats.tables.merged import filled_down, looks_merged, merged_doubt
+from hustings.formats.tables.nested import with_fields
 from hustings.formats.tables.roles import Roles
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
 from hustings.schemas.files import FileReading
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Ints
-from hustings.stats.leaderboard.details import CONTEXT, LEAN, SIDE, TAGS, Answers, Details, Labels
+from hustings.stats.leaderboard.details import LEAN, SIDE, TAGS, Answers, Details
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO, Records
 
 _READERS: list[tuple[layout.Kind, Callable[[Sheet], Games]]] = [
@@ -133,8 +134,20 @@ def read_comparisons(
 ) -> Comparisons:
     """Read a file in any known layout, or raise `TableError` with the row, column and value at fault."""
     table = read_table(file, lambda keys: layout.is_header(keys, named), named.sheet)
+    mentioned, seeks_people = _mentioned(named, split), not (named.annotator or named.independent)
+    table = with_fields(
+        table, lambda keys: ".".join(keys) in mentioned or (seeks_people and people.may_name(keys))
+    )
     with offering_columns(table):
         return interpret(filled_down(table, named.fill_down), named, study, split)
+
+
+def _mentioned(named: Columns, split: str | None) -> set[str]:
+    """Whatever in the options may be the name of a column."""
+    given = [split, *(re.split("!?=|:", condition)[0] for condition in named.where)]
+    for _, value in named:
+        given += value if isinstance(value, list) else [value]
+    return {each for each in given if isinstance(each, str)}
 
 
 def interpret(
@@ -148,7 +161,8 @@ def interpret(
     if named.coding and found.kind not in (layout.VERDICTS, layout.DIFFERENCES):
         raise TableError(f"A coding is for a column of verdicts, and this file holds {found.kind.name}.")
     found.places.update(counting.take_columns(roles, named, found.kind))
-    annotators = people.possible_columns(roles, named)
+    found.places.update(layout.status_columns(roles, found.kind))
+    annotators = people.possible_columns(roles, named, table.parents)
     exported = ExportColumns(roles, named.automatic)
     filters = Filters(roles, named.where, ANSWER_FLAGS)
     by = [roles.place_of(split, "split by")] if split else []
@@ -197,9 +211,9 @@ def interpret(
     candidates = _renumber(records, names)
     named_judges = len(ids)
     if person is not None:
-        ids += _name_people(records, person, candidates, len(ids), account)
+        ids += people.name_the_unnamed(records, person, candidates, len(ids), account)
     if named.automatic:
-        details, ids = _as_one_judge(records, details, ids, named_judges, account), []
+        details, ids = people.as_one_judge(records, details, ids, named_judges, account), []
     elif named.independent:
         account.notes.append("As asked, every answer counts as from a different person.")
     account.warnings += warnings.lone_annotator(ids, len(records))
@@ -232,42 +246,6 @@ def _records(games: Games, annotator: Ints) -> Records:
     records["choice"] = np.where(games.outcome == BOTH_BAD, TIE, games.outcome)
     records["value"] = np.nan if games.value is None else games.value
     return records
-
-
-def _name_people(
-    records: Records, person: Ints, candidates: list[str], first: int, account: Account
-) -> list[str]:
-    """Make annotators, numbered from `first`, of the unnamed people who gave several of the records.
-
-    Their ids come from the file's content, so that another file's people are others, and a repeat is noticed.
-    """
-    if not (unnamed := records["annotator"] == ANONYMOUS).any():
-        return []
-    numbers, own = np.unique(person[unnamed], return_inverse=True)
-    records["annotator"][unnamed] = first + own
-    stamp = hashlib.sha256(repr(candidates).encode() + records.tobytes()).hexdigest()[:8]
-    account.notes.append(f"Answers that name no annotator count as from {len(numbers):,} different people.")
-    return [f"unnamed-{stamp}-{number + 1}" for number in range(len(numbers))]
-
-
-def _as_one_judge(
-    records: Records, details: Details, ids: list[str], named: int, account: Account
-) -> Details:
-    """Take the annotators out of the records. The first few `ids` are `named` by the file.
-
-    The others each stand for a row of several comparisons. Those err together, and so get a context.
-    """
-    if named > 1:
-        account.warnings.append(
-            f"The votes of {quote_all(ids[:named], 3)} count as one automatic judge's. To keep judges apart,"
-            " take each with `--where COLUMN=VALUE`."
-        )
-    account.notes.append("As asked, the answers count as the votes of an automatic judge.")
-    if len(ids) > named and CONTEXT not in details.labels:
-        rows = np.maximum(records["annotator"] - named, -1)
-        details = details.labelled(CONTEXT, Labels(ids[named:], rows))
-    records["annotator"] = ANONYMOUS
-    return details
 
 
 def _groups(column: Column, games: Games, account: Account) -> tuple[list[str], Ints]:

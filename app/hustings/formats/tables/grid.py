@@ -6,6 +6,7 @@ import polars as pl
 
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError, column_key, unguard_cell
+from hustings.formats.tables.nested import fields_in
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 from hustings.presentation.words import counted
@@ -13,6 +14,12 @@ from hustings.schemas.files import FileFormat
 from hustings.stats.arrays import Bools
 
 TITLE_ROWS = 8
+_QUALTRICS_HEADINGS = {
+    ("StartDate", "Start Date"),
+    ("RecordedDate", "Recorded Date"),
+    ("ResponseId", "Response ID"),
+    ("V1", "ResponseID"),
+}
 
 
 def reach(cells: Sequence[str]) -> int:
@@ -47,6 +54,16 @@ def likely_header(sample: list[Row]) -> Row:
     return next(row for row in sample if reach(row[1]) >= usual)
 
 
+def _end_of_header(sample: list[Row], header: Row) -> int:
+    """Under its names, Qualtrics puts a row with the questions' wording, and in CSV a row of its own ids."""
+    last_row, names = header
+    for row, cells in [each for each in sample if each[0] > last_row][:2]:
+        has_ids = any(cell.startswith('{"ImportId":') for cell in cells)
+        if has_ids or not _QUALTRICS_HEADINGS.isdisjoint(zip(names, cells, strict=False)):
+            last_row = row
+    return last_row
+
+
 def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[], Iterator[Batch]]) -> Table:
     """`grid` reads every row, as wide as the `header`. The `sample` is its first rows that are not blank."""
     first_row, cells = header
@@ -54,13 +71,15 @@ def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[]
         raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
     above = sum(row < first_row for row, _ in sample)
     notes = [f"Passed over {counted(above, 'row')} above the header, which is row {first_row}."] * (above > 0)
+    if (last_row := _end_of_header(sample, header)) > first_row:
+        notes.append(f"Passed over Qualtrics' further headings, down to row {last_row}.")
     # Files that were joined end to end repeat their header. One of numbers alone may as well be a row.
     repeatable = any(map(str.isalpha, "".join(cells)))
 
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         for numbers, frame in grid():
             first_cells = frame.to_series().str.strip_chars()
-            keep = (numbers > first_row) & ~_rows_like([""] * len(cells), frame, first_cells)
+            keep = (numbers > last_row) & ~_rows_like([""] * len(cells), frame, first_cells)
             if repeatable and (again := keep & _rows_like(cells, frame, first_cells)).any():
                 keep &= ~again
                 if (note := "Passed over the rows that repeat the header.") not in notes:
@@ -73,8 +92,17 @@ def table_in(form: FileFormat, sample: list[Row], header: Row, grid: Callable[[]
     }
     names = tuple(unguard_cell(name.strip()) for name in cells)
     spare = frozenset(range(len(cells))) - used
-    first = [own for row, own in sample if row > first_row]
-    return Table(form, names, batches, first_row=first_row, spare=spare, notes=notes, sample=first)
+    first = [own for row, own in sample if row > last_row]
+    return Table(
+        form,
+        names,
+        batches,
+        first_row=first_row,
+        spare=spare,
+        notes=notes,
+        sample=first,
+        fields=fields_in(own[: len(cells)] for own in first),
+    )
 
 
 def _rows_like(wanted: Sequence[str], frame: pl.DataFrame, first_cells: pl.Series) -> Bools:

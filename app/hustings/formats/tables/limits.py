@@ -1,4 +1,4 @@
-"""How large a table may be. `docs/files.md` lists these."""
+"""How large a table may be. `docs/reference/files.md` lists these."""
 
 ROWS = 5_000_000
 """In an import, a workbook or a Parquet file. Also the answers that counts, weights and orders may make."""

@@ -16,6 +16,7 @@ import polars as pl
 
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
+from hustings.formats.tables.nested import fields_in
 from hustings.formats.tables.table import Batch, Table
 from hustings.formats.tables.text import BLOCK, as_text, block, count_lines
 
@@ -58,7 +59,9 @@ def read_json(file: IO[bytes]) -> Table:
                 yield from _line_by_line(first, content, schema)
 
     sample = [[str(item.get(key, ""))[:100] for key in keys] for item in start]
-    return Table("json", names, batches, sample=sample)
+    return Table(
+        "json", names, batches, sample=sample, fields=fields_in(map(item.get, keys) for item in start)
+    )
 
 
 def _is_flat(content: str, keys: Collection[str]) -> bool:

@@ -23,6 +23,7 @@ import polars as pl
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError, quote, quote_all
 from hustings.formats.tables.grid import known_header, likely_header, reach, table_in
+from hustings.formats.tables.nested import fields_in
 from hustings.formats.tables.opening import HeaderTest
 from hustings.formats.tables.table import Batch, Row, Table
 
@@ -65,7 +66,7 @@ def read_parquet(file: IO[bytes], most_bytes: int) -> Table:
             yield np.arange(done + 1, done + 1 + len(frame)), frame
             done += len(frame)
 
-    return Table("parquet", tuple(names["name"]), batches)
+    return Table("parquet", tuple(names["name"]), batches, fields=fields_in([names["outline"]]))
 
 
 def _unpack(file: IO[bytes], **request: Any) -> Iterator[tuple[str, pl.DataFrame]]:

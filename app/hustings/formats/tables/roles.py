@@ -21,6 +21,11 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("_", "_?"))
 
 
+def fits(pattern: str, name: str) -> bool:
+    """Whether the `words` of a name fit a pattern, as in `Roles`."""
+    return bool(_compiled(pattern).fullmatch(name))
+
+
 class Roles:
     """A pattern is a regular expression for all of a name's `words`, in which any `_` may be missing."""
 
@@ -62,11 +67,11 @@ class Roles:
 
     def matches(self, pattern: str) -> dict[int, re.Match[str]]:
         """Among the columns that have no role yet."""
-        fits = _compiled(pattern).fullmatch
+        fullmatch = _compiled(pattern).fullmatch
         return {
             place: match
             for place, name in enumerate(self.words)
-            if (match := fits(name)) and place not in self.taken and place not in self.ignored
+            if (match := fullmatch(name)) and place not in self.taken and place not in self.ignored
         }
 
     def likeliest(self, patterns: Iterable[str]) -> list[int]:

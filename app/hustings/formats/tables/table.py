@@ -3,9 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,13 @@ Batch = tuple[Ints, "pl.DataFrame"]
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ '])\d{3})+(?:[.,]\d+)?|[+-]?\d{1,3}(?:([.,])\d{3})+(?!\2)[.,]\d+")
+
+
+class Field(NamedTuple):
+    """Where a value is within the objects that the column at `place` holds."""
+
+    place: int
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,10 @@ class Table:
     """What the reader should know of how the file was opened."""
     sample: Sequence[Sequence[str]] = ()
     """The first rows of CSV, workbooks and JSON, from which to judge a column without reading it."""
+    fields: Sequence[Field] = ()
+    """Those that its first rows have. See `nested.py`."""
+    parents: Mapping[int, int] = field(default_factory=dict)
+    """For each column that was made from a field, the column that holds the objects."""
 
     @property
     def is_spreadsheet(self) -> bool:

@@ -46,12 +46,13 @@ def sheets(request: dict[str, Any]) -> Iterator[Part]:
 
 
 def columns(request: dict[str, Any]) -> Iterator[Part]:
-    """The columns at some `places` of a Parquet file, as text. Without places, only the names of all."""
+    """The columns at some `places` of a Parquet file, as text. Without places, names and outlines."""
     scan = pl.scan_parquet(sys.stdin.buffer)
     schema, rows = list(scan.collect_schema().items()), scan.select(pl.len()).collect().item()
     _check(request, rows, 0)
     if not request["places"]:
-        yield "", pl.DataFrame({"name": [name for name, _ in schema]}, {"name": pl.String})
+        outlines = [(name, json.dumps(_outline(kind))) for name, kind in schema]
+        yield "", pl.DataFrame(outlines, {"name": pl.String, "outline": pl.String}, orient="row")
         return
     scan = scan.select(_as_text(place, schema[place][1]).alias(str(place)) for place in request["places"])
     _check(request, rows, size := _size(scan))
@@ -59,6 +60,11 @@ def columns(request: dict[str, Any]) -> Iterator[Part]:
         chunk_size=max(1, BATCH_BYTES * rows // (size + 16 * rows * len(request["places"]) + 1))
     ):
         yield "", frame
+
+
+def _outline(kind: object) -> dict[str, Any] | None:
+    """An object with the keys of a struct, and no values."""
+    return {each.name: _outline(each.dtype) for each in kind.fields} if isinstance(kind, pl.Struct) else None
 
 
 def _as_text(place: int, kind: pl.DataType) -> pl.Expr:
