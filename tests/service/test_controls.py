@@ -194,3 +194,16 @@ def test_in_an_order_position_is_being_listed_earlier(sqlite_study):
     position, length = result["controls"]
     assert result["answers"] == board(study)["answers"] == study.get()["answers"]
     assert position["lower"] > 0 and length["lower"] < 0 < length["upper"]
+
+
+def test_nobody_is_told_to_stop_while_length_explains_the_lead(sqlite_study):
+    advice = {}
+    for liking in 0, 1.5:
+        play(study := sqlite_study(**settings() | {"margin": 0.3}), 300, liking=liking)
+        ranking = study.get("/ranking")
+        assert ranking["winner"]["decided"] and bool(ranking["explained_lead"]) == bool(liking)
+        advice[liking] = ranking["headline"]["advice"]
+    assert advice == {
+        0: "You can stop asking.",
+        1.5: "Before you stop asking, see the leaderboard net of length.",
+    }

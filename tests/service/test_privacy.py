@@ -1,8 +1,11 @@
 """What a viewer can learn of a few people, and what a stranger can learn or do with someone's id."""
 
+import re
+
 import pytest
 
 from tests.support.driving import by_scores, ok, options, refused
+from tests.support.people import people
 
 VOTER = by_scores({f"c{number}": number for number in range(6)})
 LEFT, RIGHT = {"choice": "left"}, {"choice": "right"}
@@ -166,3 +169,18 @@ def test_a_features_ballot_does_not_say_who_wrote_a_response(sqlite_study, ask):
         ok(study.request("POST", "/audits", {"members": ["model-0", "model-1"]}))
     assert "model-" not in study.take("ann", study.annotator_key).text
     assert "model-" in study.request("POST", "/ballots/batch", {"annotators": ["ann"]}).text
+
+
+def test_the_admins_report_holds_only_what_a_viewer_may_have(sqlite_study):
+    ages, targets = {"age": ["young", "old"]}, {"age": {"young": 0.5, "old": 0.5}}
+    study = sqlite_study(
+        candidates=options(2), annotator_fields=ages, targets=targets, questions_per_ballot=1
+    )
+    for age, count, liked in ("young", 100, 1), ("old", 3, -1):
+        study.play(people([[liked, 0]] * count, age), {"age": age})
+    assert study.get("/ranking")["weighted"]
+
+    admins, viewers = (study.request("GET", "/report", key=key).text for key in (None, study.viewer_key))
+    assert "only the admin" in admins
+    assert re.sub(r"\d\d:\d\d", "", admins) == re.sub(r"\d\d:\d\d", "", viewers)  # but for the time
+    refused(study.request("GET", "/report", where="age:old"), 403, "group_too_small")

@@ -145,7 +145,10 @@ def test_a_chart_puts_each_dot_and_range_where_its_numbers_are(study):
 def test_a_file_is_under_the_privacy_rule(study, path):
     for format in [None] if path == "report" else ["csv", "xlsx", "svg"]:
         query = {"where": "district:south"} | ({"format": format} if format else {})
-        download(study, path, ADMIN_KEY, **query)
+        if path == "report":  # it is made to be passed on
+            refused(study.request("GET", "/report", **query), 403, "group_too_small")
+        else:
+            download(study, path, ADMIN_KEY, **query)
         refused(study.request("GET", f"/{path}", key=study.viewer_key, **query), 403, "group_too_small")
 
 

@@ -1,7 +1,7 @@
 """Whether to go on asking, and if so, how many more people it may take."""
 
 from hustings.presentation.about import About
-from hustings.presentation.words import people, roughly
+from hustings.presentation.words import joined, people, roughly
 from hustings.schemas.ranking import Decision, Ranking
 
 _FEWEST = 30  # no forecast is made from fewer people
@@ -13,6 +13,8 @@ def advice(ranking: Ranking, about: About) -> str | None:
     if about.status != "open" or ranking.refuted or (top is None and ranking.budget is not None):
         return None
     if top and top.decided:
+        if explained := ranking.explained_lead:  # that result may need more answers than this one did
+            return f"Before you stop asking, see the leaderboard net of {joined(explained.controls)}."
         if is_panel and not about.is_full:  # the service cannot know who is still to come
             return "You can stop asking if everyone on the panel has taken part."
         return "This view needs no more answers." if about.selection else "You can stop asking."

@@ -1,7 +1,8 @@
-"""A study's report: the results that suit it, each as its own route would give it, in one HTML file."""
+"""A study's report: the results that suit it, each as a viewer would get it, in one HTML file."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 from hustings.auth.access import Visit
@@ -30,17 +31,11 @@ from hustings.schemas.agreement import Agreement
 from hustings.schemas.groups import GroupsQuery
 from hustings.schemas.overview import QUERIES, ReportQuery, ResultName
 from hustings.schemas.problem import Problem
-from hustings.schemas.quality import Quality, QualityQuery
 from hustings.schemas.results import Result, ResultQuery
 
 _REFUSED = 403, 409, 422  # a further result that is refused so is left out, with the reason
 _JUDGES = 3  # the most whose own leaderboards a report adds
 _PROFILES = 20  # the best so many of all that are possible
-
-
-def _public_quality(view: View, query: QualityQuery) -> Quality:
-    """A report gets passed around, so even the admin's names nobody."""
-    return quality(view, query, for_admin=False)
 
 
 _RESULTS: dict[ResultName, tuple[Compute[Any], Effort]] = {
@@ -53,7 +48,7 @@ _RESULTS: dict[ResultName, tuple[Compute[Any], Effort]] = {
     "spread": (spread, "tally"),
     "segments": (segments, "fit"),
     "moments": (moments, "tally"),
-    "quality": (_public_quality, "tally"),
+    "quality": (partial(quality, for_admin=False), "tally"),
 }
 
 
@@ -112,8 +107,9 @@ def _defaults(view: View, query: ReportQuery) -> Json:
 async def _section(visit: Visit, name: ResultName, given: Json) -> _Section:
     kind = QUERIES[name]
     query = kind(**{field: value for field, value in given.items() if field in kind.model_fields})
-    if isinstance(query, GroupsQuery):  # a report gets passed around, so it shows no more than a viewer sees
-        made = await groups(replace(visit, role=Role.VIEWER), query)
+    visit = replace(visit, role=Role.VIEWER)  # a report gets passed on, so even the admin's is a viewer's
+    if isinstance(query, GroupsQuery):
+        made = await groups(visit, query)
     else:
         compute, effort = _RESULTS[name]
         # Ballots are taken without the log moving, so quality is never cached.

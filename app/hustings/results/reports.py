@@ -60,8 +60,8 @@ async def report(visit: Visit, compute: Compute[Query], query: Query, effort: Ef
 
 async def _shared(visit: Visit, compute: Compute[Query], query: Query, effort: Effort) -> Report:
     service, study = visit.service, visit.study
-    # A subgroup's result, or a weighted one, may be made for the admin when viewers could not have it.
-    is_viewers = visit.role != Role.ADMIN and bool(query.where or study.settings.targets)
+    # The result of a subgroup or a tag, or a weighted one, may be made for the admin and not for viewers.
+    is_viewers = visit.role != Role.ADMIN and bool(query.where or query.tag or study.settings.targets)
     asked = compute, query.model_dump_json(exclude={"fresh", "format", "separator"}), is_viewers
     key = study.key, study.version, asked
 
@@ -163,11 +163,13 @@ async def _make(
 
 
 def _is_guarded(visit: Visit, query: ResultQuery) -> bool:
-    return bool(query.where) and visit.role != Role.ADMIN
+    """Whether the privacy rule applies. A viewer's `source` is an automatic judge, which is nobody."""
+    by_tag = query.tag is not None and not getattr(query, "source", None)
+    return (bool(query.where) or by_tag) and visit.role != Role.ADMIN
 
 
 async def _check_privacy(visit: Visit, query: ResultQuery) -> None:
-    """Before any work is done for a viewer's subgroup, and before an earlier report on it is given out."""
+    """Before any work is done for a viewer's subgroup or tag, and before a kept result is given out."""
     if _is_guarded(visit, query):
         service, study = visit.service, visit.study
         view = await View.of(service, study, query.where, query.tag)
@@ -177,6 +179,6 @@ async def _check_privacy(visit: Visit, query: ResultQuery) -> None:
 
 
 def _released(visit: Visit, query: ResultQuery, found: Report) -> Report:
-    if _is_guarded(visit, query) and found.annotators < limits.SMALLEST_GROUP:
+    if query.where and visit.role != Role.ADMIN and found.annotators < limits.SMALLEST_GROUP:
         raise privacy.too_small()
     return found

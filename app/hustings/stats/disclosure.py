@@ -55,7 +55,7 @@ class Crowd:
             {cell: min(count, smallest) for cell, count in cells.items()} for cells in populations if cells
         ]
         return cls(
-            capped, [(), *islice(_groups(populations, smallest, fields), MOST_GROUPS)], smallest, weights
+            capped, [(), *islice(large_groups(populations, smallest, fields), MOST_GROUPS)], smallest, weights
         )
 
 
@@ -68,13 +68,13 @@ def safe_groups(crowd: Crowd) -> set[Group] | None:
     safe, each = set(), grams.shape[-1] // len(groups)
     for place, group in enumerate(groups):
         start, stop = place * each, (place + 1) * each
-        if not group or _eliminate(grams[:, :, start:stop, start:stop].copy(), each):
+        if not group or eliminate(grams[:, :, start:stop, start:stop].copy(), each):
             safe.add(group)
-            _eliminate(grams[:, :, start:, start:], each)
+            eliminate(grams[:, :, start:, start:], each)
     return safe
 
 
-def _eliminate(grams: Floats, results: int) -> bool:
+def eliminate(grams: Floats, results: int) -> bool:
     """Gaussian elimination, which leaves what the later results add to so many first ones.
 
     Returns whether each of those is new in every hand, if it is new at all.
@@ -103,7 +103,9 @@ def singles_out(people: Floats, weights: Floats, smallest: int) -> bool:
     return bool(1 / people.sum() + squares.max() / (people @ squares) > 1 / smallest + _ZERO)
 
 
-def _groups(populations: Sequence[Mapping[Cell, int]], smallest: int, most_fields: int) -> Iterator[Group]:
+def large_groups(
+    populations: Sequence[Mapping[Cell, int]], smallest: int, most_fields: int
+) -> Iterator[Group]:
     """Those that are large enough in some population."""
     width = max((len(cell) for cells in populations for cell in cells), default=0)
     for places in (each for count in range(1, most_fields + 1) for each in combinations(range(width), count)):
@@ -119,6 +121,11 @@ def _groups(populations: Sequence[Mapping[Cell, int]], smallest: int, most_field
         )
 
 
+def weight_differences(weights: Floats) -> Floats:
+    """Scaled from 0 to 1. Only how weights differ adds anything to plain results, however little they do."""
+    return np.asarray((weights - weights.min()) / (np.ptp(weights) if np.ptp(weights) > _ZERO**2 else np.inf))
+
+
 def _grams(counts: Mapping[Cell, int], crowd: Crowd) -> Floats:
     """[1 + hands, R, R] how far each two results share their cells, among everyone and in each hand."""
     groups, hands = crowd.groups, crowd.smallest
@@ -128,9 +135,7 @@ def _grams(counts: Mapping[Cell, int], crowd: Crowd) -> Floats:
         for place, category in group:
             inside[:, column] *= table[:, place] == category
     if crowd.weights:
-        # Only how the weights differ adds anything to the plain results, however little they do.
-        weights = np.array([crowd.weights[cell] for cell in cells])
-        weights = (weights - weights.min()) / (np.ptp(weights) if np.ptp(weights) > _ZERO**2 else np.inf)
+        weights = weight_differences(np.array([crowd.weights[cell] for cell in cells]))
         inside = np.stack([inside, inside * weights[:, None]], axis=2).reshape(len(cells), -1)
     dealt = inside[:_MOST_DEALT]
     held = _deal(cells[:_MOST_DEALT], counts, hands)
