@@ -93,13 +93,25 @@ class Hustings:
     def __init__(self, app):
         self.app = str(app)
 
+    def run(self, *arguments, **environment):
+        return run([sys.executable, "-Pm", "hustings", *arguments], PYTHONPATH=self.app, **environment)
+
     def rank(self, path, *options):
-        return run([sys.executable, "-Pm", "hustings", "rank", *options, path], PYTHONPATH=self.app)
+        return self.run("rank", *options, path)
 
     def scores(self, path, _printed):
         board = json.loads(self.rank(path, "--json").printed)
         assert board["annotators"] * ROWS_PER_ANNOTATOR <= board["answers"], "annotators are not clustered"
         return {each["id"]: each["estimate"] for each in board["candidates"]}
+
+
+def both_versions(folder, released):
+    """This one and the commit's. From here on, programs keep their compiled bytecode in the folder."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
+    archive = subprocess.check_output(["git", "archive", released, "app"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return {"Hustings": Hustings(ROOT / "app"), "released": Hustings(folder / "app")}
 
 
 class ArenaRank:
@@ -141,11 +153,7 @@ def main():
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
-        archive = subprocess.check_output(["git", "archive", asked.released, "app"], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        tools = {"Hustings": Hustings(ROOT / "app"), "released": Hustings(folder / "app")}
+        tools = both_versions(folder, asked.released)
         if asked.peer:
             tools["pandas and arena-rank"] = ArenaRank(asked.peer)
         simulated_votes(*FILES["small.csv"]).write_csv(first := folder / "first.csv")

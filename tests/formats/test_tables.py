@@ -67,6 +67,7 @@ def test_json_has_a_column_for_a_key_that_only_a_late_row_has():
         ('id,text\na,"b\nc,d\n', "Row 2 is not valid CSV"),
         ("id,text\na,café\n".encode("cp1252"), "not UTF-8"),
         ('{"id": 1}\n{"id": \n', "Row 2 is not a JSON object"),
+        ('```json\n{"id": 1, "text": "a"}\n```', "Row 1 is not a JSON object"),
         ('{"id": 1}\n[1]\n', "Row 2 is not a JSON object"),
         ('{"id": 1} {"id": 2}\n', "Row 1 goes on"),
         ('[{"id": 1}, {"id": 2}', "Row 2 is followed by neither"),

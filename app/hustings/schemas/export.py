@@ -1,4 +1,4 @@
-"""The lines of an exported study, in the order that they come. `docs/export.md` describes the format.
+"""The lines of an exported study, in the order that they come. See `docs/reference/exports.md`.
 
 They also read format 1, whose own fields are marked.
 """

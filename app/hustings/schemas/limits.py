@@ -1,4 +1,4 @@
-"""The service's stated limits, set above real use. `docs/operations.md` lists them."""
+"""The service's stated limits, set above real use. `docs/reference/operations.md` lists them."""
 
 ID_LENGTH = 200
 NAME_LENGTH = 500

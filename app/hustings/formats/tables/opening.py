@@ -14,7 +14,8 @@ HeaderTest = Callable[[Sequence[str]], int]
 
 _WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSED = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY"
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+_JSON = re.compile(r'(?:(?:```|//|#).*+\n)?\s*(?:\{\s*["}]|\[\s*[{\]])')
+"""Also under a comment or a Markdown fence, which is then refused as JSON rather than as CSV."""
 _PREFLIB = re.compile(r"\s*(?:#.*+\s++)*?#\s*(?:DATA\sTYPE|NUMBER\sALTERNATIVES|ALTERNATIVE\sNAME\s\d+):")
 
 
