@@ -27,6 +27,7 @@ class AuditTally(Tally):
         self._audits, self._members = audits, np.array(members)
         # Readings are kept as parts of the largest possible one.
         self._largest, self._padding = design.audit_scale(self._members)
+        self._bias = design.audit_bias(self._members)
         self.asked = self.measured = 0
         self._weights = np.zeros(2)  # of those asked, and its squares
         self._means = DirectMeans(1)
@@ -84,6 +85,8 @@ class AuditTally(Tally):
             lower, upper = np.maximum(found.lower, 2 * least - 1), np.minimum(found.upper, 2 * most - 1)
             found = replace(found, lower=lower, upper=upper)
         unmet = round(self._unmet / self._means.total_weight(_ONLY)[0], 9)
-        found = found.times(np.array(self._largest)).leaving_out(unmet, -reach, reach)
+        found = found.times(np.array(self._largest))
+        found = replace(found, lower=found.lower - self._bias, upper=found.upper + self._bias)
+        found = found.leaving_out(unmet, -reach, reach)
         found = found.leaving_out(skipped, -reach, reach).within(-reach, reach)
         return self.shortfall.widen(found, -reach, reach) if self.shortfall else found

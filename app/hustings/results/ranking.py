@@ -114,8 +114,9 @@ def _decision(sure: Measurement, contest: Contest, annotators: int, margin: floa
     needed = Forecast(0, 0, 0) if decided else Forecast()
     if not (decided or sure.refuted or sure.scope.picked_from):
         values, last, rivals = sure.values, contest.weakest, contest.rivals
-        missed = sure.tallies[1].shortfall  # what weights miss stays, however many more answer alike
-        lasting = (4 * missed.misplaced + 2 * missed.unseen) * sure.scope.reach.max()
+        # What weights miss, and any bias of the design, stay however many more answer alike.
+        missed, bias = sure.tallies[1].shortfall, sure.tallies[1].lasting_bias()
+        lasting = (4 * missed.misplaced + 2 * missed.unseen + bias) * sure.scope.reach.max()
         race = Race(
             leads=values.estimate[last] - values.estimate[rivals],
             errors=np.hypot(values.standard_error[last], values.standard_error[rivals]),

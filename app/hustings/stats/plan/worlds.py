@@ -12,7 +12,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.bounds import Intervals
 from hustings.stats.plan.outlook import Outlook, Reading
 
-# These come from four real populations, which docs/planning.md names.
+# These come from four real populations, which docs/method/planning.md names.
 USUAL_TIES = 0.4
 _USUAL_SCATTER = 0.45  # as a part of `most_scatter`. For win rates that is 0.24.
 _SCATTER_VARIES = 0.6, 1.4  # from one subject to another, as parts of the usual
