@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -226,3 +227,52 @@ def test_tentative_camps_are_nowhere_stated_as_fact(sqlite_study, monkeypatch):
     report = study.request("GET", "/report").text
     assert "cannot yet tell 2 camps" in report
     assert "Camp 1" not in report
+
+
+@pytest.mark.parametrize(
+    ("prompts", "people_differ", "outcome"),
+    [(200, False, "too_few_answers"), (200, True, "camps"), (3_000, False, "too_few_answers")],
+)
+def test_people_who_only_saw_different_prompts_are_no_camps(sqlite_study, prompts, people_differ, outcome):
+    """Either half of the people like short replies, or everyone does for half of the prompts."""
+    lengths = np.random.default_rng(0).standard_normal((prompts, 4))
+    study = sqlite_study(
+        kind="features",
+        contexts=[{"id": str(prompt), "text": f"Prompt {prompt}"} for prompt in range(prompts)],
+        candidates=[
+            {"id": f"{prompt}/{reply}", "context": str(prompt), "features": [length]}
+            for (prompt, reply), length in np.ndenumerate(lengths)
+        ],
+    )
+
+    def answer(person, question):
+        left, right = (tuple(map(int, question[each]["id"].split("/"))) for each in ("left", "right"))
+        return side((lengths[left] - lengths[right]) * (-1) ** (person if people_differ else left[0]))
+
+    study.play({f"a{person}": partial(answer, person) for person in range(300)})
+    found = segments(study, context="0")
+    assert (found["outcome"], found["camps"]) == (outcome, 2 * people_differ)
+    assert any("different contexts" in each for each in found["warnings"]) != people_differ
+
+
+def test_members_by_tag_are_placed_by_their_answers_there(sqlite_study, monkeypatch):
+    """People divide one way over code and another over prose, and most are outside the fit's sample."""
+    monkeypatch.setattr(camps, "MOST_CHOICES", 1_000)
+    ids, tags = [f"c{each}" for each in range(6)], ["code", "prose", "prose"]
+    study = sqlite_study(
+        questions_per_ballot=30,
+        candidates=[{"id": each} for each in ids],
+        contexts=[
+            {"id": f"p{n}", "text": tag, "tags": [tag], "responses": {each: f"{tag} {each}" for each in ids}}
+            for n, tag in enumerate(tags)
+        ],
+    )
+
+    def answer(person, question):
+        (tag, left), (_, right) = (question[each]["text"].split() for each in ("left", "right"))
+        return side((ids.index(left) - ids.index(right)) * (-1) ** (person if tag == "code" else person // 2))
+
+    study.play({str(person): partial(answer, person) for person in range(400)})
+    found = members(study, tag="code", fresh=True, limit=1_000)
+    assert len(found) > 390
+    assert abs(np.mean([(each["segment"] + int(each["id"])) % 2 for each in found]) - 0.5) > 0.48

@@ -23,6 +23,7 @@ class ModelRows:
     grades: Ints
     outcomes: Floats
     continues: Bools
+    contexts: Ints
     is_sorted: bool
 
     def joined_by(self, imported: Records) -> Self:
@@ -35,6 +36,7 @@ class ModelRows:
             grades=np.r_[self.grades, imported["choice"]],
             outcomes=np.r_[self.outcomes, imported["choice"]],
             continues=np.r_[self.continues, np.zeros(len(imported), bool)],
+            contexts=np.r_[self.contexts, np.full(len(imported), -1)],
         )
 
     def evidence(self, vectors: Floats, columns: int) -> Evidence:
@@ -43,7 +45,16 @@ class ModelRows:
             pair_questions(self.left, self.right, columns) if columns else sparse.csr_array((len(vectors), 0))
         )
         ratings = np.where(self.right < 0, self.outcomes, np.nan) if (self.right < 0).any() else None
-        return Evidence(self.annotators, self.grades, vectors, pairs, self.continues, ratings, self.is_sorted)
+        return Evidence(
+            self.annotators,
+            self.grades,
+            vectors,
+            pairs,
+            self.continues,
+            ratings,
+            self.is_sorted,
+            contexts=self.contexts,
+        )
 
 
 def modelled(readings: Readings, retired: Bools, has_columns: bool = True) -> ModelRows:
@@ -69,9 +80,11 @@ def modelled(readings: Readings, retired: Bools, has_columns: bool = True) -> Mo
         is_next = (np.diff(question, prepend=-1) != 0) | (np.diff(readings.rows["left"], prepend=-1) != 0)
         is_kept = np.where(as_shown, is_next, _are_neighbours(readings, len(retired)))
         readings = readings.select(is_kept | (rows[question] == 1))
-    left, right = (readings.rows[side].astype(np.int64) for side in ("left", "right"))
+    left, right, contexts = (readings.rows[each].astype(np.int64) for each in ("left", "right", "context"))
     continues = np.diff(readings.question, prepend=-1) == 0
-    return ModelRows(readings.number, left, right, readings.grades, readings.outcome, continues, is_sorted)
+    return ModelRows(
+        readings.number, left, right, readings.grades, readings.outcome, continues, contexts, is_sorted
+    )
 
 
 def _are_neighbours(readings: Readings, candidates: int) -> Bools:

@@ -42,7 +42,7 @@ def _chances(view: View, camps: Camps, numbers: Ints) -> dict[int, Floats]:
     with view.service.database.read() as connection:
         studies.check_unchanged(connection, view.study, "revision", "edition")
         readings = log.of_annotators(connection, view.study.key, others.tolist(), view.study.counted)
-    imported = view.imported()
+    readings, imported = view.design.wanted(readings), view.imported()
     imported = imported[np.isin(imported["annotator"], others)]
     # Whoever only skipped is as likely to be in each camp as anyone.
     found |= dict.fromkeys(np.union1d(readings.number, imported["annotator"]).tolist(), camps.shares)

@@ -23,11 +23,16 @@ _OUTCOMES: dict[Finding, Outcome] = {
     "clear": "camps",
     "likely": "camps",
     "unsure": "too_few_answers",
+    "confounded": "too_few_answers",
     "none": "no_camps",
 }
 _DOUBTS = {
     "likely": "These may be camps, or the ends of a range of tastes. More answers each would tell.",
     "unsure": f"{TOO_FEW} to tell whether there are camps. More answers from each person help most.",
+    "confounded": (
+        f"{TOO_FEW} to tell whether there are camps. Groups answer differently, but perhaps only because they"
+        " saw different contexts. Ask each person about more contexts, with longer ballots."
+    ),
 }
 
 
@@ -39,7 +44,7 @@ def segments(view: View, query: SegmentsQuery, for_admin: bool = False) -> Segme
         fields["warnings"].append(fit.missing)
         return Segments(**fields, outcome="too_few_answers", too_few_answers=True, segments=[])
 
-    supported = camps.finding != "unsure" and len(camps.shares) == max(camps.found, 1)
+    supported = camps.is_settled and len(camps.shares) == max(camps.found, 1)
     fields["warnings"] += [_DOUBTS[camps.finding]] if camps.finding in _DOUBTS else []
     if query.count and not supported:
         fields["warnings"].append(_forced(query.count, camps))
@@ -65,7 +70,7 @@ def admin_segments(view: View, query: SegmentsQuery) -> Segments:
 
 
 def has_segments(camps: Camps, query: SegmentsQuery) -> bool:
-    return camps.finding != "unsure" or query.count is not None
+    return camps.is_settled or query.count is not None
 
 
 def _forced(count: int, camps: Camps) -> str:

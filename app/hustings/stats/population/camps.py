@@ -15,6 +15,7 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population import classes
 from hustings.stats.population.camp_tastes import CampTastes, fit_camp_tastes
 from hustings.stats.population.choices import Choices
+from hustings.stats.population.confounding import may_reflect_contexts
 from hustings.stats.population.evidence import Evidence
 from hustings.stats.population.gaps import gap_between, variance_within
 from hustings.stats.population.mixture import Mixture, Posterior
@@ -35,8 +36,9 @@ TIGHT, LOOSE = 0.03, 0.1  # the variance within classes in one direction, as a p
 LEAST_SORTING = 0.2  # below it, as where nearly all answers tie, classes get no benefit of the doubt
 SMALL_STUDY = 1_000  # choices
 
-Finding = Literal["clear", "likely", "unsure", "none"]
-"""Of camps. `likely` ones are tight and far apart, but a continuum between them fits nearly as well."""
+Finding = Literal["clear", "likely", "unsure", "confounded", "none"]
+"""Of camps. `likely` ones are tight and far apart, but a continuum between them fits nearly as well.
+`confounded` ones may differ only in the contexts that their people were asked about."""
 _WEAKEST_FIRST: tuple[Finding, ...] = "none", "unsure", "likely", "clear"
 
 
@@ -54,6 +56,11 @@ class Camps:
     @property
     def shares(self) -> Floats:
         return classes.shares(self.mixture)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the answers say if there are camps."""
+        return self.finding not in ("unsure", "confounded")
 
     def place(self, evidence: Evidence) -> tuple[Ints, Floats]:
         """The labels [n] and chances [n, K] of annotators who were not in the fit."""
@@ -86,6 +93,9 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
     is_unsure = "unsure" in findings.values() or not _could_show_camps(evidence)
     finding: Finding = findings[found] if found else "unsure" if is_unsure else "none"
 
+    if found and may_reflect_contexts(evidence, _held_out_chances(fits[found - 1])):
+        finding, found = "confounded", 0
+
     count = count or found or 1
     fits += islice(growing, max(count - len(fits), 0))
     fit = Posterior(classes.largest_first(fits[count - 1].mixture), choices).held_out()
@@ -102,6 +112,10 @@ def find_camps(evidence: Evidence, most: int, count: int | None = None) -> Camps
         evidence.vector_scale,
         tastes,
     )
+
+
+def _held_out_chances(fit: Posterior) -> Floats:
+    return classes.class_chances(fit.mixture, fit.held_out().chances)
 
 
 def _judge(fit: Posterior, gain: float, is_first: bool) -> Finding:

@@ -50,6 +50,7 @@ class Evidence:
     ratings: Floats | None = None  # [S] from -1 to 1, or NaN for a comparison. None if there are none.
     is_sorted: bool = False  # rows were kept for their outcomes, so they do not form random chains
     row_weights: Floats | None = None  # [S] see `weighted`
+    contexts: Ints | None = None  # [S] the one that each was asked in, or -1 if that is unknown
 
     def weighted(self, annotators: Ints, weights: Floats) -> Self:
         """With each annotator counting by their weight, which is above 0. `annotators` may repeat."""
