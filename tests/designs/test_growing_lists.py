@@ -37,7 +37,7 @@ def test_running_sums_start_again_with_each_key(entries):
 def test_aimed_ballots_ask_at_the_rates_that_they_store(ask, length):
     study = study_of(8, ask=ask, questions_per_ballot=length, sampling="focus")
     design, aim = study.design, Aim.of(study.design, np.array([30, 9, 4, 1, 1, 1, 2, 1.0]), least_even=0)
-    papers = [design.drawer.draw(study.rng, aim, []) for _ in range(3_000)]
+    papers = [design.drawer.draw(study.rng, aim, design.history()) for _ in range(3_000)]
     drawn = Counter(
         match
         for paper in papers

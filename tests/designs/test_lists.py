@@ -13,8 +13,13 @@ from benchmarks.lists.coverage import CASES, measure
 from benchmarks.worlds.lists import ListStudy, verdicts
 from benchmarks.worlds.scores import camps
 from benchmarks.worlds.truth import PROMISE, misses
-from hustings.designs.dealing import chain, unordered
+from hustings.designs.dealing import ChainDealer, Hand, identity
 from hustings.stats.bounds import Guarantee
+
+
+def chain(rng, pool, seen, length):
+    hand = Hand().plus((pair, -1) for pair in seen)
+    return [pair for pair, _ in ChainDealer(2, 2, False).deal(rng, pool, [-1], hand, length)]
 
 
 @given(st.integers(2, 9), st.integers(1, 12), st.integers(0, 2**32))
@@ -24,7 +29,7 @@ def test_chains_ask_every_pair_once(size, length, seed):
     while links := chain(rng, np.arange(size) * 3, seen, length):
         assert len(links) == min(length, pairs - len(seen))
         seen += links
-    assert len({unordered(*pair) for pair in seen}) == len(seen) == pairs
+    assert len({identity(pair, -1) for pair in seen}) == len(seen) == pairs
 
 
 def test_a_returning_annotators_opponents_are_a_uniform_subset_and_sides_are_even():

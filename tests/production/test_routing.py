@@ -8,7 +8,7 @@ import pytest
 from fastapi import Depends, Header, Query, Response
 
 from hustings.api import app, scopes
-from hustings.api.responses import NOT_MODIFIED, send_json
+from hustings.api.responses import REPORT_RESPONSES, send_json
 from hustings.api.routing import CurrentVisit, Router
 from hustings.schemas import limits
 from hustings.schemas.ballot import Submission
@@ -46,7 +46,7 @@ for speed in "usual", "fast":
         return send_json([visit.role, name, query, body])
 
 
-@router.get("/page", scopes.VIEWER_BULK, responses=NOT_MODIFIED)
+@router.get("/page", scopes.VIEWER_BULK, responses=REPORT_RESPONSES)
 async def page(visit: CurrentVisit, query: Annotated[PageQuery, Query()]) -> dict[str, bool]:
     return {"in_turn": visit.service.turns.locked((visit.study.id, "GET"))}
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import AS_FILES, NOT_MODIFIED, send_report
+from hustings.api.responses import AS_FILES, REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.committee import committee
 from hustings.results.reports import report, report_once
@@ -24,7 +24,7 @@ from hustings.studies.candidates import with_features
 router = Router("committees")
 
 
-@router.get("/committee", scopes.VIEWER, fast=True, response_model=Committee, responses=NOT_MODIFIED)
+@router.get("/committee", scopes.VIEWER, fast=True, response_model=Committee, responses=REPORT_RESPONSES)
 async def get_committee(
     visit: CurrentVisit, request: Request, query: Annotated[CommitteeQuery, Query()]
 ) -> Response:

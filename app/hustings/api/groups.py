@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import NOT_MODIFIED, send_report
+from hustings.api.responses import REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.groups import groups
 from hustings.results.reports import report
@@ -16,7 +16,7 @@ from hustings.schemas.spread import Spread, SpreadQuery
 router = Router("results")
 
 
-@router.get("/groups", scopes.VIEWER, fast=True, response_model=Groups, responses=NOT_MODIFIED)
+@router.get("/groups", scopes.VIEWER, fast=True, response_model=Groups, responses=REPORT_RESPONSES)
 async def get_groups(
     visit: CurrentVisit, request: Request, query: Annotated[GroupsQuery, Query()]
 ) -> Response:
@@ -24,7 +24,7 @@ async def get_groups(
     return send_report(request, await groups(visit, query))
 
 
-@router.get("/spread", scopes.VIEWER, fast=True, response_model=Spread, responses=NOT_MODIFIED)
+@router.get("/spread", scopes.VIEWER, fast=True, response_model=Spread, responses=REPORT_RESPONSES)
 async def get_spread(
     visit: CurrentVisit, request: Request, query: Annotated[SpreadQuery, Query()]
 ) -> Response:

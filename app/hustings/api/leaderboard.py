@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import NOT_MODIFIED, send_report
+from hustings.api.responses import REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentCaller, CurrentVisit, Router
 from hustings.auth.keys import Role
 from hustings.results.agreement import agreement
@@ -29,7 +29,7 @@ router = Router("leaderboards", prefix="/v1")
     scopes.VIEWER,
     fast=True,
     response_model=Leaderboard,
-    responses=NOT_MODIFIED,
+    responses=REPORT_RESPONSES,
 )
 async def get_leaderboard(
     visit: CurrentVisit, request: Request, query: Annotated[LeaderboardQuery, Query()]
@@ -43,7 +43,11 @@ async def get_leaderboard(
 
 
 @router.get(
-    "/studies/{study}/agreement", scopes.VIEWER, fast=True, response_model=Agreement, responses=NOT_MODIFIED
+    "/studies/{study}/agreement",
+    scopes.VIEWER,
+    fast=True,
+    response_model=Agreement,
+    responses=REPORT_RESPONSES,
 )
 async def get_agreement(
     visit: CurrentVisit, request: Request, query: Annotated[ResultQuery, Query()]

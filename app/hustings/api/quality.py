@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import NOT_MODIFIED, send_report
+from hustings.api.responses import REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.auth.keys import Role
 from hustings.results.quality import quality
@@ -19,7 +19,7 @@ from hustings.studies import checks
 router = Router("results")
 
 
-@router.get("/quality", scopes.VIEWER, fast=True, response_model=Quality, responses=NOT_MODIFIED)
+@router.get("/quality", scopes.VIEWER, fast=True, response_model=Quality, responses=REPORT_RESPONSES)
 async def get_quality(
     visit: CurrentVisit, request: Request, query: Annotated[QualityQuery, Query()]
 ) -> Response:

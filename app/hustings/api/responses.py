@@ -11,7 +11,7 @@ from hustings.results.reports import Report
 
 AS_FILES: dict[int, Any] = {200: {"content": {MEDIA_TYPES[each]: {} for each in ("csv", "xlsx", "svg")}}}
 """The `responses` of a POST route that ends with `send_report`."""
-NOT_MODIFIED = {**AS_FILES, 304: {"description": "Unchanged since the `ETag` in `If-None-Match`."}}
+REPORT_RESPONSES = {**AS_FILES, 304: {"description": "Unchanged since the `ETag` in `If-None-Match`."}}
 """The `responses` of a GET route that ends with `send_report`."""
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import AS_FILES, NOT_MODIFIED, send_report
+from hustings.api.responses import AS_FILES, REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.results.effects import effects
 from hustings.results.moments import moments
@@ -21,7 +21,7 @@ from hustings.studies.candidates import with_features
 router = Router("results")
 
 
-@router.get("/ranking", scopes.VIEWER, fast=True, response_model=Ranking, responses=NOT_MODIFIED)
+@router.get("/ranking", scopes.VIEWER, fast=True, response_model=Ranking, responses=REPORT_RESPONSES)
 async def get_ranking(
     visit: CurrentVisit, request: Request, query: Annotated[RankingQuery, Query()]
 ) -> Response:
@@ -40,7 +40,7 @@ async def rank_unseen(
     )
 
 
-@router.get("/moments", scopes.VIEWER, fast=True, response_model=Moments, responses=NOT_MODIFIED)
+@router.get("/moments", scopes.VIEWER, fast=True, response_model=Moments, responses=REPORT_RESPONSES)
 async def get_moments(
     visit: CurrentVisit, request: Request, query: Annotated[MomentsQuery, Query()]
 ) -> Response:
@@ -48,7 +48,7 @@ async def get_moments(
     return send_report(request, await report(visit, moments, query))
 
 
-@router.get("/effects", scopes.VIEWER, fast=True, response_model=Effects, responses=NOT_MODIFIED)
+@router.get("/effects", scopes.VIEWER, fast=True, response_model=Effects, responses=REPORT_RESPONSES)
 async def get_effects(
     visit: CurrentVisit, request: Request, query: Annotated[EffectsQuery, Query()]
 ) -> Response:
@@ -56,7 +56,7 @@ async def get_effects(
     return send_report(request, await report(visit, effects, query))
 
 
-@router.get("/shares", scopes.VIEWER, fast=True, response_model=Shares, responses=NOT_MODIFIED)
+@router.get("/shares", scopes.VIEWER, fast=True, response_model=Shares, responses=REPORT_RESPONSES)
 async def get_shares(
     visit: CurrentVisit, request: Request, query: Annotated[SharesQuery, Query()]
 ) -> Response:

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from hustings.api import scopes
-from hustings.api.responses import NOT_MODIFIED, send_report
+from hustings.api.responses import REPORT_RESPONSES, send_report
 from hustings.api.routing import CurrentVisit, Router
 from hustings.auth.access import Visit
 from hustings.auth.keys import Role
@@ -20,7 +20,7 @@ from hustings.schemas.segments import MembershipPage, MembersQuery, Segments, Se
 router = Router("results")
 
 
-@router.get("/segments", scopes.VIEWER, fast=True, response_model=Segments, responses=NOT_MODIFIED)
+@router.get("/segments", scopes.VIEWER, fast=True, response_model=Segments, responses=REPORT_RESPONSES)
 async def get_segments(
     visit: CurrentVisit, request: Request, query: Annotated[SegmentsQuery, Query()]
 ) -> Response:

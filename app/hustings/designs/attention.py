@@ -76,12 +76,11 @@ def _fault_of_answer(check: NewCheck, settings: Settings) -> str | None:
 def mix_in(
     rng: np.random.Generator,
     paper: Paper,
-    history: Sequence[Paper],
+    earlier: Sequence[PlacedCheck],
     checks: Mapping[int, NewCheck],
     settings: Settings,
 ) -> Paper:
-    """With some of the `checks`, which are by number. None comes twice, since it would be known."""
-    earlier = [each for before in history for each in before.checks]
+    """With some of the `checks`, which are by number. None of the `earlier` ones comes again."""
     unseen = sorted(checks.keys() - {each.question.attention for each in earlier})
     asked = [each for each in map(paper.question, paper.shown) if each.audit < 0]  # an audit's stays last
     if not (unseen and asked):

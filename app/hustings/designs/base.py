@@ -1,7 +1,7 @@
 """What a kind of study must provide. Everything outside this package is written against these classes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hustings.designs.catalog import Catalog
+from hustings.designs.history import History
 from hustings.designs.rules import Rules
 from hustings.questions.base import Json, Question
 from hustings.questions.paper import Paper
@@ -153,6 +154,7 @@ class Design(ABC):
     """Draws a study's ballots and turns their answers into readings. Immutable, and shared by threads."""
 
     rules: ClassVar[Rules]
+    history_type: ClassVar[type[History]] = History
     _whole: "Design | None" = None
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
@@ -191,12 +193,24 @@ class Design(ABC):
         """Whether its ballots ask more about some candidates than others, by the answers so far."""
         return False
 
-    @abstractmethod
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
-        """The next ballot for someone who has completed `history`, or None if nothing is left to ask.
+    def history(self, papers: Iterable[Paper] = ()) -> Any:
+        """The `history_type` of someone who has had these papers."""
+        history = self.history_type()
+        for paper in papers:
+            history.add(paper, self)
+        return history
 
-        `focus` is each catalog candidate's share of the questions, if the design is `steered`.
+    @abstractmethod
+    def draw_after(self, rng: np.random.Generator, history: Any, focus: Floats | None) -> Paper | None:
+        """The next ballot for someone who has completed that `history`, or None if nothing is left to ask.
+
+        It leaves the history as it is. `focus` is each catalog candidate's share of the questions, if the
+        design is `steered`.
         """
+
+    def draw(self, rng: np.random.Generator, papers: Iterable[Paper], focus: Floats | None) -> Paper | None:
+        """`draw_after` for someone who has completed these papers."""
+        return self.draw_after(rng, self.history(papers), focus)
 
     @abstractmethod
     def can_ask(self, question: Question) -> bool:

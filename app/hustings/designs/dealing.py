@@ -4,8 +4,9 @@ Every candidate is treated alike, so the questions that show one are a uniform s
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations, product
 from math import comb
 from typing import Any, ClassVar
 
@@ -23,6 +24,52 @@ Dealt = tuple[Options, int]
 
 NO_CONTEXT = (-1,)
 _MOST_APART = 0.5
+_MANY = 1_000  # questions in a hand, below which finding a new one by trial is quick enough
+
+
+def identity(options: Options, context: int) -> Dealt:
+    """The same for a question whatever the order of its options."""
+    return tuple(sorted(options)), context
+
+
+class Hand:
+    """Questions about one pool of candidates that an annotator has been dealt."""
+
+    def __init__(self) -> None:
+        self.serials: dict[Dealt, int] = {}  # by `identity`: see `Paper.serial`
+        self.showings: dict[int, int] = {}  # by candidate, how many of the questions show it
+        self.last: Options = ()
+        self._lacking: list[Dealt] | None = None  # at least all those that it lacks, once they are few
+
+    def add(self, options: Options, context: int, serial: int = -1) -> None:
+        self.serials[identity(options, context)], self.last = serial, options
+        for each in options:
+            self.showings[each] = self.showings.get(each, 0) + 1
+
+    def plus(self, dealt: Iterable[Dealt]) -> "Hand":
+        """A copy that has these too."""
+        hand = Hand()
+        hand.serials, hand.showings, hand.last = self.serials.copy(), self.showings.copy(), self.last
+        for each in dealt:
+            hand.add(*each)
+        return hand
+
+    def draw_scarce(
+        self, rng: np.random.Generator, pool: Ints, contexts: Sequence[int], size: int
+    ) -> Dealt | None:
+        """If it holds most of a large pool's questions: one of the others, drawn evenly. There must be one.
+
+        Otherwise None. Drawing from all the questions until one is new is then quick.
+        """
+        held = len(self.serials)
+        if held < _MANY or (lacks := comb(len(pool), size) * len(contexts) - held) > held:
+            return None
+        if self._lacking is None or len(self._lacking) > 2 * lacks:
+            among = self._lacking or product(combinations(sorted(pool.tolist()), size), contexts)
+            self._lacking = [each for each in among if each not in self.serials]
+        while (drawn := self._lacking[int(rng.integers(len(self._lacking)))]) in self.serials:
+            pass
+        return tuple(rng.permutation(drawn[0]).tolist()), drawn[1]
 
 
 @dataclass(frozen=True)
@@ -49,14 +96,9 @@ class Dealer(ABC):
 
     @abstractmethod
     def deal(
-        self,
-        rng: np.random.Generator,
-        pool: Ints,
-        contexts: Sequence[int],
-        seen: Sequence[Dealt],
-        length: int,
+        self, rng: np.random.Generator, pool: Ints, contexts: Sequence[int], hand: Hand, length: int
     ) -> list[Dealt]:
-        """Up to `length` questions that are not among those `seen`, which are in the order asked."""
+        """Up to `length` questions that are not in the `hand`, which stays as it is."""
 
     @abstractmethod
     def needed(self, pool: Any, readings: Any) -> Any:
@@ -86,14 +128,39 @@ class ChainDealer(Dealer):
     chained = True
 
     def deal(
-        self,
-        rng: np.random.Generator,
-        pool: Ints,
-        contexts: Sequence[int],
-        seen: Sequence[Dealt],
-        length: int,
+        self, rng: np.random.Generator, pool: Ints, contexts: Sequence[int], hand: Hand, length: int
     ) -> list[Dealt]:
-        return [(pair, contexts[0]) for pair in chain(rng, pool, [options for options, _ in seen], length)]
+        """The chain goes on from the hand's last pair, and sides are shuffled. The walk treats all candidates
+        alike, so each one's opponents are a uniform subset of the others.
+        """
+        context, earlier, showings = contexts[0], hand.serials, hand.showings
+        length = min(length, comb(len(pool), 2) - len(earlier))
+        enough = min(len(pool), length + 2 + len(earlier))
+        waiting: list[int] = rng.choice(pool, enough, replace=False).tolist()
+        start = min(hand.last, key=showings.__getitem__) if earlier else waiting[0]
+        taken: set[Options] = set()
+
+        def link(start: int) -> Options | None:
+            """Take the new pair with whoever has waited longest, if there is one."""
+            for end in waiting:
+                pair = (start, end) if start < end else (end, start)
+                if end != start and pair not in taken and (pair, context) not in earlier:
+                    taken.add(pair)
+                    return start, end
+            return None
+
+        def has_met_all(candidate: int) -> bool:
+            return showings.get(candidate, 0) >= len(pool) - 1
+
+        dealt = []
+        for flip in rng.random(length).tolist():
+            pair = link(start) or next(filter(None, map(link, sorted(waiting, key=has_met_all))))
+            dealt.append((pair if flip < 0.5 else pair[::-1], context))
+            for start in pair:  # both go to the back, and the second starts the next link
+                if start in waiting:
+                    waiting.remove(start)
+                    waiting.append(start)
+        return dealt
 
     def needed(self, pool: Any, readings: Any) -> Any:
         """A chain meets a candidate twice in each lap of the pool."""
@@ -104,22 +171,19 @@ class SetDealer(Dealer):
     """Each question is drawn evenly from those that the annotator has not seen."""
 
     def deal(
-        self,
-        rng: np.random.Generator,
-        pool: Ints,
-        contexts: Sequence[int],
-        seen: Sequence[Dealt],
-        length: int,
+        self, rng: np.random.Generator, pool: Ints, contexts: Sequence[int], hand: Hand, length: int
     ) -> list[Dealt]:
         size = min(max(len(pool), self.fewest), self.most)
-        taken, dealt = {identity(*each) for each in seen}, list[Dealt]()
-        length = min(length, comb(len(pool), size) * len(contexts) - len(taken))
+        length = min(length, comb(len(pool), size) * len(contexts) - len(hand.serials))
+        dealt: dict[Dealt, Dealt] = {}  # by identity
         while len(dealt) < length:
-            options = tuple(rng.choice(pool, size, replace=False).tolist())
-            if (key := identity(options, contexts[int(rng.integers(len(contexts)))])) not in taken:
-                taken.add(key)
-                dealt.append((options, key[1]))
-        return dealt
+            drawn = hand.draw_scarce(rng, pool, contexts, size) or (
+                tuple(rng.choice(pool, size, replace=False).tolist()),
+                contexts[int(rng.integers(len(contexts)))],
+            )
+            if (key := identity(*drawn)) not in hand.serials:
+                dealt.setdefault(key, drawn)
+        return list(dealt.values())
 
     def needed(self, pool: Any, readings: Any) -> Any:
         return readings
@@ -174,39 +238,3 @@ def deal_apart(
     """Random sets that have no candidate in common."""
     sets = rng.choice(pool, (length, size), replace=False).tolist()
     return [(tuple(options), contexts[int(rng.integers(len(contexts)))]) for options in sets]
-
-
-def identity(options: Options, context: int) -> Dealt:
-    """The same for a question whatever the order of its options."""
-    return tuple(sorted(options)), context
-
-
-def unordered(one: int, other: int) -> Options:
-    return (one, other) if one < other else (other, one)
-
-
-def chain(rng: np.random.Generator, pool: Ints, seen: Sequence[Options], length: int) -> list[Options]:
-    """Up to `length` pairs A-B, B-C, C-D from `pool`, none of them in `seen`, with sides shuffled.
-
-    `seen` holds pairs within the pool, in the order asked, and the chain goes on from the last. The walk
-    treats all candidates alike, so each one's opponents are a uniform subset of the others.
-    """
-    taken = {unordered(*pair) for pair in seen}
-    length = min(length, len(pool) * (len(pool) - 1) // 2 - len(taken))
-    waiting: list[int] = rng.choice(pool, min(len(pool), length + 2 + len(taken)), replace=False).tolist()
-    current = min(seen[-1], key=lambda end: sum(end in pair for pair in seen)) if seen else waiting[0]
-
-    def links(start: int) -> Iterator[Options]:
-        return ((start, end) for end in waiting if end != start and unordered(start, end) not in taken)
-
-    pairs: list[Options] = []
-    for flip in rng.random(length).tolist():
-        link = next(links(current), None) or next(link for start in waiting for link in links(start))
-        taken.add(unordered(*link))
-        pairs.append(link if flip < 0.5 else (link[1], link[0]))
-        for candidate in link:  # the longest wait goes first
-            if candidate in waiting:
-                waiting.remove(candidate)
-                waiting.append(candidate)
-        current = link[1]
-    return pairs

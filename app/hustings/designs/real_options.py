@@ -54,13 +54,11 @@ class Asker:
         options.insert(place := int(rng.random() * size), target)
         return self.question(tuple(options), context, (place,))
 
-    def earlier(self, history: Sequence[Paper]) -> Iterator[tuple[int, Question]]:
-        """The serials and questions of an annotator's papers that could still be asked."""
-        retired = self._retired
-        for paper in history:
-            for place, each in enumerate(paper.questions):
-                if each.options and each.audit < 0 and retired.isdisjoint(each.options):
-                    yield paper.serial(place), each
+    def still_askable(self, paper: Paper) -> Iterator[tuple[int, Question]]:
+        """The serials and questions of an earlier paper that could still be asked."""
+        for place, each in enumerate(paper.questions):
+            if each.options and each.audit < 0 and self._retired.isdisjoint(each.options):
+                yield paper.serial(place), each
 
     @cached_property
     def _retired(self) -> set[int]:

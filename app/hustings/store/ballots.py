@@ -53,6 +53,7 @@ _ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindp
 _BY_ID = _ALL.where(bulk.among(ballots.c.id, "ids"))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
 _BY_ANNOTATOR = _IN_ORDER.where(bulk.among(ballots.c.annotator, "numbers"))
+_FROM_NUMBER = _BY_ANNOTATOR.where(ballots.c.number >= bindparam("start"))
 _WRITTEN = *_OWN, *papers.ISSUED, *papers.ANSWERED
 _ADD = bulk.Insert(ballots, ("study", *_WRITTEN))
 _SAVE_ANSWERS = bulk.Update(ballots, ("study", "id", "secret", *papers.ANSWERED))
@@ -79,14 +80,15 @@ def any_exists(connection: Connection, study: StudyRecord, ids: Collection[str])
 
 
 def of_annotators(
-    connection: Connection, study: StudyRecord, numbers: Collection[int]
+    connection: Connection, study: StudyRecord, numbers: Collection[int], start: int = 0
 ) -> dict[int, list[BallotRecord]]:
-    """Each one's ballots, in order."""
+    """Each one's ballots in order, from that with the number `start` on."""
     found: dict[int, list[BallotRecord]] = {number: [] for number in numbers}
-    for row in (
-        connection.execute(_BY_ANNOTATOR, {"study": study.key, "numbers": list(found)}) if found else ()
-    ):
-        found[row[1]].append(_record(row))
+    if found:
+        for row in connection.execute(
+            _FROM_NUMBER, {"study": study.key, "numbers": [*found], "start": start}
+        ):
+            found[row[1]].append(_record(row))
     return found
 
 

@@ -13,7 +13,9 @@ from sqlalchemy import Connection
 
 from hustings.designs.attention import mix_in
 from hustings.designs.base import Design
-from hustings.questions.paper import Paper, is_past_allowance
+from hustings.designs.history import History
+from hustings.questions.paper import Paper
+from hustings.runtime.cache import Cache
 from hustings.runtime.tokens import tokens
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id
@@ -26,6 +28,7 @@ from hustings.store.annotators import AnnotatorRecord, Consent
 from hustings.store.ballots import BallotRecord
 from hustings.store.checks import CheckRecord
 from hustings.store.studies import Counters, StudyRecord
+from hustings.studies import histories, screening
 from hustings.studies.places import Cap, Places, caps_on
 from hustings.studies.welcome import consent_required
 
@@ -48,6 +51,7 @@ class Take:
 
     arrivals: dict[str, Entrant]
     design: Design
+    cache: Cache
     focus: Floats | None
     client: str | None
     wait: float  # seconds until this client may bring another new annotator
@@ -67,7 +71,7 @@ def hand_out(
     connection: Connection, study: StudyRecord, counters: Counters, takes: list[Take]
 ) -> list[tuple[dict[str, Issued], bool] | Problem]:
     """For each request its ballots by annotator, and whether it brought anyone new."""
-    desk = _Desk(connection, study, counters, {name for take in takes for name in take.arrivals})
+    desk = _Desk(connection, study, counters, takes)
     outcomes: list[tuple[dict[str, Issued], bool] | Problem] = []
     for take in takes:
         try:
@@ -81,14 +85,18 @@ def hand_out(
 
 class _Desk:
     def __init__(
-        self, connection: Connection, study: StudyRecord, counters: Counters, names: set[str]
+        self, connection: Connection, study: StudyRecord, counters: Counters, takes: list[Take]
     ) -> None:
         self._connection, self._study, self._counters, self._now = connection, study, counters, time.time()
-        known = annotators.find(connection, study, names)
+        known = annotators.find(connection, study, {name for take in takes for name in take.arrivals})
         self._stored = {each.number: each for each in known.values()}
         self._known = {name: replace(self._stored[each.number]) for name, each in known.items()}
         self._people = {each.number: each for each in self._known.values()}  # as they are by now
-        self._ballots = ballots.of_annotators(connection, study, self._stored)
+        self._histories, self._latest = histories.load(
+            connection, takes[0].cache, study, takes[0].design, self._stored
+        )
+        excluded = [number for number, each in self._stored.items() if each.excluded]
+        self._screened_out = screening.past_allowance(connection, study, excluded, {})
         self._joined: dict[str, AnnotatorRecord] = {}
         self._drawn: list[BallotRecord] = []
         self._tokens = tokens(16)
@@ -101,13 +109,13 @@ class _Desk:
         plans, wanted = [], Counter[Cap]()
         for name, entrant in take.arrivals.items():
             person = self._person(name, take)
-            history = [each.paper for each in self._ballots.get(person.number, ())]
-            has_answered = bool(history and history[0].answers)
-            if person.excluded and is_past_allowance(history, self._study.settings):
+            latest = self._latest[person.number].paper if person.number in self._latest else None
+            has_answered = bool(latest and (latest.number or latest.answers))
+            if person.number in self._screened_out:
                 url = exit_url(self._study.settings, person.id, screened_out=True)
                 raise _done(person, screened_out=True, completion_url=url)
             try:
-                self._check_due(person, history)
+                self._check_due(person, latest)
                 # Under the shared key the caller may be a stranger, whom a refusal would tell the fields.
                 fields, is_blank = person.fields, not (has_answered or person.imported or person.invitation)
                 if entrant.fields and (take.is_trusted or is_blank):
@@ -116,9 +124,9 @@ class _Desk:
                 if caps and (full := self._places.first_full(caps, wanted, self._counters.arrivals)):
                     raise full.refusal(tells_category=take.is_trusted or person.number < 0)
                 self._check_entry(person, fields, entrant)
-                paper = self._next_paper(person, history, take)
+                paper = self._next_paper(person, latest, take)
             except Problem as problem:
-                if history and history[0].complete and problem.code in _ENDINGS:
+                if latest and (latest.number or latest.complete) and problem.code in _ENDINGS:
                     problem.extra["completion_url"] = exit_url(self._study.settings, person.id)
                 raise
             if caps and not person.excluded:
@@ -159,12 +167,11 @@ class _Desk:
             return [each for each in caps if each not in held]
         return caps
 
-    def _check_due(self, person: AnnotatorRecord, history: list[Paper]) -> None:
+    def _check_due(self, person: AnnotatorRecord, latest: Paper | None) -> None:
         """Raise unless the study has a ballot for them. One that they have begun outlasts its closing."""
-        has_open_ballot = history and not history[-1].complete
-        if not has_open_ballot and len(history) >= most_ballots(self._study.settings):
+        if latest and latest.complete and latest.number + 1 >= most_ballots(self._study.settings):
             raise _done(person)
-        if not (has_open_ballot and history[-1].answers):
+        if not (latest and latest.answers and not latest.complete):
             check_open(self._study)
 
     def _check_entry(self, person: AnnotatorRecord, fields: Fields, entrant: Entrant) -> None:
@@ -184,15 +191,16 @@ class _Desk:
         problem.extra["missing_fields"] = missing
         raise problem
 
-    def _next_paper(self, person: AnnotatorRecord, history: list[Paper], take: Take) -> Paper | None:
+    def _next_paper(self, person: AnnotatorRecord, latest: Paper | None, take: Take) -> Paper | None:
         """A new paper for the annotator, or None if they have one open."""
-        if history and not history[-1].complete:
+        if latest and not latest.complete:
             return None
         if person.number < 0:
             check_newcomer(take.wait)
+        history = self._histories[person.number] if latest else take.design.history()
         if paper := draw(self._study, take.design, history, take.focus, take.checks):
             return paper
-        raise _done(person) if history else too_few_candidates()
+        raise _done(person) if latest else too_few_candidates()
 
     def _issue(self, person: AnnotatorRecord, paper: Paper | None, take: Take, entrant: Entrant) -> Issued:
         if person.number < 0:
@@ -207,19 +215,19 @@ class _Desk:
         if paper or self._needs_place(person):
             person.place_until = max(person.place_until, self._now + self._study.settings.hold_seconds)
 
-        history = self._ballots.setdefault(person.number, [])
         if paper:
             # Ids begin with the time so that new rows land together in the index.
             name = f"{int(self._now):x}{next(self._tokens)}"
-            history.append(
-                BallotRecord(name, person.number, self._now, self._study.wording, take.secret, False, paper)
+            ballot = BallotRecord(
+                name, person.number, self._now, self._study.wording, take.secret, False, paper
             )
-            history[-1].timed = not take.is_batch
+            ballot.timed = not take.is_batch
             if entrant.language:
-                history[-1].switch_language(entrant.language, self._counters.position)
-            self._drawn.append(history[-1])
-            return Issued(person, history[-1])
-        ballot = history[-1]
+                ballot.switch_language(entrant.language, self._counters.position)
+            self._latest[person.number] = ballot
+            self._drawn.append(ballot)
+            return Issued(person, ballot)
+        ballot = self._latest[person.number]
         has_secret = take.secret is not None and take.secret == ballot.secret
         # Two callers now know the ballot's id, and one of them may be a stranger.
         if not (has_secret or ballot.reissued):
@@ -275,18 +283,18 @@ def check_open(study: StudyRecord) -> None:
 def draw(
     study: StudyRecord,
     design: Design,
-    history: Sequence[Paper],
+    history: History,
     focus: Floats | None,
     checks: Sequence[CheckRecord],
 ) -> Paper | None:
     """The design's next paper, with any attention checks mixed in and the question of any audit last."""
     if design.catalog.withdrawn:  # unlike retiring, withdrawing may have left too few
         design.check_ready()
-    paper = design.draw(_rng, history, focus)
+    paper = design.draw_after(_rng, history, focus)
     if paper and study.audit:
         pick = design.draw_pick(_rng, study.audit.number, study.audit.members)
         paper = Paper([*paper.questions, pick], paper.draw, paper.number, paper.is_final)
     if paper and checks:
         live = {each.number: each.content for each in checks if not each.retired}
-        paper = mix_in(_rng, paper, history, live, study.settings)
+        paper = mix_in(_rng, paper, history.checks, live, study.settings)
     return paper

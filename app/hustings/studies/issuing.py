@@ -69,7 +69,8 @@ async def draw_preview(visit: Visit, request: BallotRequest) -> Json:
     study = visit.study
     design = await visit.service.directory.design(study)
     design.check_ready()
-    if (paper := desk.draw(study, design, [], None, await checks.of_study(visit.service, study))) is None:
+    written = await checks.of_study(visit.service, study)
+    if (paper := desk.draw(study, design, design.history(), None, written)) is None:
         raise desk.too_few_candidates()
     language = welcome.choose_language(study, request.language)
     ballot = BallotRecord("preview", 0, 0, study.wording, None, False, paper, [(0, language)])
@@ -105,7 +106,9 @@ async def _issue(
     focus = await steering.focus(service, study, design, renew=len(names) > 1)
     wait = service.newcomers.wait(client) if client else 0
     written = await checks.of_study(service, study)
-    request = Take(entrants, design, focus, client, wait, secret, visit.is_trusted, written, is_batch)
+    request = Take(
+        entrants, design, service.cache, focus, client, wait, secret, visit.is_trusted, written, is_batch
+    )
     issued, joined = await service.writer.together(study, desk.hand_out, request, len(names))
     if client and joined:
         service.newcomers.charge(client)

@@ -1,11 +1,11 @@
 """Screening out those who fail more attention checks than the study's `max_failed_checks`."""
 
-from collections import ChainMap
-from collections.abc import Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from hustings.questions.paper import is_past_allowance
+from hustings.questions.paper import Paper, is_past_allowance
 from hustings.store import annotators, ballots, studies
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
@@ -33,13 +33,20 @@ def screen(
     }
     people = annotators.by_number(connection, study, {each.annotator for each in complete.values()})
     excluded = {number for number, row in people.items() if row.excluded}
-    latest = ChainMap(complete, before)  # what this commit has yet to save
-    screened = {
-        number
-        for number, theirs in ballots.of_annotators(connection, study, failing | excluded).items()
-        if is_past_allowance([latest.get(each.id, each).paper for each in theirs], settings)
-    }
+    screened = past_allowance(connection, study, failing | excluded, ChainMap(complete, before))
     if newly := screened - excluded:
         annotators.change(connection, study, newly, excluded=True)
         studies.change_past(connection, counters)
     return screened
+
+
+def past_allowance(
+    connection: Connection, study: StudyRecord, people: Collection[int], unsaved: Mapping[str, BallotRecord]
+) -> set[int]:
+    """Those of the annotators who have failed too many checks, with what this commit has yet to save."""
+    if study.settings.max_failed_checks is None:
+        return set()
+    papers = defaultdict[int, list[Paper]](list)
+    for each in ballots.with_checks(connection, study, people):
+        papers[each.annotator].append(unsaved.get(each.id, each).paper)
+    return {who for who, theirs in papers.items() if is_past_allowance(theirs, study.settings)}

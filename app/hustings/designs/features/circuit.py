@@ -6,14 +6,16 @@ chance of having met a stop is known exactly, whatever the sizes of the contexts
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-from hustings.designs.dealing import Dealer, identity
+from hustings.designs.dealing import Dealer, Dealt, Hand, identity
+from hustings.designs.history import History
 from hustings.designs.real_options import Asker
 from hustings.designs.sums import Sums, options_shown, read_candidates, usable
 from hustings.questions.base import Question
@@ -22,6 +24,9 @@ from hustings.questions.readings import Readings
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.readings import power, variance_of_power
 from hustings.stats.tally import Cells
+
+if TYPE_CHECKING:
+    from hustings.designs.features.design import FeaturesDesign
 
 _READINGS_PER_LAP = 2  # of a reference candidate
 _LATE_QUESTIONS = 2 * _READINGS_PER_LAP
@@ -53,11 +58,11 @@ class Circuit:
         self._showing = dealer.showing_one(self.pools[self.group], ~catalog.is_reference)  # by candidate
         self._sizes = dealer.size(self.pools[self.group])  # of the questions about each candidate
         questions = np.r_[dealer.questions(self.pools), self._showing[self._late]]
-        self._questions = np.minimum(questions, _MOST).astype(np.int64)  # by stop
+        self.questions = np.minimum(questions, _MOST).astype(np.int64)  # by stop
         stays = stay_in_context(dealer, self.pools, questions_per_ballot)
         wanted = np.r_[stays, np.full_like(self._late, _LATE_QUESTIONS)]
-        self._lengths = np.minimum(self._questions, wanted)
-        self._total = int(self._questions.sum())
+        self._lengths = np.minimum(self.questions, wanted)
+        self._total = int(self.questions.sum())
         self.askable = self._total - sum(
             asker.all_alike(each, self.pools[each + 1]) for each in catalog.twins
         )
@@ -80,63 +85,61 @@ class Circuit:
         members = self.members(context)
         return members if len(members) == self.pools[context + 1] else members[~self._catalog.late[members]]
 
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper]) -> Paper | None:
-        asked = defaultdict[int, list[Question]](list)
-        for _, each in self._asker.earlier(history):
+    def stops_of(self, paper: Paper) -> Iterator[tuple[int, Question]]:
+        """Those of an earlier paper's questions that count towards a stop, each with its stop."""
+        for _, each in self._asker.still_askable(paper):
             if each.reads != () and len(each.options) == self._sizes[each.options[0]]:
-                asked[int(self._stop[each.options[each.reads[0] if each.reads else 0]])].append(each)
-        left = self._total - sum(map(len, asked.values()))
-        if history:
-            position = int(np.frombuffer(history[-1].draw, _DRAW)["position"][0])
+                yield int(self._stop[each.options[each.reads[0] if each.reads else 0]]), each
+
+    def draw(self, rng: np.random.Generator, journey: "Journey") -> Paper | None:
+        if journey.papers:
+            position = int(np.frombuffer(journey.last_draw, _DRAW)["position"][0])
         else:
             position = self._spacing * int(rng.integers(max(len(self._ring) // self._spacing, 1)))
+        dealt = defaultdict[int, list[Dealt]](list)  # for this paper, by stop
 
-        onward, questions = self._onward(position, asked), list[Question]()
+        def visit(stop: int, length: int) -> list[Question]:
+            hand = journey.hands.get(stop) or Hand()
+            new = self._visit(rng, stop, hand.plus(dealt[stop]) if dealt[stop] else hand, length)
+            dealt[stop] += [(each.options, each.context) for each in new]
+            return new
+
+        onward, questions = self._onward(position, journey), list[Question]()
         steps = list(islice(onward, self._per_ballot))
         for stop, run in groupby(stop for stop, _ in steps):
-            questions += self._visit(rng, stop, asked[stop], len(list(run)))
+            questions += visit(stop, len(list(run)))
         if not any(each.is_shown for each in questions):
             # All its options read alike. A later question is borrowed, so that there is something to answer,
             # but reading it would make the annotator's weight depend on what they were dealt.
-            later = (each for stop, _ in onward for each in self._visit(rng, stop, asked[stop], 1))
+            later = (each for stop, _ in onward for each in visit(stop, 1))
             if (borrowed := next((each for each in later if each.is_shown), None)) is None:
                 return None
             questions.append(replace(borrowed, reads=()))
         draw = np.array((steps[-1][1], len(self._ring), self._spacing), _DRAW).tobytes()
-        return Paper(questions, draw, len(history), left <= self._per_ballot)
+        return Paper(questions, draw, journey.papers, self._total - journey.total <= self._per_ballot)
 
-    def _onward(self, position: int, asked: dict[int, list[Question]]) -> Iterator[tuple[int, int]]:
+    def _onward(self, position: int, journey: "Journey") -> Iterator[tuple[int, int]]:
         """The stop of each question that is left, going round from `position`, and the position after it."""
-        taken, lap = Counter({stop: len(each) for stop, each in asked.items()}), len(self._ring)
-        left = self._total - sum(min(count, self._questions[stop]) for stop, count in taken.items())
+        new, lap, left = Counter[int](), len(self._ring), self._total - journey.total
         while left > 0:
             stop, position = int(self._ring[position % lap]), (position + 1) % lap
-            if taken[stop] < self._questions[stop]:
-                taken[stop] += 1
+            if journey.taken[stop] + new[stop] < self.questions[stop]:
+                new[stop] += 1
                 left -= 1
                 yield stop, position
 
-    def _visit(
-        self, rng: np.random.Generator, stop: int, seen: list[Question], length: int
-    ) -> list[Question]:
-        """So many more questions at the stop, which join those `seen`."""
-        before = len(seen)
+    def _visit(self, rng: np.random.Generator, stop: int, hand: Hand, length: int) -> list[Question]:
+        """So many questions at the stop that are not in the hand."""
         if stop < len(self.pools):
-            hand = [(each.options, each.context) for each in seen]
             dealt = self._dealer.deal(rng, self.reference(stop - 1), [stop - 1], hand, length)
-            seen += [self._asker.question(*each) for each in dealt]
-            return seen[before:]
+            return [self._asker.question(*each) for each in dealt]
         late = int(self._late[stop - len(self.pools)])
-        context, met = (
-            int(self._catalog.context[late]),
-            {identity(each.options, each.context) for each in seen},
-        )
-        while len(seen) < before + length:
+        context, new = int(self._catalog.context[late]), dict[Dealt, Question]()
+        while len(new) < length:
             question = self._asker.around(rng, late, self.reference(context), [context])
-            if (key := identity(question.options, context)) not in met:
-                met.add(key)
-                seen.append(question)
-        return seen[before:]
+            if (key := identity(question.options, context)) not in hand.serials:
+                new.setdefault(key, question)
+        return list(new.values())
 
     def _needed(self, candidates: Ints, order: int) -> Ints:
         """After how many questions at each candidate's stop someone there can have enough readings."""
@@ -225,6 +228,25 @@ class Circuit:
         return np.asarray(
             special.comb(left[end] - left[begin], needed) / np.maximum(special.comb(end - begin, needed), 1)
         )
+
+
+class Journey(History):
+    """How far round the ring an annotator has come, and what they were dealt at each stop."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hands = defaultdict[int, Hand](Hand)
+        self.taken = Counter[int]()  # by stop, how many of its questions are used up
+        self.total, self.last_draw = 0, b""
+
+    def add(self, paper: Paper, design: "FeaturesDesign") -> None:
+        for stop, each in design.circuit.stops_of(paper):
+            self.hands[stop].add(each.options, each.context)
+            if self.taken[stop] < design.circuit.questions[stop]:
+                self.taken[stop] += 1
+                self.total += 1
+        self.last_draw = paper.draw
+        super().add(paper, design)
 
 
 def _places(draws: np.ndarray, effort: Ints, length: Ints, needed: Ints) -> Floats:

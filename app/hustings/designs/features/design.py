@@ -8,7 +8,7 @@ from hustings.designs.base import MomentTally, Scope
 from hustings.designs.catalog import Catalog
 from hustings.designs.evidence import modelled
 from hustings.designs.features import plan
-from hustings.designs.features.circuit import Circuit
+from hustings.designs.features.circuit import Circuit, Journey
 from hustings.designs.features.rules import FeaturesRules
 from hustings.designs.features.space import DEFAULT_DIMENSION, FeatureSpace, feature_map
 from hustings.designs.features.tally import FeaturesScope, FeaturesTally
@@ -30,6 +30,7 @@ MOST_WITH_OWN_COLUMN = 4_000
 
 class FeaturesDesign(RealOptionsDesign):
     rules = FeaturesRules()
+    history_type = Journey
     weighs_by_readings = True
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
@@ -63,7 +64,7 @@ class FeaturesDesign(RealOptionsDesign):
             detail = "One of the candidates that a context started with must stay, for later ones to meet."
             raise Problem(409, "too_few_candidates", detail)
 
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
+    def draw_after(self, rng: np.random.Generator, history: Journey, focus: Floats | None) -> Paper | None:
         return self.circuit.draw(rng, history)
 
     @property

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from hustings.designs.base import Design, Scope
 from hustings.designs.catalog import Catalog
+from hustings.designs.history import History
 from hustings.designs.linear.checks import AssumptionCheck
 from hustings.designs.linear.powers import PowerTally
 from hustings.designs.linear.space import Space
@@ -50,8 +51,8 @@ class LinearDesign(Design):
         nothing = np.zeros(0, np.int64)
         return cls(settings, Catalog([], nothing, nothing, nothing.astype(bool)), None, b"")
 
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper:
-        return Paper(self._questions, self.space.draw(rng, len(self._questions)), len(history))
+    def draw_after(self, rng: np.random.Generator, history: History, focus: Floats | None) -> Paper:
+        return Paper(self._questions, self.space.draw(rng, len(self._questions)), history.papers)
 
     def can_ask(self, question: Question) -> bool:
         return question == Direction()

@@ -6,6 +6,7 @@ equal steps from a random start. So a ballot holds no pair twice, and gives each
 
 from bisect import bisect
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -63,14 +64,22 @@ class Aim:
         drawn = self._pairs(points) if options == 2 else self._sets(rng, points, options)
         return [tuple(self.candidates[places].tolist()) for places in drawn]
 
+    @cached_property
+    def _sums(self) -> Floats:
+        return np.cumsum(self.shares)
+
+    @cached_property
+    def _blocks(self) -> Floats:
+        """The pairs lie in blocks, each of a candidate against those with a smaller share. Their edges."""
+        shares, sums = self.shares, self._sums
+        lengths = np.arange(len(shares) - 1, 0, -1) * shares[:-1] + sums[-1] - sums[:-1]
+        return np.append(0, np.cumsum(lengths))
+
     def _pairs(self, points: Floats) -> list[list[int]]:
-        """The pairs lie in blocks: each candidate against those with a smaller share."""
-        shares, count = self.shares, len(self.shares)
-        sums = np.cumsum(shares)
-        ends = np.cumsum(np.arange(count - 1, 0, -1) * shares[:-1] + sums[-1] - sums[:-1])
-        points = points * ends[-1]
-        firsts = np.minimum(np.searchsorted(ends, points, side="right"), count - 2)
-        offsets = points - np.r_[0, ends][firsts]
+        shares, sums, count = self.shares, self._sums, len(self.shares)
+        points = points * self._blocks[-1]
+        firsts = np.minimum(np.searchsorted(self._blocks[1:], points, side="right"), count - 2)
+        offsets = points - self._blocks[firsts]
 
         def second(first: int, offset: float) -> int:
             def end(other: int) -> float:
@@ -85,7 +94,7 @@ class Aim:
     def _sets(self, rng: np.random.Generator, points: Floats, options: int) -> list[list[int]]:
         """Each target meets opponents that are drawn evenly."""
         count = len(self.shares)
-        targets = np.searchsorted(np.cumsum(self.shares)[:-1], points, side="right").tolist()
+        targets = np.searchsorted(self._sums[:-1], points, side="right").tolist()
         return [
             [target, *((target + 1 + rng.choice(count - 1, options - 1, replace=False)) % count)]
             for target in targets

@@ -14,7 +14,7 @@ from hustings.designs.dealing import dealer_for
 from hustings.designs.evidence import modelled
 from hustings.designs.lists import plan
 from hustings.designs.lists.aiming import Aim
-from hustings.designs.lists.drawing import ListDrawer
+from hustings.designs.lists.drawing import ListDrawer, ListHistory
 from hustings.designs.lists.rates import Ballots
 from hustings.designs.lists.rules import ListRules
 from hustings.designs.lists.stages import Stages
@@ -44,6 +44,8 @@ class ListDesign(RealOptionsDesign):
     """Utility is against all live candidates. `rates` explains matches, and `stages` how a list grows."""
 
     rules = ListRules()
+    history_type = ListHistory
+    _latest_aim: tuple[Floats, Aim | None] | None = None
 
     def __init__(self, settings: Settings, catalog: Catalog, features: Floats | None, frozen: bytes) -> None:
         super().__init__(settings, catalog, features, frozen)
@@ -141,10 +143,19 @@ class ListDesign(RealOptionsDesign):
                 409, "too_few_candidates", "Two candidates must stay, to be compared with each other."
             )
 
-    def draw(self, rng: np.random.Generator, history: Sequence[Paper], focus: Floats | None) -> Paper | None:
-        if not history and self.settings.speaks_for == "panel":
+    def draw_after(
+        self, rng: np.random.Generator, history: ListHistory, focus: Floats | None
+    ) -> Paper | None:
+        if not history.papers and self.settings.speaks_for == "panel":
             return self.drawer.draw(rng, None, history)  # a first ballot sets its member's weight
-        return self.drawer.draw(rng, self._at_newest if focus is None else Aim.of(self, focus), history)
+        return self.drawer.draw(rng, self._at_newest if focus is None else self._aim(focus), history)
+
+    def _aim(self, focus: Floats) -> Aim | None:
+        """Many ballots in a row have the same focus."""
+        latest = self._latest_aim
+        if latest is None or not np.array_equal(latest[0], focus):
+            latest = self._latest_aim = focus.copy(), Aim.of(self, focus)
+        return latest[1]
 
     def check_auditable(self) -> None:
         super().check_auditable()
