@@ -308,3 +308,13 @@ def test_a_prompt_past_a_limit_is_refused(api, context, cause):
 )
 def test_a_file_of_responses_that_would_be_misread_is_refused(api, content, cause):
     assert cause in refused(api.post("/candidates/read", content=content), 422, "invalid_file")
+
+
+def test_a_full_study_is_full_for_a_tag_that_only_some_have_met(sqlite_study):
+    study = sqlite_study(candidates=models("abc"), contexts=prompts("code", 3), max_annotators=12)
+    play(study, 0, 9)
+    ok(study.request("POST", "/candidates", {"contexts": prompts("poems", 30)}))
+    play(study, 9, 12)
+    ranking = study.get("/ranking", tag="poems")
+    assert ranking["annotators"] == 3
+    assert ranking["headline"]["advice"] == "Every place is taken, so nobody else can take part."

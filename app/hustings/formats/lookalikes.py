@@ -15,7 +15,7 @@ _NO_NAMES = {
 _SAME_SHAPE = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u03bf", "aeopcyxio")
 _UNNOTICED = re.compile(
     r"[\u0300-\u036f\xad\u200b-\u200f\u2060\ufeff'\"\u2018-\u201f]"  # accents, invisible marks and quotes
-    r"|(?<=\D)[\s_\-\u2010-\u2015]+|[\s_\-\u2010-\u2015]+(?=\D)"  # what parts words, but not numbers
+    r"|(?<=\D)[\s_\-\u2010-\u2015]+|[\s_\-\u2010-\u2015]+(?=\D)"  # spaces and hyphens, unless between digits
     r"|^0+(?=\d+$)|(?<=\d)\.0$|[.!]+$"
 )
 
@@ -44,10 +44,10 @@ def lookalikes(
     for name in beside:
         groups.get(shape(name), {})[name] = None
     alike = [" and ".join(map(quote, list(group)[:10])) for group in groups.values() if len(group) > 1]
-    more = f"; and {len(alike) - GROUPS_SHOWN:,} more" * (len(alike) > GROUPS_SHOWN)
-    return [f"These {thing} look alike, but count apart: {'; '.join(alike[:GROUPS_SHOWN])}{more}."] * bool(
-        alike
-    )
+    if not alike:
+        return []
+    more = f"; and {len(alike) - GROUPS_SHOWN:,} more" if len(alike) > GROUPS_SHOWN else ""
+    return [f"These {thing} look alike, but count apart: {'; '.join(alike[:GROUPS_SHOWN])}{more}."]
 
 
 def unlikely_names(candidates: Iterable[str]) -> list[str]:

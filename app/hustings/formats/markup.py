@@ -26,21 +26,8 @@ LARGEST = 2**20  # characters of HTML, likewise
 # A lexer cannot be stopped within a token, and some take very long over odd code. So only these are used,
 # and only on blocks of a usual size.
 LEXERS = {
-    *(
-        "Bash",
-        "C",
-        "C#",
-        "C++",
-        "CSS",
-        "Diff",
-        "Docker",
-        "Go",
-        "Haskell",
-        "HTML",
-        "INI",
-        "Java",
-        "JavaScript",
-    ),
+    *("Bash", "C", "C#", "C++", "CSS", "Diff", "Docker", "Go", "Haskell", "HTML", "INI", "Java"),
+    "JavaScript",
     *("JSON", "JSX", "Julia", "Kotlin", "Lua", "PHP", "PowerShell", "Python", "Ruby", "Rust", "S", "Scala"),
     *("SQL", "Swift", "TeX", "TOML", "TSX", "TypeScript", "XML", "YAML"),
 }

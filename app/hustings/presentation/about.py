@@ -9,7 +9,7 @@ from hustings.schemas.study import Settings, Status
 
 TEXT_SHOWN = 500  # characters of an option's text
 _ID_SHOWN = 400
-_OF_DELIVERY = "format", "separator", "fresh", "after"
+_DELIVERY_PARAMETERS = "format", "separator", "fresh", "after"  # they do not change what a result says
 
 
 class Option(NamedTuple):
@@ -59,7 +59,7 @@ class About:
     def parameters(self) -> dict[str, Any]:
         """Those of the request that shape the result."""
         given = {name: value for name, value in self.query.items() if value not in (None, [])}
-        return {name: value for name, value in given.items() if name not in _OF_DELIVERY}
+        return {name: value for name, value in given.items() if name not in _DELIVERY_PARAMETERS}
 
     def options(self, ids: Collection[str]) -> dict[str, Option]:
         found = self.lookup(ids)

@@ -11,7 +11,7 @@ _FIELDS = (
     *("name", "answers", "shared", "agreement", "lower", "upper", "agreement_without_ties"),
     *("people_shared", "people_agreement"),
 )
-_OF_BIAS = "estimate", "lower", "upper", "questions", "consistency"
+_BIAS_FIELDS = "estimate", "lower", "upper", "questions", "consistency"
 
 
 class AgreementPresentation(Presentation[Agreement]):
@@ -65,15 +65,15 @@ class AgreementPresentation(Presentation[Agreement]):
     def sheets(self) -> list[Sheet]:
         rows = [
             [getattr(each, name) for name in _FIELDS]
-            + [getattr(each.position_bias, name, None) for name in _OF_BIAS]
+            + [getattr(each.position_bias, name, None) for name in _BIAS_FIELDS]
             for each in self.result.sources
         ]
-        return [Sheet("Agreement", [*_FIELDS, *(f"position_bias_{name}" for name in _OF_BIAS)], rows)]
+        return [Sheet("Agreement", [*_FIELDS, *(f"position_bias_{name}" for name in _BIAS_FIELDS)], rows)]
 
     def legend(self) -> list[str]:
         return [
-            "A judge agrees when its verdict is that of one person who had the same question. Hold that"
-            " against how often two people agree. Without ties, guessing gives 50%.",
+            "A judge agrees when its verdict is that of one person who had the same question. Compare that"
+            " with how often two people agree. Without ties, guessing gives 50%.",
             self.promise(),
         ]
 

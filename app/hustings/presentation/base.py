@@ -18,7 +18,7 @@ from hustings.presentation.words import (
     people,
     sentences,
 )
-from hustings.schemas.results import Headline, Interval, Result, State
+from hustings.schemas.results import Headline, Interval, Promise, Result, State
 
 Json = dict[str, Any]
 Shown = TypeVar("Shown", bound=Result)
@@ -46,7 +46,7 @@ _SUPPORT = {
 
 
 class Presentation(ABC, Generic[Shown]):
-    """One result in words, tables and sheets. The work for a headline is that of the few options it names."""
+    """One result in words, tables and sheets. A headline looks up only the few options that it names."""
 
     name: ClassVar[str]  # as in its route
     title: ClassVar[str]
@@ -117,6 +117,16 @@ class Presentation(ABC, Generic[Shown]):
             names=list(dict.fromkeys(self._names)),
         )
 
+    def waiting(self, title: str) -> Headline:
+        """While there is nothing to show. The `title` says why, once there are any answers."""
+        return self.say("waiting", title if self.result.answers else NO_ANSWERS)
+
+    def how_sure(self, promise: Promise | None = None) -> str:
+        """The opening of a claim that rests on ranges with that promise."""
+        if promise == "on_average":
+            return "Going by predicted ranges, which hold only on average"
+        return f"With {confidence(self.result.confidence)} confidence"
+
     def basis(self) -> str:
         result = self.result
         invited = ", all invited" if result.verified and result.annotators else ""
@@ -173,7 +183,7 @@ class Presentation(ABC, Generic[Shown]):
         return "Range" if self.result.refuted else f"{confidence(self.result.confidence)} range"
 
     def promise(self, all_held: bool = True) -> str:
-        """What the ranges keep. Without `all_held`, some are predicted."""
+        """What the ranges guarantee, in a sentence. Without `all_held`, some of them are only predicted."""
         result, level = self.result, confidence(self.result.confidence)
         if result.refuted:
             return "The ranges rest on an assumption that the answers contradict."
@@ -182,3 +192,9 @@ class Presentation(ABC, Generic[Shown]):
         looks = "however often you look" if result.bounds != "fixed" else "at this one look"
         which = "all the ranges" if all_held else "all the ranges that are not predicted"
         return f"With {level} confidence, {which} hold their true values together, {looks}."
+
+    def promises(self, kept: Iterable[Promise | None]) -> list[str]:
+        """The legend's lines on a table whose rows keep these promises."""
+        predicted = [each == "on_average" for each in kept]
+        lines = [] if all(predicted) else [self.promise(all_held=not any(predicted))]
+        return [*lines, PREDICTED] if any(predicted) else lines

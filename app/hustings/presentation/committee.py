@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from hustings.presentation.base import NO_ANSWERS, PREDICTED, Presentation
+from hustings.presentation.base import PREDICTED, Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.units import PERCENT, Units
-from hustings.presentation.words import amount, confidence, people, percent, sentences
+from hustings.presentation.words import amount, people, percent, sentences
 from hustings.schemas.committee import Committee
 from hustings.schemas.results import Headline
 
@@ -23,8 +23,7 @@ class CommitteePresentation(Presentation[Committee]):
     def headline(self) -> Headline:
         committee, ids = self.result, [each.id for each in self.result.members]
         if not ids:
-            title = "There are too few answers to choose a set of options."
-            return self.say("waiting", title if committee.answers else NO_ANSWERS)
+            return self.waiting("There are too few answers to choose a set of options.")
         cost = "" if committee.cost is None else f", for {amount(committee.cost)}"
         if committee.search == "given":
             title = f"The set of {self.named(ids)} scores {self.units.score(committee.estimate)}{cost}."
@@ -39,9 +38,7 @@ class CommitteePresentation(Presentation[Committee]):
 
     def _evidence(self) -> str:
         committee, units = self.result, self.units
-        lead = f"With {confidence(committee.confidence)} confidence"
-        if committee.promise == "on_average":
-            lead = "Going by predicted ranges, which hold only on average"
+        lead = self.how_sure(committee.promise)
         estimate = (
             "" if committee.estimate is None else f" The estimate is {units.score(committee.estimate)}."
         )
@@ -84,10 +81,11 @@ class CommitteePresentation(Presentation[Committee]):
 
     def legend(self) -> list[str]:
         has_shares = any(each.share is not None for each in self.result.members)
+        promises = [self.result.promise, *(each.welfare_promise for each in self.result.members)]
         return [
             "These are the few options that serve people best if each person gets their favourite of them.",
             *["“Best for” is the share of people whose favourite it would be."] * has_shares,
             "The choice and the shares come from a model fitted to the answers. The ranges do not.",
             self.support(),
-            *[PREDICTED] * (self.result.promise == "on_average"),
+            *[PREDICTED] * ("on_average" in promises),
         ]

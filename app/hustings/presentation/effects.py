@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from hustings.presentation.base import NO_ANSWERS, USUAL, Presentation
+from hustings.presentation.base import USUAL, Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.units import POINTS
-from hustings.presentation.words import confidence, isolated, one_line, percent
+from hustings.presentation.words import isolated, one_line, percent
 from hustings.schemas.effects import Effect, Effects, Importance, Interaction
 from hustings.schemas.results import Headline
 
@@ -14,8 +14,11 @@ _LEVEL = (
     *("standard_error", "spread", "spread_lower", "spread_upper"),
 )
 _ATTRIBUTE = "attribute", "estimate", "lower", "upper", "share"
-_APART = "That is one promise for the levels' ranges, and another for the attributes'."
-_AVERAGES = "Effects are averages over the other attributes, so their ranges hold though their sums do not."
+_APART = "That holds for the levels' ranges as one set, and separately for the attributes' ranges."
+_AVERAGES = (
+    "Each effect is an average over the other attributes, so its range holds. But some attributes interact,"
+    " so adding effects together may not give an option's true support."
+)
 
 
 class EffectsPresentation(Presentation[Effects]):
@@ -28,7 +31,7 @@ class EffectsPresentation(Presentation[Effects]):
     def headline(self) -> Headline:
         first, second, *_ = ordered = self.by_importance
         if first.estimate is None:
-            return self.say("waiting", "There are too few answers." if self.result.answers else NO_ANSWERS)
+            return self.waiting("There are too few answers.")
         if first.estimate == 0:
             return self.say("tied", "On average, the answers favour no level over another.")
         notes = [self._interaction(each) for each in self.result.interactions[:3]] + self._disputed()
@@ -36,9 +39,7 @@ class EffectsPresentation(Presentation[Effects]):
         evidence = "No attribute is yet sure to make a difference on average."
         if sure:
             is_plain = self.result.bounds != "pointwise" and not self.result.interactions
-            lead = (
-                f"With {confidence(self.result.confidence)} confidence" if is_plain else "Going by the ranges"
-            )
+            lead = self.how_sure() if is_plain else "Going by the ranges"
             evidence = f"{lead}, {self.quoted(sure)} {'make' if len(sure) > 1 else 'makes'} a difference."
         if first.estimate == second.estimate:
             level = [each.attribute for each in ordered if each.estimate == first.estimate]

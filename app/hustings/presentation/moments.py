@@ -1,6 +1,6 @@
 """Moments: each option's mean utility, or the mean of a power of it."""
 
-from hustings.presentation.base import NO_ANSWERS, PREDICTED, Presentation
+from hustings.presentation.base import NO_ANSWERS, Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.units import Units
 from hustings.schemas.ranking import Moments
@@ -32,5 +32,4 @@ class MomentsPresentation(Presentation[Moments]):
         return [self.sheet_of_options(self.title, _FIELDS, map(vars, self.result.candidates))]
 
     def legend(self) -> list[str]:
-        predicted = [each.promise == "on_average" for each in self.result.candidates]
-        return [self.promise(not any(predicted))] * (not all(predicted)) + [PREDICTED] * any(predicted)
+        return self.promises(each.promise for each in self.result.candidates)

@@ -21,7 +21,7 @@ _FLAGS = {
     "too_fast": "answering faster than anyone reads",
     "failed_checks": "failing attention checks",
 }
-_TELLING = 0.5  # a wider range of the side bias could hide a large one
+_WIDEST_BIAS_RANGE = 0.5  # a wider range could hide a large bias toward one side
 _PARTS = "side_bias", "choices", "ballots", "seconds", "flags", "checks", "agreement"
 
 
@@ -50,7 +50,7 @@ class QualityPresentation(Presentation[Quality]):
             counts = {reason: getattr(quality.flags, flag) for flag, reason in _FLAGS.items()}
             reasons = joined([f"{count:,} for {reason}" for reason, count in counts.items() if count])
             findings.append(f"{people(flagged)} {'is' if flagged == 1 else 'are'} flagged: {reasons}.")
-        is_unbiased = evidence is not None and (bias.upper or 0) - (bias.lower or 0) <= _TELLING
+        is_unbiased = evidence is not None and (bias.upper or 0) - (bias.lower or 0) <= _WIDEST_BIAS_RANGE
         calm = (
             "Nobody is flagged, and there is no sign of side bias." if is_unbiased else "Nobody is flagged."
         )

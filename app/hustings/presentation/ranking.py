@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from hustings.presentation.advice import advice
-from hustings.presentation.base import NO_ANSWERS, PREDICTED
+from hustings.presentation.base import NO_ANSWERS
 from hustings.presentation.placed import ALL_LEVEL, PlacedPresentation, mark, shared_ranks
 from hustings.presentation.tables import Row, Sheet, Table
 from hustings.presentation.units import Units
-from hustings.presentation.words import amount, confidence, percent, sentences
+from hustings.presentation.words import amount, percent, sentences
 from hustings.schemas.ranking import Decision, Objective, Ranking, Top, Winner
 from hustings.schemas.results import Headline, State
 
@@ -23,7 +23,9 @@ OBJECTIVES: dict[Objective, tuple[str, str]] = {
         " An option's score is the support that would be as good if everyone gave the same.",
     ),
 }
-_TELLING = 1  # a bound on regret of over 100 points is half of the whole scale, and tells nobody anything
+_USELESS_BOUND = (
+    1  # a bound on regret of over 100 points is half of the whole scale, and tells nobody anything
+)
 _FIELDS = (
     *("rank", "id", "text", "estimate", "lower", "upper", "pointwise_lower", "pointwise_upper"),
     *("standard_error", "best_rank", "worst_rank", "chance_best", "chance_top"),
@@ -132,7 +134,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         return f"{subject} is not decided" + " yet" * (not self.result.refuted)
 
     def _evidence(self, winner: Winner, top: Top | None) -> str:
-        if self.in_points and winner.regret_bound > _TELLING:
+        if self.in_points and winner.regret_bound > _USELESS_BOUND:
             return sentences(
                 "There are too few answers to limit how much better another option may be.",
                 self._ruled_out(top),
@@ -150,10 +152,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             rivals = "that could take its place" if self.passes_over else "left out"
             chosen = "one of these" if len(top.ids) > 1 else self.named(top.ids, 60)
             claim = f"nothing {rivals} beats {chosen}{by(top)}. Likewise, {claim}"
-        lead = f"With {confidence(self.result.confidence)} confidence,"
-        if winner.promise == "on_average":
-            lead = "Going by predicted ranges, which hold only on average,"
-        return sentences(lead, claim, self._ruled_out(top))
+        return sentences(f"{self.how_sure(winner.promise)}, {claim}", self._ruled_out(top))
 
     def _running(self) -> tuple[int, set[str]]:
         """A number of places, and the options that may still be in them."""
@@ -213,14 +212,13 @@ class RankingPresentation(PlacedPresentation[Ranking]):
 
     def legend(self) -> list[str]:
         ranking, explained = self.result, self.result.fit.explained if self.result.fit else None
-        predicted = [each.promise == "on_average" for each in ranking.candidates]
         lines = [f"{OBJECTIVES[ranking.objective][1]} {self.support()}"]
-        lines += [self.promise(not any(predicted))] * (not all(predicted)) + [PREDICTED] * any(predicted)
+        lines += self.promises(each.promise for each in ranking.candidates)
         lines += self.placing_legend()
         if explained is not None:
             lines.append(f"The options' features explain {percent(max(explained, 0))} of their differences.")
         if self._may_be_cut:
             of = f" of {ranking.possible:,} possible profiles" if ranking.possible else ""
             found = " that a search found" * (ranking.search == "local")
-            lines.append(f"Only the best {len(predicted):,}{of}{found} are listed.")
+            lines.append(f"Only the best {len(ranking.candidates):,}{of}{found} are listed.")
         return lines

@@ -1,6 +1,6 @@
 """Segments: camps of people who answer alike."""
 
-from hustings.presentation.base import NO_ANSWERS, Presentation
+from hustings.presentation.base import Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.words import isolated, joined, one_line, percent, sentences
 from hustings.schemas.results import Headline, Interval
@@ -40,7 +40,7 @@ class SegmentsPresentation(Presentation[Segments]):
         if count:
             return self.say("caution", f"These {count} groups were asked for, but {shown}.", notes=notes)
         if found.outcome == "too_few_answers":
-            return self.say("waiting", f"{shown.capitalize()}." if found.answers else NO_ANSWERS)
+            return self.waiting(f"{shown.capitalize()}.")
         notes = ["People may still differ by degrees."] * (found.outcome == "no_camps")
         return self.say(
             "undecided" if found.tentative else "estimated", f"{shown.capitalize()}.", notes=notes

@@ -1,6 +1,6 @@
 """Shares of choice: how people would divide between some profiles."""
 
-from hustings.presentation.base import NO_ANSWERS, Presentation
+from hustings.presentation.base import Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
 from hustings.presentation.units import PERCENT
 from hustings.presentation.words import percent
@@ -14,8 +14,7 @@ class SharesPresentation(Presentation[Shares]):
     def headline(self) -> Headline:
         shares = self.result
         if shares.too_few_answers:
-            title = "There are too few answers to say what people would choose."
-            return self.say("waiting", title if shares.answers else NO_ANSWERS)
+            return self.waiting("There are too few answers to say what people would choose.")
         most = max(each.share or 0 for each in shares.candidates)
         # The shares come from draws, so a difference that does not show is no lead.
         leaders = [each.id for each in shares.candidates if percent(each.share) == percent(most)]

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from hustings.presentation.base import NO_ANSWERS, PREDICTED, Presentation
+from hustings.presentation.base import Presentation
 from hustings.presentation.tables import Dot, Mark, Row, Scatter, Sheet, Table
 from hustings.presentation.units import Units
-from hustings.presentation.words import confidence, sentences
+from hustings.presentation.words import sentences
 from hustings.schemas.results import Headline, Interval
 from hustings.schemas.spread import CandidateSpread, Spread
 
@@ -31,15 +31,13 @@ class SpreadPresentation(Presentation[Spread]):
         result, divisive = self.result, self.result.divisive
         if not result.candidates:
             title = "This needs several people, who have each answered more than once about the same option."
-            return self.say("waiting", title if result.answers else NO_ANSWERS)
+            return self.waiting(title)
         if result.refuted:
             return self.say("caution", "There is no telling which options divide people.")
         if not divisive:
             return self.say("estimated", "No option is clearly divisive.")
-        lead = f"With {confidence(result.confidence)} confidence"
-        if result.promise == "on_average":
-            lead = "Going by predicted ranges, which hold only on average"
-        elif result.promise == "pointwise":
+        lead = self.how_sure(result.promise)
+        if result.promise == "pointwise":
             lead = "Going by each range on its own"
         divide = "divide" if len(divisive) > 1 else "divides"
         beyond = " more than if they answered at random" * bool(result.floor)
@@ -84,11 +82,10 @@ class SpreadPresentation(Presentation[Spread]):
         return [self.sheet_of_options(self.title, _FIELDS, records)]
 
     def legend(self) -> list[str]:
-        result = self.result
-        predicted = [each.promise == "on_average" for each in result.candidates]
-        lines = [f"{self.support()} Disagreement is how much that differs between people."]
-        lines += [self.promise(not any(predicted))] * (not all(predicted)) + [PREDICTED] * any(predicted)
-        return lines
+        return [
+            f"{self.support()} Disagreement is how much that differs between people.",
+            *self.promises(each.promise for each in self.result.candidates),
+        ]
 
     def sheet_legend(self) -> list[str]:
         return [

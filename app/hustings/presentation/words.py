@@ -83,6 +83,8 @@ def chance(share: float | None) -> str:
 
 def uncounted(answers: int) -> list[str]:
     """A note on the answers that came after a study closed, if any did."""
+    if not answers:
+        return []
     them = "it" if answers == 1 else "them"
     note = f"Not counted: {counted(answers, 'answer')} that came after the study closed."
-    return [f"{note} Reopening it would count {them}."] * (answers > 0)
+    return [f"{note} Reopening it would count {them}."]

@@ -73,7 +73,7 @@ def places_left(view: View) -> int | None:
     settings = view.study.settings
     if view.study.status != "open" or (settings.max_annotators is None and not settings.quotas):
         return None
-    with View(view.service, view.study, view.design).census() as census:
+    with view.everyone().census() as census:
         cells = census.cells(len(settings.annotator_fields), with_opinions_only=True)
     rooms = [] if settings.max_annotators is None else [settings.max_annotators - cells.total()]
     for place, (field, categories) in enumerate(settings.annotator_fields.items()):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from hustings.designs.quality import count_choices
 from hustings.questions.paper import Paper, is_past_allowance
-from hustings.questions.readings import CHOICES, ReadingKind, Readings
+from hustings.questions.readings import CHOICES, STANDING, ReadingKind, Readings
 from hustings.schemas import annotator as schemas
 from hustings.schemas.common import PageQuery
 from hustings.schemas.fields import named_fields
@@ -32,7 +32,7 @@ def page(
 
 def _show(study: StudyRecord, row: AnyRow, packed: list[bytes], checked: list[Paper]) -> schemas.Annotator:
     """`packed` are the readings of all their ballots, and `checked` their papers that have checks."""
-    readings = Readings.gather([row.number] * len(packed), packed).at(2**62)
+    readings = Readings.gather([row.number] * len(packed), packed).at(STANDING - 1)
     marks = [mark for paper in checked for mark in paper.marks(study.settings)]
     unfinished = int((readings.rows["first"] & readings.rows["last"]).sum()) < len(packed)
     answers = readings.rows[readings.is_answer]

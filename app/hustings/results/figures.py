@@ -1,4 +1,4 @@
-"""Between the statistics' terms and a result's."""
+"""Small conversions for results: a request to its guarantee, and arrays to rounded JSON numbers."""
 
 from typing import Any
 

@@ -157,7 +157,7 @@ async def _make(
 
     with await turn(visit, pool):
         if (latest := service.directory.known(study.id)) and latest.version == study.version:
-            study = latest  # which answers those who have asked meanwhile too
+            study = latest  # so that the result is also current for those who have asked meanwhile
         view = await View.of(service, study, query.where, query.tag)
         return await pool.run(run, replace(view, weighted=query.weighted, guarded=visit.role != Role.ADMIN))
 

@@ -1,4 +1,4 @@
-"""What a result is computed from: one study, its design and one group of its annotators."""
+"""What a result is computed from: one study, its design, and the answers of one group and tag."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

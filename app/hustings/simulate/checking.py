@@ -91,7 +91,7 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
         notes.extend(result.warnings)
         true = dict(zip(truth.ids, values.tolist(), strict=True))
         rows = [
-            CheckedCandidate(id=each.id, **dict(_beside(each, true[each.id], each.promise)))
+            CheckedCandidate(id=each.id, **dict(_with_truth(each, true[each.id], each.promise)))
             for each in result.candidates
         ]
         best = truth.ids[int(values.argmax())]
@@ -107,7 +107,7 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
         chosen = _rival(truth, [truth.ids.index(member.id) for member in result.members])
         best = choose(truth.utilities, size)
         return CheckedCommittee(
-            **dict(_beside(result, chosen.truth, result.promise)),
+            **dict(_with_truth(result, chosen.truth, result.promise)),
             members=chosen.members,
             audited=result.audited,
             best=_rival(truth, best.members),
@@ -135,7 +135,7 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
 def check_effects(client: Client, study: Study, population: ProfilePopulation) -> list[CheckedCandidate]:
     result, ids = client.get_effects(study, **_AS_SIMULATED), population.design.level_scope().ids
     return [
-        CheckedCandidate(id=name, **dict(_beside(level, truth, result.promise)))
+        CheckedCandidate(id=name, **dict(_with_truth(level, truth, result.promise)))
         for name, level, truth in zip(ids, result.levels, population.effects.mean(axis=0), strict=True)
     ]
 
@@ -155,7 +155,7 @@ def named_in_results(client: Client, study: Study, size: int) -> list[str]:
     return named
 
 
-def _beside(interval: Interval, truth: float, promise: Promise | None) -> CheckedInterval:
+def _with_truth(interval: Interval, truth: float, promise: Promise | None) -> CheckedInterval:
     lower, upper = interval.lower, interval.upper
     covered = (lower is None or lower - ROUNDING <= truth) and (upper is None or truth <= upper + ROUNDING)
     return CheckedInterval(

@@ -12,14 +12,13 @@ from hustings.schemas.problem import Problem, invalid
 from hustings.studies.prospects import Prospect
 from hustings.studies.recommending import recommend
 
-Settings = dict[str, Any]
+Choices = dict[str, Any]  # some of a study's settings, by name
 
 _PAIRS = [{"questions_per_ballot": count} for count in (5, 10, 20)]
 _PROFILES = [{"questions_per_ballot": count} for count in (8, 12, 20)]
 _ORDERS = [{"ask": "rank", "questions_per_ballot": count} for count in (3, 7)]
 _FEWEST_PAIRS = 5  # a short list gets fewer by itself, but it may grow, and this setting cannot
 _A_TEAM = 30  # fewer people than this are raters rather than a sample
-_SAFE = 0.8  # the share of typical studies that the people should decide
 
 
 def advise(request: AdviceRequest, embedding: str) -> Advice:
@@ -42,7 +41,7 @@ def advise(request: AdviceRequest, embedding: str) -> Advice:
     return Advice(settings=settings | asking, reason=reason)
 
 
-def _kind(request: AdviceRequest, embedding: str) -> Settings:
+def _kind(request: AdviceRequest, embedding: str) -> Choices:
     if request.attributes:
         has_levels = any(each.levels for each in request.attributes)
         return {"kind": "profiles" if has_levels else "directions"}
@@ -53,46 +52,46 @@ def _kind(request: AdviceRequest, embedding: str) -> Settings:
     return {"kind": "list", "margin": request.margin}
 
 
-def _prospect(request: AdviceRequest, settings: Settings) -> Prospect:
+def _prospect(request: AdviceRequest, settings: Choices) -> Prospect:
     shape = {name: getattr(request, name) for name in ("candidates", "contexts", "annotators", "attributes")}
     if settings["kind"] == "features":  # some contexts may have no responses yet
         shape["contexts"] = min(request.contexts, request.candidates // 2)
     return Prospect.of(PlanRequest(**shape, **settings))
 
 
-def _for_a_choice(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _for_a_choice(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     if request.ask or not (way := recommend(_prospect(request, settings), request.annotators)):
         return _until_decided(request, settings)
     reasons = [
         "Orders tell more for each tap than pairs do." * (way.ask == "rank"),
         "Asking mostly about options that can still win takes fewer people, but ranks the rest more vaguely."
         * (way.sampling == "focus"),
-        _prospects(way.typical <= request.annotators),
+        _likely_outcome(way.typical <= request.annotators),
     ]
     asking = way.model_dump(include={"ask", "questions_per_ballot", "sampling"})
     return asking, " ".join(filter(None, reasons))
 
 
-def _prospects(are_good: bool) -> str:
-    if are_good:
+def _likely_outcome(is_decided: bool) -> str:
+    if is_decided:
         return "With this many questions each, your people will probably decide it."
     return "Even with this many questions each, your people may leave it undecided."
 
 
-def _for_models(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _for_models(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     asking, reason = _until_decided(request, settings)
     return asking | {"markup": "markdown"}, reason
 
 
-def _until_decided(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _until_decided(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     def is_enough(prospect: Prospect) -> bool:
-        return (needed := prospect.typical(_SAFE)) is not None and needed <= request.annotators
+        return prospect.is_decided_by(request.annotators)
 
     asking, suffices = _shortest(request, settings, _PAIRS, is_enough)
-    return asking, _prospects(suffices)
+    return asking, _likely_outcome(suffices)
 
 
-def _for_every_score(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _for_every_score(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     """An order says more for each tap than a pair does, so the longer ballots are of those."""
 
     def is_enough(prospect: Prospect) -> bool:
@@ -103,7 +102,7 @@ def _for_every_score(request: AdviceRequest, settings: Settings) -> tuple[Settin
     return asking, _precision("most scores", suffices)
 
 
-def _for_drivers(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _for_drivers(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     if settings["kind"] != "profiles":
         return _for_every_score(request, settings)
 
@@ -120,11 +119,11 @@ def _precision(what: str, suffices: bool) -> str:
     return f"Even with this many questions each, your people will not put {what} within the margin."
 
 
-def _for_a_committee(request: AdviceRequest, settings: Settings) -> tuple[Settings, str]:
+def _for_a_committee(request: AdviceRequest, settings: Choices) -> tuple[Choices, str]:
     """Whom an option serves shows only in one person's answers, so more people cannot make up for few."""
     reason = "Telling whom each option serves takes many answers from each person."
     ask = request.ask or ("pair" if request.contexts or request.candidates < 4 else "rank")
-    asking: Settings = {"ask": ask, "questions_per_ballot": 10}
+    asking: Choices = {"ask": ask, "questions_per_ballot": 10}
     if ask == "rank":  # each option twice, as far as that goes
         asking["questions_per_ballot"] = min(max(round(request.candidates / 2), 3), 7)
         reason += " Orders give those quickest."
@@ -136,10 +135,10 @@ def _for_a_committee(request: AdviceRequest, settings: Settings) -> tuple[Settin
 
 def _shortest(
     request: AdviceRequest,
-    settings: Settings,
-    ways: Sequence[Settings],
+    settings: Choices,
+    ways: Sequence[Choices],
     is_enough: Callable[[Prospect], bool],
-) -> tuple[Settings, bool]:
+) -> tuple[Choices, bool]:
     """The first of the `ways` that is enough, or else the last, and whether it is."""
     for way in ways:
         prospect = _prospect(request, settings | way)
@@ -151,7 +150,7 @@ def _shortest(
     return asking, False
 
 
-_ADVISERS: dict[Goal, Callable[[AdviceRequest, Settings], tuple[Settings, str]]] = {
+_ADVISERS: dict[Goal, Callable[[AdviceRequest, Choices], tuple[Choices, str]]] = {
     "winner": _for_a_choice,
     "shortlist": _for_a_choice,
     "ranking": _for_every_score,

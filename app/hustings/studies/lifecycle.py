@@ -32,7 +32,7 @@ async def create_once(admin: Caller, new: schemas.NewStudy, request: bytes) -> S
     find = partial(admin.service.read, partial(studies.find, study_id=name))
     try:
         return await find() or await create(admin, new, id=name)
-    except rows.Repeated:  # its twin came first
+    except rows.Repeated:  # the same request, sent twice at once, has just made it
         if study := await find():
             return study
         raise

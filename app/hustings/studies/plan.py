@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from hustings.presentation.words import counted
 from hustings.schemas.plan import BallotLength, Learning, Plan, PlanRequest
 from hustings.schemas.problem import Problem, not_identifiable
 from hustings.stats.plan.imagined import fewest
@@ -82,7 +83,7 @@ def _assumptions(prospect: Prospect) -> list[str]:
     found = [
         f"{typical}.",
         f"In a dead heat, no candidate is better than another. {outlook.assumes}",
-        f"Every annotator gives {outlook.answers} answers, to questions that {sampled}.",
+        f"Every annotator gives {counted(outlook.answers, 'answer')}, to questions that {sampled}.",
         outlook.proviso,
     ]
     if prospect.is_steered:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from hustings.auth.access import Visit
+from hustings.presentation.words import counted
 from hustings.schemas import limits
 from hustings.schemas.common import normal_id, refuse_blank
 from hustings.schemas.problem import Problem, invalid
@@ -79,7 +80,7 @@ def _store(connection: Connection, study: StudyRecord, counters: Counters, offer
         if each.status == "pending" and normal_id(each.submitted) == normal_id(offer.text):
             return ProposalReceipt(id=each.id, status="pending", remaining=remaining)
     if not remaining:
-        detail = f"Each person may make {settings.proposals_per_annotator} proposals."
+        detail = f"Each person may make {counted(settings.proposals_per_annotator, 'proposal')}."
         raise Problem(409, "no_proposals_left", detail)
     _check_limits(connection, study, offer, now)
 

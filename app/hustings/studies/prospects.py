@@ -22,6 +22,7 @@ from hustings.stats.plan.poll import Goal
 from hustings.stats.plan.worlds import World
 
 _FOLLOWED_UNTIL = 0.9  # this share of typical studies is decided
+_SAFE = 0.8  # the share of typical studies that a budget of annotators should decide
 _MORE_FOR_FINDINGS = 3  # times as many studies, since a chance takes more of them than a median does
 
 
@@ -78,6 +79,10 @@ class Prospect:
     def typical(self, share: float = 0.5) -> int | None:
         """Annotators until that share of typical studies is decided."""
         return _quantile(self._needed, share)
+
+    def is_decided_by(self, annotators: int) -> bool:
+        """Whether so many people decide at least four typical studies in five."""
+        return (self.typical(_SAFE) or math.inf) <= annotators
 
     def findings(self, annotators: int) -> Findings:
         return self._scattered(self._studies * _MORE_FOR_FINDINGS).findings(annotators)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from hustings.designs import kinds
+from hustings.presentation.words import counted, people
 from hustings.questions.base import question_type
 from hustings.schemas import limits
 from hustings.schemas.plan import Recommendation, Way
@@ -16,7 +17,6 @@ from hustings.studies.prospects import Prospect
 _TAPS = 5, 10, 20  # the lengths of ballot that are considered, besides the request's own
 _WORTH_A_CHANGE = 0.85  # another type or sampling must take no more than this part of the taps
 _WORTH_FEWER_PEOPLE = 1.25  # a longer ballot may take this many times the taps in all
-_SAFE = 0.8  # the share of typical studies that a budget of annotators should decide
 
 
 def recommend(own: Prospect, budget: int | None) -> Recommendation | None:
@@ -24,7 +24,7 @@ def recommend(own: Prospect, budget: int | None) -> Recommendation | None:
     if own.goal.top >= own.outlook.candidates or own.typical() is None:
         return None
     ways = [each for each in _at_equal_taps(own) if each.typical()]
-    if budget and _is_enough(budget, own):  # so there is no need to give up anything
+    if budget and own.is_decided_by(budget):  # so there is no need to give up anything
         best, why_this_way = own, ""
     else:
         best = min(ways, key=lambda each: _all_taps(each) / _WORTH_A_CHANGE ** _changes(each, own))
@@ -97,23 +97,19 @@ def _lengths(prospect: Prospect) -> list[Prospect]:
     return [found[answers] for answers in sorted(found)]
 
 
-def _is_enough(budget: int, prospect: Prospect) -> bool:
-    return (prospect.typical(_SAFE) or math.inf) <= budget
-
-
 def _for_budget(prospect: Prospect, budget: int) -> tuple[Prospect, str]:
     lengths = _lengths(prospect)
     for each in lengths:
-        if _is_enough(budget, each):
+        if each.is_decided_by(budget):
             return (
                 each,
-                f"With {_questions(each)} each, {_people(budget)} decide at least four studies in five.",
+                f"With {_questions(each)} each, {people(budget)} decide at least four studies in five.",
             )
     longest = lengths[-1]
-    if (typical := longest.typical() or math.inf) <= budget:
-        return longest, f"With {_questions(longest)} each, {_people(budget)} decide more studies than not."
+    if (typical := _way(longest).typical) <= budget:
+        return longest, f"With {_questions(longest)} each, {people(budget)} decide more studies than not."
     return longest, (
-        f"Even with {_questions(longest)} each it typically takes {_people(typical)}, so with "
+        f"Even with {_questions(longest)} each it typically takes {people(typical)}, so with "
         f"{budget:,} the study will probably end undecided."
     )
 
@@ -124,7 +120,7 @@ def _for_fewest_people(prospect: Prospect) -> tuple[Prospect, str]:
     if _taps(longest) == _taps(prospect):
         return longest, f"There is little to gain from more than {_questions(longest)} each."
     return longest, (
-        f"With {_questions(longest)} each it takes {_people(longest.typical())} and not "
+        f"With {_questions(longest)} each it takes {people(_way(longest).typical)} and not "
         f"{prospect.typical():,}, for much the same effort in all."
     )
 
@@ -141,12 +137,7 @@ def _why_this_way(best: Prospect, own: Prospect) -> str:
 
 
 def _questions(prospect: Prospect) -> str:
-    count = prospect.settings.questions_per_ballot
-    return f"{count} question{'s' * (count != 1)}"
-
-
-def _people(count: float | None) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
+    return counted(prospect.settings.questions_per_ballot, "question")
 
 
 def _way(prospect: Prospect) -> Way:
