@@ -21,7 +21,7 @@ from hustings.formats.tables.table import Table
 from hustings.schemas import limits
 from hustings.schemas.imports import Columns
 from hustings.schemas.leaderboard import MOST_CONTROLS
-from hustings.stats.arrays import Bools, Floats
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.details import (
     COLUMN,
     CONTEXT,
@@ -159,8 +159,13 @@ class DetailColumns:
                 f"Contexts, tags and lengths are lost, as {names} cannot be read. {error}"
             )
             return Details(len(account.rows))
-        rows = np.searchsorted(columns[places[0]].rows, account.rows)
-        kept = np.bincount(rows[account.keep], minlength=len(columns[places[0]].rows)) > 0
+        own_rows = columns[places[0]].rows
+        if own_rows is account.rows:
+            rows: Ints | slice = slice(None)
+            kept = account.keep
+        else:  # a row that holds several comparisons is in the account once for each
+            rows = np.searchsorted(own_rows, account.rows)
+            kept = np.bincount(rows[account.keep], minlength=len(own_rows)) > 0
         labels = {role: _labels(columns[own[0]], role) for role, own in self._labels.items() if own}
         numbers = self._numbers(columns, kept, account)
         known = {role: own for role, own in labels.items() if own.names}

@@ -1,6 +1,7 @@
 """The fields of the objects that a column holds, as columns of their own, named like `meta.annotator`."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,8 @@ from typing import Any
 from hustings.formats.tables.table import Batch, Field, Table
 
 DEEPEST, MOST_FIELDS = 4, 1_000
+_KEY = re.compile(r"[\w .:()-]{1,100}")
+"""One that a JSON path can hold without escapes."""
 
 
 def fields_in(rows: Iterable[Iterable[Any]]) -> list[Field]:
@@ -18,7 +21,7 @@ def fields_in(rows: Iterable[Iterable[Any]]) -> list[Field]:
     def paths(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         if isinstance(value, dict) and len(path) < DEEPEST:
             for key, inner in value.items():
-                if key.isprintable() and not set(key) & set("'\\"):
+                if _KEY.fullmatch(key):
                     yield from paths(inner, (*path, key))
         elif path:
             yield path
@@ -27,7 +30,8 @@ def fields_in(rows: Iterable[Iterable[Any]]) -> list[Field]:
         Field(place, path)
         for cells in rows
         for place, cell in enumerate(cells)
-        for path in islice(paths(_decoded(cell), ()), MOST_FIELDS)
+        if isinstance(value := _decoded(cell), dict)
+        for path in islice(paths(value, ()), MOST_FIELDS)
     )
     return list(dict.fromkeys(found))[:MOST_FIELDS]
 
