@@ -90,8 +90,8 @@ def test_imagined_studies_are_steered_as_real_ones_are(top):
     test, wanted = run.poll.test, steering.wanted_shares(run.poll)
     for study in range(5):
         one, order = MarginTest(test.leads[study], test.errors[study], test.level), run.poll.order[study, 0]
-        real = focus_shares(one, order[:top], order[top:], one.regret_bound(2), 0.1)
-        assert wanted[study, 0] == pytest.approx(real, abs=0.03)
+        real = focus_shares(one, one.regret_bound(2), 0.1)
+        assert wanted[study, 0, order] == pytest.approx(real, abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,10 @@ def read_moments(
 
 
 class Measurement:
-    """What the tallies of order 1 and up say under one guarantee. Use its methods while they are held."""
+    """Each candidate's value under an objective, with bounds that keep one guarantee.
+
+    Its methods read the tallies again, so call them inside the block that holds those.
+    """
 
     def __init__(
         self,
@@ -127,8 +130,7 @@ class Contest:
     def focus(self, margin: float, catching_up: Bools) -> Floats:
         """[N] each candidate's share of the questions, to bring the regret down to the margin and beyond."""
         assert self.test
-        places = np.split(np.arange(len(self.chosen) + len(self.rivals)), [len(self.chosen)])
-        wanted = focus_shares(self.test, places[0], places[1], self.regret, margin)
+        wanted = focus_shares(self.test, self.regret, margin)
         shares = np.full(len(catching_up), wanted.min())
         shares[np.r_[self.chosen, self.rivals]] = wanted
         # Until it has caught up, a candidate widens everyone's bounds, however poor it looks.
@@ -136,6 +138,8 @@ class Contest:
 
 
 class Verdict:
+    """The measurements behind a ranking: the one that is `shown`, and the `sure` one that decides."""
+
     def __init__(
         self, tallies: Mapping[int, MomentTally], scope: Scope, objective: Objective, promise: Guarantee
     ) -> None:

@@ -20,7 +20,10 @@ from hustings.stats.nash import Logarithm, widest_difference
 
 @dataclass(frozen=True)
 class Appraisal:
-    """The objective is slope * welfare + a rest, so that bounds on differences in welfare can serve it.
+    """An objective's values, also written as slope * welfare + a rest.
+
+    Differences in welfare have tighter bounds than two intervals give, and that form lets any objective use
+    them.
 
     With an `offset`, it is log(offset + the objective) that has this form, and that `slope`, `rest` and
     `steepness` describe. All else is in the units of utility, so one margin suits every objective.

@@ -16,7 +16,10 @@ _FURTHEST = 1_000  # times the annotators so far
 
 
 class Forecast(NamedTuple):
-    """If the leads turn out a standard error larger, as they are, and one smaller. None is no telling."""
+    """Further annotators needed if the leads turn out a standard error larger, as they are, or one smaller.
+
+    None means that no forecast can be made.
+    """
 
     lower: int | None = None
     middle: int | None = None

@@ -4,9 +4,10 @@ Intervals pay to hold for every candidate and at every size of gap. A choice nee
 amount only if a rival's lead of that amount has been hidden by noise. So the test adds up the doubt that each
 rival leaves, and the regret bound is the smallest amount at which that sum is within the error rate.
 
-A rival's doubt is the smaller of two. The first is the likelihood of its being ahead by the amount, over that
-of its being as far behind: the sequential probability ratio, which spends the whole error rate however often
-it is polled. That never settles a dead heat, so the second is the normal chance of so much noise, at a price.
+A rival's doubt is the smaller of two terms. The first is Wald's sequential probability ratio: the likelihood
+that the rival is ahead by the amount, over the likelihood that it is as far behind. That holds however often
+a study is polled, but never settles a dead heat. The second does: it is the normal chance of so much noise,
+with penalties for the number of close candidates and for polling.
 The constants were set on normal errors, and docs/method/deciding.md has the measured error rates.
 """
 
@@ -19,11 +20,11 @@ from scipy import optimize, special
 from hustings.stats.arrays import Bools, Floats
 from hustings.stats.bounds import Guarantee
 
-_PROBE = 0.2  # standard errors are read off bounds with this part of the error rate
-_PADDING = 0.55  # of their usual allowance for unseen answers: enough for the most lopsided of populations
-_NOISE = 0.1  # the part of the error rate that the chance of noise gets
-_LOOKS = 0.15  # an amount that is small beside the noise can stay hidden for more looks, so asks for more
-_CLOSE = 0.25  # how fast a rival stops counting as close, as it falls behind
+_PROBE_SHARE = 0.2  # of the error rate, for the bounds that standard errors are read from: see `probe`
+_PADDING = 0.55  # of those bounds' usual allowance for unseen answers, which suits lopsided populations
+_NOISE_SHARE = 0.1  # of the error rate, for the second term
+_LOOKS_EXPONENT = 0.15  # the penalty for polling: an amount far below the noise stays hidden for more looks
+_NEARNESS_DECAY = 0.25  # how fast a rival stops counting as close, as it falls behind
 
 _TINY = 1e-150
 _GROWTH = np.geomspace(1, 1_000, 61)
@@ -31,7 +32,7 @@ _GROWTH = np.geomspace(1, 1_000, 61)
 
 def probe(guarantee: Guarantee) -> Guarantee:
     """The bounds from which a test with that guarantee reads its standard errors."""
-    return replace(guarantee, kind="pointwise", error=_PROBE * guarantee.error, padding=_PADDING)
+    return replace(guarantee, kind="pointwise", error=_PROBE_SHARE * guarantee.error, padding=_PADDING)
 
 
 def without_noise(guarantee: Guarantee) -> Guarantee:
@@ -65,32 +66,34 @@ class MarginTest:
         """Some rival may be ahead by an amount that is no matter of noise."""
         return bool(np.any((self.leads < 0) & (self.errors <= _TINY)))
 
-    def _close(self) -> Floats:
+    def _near_the_cut(self) -> Floats:
         """[...] how many candidates are near the cut. Any of them could have been chosen by luck."""
-        nearness = np.exp(-_CLOSE * np.clip(self.leads / self.errors, 0, 50) ** 2)
+        nearness = np.exp(-_NEARNESS_DECAY * np.clip(self.leads / self.errors, 0, 50) ** 2)
         chosen, rivals = (
             nearness.max(axis=other).sum(axis=-1) * many
             for other, many in zip((-1, -2), self.stands_for, strict=True)
         )
         return np.asarray(np.maximum(chosen, 1) + rivals)
 
-    def chances(self, amount: float) -> Floats:
-        """For each pair, that noise has hidden a rival's lead of `amount`, which is above 0."""
-        errors = self.errors * (_quantile(self.level) * self.errors) ** _LOOKS / amount**_LOOKS
+    def chances(self, amount: Floats | float) -> Floats:
+        """For each pair, the chance that noise has hidden a rival's lead of `amount`, which is above 0."""
+        errors = (
+            self.errors * (_quantile(self.level) * self.errors) ** _LOOKS_EXPONENT / amount**_LOOKS_EXPONENT
+        )
         return np.asarray(special.ndtr(-(self.leads + amount) / errors))
 
     def _doubt(self, amount: float) -> Floats:
-        """[...] at most 1 where that amount of regret is ruled out."""
+        """[...] the rivals' total doubt over the error rate. At 1 or less, that regret is ruled out."""
         ratio = np.exp(np.minimum(-2 * amount * self.leads / np.maximum(self.errors, 1e-100) ** 2, 50))
-        noise = self.chances(amount) * self._close()[..., None, None] / _NOISE
+        noise = self.chances(amount) * self._near_the_cut()[..., None, None] / _NOISE_SHARE
         total = np.minimum(ratio, noise).sum(axis=(-1, -2)) * np.prod(self.stands_for)
-        return np.asarray(total * _PROBE / self.level)
+        return np.asarray(total * _PROBE_SHARE / self.level)
 
     def rules_out(self, amount: float) -> Bools:
         return self._doubt(amount) <= 1 if amount > 0 else np.zeros(self.leads.shape[:-2], bool)
 
     def regret_bound(self, known: float) -> float:
-        """The smallest amount that is ruled out, if that is below one that is `known` to be."""
+        """The smallest regret that is ruled out, or the `known` bound if that is smaller."""
         if not self.rules_out(known):
             return known
         least = known * 1e-6

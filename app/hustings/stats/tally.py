@@ -38,7 +38,7 @@ def widened(sums: Floats, size: int) -> Floats:
 
 @dataclass(frozen=True)
 class Means:
-    """Per candidate, in the terms of `bounds.radius`. The mean is NaN where `count` is 0."""
+    """Each candidate's mean, with what `bounds.radius` needs to bound it. It is NaN where `count` is 0."""
 
     mean: Floats
     variance: Floats
@@ -64,10 +64,10 @@ class WeightedMeans:
     """Each candidate's weighted mean over the annotators who were asked about it."""
 
     def __init__(self, candidates: int) -> None:
-        self._sums = np.zeros((7, candidates))
-        self._panel_sums = np.zeros((3, candidates))
+        self._sums = np.zeros((7, candidates))  # of 1, w, w x, w^2, w^2 x, (w x)^2 and w^3, over the cells
+        self._panel_sums = np.zeros((3, candidates))  # see `for_panels` below
         self._due: float | None = None  # the sum of squares of the annotators' own weights
-        self._steps = np.zeros(2)
+        self._steps = np.zeros(2)  # of w and of w step^2, over the cells of all candidates
 
     def add(self, cells: Cells, sign: int, weights: Floats | None = None) -> None:
         """`weights` are the annotators' own, by which the cells have been multiplied."""

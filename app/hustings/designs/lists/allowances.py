@@ -19,12 +19,12 @@ from hustings.stats.turnout import Turnout
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
-_SURE = 6  # standard errors, which chance does not reach even on a long list
-_NOTABLE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
+_WARNING_ERRORS = 6  # standard errors, which chance does not reach even on a long list
+_WARNING_SHARE = 0.05  # a misplaced share of a candidate's weight that is worth a warning
 
 
 class Allowance(NamedTuple):
-    """Each is [N]."""
+    """How far each of N candidates' means may be off, for three reasons other than chance."""
 
     bias: Floats  # the most by which uneven turnout can move the mean, as a share of its range
     unmeasured: Floats  # the largest share of the population that it may say nothing about
@@ -32,6 +32,8 @@ class Allowance(NamedTuple):
 
 
 class Allowances:
+    """Tracks who judged which candidates, and against whom, to give each candidate its `Allowance`."""
+
     def __init__(self, design: "ListDesign", order: int, factors: int) -> None:
         """A cell of that `order` multiplies so many `factors`, each a reading from another match."""
         self._order, self._factors, self._fields = order, factors, list(design.settings.annotator_fields)
@@ -103,7 +105,7 @@ class Allowances:
             order = np.argsort(joined)
             newer = np.append(onward(own[order]), 0)[np.searchsorted(joined[order], joined, side="right")]
             bias += own + 2 * newer * self._order * self._opponent_share
-        if self._late_mix:  # likewise
+        if self._late_mix:  # late contexts have their own mix of judges too
             bias += 2 * self._late_mix.misplaced(np.zeros(1, np.int64)).sum() * self._order * self._late_share
         return Allowance(bias, unmeasured, unmet)
 
@@ -122,12 +124,14 @@ class Allowances:
                 " The bounds allow for any result in those."
             )
         if self._order == 1 and self._mix:
-            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0), _SURE).max(axis=1, initial=0)
+            misplaced = self._mix.misplaced(np.flatnonzero(self._joined >= 0), _WARNING_ERRORS).max(
+                axis=1, initial=0
+            )
             warnings += [
                 f"Early and late annotators differ in {field!r}, so some candidates were judged by another"
                 " mix of people than the rest. Their bounds allow for that."
                 for field, share in zip(self._fields, misplaced, strict=True)
-                if share >= _NOTABLE
+                if share >= _WARNING_SHARE
             ]
         return warnings
 

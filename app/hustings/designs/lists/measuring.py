@@ -24,6 +24,8 @@ class Measured(NamedTuple):
 
 @dataclass
 class Measure(ABC):
+    """A way of turning answers into cells, for the moment of one `order`."""
+
     order: int
     pooling: Pooling | None = None  # in a list that has grown
 

@@ -22,8 +22,8 @@ from hustings.stats.runs import sums_by
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
-_WIDTH = 3  # roughly an interval's half-width, times the root of its number of readings
-_SAMPLED = 16  # opponents from which a candidate's scale is taken
+_HALF_WIDTH = 3  # roughly an interval's half-width, times the root of its number of readings
+_OPPONENTS = 16  # opponents from which a candidate's scale is taken
 
 Exposures = Callable[[Ints, Ints, Ints], Floats]
 """How many readings a candidate would have, if all its matches had been as frequent as a given one.
@@ -119,7 +119,11 @@ class Pooling:
 
 
 def _best_stage(design: "ListDesign", matches: Floats, exposure: Exposures) -> int:
-    """Counting what few have met adds noise, and leaving it out adds its whole range. 0 if none will do."""
+    """The stage up to which additions count in everyone's estimates, or 0 if no stage has enough answers.
+
+    Counting an addition that few have met adds noise, and leaving it out adds its whole range to the bounds.
+    This takes the stage at which the two together are least.
+    """
     stages, newest = design.stages, len(matches) - 1
     size, each = stages.size[: newest + 1], np.arange(1, newest + 1)
     # A stage adds a candidate, or else contexts, which the oldest candidate can stand for.
@@ -128,7 +132,7 @@ def _best_stage(design: "ListDesign", matches: Floats, exposure: Exposures) -> i
     met = exposure(candidates, np.full(newest, -1), np.where(is_candidate, stages.first_wanted, each))
     shares = np.diff(matches) / max(matches[-1], 1)
     widths = np.r_[
-        np.inf, _WIDTH * np.sqrt(np.cumsum(shares / np.maximum(met, 1e-12))) + 1 - np.cumsum(shares)
+        np.inf, _HALF_WIDTH * np.sqrt(np.cumsum(shares / np.maximum(met, 1e-12))) + 1 - np.cumsum(shares)
     ]
     widths[: max(stages.first, stages.first_wanted)] = widths[size < design.dealer.fewest] = np.inf
     return newest - int(np.argmin(widths[::-1])) if np.isfinite(widths).any() else 0
@@ -136,9 +140,9 @@ def _best_stage(design: "ListDesign", matches: Floats, exposure: Exposures) -> i
 
 def _scale(design: "ListDesign", members: Ints, stage: int, exposure: Exposures) -> Floats:
     """Each member's harmonic mean exposure, over evenly spaced opponents and contexts of that stage."""
-    stages, places = design.stages, (np.arange(_SAMPLED) + 0.5) / _SAMPLED
+    stages, places = design.stages, (np.arange(_OPPONENTS) + 0.5) / _OPPONENTS
     opponents = design.in_order[(places * stages.size[stage]).astype(np.int64)]
     since = np.searchsorted(stages.wanted, places * stages.wanted[stage])
     since = since.reshape(4, -1).T.ravel()  # so that new opponents do not all fall in new contexts
-    met = exposure(np.tile(members, _SAMPLED), opponents.repeat(len(members)), since.repeat(len(members)))
-    return np.asarray(1 / np.mean(1 / np.maximum(met.reshape(_SAMPLED, -1), 1e-12), axis=0))
+    met = exposure(np.tile(members, _OPPONENTS), opponents.repeat(len(members)), since.repeat(len(members)))
+    return np.asarray(1 / np.mean(1 / np.maximum(met.reshape(_OPPONENTS, -1), 1e-12), axis=0))

@@ -17,7 +17,7 @@ from hustings.stats.tally import Cells
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
 
-_ALIKE = 0.3  # about how one annotator's readings of a candidate correlate. It only affects the variance.
+_CORRELATION = 0.3  # roughly, of one annotator's readings of a candidate. A wrong value adds no bias.
 
 
 class Matches:
@@ -100,7 +100,10 @@ class MatchSurvey(Survey):
 
 @dataclass
 class ByChances(Measure):
-    """For the first moment, and for any if one question says all about a candidate."""
+    """Weights each answer by the inverse of its chance of being asked, so that aimed ballots count too.
+
+    It serves the first moment, and higher ones only if a single question says all about a candidate.
+    """
 
     _survey: MatchSurvey | None = None
 
@@ -138,7 +141,7 @@ class ByChances(Measure):
         )
         questions = rate * covered / design.matches_with_option
         is_covered = (is_outside.sum(axis=0) == is_outside) & (matches.since <= stage)
-        due = rate * is_covered / (1 + _ALIKE * np.maximum(questions - 1, 0))
+        due = rate * is_covered / (1 + _CORRELATION * np.maximum(questions - 1, 0))
 
         if self.pooling:
             pooled, part = self._pooled(self.pooling, matches, first, design)

@@ -58,7 +58,7 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class ImaginedStudies:
-    """Their luck is always the same, so that a plan can be repeated and two designs compared closely."""
+    """Simulated studies of one design. Their seeds are fixed, so plans repeat and designs compare closely."""
 
     outlook: Outlook
     goal: Goal

@@ -1,7 +1,5 @@
 """How focus would share the questions of imagined studies, and what each candidate would get from them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from hustings.stats import focus
@@ -14,16 +12,12 @@ _OPPONENTS = 8  # stand for all, from the least asked to the most
 
 
 def wanted_shares(poll: Poll) -> Floats:
-    """[studies, 1, F] what `focus.focus_shares` would give each study, at a rough regret bound."""
-    test, margin = poll.test, poll.goal.margin
-    regret = (_BOUND * test.errors - test.leads).max(axis=(1, 2), keepdims=True)
-    amount = np.maximum(np.minimum(margin, regret), focus.NEXT * regret).clip(1e-6)
-    doubts = replace(test, leads=test.leads / amount, errors=test.errors / amount).chances(1) + 1e-300
-    chosen, rivals = test.stands_for
-    ordered = np.sqrt(np.hstack([doubts.sum(axis=2) * rivals, doubts.sum(axis=1) * chosen]))
-    ordered /= (ordered @ np.repeat(test.stands_for, doubts.shape[1:]))[:, None]
+    """[studies, 1, F] each study's `focus_shares`, at a rough regret bound that is quick to work out."""
+    regret = (_BOUND * poll.test.errors - poll.test.leads).max(axis=(1, 2), keepdims=True)
     wanted = np.empty(poll.order.shape)
-    np.put_along_axis(wanted, poll.order, ordered[:, None] + focus.FLOOR / poll.outlook.candidates, -1)
+    np.put_along_axis(
+        wanted, poll.order, focus.focus_shares(poll.test, regret, poll.goal.margin)[:, None], -1
+    )
     return wanted
 
 
