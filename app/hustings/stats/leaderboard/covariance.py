@@ -80,13 +80,11 @@ def in_blocks(places: Ints, width: int) -> list[Ints]:
 
 def _gram(matrix: sparse.csr_array) -> Floats:
     """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
-    by_column = matrix.T.tocsr()
-    filled = np.diff(by_column.indptr).astype(float)
-    columns, size = by_column.shape
+    (size, columns), filled = matrix.shape, np.bincount(matrix.indices).astype(float)
     if 200 * (filled @ filled) < size**2 * columns:
-        return np.asarray((matrix @ by_column).toarray())
+        return np.asarray((matrix @ matrix.T).toarray())
     gram, step = np.zeros((size, size)), max(BLOCK // size, 1)
     for start in range(0, columns, step):
-        block = by_column[start : start + step].toarray()
-        gram += block.T @ block
+        block = matrix[:, start : start + step].toarray()  # type: ignore[index]
+        gram += block @ block.T
     return gram

@@ -80,10 +80,17 @@ class _Clusters:
 
     def by_annotator(self, values: Floats) -> sparse.csr_array:
         """One value per cell as a [pairs, annotators] matrix, without the cells of single answers."""
-        tally, named = self.tally, np.flatnonzero(~self.is_single)
-        rows = np.append(0, np.bincount(tally.pair[named], minlength=len(tally.starts)).cumsum())
-        shape = len(tally.starts), int(tally.annotator.max(initial=0)) + 1
-        return sparse.csr_array((values[named], tally.annotator[named], rows), shape)
+        named, annotators, rows = self._named
+        return sparse.csr_array(
+            (values[named], annotators, rows), (len(rows) - 1, annotators.max(initial=0) + 1)
+        )
+
+    @cached_property
+    def _named(self) -> tuple[Bools, Ints, Ints]:
+        """Which cells `by_annotator` has, their columns, and where each row starts."""
+        named = ~self.is_single
+        rows = np.append(0, self.tally.per_pair(named).cumsum())
+        return named, self.tally.annotator[named].astype(np.int32), rows.astype(np.int32)
 
     @cached_property
     def repeats(self) -> Floats:

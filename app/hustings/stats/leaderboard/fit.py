@@ -16,7 +16,7 @@ TOLERANCE = 1e-5
 """Convergence is quadratic, so after a step this short the scores are right to about its square."""
 LONGEST_STEP = 4.0
 """The most that one step may change a gap: far out, the likelihood is too flat to say where to go next."""
-_STEP_TOLERANCE = 1e-6  # each step mends what the last one left
+_STEP_TOLERANCE = 1e-5  # each step mends what the last one left
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def fit_scores(graph: Graph, tally: PairTally, link: Link) -> Fit:
     tier is fitted alone, and then placed as if one more annotator had tied it with its opponents.
     """
     count, total = tally.pairs.count, tally.pairs.total
-    tier = graph.component if link is linear else _tiers(graph, count, total)
+    tier = graph.component if link is linear else graph.strong_components(total > -count, total < count)
     one_sided = tier[graph.first] != tier[graph.second]
     if one_sided.any():
         within = graph.edges(~one_sided)
@@ -53,19 +53,12 @@ def fit_scores(graph: Graph, tally: PairTally, link: Link) -> Fit:
         scores[: graph.size] = own - means[graph.component]
     elif link is linear:
         graph.check(count)
-        scores = solve(graph, count, graph.sides @ total)
+        scores = solve(graph, count, graph.incidence.T @ total)
     else:
         scores = _newton(graph, link, count, total)
     return Fit(
         scores, link(graph.gaps(scores), count, total), _outside_core(graph.component, tier), one_sided
     )
-
-
-def _tiers(graph: Graph, count: Floats, total: Floats) -> Ints:
-    first_held, second_held = total > -count, total < count
-    above = np.concatenate([graph.first[first_held], graph.second[second_held]])
-    below = np.concatenate([graph.second[first_held], graph.first[second_held]])
-    return Graph(graph.size, above, below).components("strong")
 
 
 def _prior_share(between: Graph, people: Floats) -> Floats:
@@ -89,7 +82,7 @@ def _newton(graph: Graph, link: Link, count: Floats, total: Floats, base: Floats
     scores, gaps = np.zeros(graph.unknowns), np.zeros(len(count)) + base
     here = link(gaps, count, total)
     for _ in range(STEPS):
-        gradient = graph.sides @ here.gradient(count, total)
+        gradient = graph.incidence.T @ here.gradient(count, total)
         step = solve(graph, here.curvature + 1e-12 * count, gradient, _STEP_TOLERANCE)
         change = graph.gaps(step)
         longest = np.abs(change).max(initial=0)

@@ -13,6 +13,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.grouping import Groups
+
+_NEARLY_FULL = 8  # with an edge in one of this many places, a dense matrix multiplies quicker
 
 
 @dataclass(frozen=True)
@@ -31,19 +34,18 @@ class Graph:
     @cached_property
     def component(self) -> Ints:
         """Each node's component, numbered from 0."""
-        return self.components("weak")
+        return _components(self.links(np.ones(len(self.first))), "weak")
 
-    def components(self, connection: Literal["weak", "strong"]) -> Ints:
-        """With "strong", edges point from `first` to `second`."""
-        edges = sparse.csr_array((np.ones(len(self.first)), (self.first, self.second)), (self.size,) * 2)
-        return np.asarray(csgraph.connected_components(edges, connection=connection)[1], np.int64)
+    def strong_components(self, forward: Bools, backward: Bools) -> Ints:
+        """The same if only some edges lead `forward`, from `first` to `second`, and only some back."""
+        return _components(self.links(forward) + self.links(backward).T, "strong")
 
     @cached_property
     def incidence(self) -> sparse.csr_array:
         """[P, size], with 1 at each pair's first node and -1 at its second."""
         pairs = len(self.first)
         nodes = np.stack([self.first, self.second], axis=1, dtype=np.int32).ravel()
-        rows = np.arange(0, 2 * pairs + 1, 2, np.int32)
+        rows = np.arange(0, 2 * pairs + 1, 2, dtype=np.int32)
         return sparse.csr_array((np.tile([1.0, -1.0], pairs), nodes, rows), (pairs, self.size))
 
     @cached_property
@@ -76,25 +78,34 @@ class Graph:
 
     def laplacian(self, weights: Floats) -> Floats:
         """The sum over pairs of weight * x x', where x is the pair's row of `incidence`."""
-        upper = np.bincount(self._entries, -weights, self.size**2).reshape(self.size, self.size)
+        upper = self.links(-weights).toarray()
         matrix = np.asarray(upper + upper.T, float)
         np.fill_diagonal(matrix, -matrix.sum(axis=1))
         return matrix
 
     def degrees(self, weights: Floats) -> Floats:
         """The diagonal of the Laplacian."""
-        ends = (np.bincount(each, weights, self.size) for each in (self.first, self.second))
-        return np.asarray(sum(ends), float)
+        links, ones = self.links(weights), np.ones(self.size)
+        return np.asarray(links @ ones + links.T @ ones)
 
-    def adjacency(self, weights: Floats) -> sparse.csr_array:
-        """[size, size], with each edge's weight at both of its ends."""
-        shape = self.size, self.size
-        return sparse.csr_array((weights[self.sides.indices], self._neighbours, self.sides.indptr), shape)
+    def links(self, weights: Floats | Bools) -> sparse.csr_array:
+        """[size, size], with each edge's weight in the row of `first` and the column of `second`."""
+        order, alike, columns, rows = self._layout
+        summed = alike.sum(weights[order]).astype(weights.dtype, copy=False)
+        return sparse.csr_array((summed, columns, rows), (self.size, self.size))
+
+    def neighbours(self, weights: Floats) -> Callable[[Floats], Floats]:
+        """For [size, K] values, each node's weighted sum of its neighbours'."""
+        links = self.links(weights)
+        either = links.toarray() if _NEARLY_FULL * links.nnz > self.size**2 else links
+        back = either.T
+        return lambda values: np.asarray(either @ values + back @ values)
 
     def product(self, weights: Floats) -> Callable[[Floats], Floats]:
-        """Multiplication of [unknowns, K] by the Laplacian, which is never made dense."""
-        degrees, links = self.degrees(weights).astype(weights.dtype)[:, None], self.adjacency(weights)
-        return lambda vectors: np.asarray(degrees * vectors - links @ vectors)
+        """Multiplication of [unknowns, K] by the Laplacian."""
+        neighbours = self.neighbours(weights)
+        degrees = neighbours(np.ones((self.size, 1), weights.dtype))
+        return lambda vectors: np.asarray(degrees * vectors - neighbours(vectors))
 
     def centred(self, vectors: Floats) -> Floats:
         """[unknowns, K] with each component's mean score moved to 0."""
@@ -116,17 +127,16 @@ class Graph:
     def resistance(self, inverse: Floats) -> Floats:
         """The variance x' `inverse` x of each pair's gap, [P]."""
         diagonal = inverse.diagonal()
-        return np.asarray(diagonal[self.first] + diagonal[self.second] - 2 * inverse.take(self._entries))
+        return np.asarray(diagonal[self.first] + diagonal[self.second] - 2 * inverse[self.first, self.second])
 
     @cached_property
-    def _entries(self) -> Ints:
-        return self.first * self.size + self.second
-
-    @cached_property
-    def _neighbours(self) -> Ints:
-        """The node at the other end, for each entry of `sides`."""
-        here = np.repeat(np.arange(self.size), np.diff(self.sides.indptr))
-        return np.asarray((self.first + self.second)[self.sides.indices] - here, np.int32)
+    def _layout(self) -> tuple[Ints, Groups, Ints, Ints]:
+        """Of `links`: the edges in order, those that share an entry, their columns, and where rows start."""
+        entries = self.first.astype(np.int64) * self.size + self.second
+        order = np.argsort(entries, kind="stable")
+        edges = order[(alike := Groups(entries[order])).starts]
+        rows = np.searchsorted(self.first[edges], np.arange(self.size + 1))
+        return order, alike, self.second[edges].astype(np.int32), rows.astype(np.int32)
 
     @cached_property
     def _shares(self) -> Floats:
@@ -152,3 +162,7 @@ class Graph:
         matrix, scale = self.laplacian(weights), 1 + float(weights.sum())
         matrix[: self.size, : self.size] += scale * self._centring
         return matrix, scale
+
+
+def _components(links: sparse.csr_array, connection: Literal["weak", "strong"]) -> Ints:
+    return np.asarray(csgraph.connected_components(links, connection=connection)[1], np.int64)

@@ -44,8 +44,7 @@ class Sampled(Covariance):
     def __init__(self, graph: Graph, weights: Floats) -> None:
         self.graph, self._solver = graph, Solver(graph, weights)
         self._own = self._solver.own_variance[:, None]
-        self._links = graph.plain.adjacency(weights).copy()
-        self._links.sum_duplicates()
+        self._weights, self._neighbours = weights, graph.neighbours(weights.astype(np.float32))
         self._drifts, self._drift_variances = self._find_drifts()
         if not len(self._drift_variances):  # single precision is then enough, and twice as quick
             self._solver = Solver(graph, weights.astype(np.float32))
@@ -66,7 +65,9 @@ class Sampled(Covariance):
         incidence = self.graph.incidence.astype(np.float32)
         gaps = (incidence @ each.astype(np.float32) for each in self._distant)
         rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (_BATCH * len(self._distant))
-        return np.asarray(one + other - 2 * one * other * self._links[first, second] + rest)
+        return np.asarray(
+            one + other - 2 * one * other * self.graph.links(self._weights)[first, second] + rest
+        )
 
     def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
         return self._variances(by_pair, by_cluster, self._draws(by_pair, by_cluster))
@@ -110,8 +111,12 @@ class Sampled(Covariance):
 
     def _draws(self, by_pair: Floats, by_cluster: sparse.csr_array | None) -> Iterator[_Draws]:
         rng, precision = np.random.default_rng(0), self._solver.weights.dtype
-        pairs = self.graph.incidence[by_pair > 0].astype(precision, copy=False).T
-        pairs.data *= np.repeat(np.sqrt(by_pair[by_pair > 0]), np.diff(pairs.indptr))
+        erring = by_pair > 0
+        pairs = (self.graph.incidence if erring.all() else self.graph.incidence[erring]).T
+        sizes = np.repeat(np.sqrt(by_pair[erring]), np.diff(pairs.indptr))
+        pairs = sparse.csc_array(
+            ((pairs.data * sizes).astype(precision), pairs.indices, pairs.indptr), pairs.shape
+        )
         clusters = None if by_cluster is None else by_cluster.astype(precision)
 
         def signed(errors: sparse.csr_array | sparse.csc_array) -> Floats:
@@ -165,14 +170,14 @@ class Sampled(Covariance):
         pushed = np.hstack([drifts[:, :0], *(meat(drifts[:, each]) for each in _batches(drifts.shape[1]))])
         known = (graph.degrees(by_pair) + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
         known += ((2 * own * pushed + moves @ (drifts.T @ pushed)) * moves).sum(axis=1)
-        shared = self._links.multiply(graph.plain.adjacency(by_pair))
-        known[:size] -= 2 * own[:size, 0] ** 2 * (shared @ own[:size, 0])
+        shared = graph.links(self._weights).multiply(graph.links(by_pair))
+        known[:size] -= 2 * own[:size, 0] ** 2 * (shared @ own[:size, 0] + own[:size, 0] @ shared)
 
         total, squares, count = np.zeros(len(known)), np.zeros(len(known)), 0
         for each in draws:
             rest = each.error**2 - (own * each.gradient + moves @ (drifts.T @ each.gradient)) ** 2
             alone = (own * each.of_pairs)[:size]
-            rest[:size] -= 2 * alone * own[:size] * (self._links @ alone)
+            rest[:size] -= 2 * alone * own[:size] * self._neighbours(alone.astype(np.float32))
             total, squares, count = total + rest.sum(axis=1), squares + (rest**2).sum(axis=1), count + _BATCH
             found = np.maximum(known + total / count, 0)
             needed = (squares / count - (total / count) ** 2) / np.maximum((PRECISION * found) ** 2, 1e-300)

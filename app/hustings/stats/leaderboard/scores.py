@@ -21,7 +21,7 @@ from hustings.stats.raking import Shortfall
 LARGEST_COMPONENT = 50_000
 LARGEST_WEIGHTED = 5_000
 """Allowing for what weights miss takes the whole covariance, whose time grows with the cube of the size."""
-LARGEST_EXACT = 1_000
+LARGEST_EXACT = 500
 """Past this, standard errors are sampled."""
 PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""

@@ -41,7 +41,8 @@ class Solver:
     def solve(self, vectors: Floats, tolerance: float) -> Floats:
         """[unknowns, K], until each residual has shrunk to `tolerance` of what it was."""
         residual = np.ascontiguousarray(self.graph.balanced(vectors), self.weights.dtype)
-        found, direction, last = np.zeros_like(residual), np.zeros_like(residual), np.inf
+        found, direction = np.zeros_like(residual), np.zeros_like(residual)
+        last: Floats | float = np.inf  # which makes the first direction the guess itself
         own = self.own_variance.astype(residual.dtype)
         enough = tolerance**2 * (own @ residual**2)
         for number in range(_MOST_STEPS):
@@ -86,7 +87,8 @@ def _region_correction(graph: Graph, weights: Floats) -> Callable[[Floats], Floa
 
 def _regions(graph: Graph, count: int) -> Ints:
     """Each node's nearest of `count` centres, which are spread along the graph. -1 if it can reach none."""
-    links = graph.adjacency(np.ones(len(graph.first)))
+    links = graph.links(np.ones(len(graph.first)))
+    links = (links + links.T).sign()
     order = csgraph.reverse_cuthill_mckee(links, symmetric_mode=True)
     centres = order[np.linspace(0, graph.size - 1, count).astype(int)]
     nearest = csgraph.dijkstra(links, indices=centres, min_only=True, return_predecessors=True)[2]

@@ -1,17 +1,24 @@
 """What a leaderboard remembers of the answers: three sums for each pair and annotator."""
 
 import operator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.models import Model
+from hustings.stats.leaderboard.grouping import Groups
 
-_CANDIDATE_BITS, _ANNOTATOR_BITS = 18, 27
+if TYPE_CHECKING:  # it loads SciPy, which reading a file need not wait for
+    from hustings.stats.leaderboard.models import Model
+
+_CANDIDATE_BITS, _ANNOTATOR_BITS = (
+    18,
+    26,
+)  # two candidates and an annotator make a key, and leave room for a choice
 _ANNOTATOR_MASK = 2**_ANNOTATOR_BITS - 1
 
 ANONYMOUS = -1
@@ -73,26 +80,37 @@ class PairTally:
     ) -> Self:
         """The tally of some answers, whose values and covariates favour `left` when positive."""
         keys = _keys(np.minimum(left, right), np.maximum(left, right), annotator)
-        order = np.argsort(keys)
-        sums = np.ones((3, len(keys)))
-        np.take(value * np.sign(right - left), order, out=sums[1], mode="clip")
-        np.square(sums[1], out=sums[2])
-        if covariates is None:
-            return cls._merged(keys[order], sums)
-        return cls(keys[order], sums, covariates=(covariates * np.sign(right - left)[:, None])[order])
+        side = np.where(left < right, np.int8(1), np.int8(-1))
+        if (
+            covariates is None and value.dtype == np.int8
+        ):  # choices ride in the keys, which sort far quicker alone
+            packed = keys.view(np.uint64)
+            packed <<= 2
+            packed |= (value * side + 1).view(np.uint8)
+            packed.sort()
+            value = np.asarray((packed.astype(np.uint8) & 3).view(np.int8) - 1)
+            packed >>= 2
+        else:
+            order = np.argsort(keys)
+            keys, value = keys[order], (value * side)[order]
+        if covariates is not None:
+            sums = np.stack([np.ones(len(keys)), value, value**2])
+            return cls(keys, sums, covariates=(covariates * side[:, None])[order])
+        return cls._merged(keys, [np.ones_like(value), value, value**2])
 
     @classmethod
     def of_records(cls, records: "Records", value: str, covariates: Floats | None = None) -> Self:
         """`value` is the field to tally."""
-        annotator, left, right = (records[name].astype(np.int64) for name in ("annotator", "left", "right"))
-        return cls.of(annotator, left, right, records[value].astype(float), covariates)
+        annotator, left, right, values = (
+            records[name].copy() for name in ("annotator", "left", "right", value)
+        )
+        return cls.of(annotator, left, right, values, covariates)
 
     @classmethod
-    def _merged(cls, keys: Ints, sums: Floats) -> Self:
-        starts = _run_starts(keys)
-        if len(starts) == len(keys):
-            return cls(keys, sums)
-        return cls(keys[starts], np.add.reduceat(sums, starts, axis=1))
+    def _merged(cls, keys: Ints, rows: Iterable[Floats]) -> Self:
+        """With the three `rows` of numbers added up over equal keys, which are sorted."""
+        cells = Groups(keys)
+        return cls(keys[cells.starts], np.stack([cells.sum(row) for row in rows]))
 
     def __add__(self, other: Self) -> Self:
         if not len(other.keys):
@@ -152,8 +170,8 @@ class PairTally:
         """How many answers each cell's annotator gave about its two candidates, [C]."""
         if self.covariates is None:
             return self.counts
-        runs = np.diff(_run_starts(self.keys), append=len(self.keys))
-        return np.repeat(runs, runs).astype(float)
+        alike = Groups(self.keys)
+        return alike.sum(self.counts)[alike.number]
 
     @cached_property
     def annotator(self) -> Ints:
@@ -161,27 +179,22 @@ class PairTally:
         return np.asarray((self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
 
     @cached_property
-    def starts(self) -> Ints:
-        """Each pair's first cell, [P]."""
-        return (
-            _run_starts(self.keys >> _ANNOTATOR_BITS)
-            if self.covariates is None
-            else np.arange(len(self.keys))
-        )
+    def _by_pair(self) -> Groups:
+        return Groups(self.keys >> _ANNOTATOR_BITS if self.covariates is None else np.arange(len(self.keys)))
 
-    @cached_property
+    @property
     def pair(self) -> Ints:
         """Each cell's pair, [C]."""
-        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.keys)))
+        return self._by_pair.number
 
     @cached_property
     def pairs(self) -> Pairs:
-        pair = self.keys[self.starts] >> _ANNOTATOR_BITS
+        pair = self.keys[self._by_pair.starts] >> _ANNOTATOR_BITS
         return Pairs(pair >> _CANDIDATE_BITS, pair & ZERO, *map(self.per_pair, self.sums))
 
-    def per_pair(self, values: Floats) -> Floats:
+    def per_pair(self, values: Floats | Bools) -> Floats:
         """Sum one value per cell over each pair, [P]."""
-        return np.asarray(np.bincount(self.pair, values, len(self.starts)), float)
+        return self._by_pair.sum(values)
 
     @cached_property
     def people(self) -> Floats:
@@ -203,11 +216,14 @@ class PairTally:
 
 
 def _keys(first: Ints, second: Ints, annotator: Ints) -> Ints:
-    return (first << _CANDIDATE_BITS | second) << _ANNOTATOR_BITS | (annotator - ANONYMOUS)
-
-
-def _run_starts(values: Ints) -> Ints:
-    return np.flatnonzero(np.diff(values, prepend=-1))
+    if annotator.max(initial=0) - ANONYMOUS > _ANNOTATOR_MASK:
+        raise OverflowError(f"A leaderboard tells at most {_ANNOTATOR_MASK:,} annotators apart.")
+    keys = first.astype(np.int64)
+    keys <<= _CANDIDATE_BITS
+    keys |= second
+    keys <<= _ANNOTATOR_BITS
+    keys |= annotator - ANONYMOUS
+    return keys
 
 
 RECORD = np.dtype(
@@ -245,7 +261,7 @@ class Tallies:
     def among(self, candidates: Ints) -> Self:
         return type(self)(*(tally.among(candidates) for tally in vars(self).values()))
 
-    def read_by(self, model: Model) -> PairTally:
+    def read_by(self, model: "Model") -> PairTally:
         return {"paired_linear": self.differences, "cardinal": self.ratings}.get(model, self.choices)
 
 

@@ -58,7 +58,7 @@ def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
         return Spectrum(float(positive[0]), float(positive[-1]), float((1 / positive).sum()))
 
     def largest(times: Callable[[Floats], Floats]) -> float:
-        operator = LinearOperator((graph.size,) * 2, lambda vector: times(vector.reshape(-1, 1)), dtype=float)
+        operator = LinearOperator((graph.size,) * 2, lambda one: times(one[:, None]), dtype=float)  # type: ignore[call-overload]
         start = np.random.default_rng(0).standard_normal(graph.size)
         return float(eigsh(operator, 1, v0=start, ncv=10, tol=_EIGENVALUE_TOLERANCE)[0][0])
 
@@ -137,7 +137,8 @@ def _best_pairs(scores: Scores, part: Part, wanted: int) -> list[Suggestion]:
     rows = part.covariance.rows(listed)[:, : part.graph.size]
     covariance, square = rows[:, listed], rows @ rows.T  # C and C^2, among the listed ones
     members, component = part.members[listed], part.graph.component[listed]
-    pairs = Graph(len(listed), *np.nonzero(np.triu(np.equal.outer(component, component), 1)))
+    first, second = np.nonzero(np.triu(np.equal.outer(component, component), 1))
+    pairs = Graph(len(listed), first, second)
     weight = information(scores.model, pairs.gaps(scores.estimate[members]))
     picked = []
     for _ in range(min(wanted, len(weight))):
