@@ -15,6 +15,7 @@ from hustings import schemas
 def start_quickly() -> None:
     """For a process that runs one command and ends. It must come before the command's imports."""
     schemas.quick_start = True
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it would search every installed package
     # Imports make many objects and no garbage, and whatever is left at the end needs no collecting.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -71,11 +71,11 @@ def one_sided(outcomes: Whole) -> list[str]:
 
 
 def lone_annotator(names: Sequence[str], answers: int) -> list[str]:
+    if len(names) != 1 or answers < MANY_FOR_ONE:
+        return []
     return [
-        f"All answers are by {quote(name)}, who counts as one person of many. If that is an automatic judge,"
-        " give `--automatic`."
-        for name in names
-        if len(names) == 1 and answers >= MANY_FOR_ONE
+        f"All answers are by {quote(names[0])}, who counts as one person of many. If that is an automatic"
+        " judge, give `--automatic`."
     ]
 
 

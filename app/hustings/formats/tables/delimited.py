@@ -20,7 +20,7 @@ from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
 from hustings.formats.tables.grid import known_header, likely_header, reach, table_in
 from hustings.formats.tables.opening import HeaderTest
-from hustings.formats.tables.table import Batch, Row, Table
+from hustings.formats.tables.table import Batch, Row, Table, without_nulls
 from hustings.formats.tables.text import BLOCK, as_text, block, count_lines, lines
 
 DELIMITERS = ",;\t|"
@@ -125,9 +125,9 @@ def _parse(content: str, delimiter: str, width: int) -> pl.DataFrame | None:
         frame = pl.read_csv(
             data, has_header=False, separator=delimiter, schema=schema, missing_columns="insert"
         )
-        return frame[1:].fill_null("")
     except pl.exceptions.PolarsError:
         return None
+    return without_nulls(frame[1:])
 
 
 def _rows(source: Iterable[str], delimiter: str, done: int, *, strict: bool) -> Iterator[Row]:

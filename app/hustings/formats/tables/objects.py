@@ -17,7 +17,7 @@ import polars as pl
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
 from hustings.formats.tables.nested import fields_in
-from hustings.formats.tables.table import Batch, Table
+from hustings.formats.tables.table import Batch, Table, without_nulls
 from hustings.formats.tables.text import BLOCK, as_text, block, count_lines
 
 Schema = dict[str, type[pl.String]]
@@ -54,7 +54,7 @@ def read_json(file: IO[bytes]) -> Table:
             # As a rule each line is a row with something in it, and there is no need to look at them.
             lines = count_lines(data) + (not data.endswith(b"\n"))
             if frame is not None and len(frame) == lines and not all(each.has_nulls() for each in frame):
-                yield first + np.arange(lines), frame.fill_null("")
+                yield first + np.arange(lines), without_nulls(frame)
             else:
                 yield from _line_by_line(first, content, schema)
 
@@ -93,7 +93,7 @@ def _line_by_line(first: int, content: str, schema: Schema) -> Iterator[Batch]:
         content = "\n".join(lines.to_list())
         frame = _by_polars(content.encode(), schema)
         frame = _by_python(first, content, schema) if frame is None else frame
-        yield first + np.flatnonzero(is_row), frame.fill_null("")
+        yield first + np.flatnonzero(is_row), without_nulls(frame)
 
 
 def _by_python(first: int, content: str, schema: Schema) -> pl.DataFrame:

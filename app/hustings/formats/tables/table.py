@@ -27,6 +27,11 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ '])\d{3})+(?:[.,]\d+)?|[+-]?\d{1,3}(?:([.,])\d{3})+(?!\2)[.,]\d+")
 
 
+def without_nulls(frame: "pl.DataFrame") -> "pl.DataFrame":
+    """As a `Batch` needs it."""
+    return frame.fill_null("") if any(column.has_nulls() for column in frame) else frame
+
+
 class Field(NamedTuple):
     """Where a value is within the objects that the column at `place` holds."""
 
