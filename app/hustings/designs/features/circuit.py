@@ -3,11 +3,13 @@
 Questions lie on a ring, in stops. A stop is a few questions dealt within one context, or one late candidate
 among reference opponents of its context. An annotator joins the ring at random and goes round it, so their
 chance of having met a stop is known exactly, whatever the sizes of the contexts and however long they stayed.
+`legs` works that chance out.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ import numpy as np
 from scipy import special
 
 from hustings.designs.dealing import Dealer, Dealt, Hand, identity
+from hustings.designs.features.legs import DRAW, Legs, unpack
 from hustings.designs.history import History
 from hustings.designs.real_options import Asker
 from hustings.designs.sums import Sums, options_shown, read_candidates, usable
@@ -31,9 +34,6 @@ if TYPE_CHECKING:
 _READINGS_PER_LAP = 2  # of a reference candidate
 _LATE_QUESTIONS = 2 * _READINGS_PER_LAP
 _MOST = 2**40  # questions at a stop: more than anyone is asked, and few enough to add up
-
-# A paper's `draw`: where the next one goes on, and the ring's length and spacing at the time.
-_DRAW = np.dtype([("position", "<i4"), ("lap", "<i4"), ("spacing", "<i4")])
 
 
 def stay_in_context(dealer: Dealer, pool: Ints | int, questions_per_ballot: int) -> Ints:
@@ -73,9 +73,11 @@ class Circuit:
             [kind[self.opponents[kind].argmax()] for kind in kinds if len(kind)], np.int64
         )
 
-        shuffled = np.random.default_rng(0).permutation(len(self._lengths))
-        self._ring = np.repeat(shuffled, self._lengths[shuffled])
-        self._spacing = max(int(np.gcd.reduce(self._lengths)), 1)  # between the places to join at
+        self._route = np.random.default_rng(0).permutation(len(self._lengths))  # the stops in turn
+        self._ring = np.repeat(self._route, self._lengths[self._route])
+        self._spacing = _spacing(self._lengths)
+        self._added = np.zeros(len(self._lengths), np.int64)  # the catalog's size, when each stop was added
+        np.maximum.at(self._added, self._stop[catalog.active], catalog.active + 1)
 
     def members(self, context: int) -> Ints:
         """Its candidates that are not retired."""
@@ -92,10 +94,7 @@ class Circuit:
                 yield int(self._stop[each.options[each.reads[0] if each.reads else 0]]), each
 
     def draw(self, rng: np.random.Generator, journey: "Journey") -> Paper | None:
-        if journey.papers:
-            position = int(np.frombuffer(journey.last_draw, _DRAW)["position"][0])
-        else:
-            position = self._spacing * int(rng.integers(max(len(self._ring) // self._spacing, 1)))
+        position, lap, spacing = self._continue(journey) or self._join(rng, journey)
         dealt = defaultdict[int, list[Dealt]](list)  # for this paper, by stop
 
         def visit(stop: int, length: int) -> list[Question]:
@@ -115,8 +114,28 @@ class Circuit:
             if (borrowed := next((each for each in later if each.is_shown), None)) is None:
                 return None
             questions.append(replace(borrowed, reads=()))
-        draw = np.array((steps[-1][1], len(self._ring), self._spacing), _DRAW).tobytes()
+        draw = np.array((steps[-1][1], lap, spacing, len(self._ring), len(self._catalog)), DRAW).tobytes()
         return Paper(questions, draw, journey.papers, self._total - journey.total <= self._per_ballot)
+
+    def _continue(self, journey: "Journey") -> tuple[int, int, int] | None:
+        """The position, lap and spacing of their last paper, if that was on this ring."""
+        if not journey.papers:
+            return None
+        position, lap, spacing, *ring = unpack([journey.last_draw]).item()
+        return (position, lap, spacing) if ring == [len(self._ring), len(self._catalog)] else None
+
+    def _join(self, rng: np.random.Generator, journey: "Journey") -> tuple[int, int, int]:
+        """A random one of the positions that still have a question for them, their number and spacing."""
+        if not journey.total:
+            lap, spacing = len(self._ring), self._spacing
+            return spacing * int(rng.integers(max(lap // spacing, 1))), lap, spacing
+        left = self.questions.copy()
+        left[list(journey.taken)] -= list(journey.taken.values())
+        lengths = left.clip(0, self._lengths)[self._route]
+        lap, spacing = int(lengths.sum()), _spacing(lengths)
+        place = spacing * int(rng.integers(max(lap // spacing, 1)))
+        passed = np.searchsorted(np.cumsum(lengths), place, "right")  # whole stops
+        return place + int(np.sum((self._lengths[self._route] - lengths)[:passed])), lap, spacing
 
     def _onward(self, position: int, journey: "Journey") -> Iterator[tuple[int, int]]:
         """The stop of each question that is left, going round from `position`, and the position after it."""
@@ -160,7 +179,7 @@ class Circuit:
     def cells(self, readings: Readings, order: int) -> Cells:
         """Cells for the rows that read a utility, scaled to [-1, 1].
 
-        An annotator's weight at a stop is one over the share of the places from which they would have met it.
+        An annotator's weight at a stop is inverse to their chance of having met it.
         The dealer shares that between the stop's candidates.
         """
         found = Sums.of(read_candidates(readings, self._catalog.retired, order, self._sizes), max(order, 2))
@@ -180,9 +199,8 @@ class Circuit:
         kept = (found.readings >= np.minimum(order, showing)) & (showing > 0) & (weight > 0)
         kept &= (questions >= needed) & (effort >= self._least_effort(found.candidate, order))
 
-        last_ballots = readings.ballot[np.bincount(readings.annotator).cumsum() - 1]
-        last = np.frombuffer(b"".join([readings.draws[each] for each in last_ballots]), _DRAW)
-        places = _places(last[found.annotator], effort, self._lengths[stop], needed)[kept]
+        legs = Legs.of(readings, self._candidates_for)
+        exposure = legs.exposure(found.annotator, self._added[stop], self._lengths[stop], needed)[kept]
         found, unseen = found.select(kept), np.maximum(1 - found.readings[kept] / showing[kept], 0)
         cells = Cells(
             found.annotator,
@@ -193,7 +211,18 @@ class Circuit:
             variance_of_power(found.powers, found.readings, order) * unseen,
             weight[kept] / found.readings * np.sqrt(unseen) * np.minimum(order, found.readings),
         )
-        return cells.times(len(self._ring) / places)
+        return cells.times(len(self._ring) / exposure)
+
+    def _candidates_for(self, rings: Ints) -> Ints:
+        """The catalog's size when the ring had those lengths. It is exact if nobody has been retired."""
+        sizes, lengths = self._growth
+        return np.asarray(sizes[np.searchsorted(lengths, rings, "right") - 1])
+
+    @cached_property
+    def _growth(self) -> tuple[Ints, Ints]:
+        """The catalog's size and the ring's length, from 0 and then as each stop was added."""
+        order = np.argsort(self._added, kind="stable")
+        return np.r_[0, self._added[order]], np.r_[0, np.cumsum(self._lengths[order])]
 
     def _survival(self, readings: Readings, visits: Ints, needed: Floats, order: int) -> Floats:
         """For each of the `visits`, the chance that `needed` of its first questions outlived retirements.
@@ -249,9 +278,6 @@ class Journey(History):
         super().add(paper, design)
 
 
-def _places(draws: np.ndarray, effort: Ints, length: Ints, needed: Ints) -> Floats:
-    """How much of the ring one can join at and, within `effort` questions, get `needed` of a stop's."""
-    lap, spacing = draws["lap"], draws["spacing"]
-    places = spacing * ((effort - needed) // spacing + (length - needed) // spacing + 1)
-    certain = (needed > length) | (effort >= lap - length + needed)
-    return np.where(certain, lap, np.minimum(places, lap)).astype(float)
+def _spacing(lengths: Ints) -> int:
+    """Between the positions to join at, so that as few stops as possible are joined in their middle."""
+    return max(int(np.gcd.reduce(lengths)), 1)
