@@ -1,7 +1,6 @@
 """Controlled leaderboards, the warning of an explained lead, and judges, against simulated annotators.
 
-Run `python -m benchmarks.leaderboards.controls [--runs 400]`. The figures are in docs/leaderboards.md and
-docs/judges.md.
+Run `python -m benchmarks.leaderboards.controls [--runs 400]`. The figures are in docs/method/leaderboards.md.
 """
 
 import argparse
@@ -11,6 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from benchmarks.worlds.scores import random_pairs
+from benchmarks.worlds.truth import misses
 from hustings.results.leaderboard_controls import explained, tallied
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.agreement import Votes, concord
@@ -52,8 +53,7 @@ class Evaluation:
         quality = self.scores + rng.normal(0, self.luck, (self.prompts, size))
         tastes = rng.normal(0, self.tastes, (self.annotators, size + 1))
         who, prompt = rng.integers(self.annotators, size=count), rng.integers(self.prompts, size=count)
-        left = rng.integers(size, size=count)
-        right = (left + rng.integers(1, size, size=count)) % size
+        left, right = random_pairs(rng, size, count)
         swap = (right == 2) & (rng.random(count) < 2 * self.left_share - 1)
         left, right = np.where(swap, right, left), np.where(swap, left, right)
         gap = quality[prompt, left] - quality[prompt, right] + tastes[who, left] - tastes[who, right]
@@ -86,10 +86,6 @@ class Evaluation:
 
 def looks(answers):
     return (answers.take(slice(int(end))) for end in np.geomspace(len(answers) / 20, len(answers), LOOKS))
-
-
-def misses(intervals, truth):
-    return bool(((truth < intervals.lower) | (truth > intervals.upper)).any())
 
 
 def coverage(study, runs, polled=True):

@@ -1,7 +1,7 @@
 """The simulations of Shah et al. (2015), appendix C.1: error by topology, and under the wrong model.
 
 pip install matplotlib
-python -m benchmarks.leaderboards.paper docs/images/leaderboard-simulations.png
+python -m benchmarks.leaderboards.paper [docs/images/leaderboard-simulations.png]
 """
 
 import sys

@@ -16,6 +16,7 @@ import polars as pl
 from arena_rank.models.bradley_terry import BradleyTerry
 from arena_rank.utils.data_utils import PairDataset
 
+from benchmarks.worlds.scores import random_pairs
 from hustings.formats.comparisons.reading import interpret
 from hustings.formats.tables import Table
 from hustings.schemas.imports import Columns
@@ -30,8 +31,7 @@ RESAMPLES = 20
 
 def simulate(size, rng):
     names, scores = np.array([f"model-{n:04}" for n in range(size)], object), rng.normal(size=size)
-    left = rng.integers(size, size=ROWS)
-    right = (left + rng.integers(1, size, ROWS)) % size
+    left, right = random_pairs(rng, size, ROWS)
     winner = np.where(rng.logistic(scores[left] - scores[right]) > 0, 0, 1)
     winner[rng.random(ROWS) < 0.1] = 2
     people = np.array([f"person-{n}" for n in range(ANNOTATORS)], object)

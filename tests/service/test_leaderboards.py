@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 
+from hustings.results.leaderboard_fit import Fitting
 from hustings.studies import imports
 from tests.support.driving import by_scores, ok, options, refused
 from tests.support.servers import bearer
@@ -238,3 +239,20 @@ def test_the_plan_orders_topologies_and_prices_ratings(api):
     assert [each["better"] for each in verdicts] == ["ratings", "comparisons"]
     assert verdicts[0]["break_even_rating_noise"] == pytest.approx(even)
     assert plan(rating_noise=even * 0.9, rating_cost=2)["ratings_or_comparisons"]["better"] == "comparisons"
+
+
+def test_only_a_change_in_the_answers_refits_it(sqlite_study, monkeypatch):
+    fits, run = [], Fitting.run
+    monkeypatch.setattr(Fitting, "run", lambda fitting: fits.append(fitting) or run(fitting))
+    study = sqlite_study()
+    ok(upload(study, PAST))
+    wide = board(study)[1]["c0"]
+    narrow = board(study, confidence=0.8, bounds="fixed")[1]["c0"]
+    ok(study.client.patch(f"/studies/{study.id}", json={"name": "Another name"}))
+    assert board(study)[1]["c0"] == wide
+    assert wide["lower"] < narrow["lower"]
+    assert len(fits) == 1
+
+    ok(upload(study, "worker,left,right,winner\nann,c0,c1,left\n"))
+    assert board(study)[1]["c0"]["estimate"] == pytest.approx(math.log(4) / 2)
+    assert len(fits) == 2

@@ -14,6 +14,7 @@ from hustings.questions.readings import Readings
 from hustings.results.figures import guarantee
 from hustings.results.leaderboard_answers import has_responses, imported_answers, live_answers, with_lengths
 from hustings.results.leaderboard_controls import CHECKED, Tallied, control_names, tallied
+from hustings.results.leaderboard_fit import Fitted, Fitting
 from hustings.results.leaderboard_lead import checked
 from hustings.results.leaderboard_report import (
     NEEDS,
@@ -37,6 +38,7 @@ from hustings.store import imports, texts
 from hustings.store.imported import only_judged
 
 _IMPORTED = Cached["_Imported"](("version",))
+_FITTED = Cached[tuple[bytes, Fitted]](("revision",))
 
 
 class LiveTally(Tally):
@@ -93,7 +95,8 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
     with view.service.database.read() as connection:
         words = texts.load(connection, study.key, ids, study.wording, TEXT_SHOWN)
     starts = {ids[subject]: own.text for subject, own in words.items() if own.text}
-    result = build_leaderboard(counted, list(ids.values()), starts, query, model, weighting.shortfall)
+    fit = partial(_fit_once, view, query)
+    result = build_leaderboard(counted, list(ids.values()), starts, query, model, weighting.shortfall, fit)
 
     live = answers.live.choices.answers
     may_be_lopsided = imported.is_lopsided or (live and has_responses(view))
@@ -122,6 +125,17 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
         | weighting.fields(study.settings)
         | {"assumes": assumes, "warnings": warnings}
     )
+
+
+def _fit_once(view: View, query: LeaderboardQuery, fitting: Fitting) -> Fitted:
+    """Another confidence, or a change to the study that leaves its answers alone, needs no new fit."""
+    cache, digest = view.service.cache, fitting.digest()
+    which = query.model_dump_json(include={"model", "control", "context", "source", "speaks_for", "weighted"})
+    found = cache.get(_FITTED, view.study, (view.selection, which))
+    if found is None or found[0] != digest:
+        found = digest, fitting.run()
+        cache.put(_FITTED, view.study, (view.selection, which), found, array_bytes(found))
+    return found[1]
 
 
 def _is_judge(view: View, source: str | None) -> bool:

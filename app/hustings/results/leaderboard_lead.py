@@ -12,9 +12,7 @@ from hustings.schemas.leaderboard import ExplainedLead
 from hustings.stats.arrays import Ints
 from hustings.stats.leaderboard.details import Answers
 
-_Checked = tuple[int, ExplainedLead | None]
-_LIVE = Cached[_Checked](("revision", "edition"))
-_ALL = Cached[_Checked](("version",))
+_CHECKED = Cached[tuple[int, ExplainedLead | None]](("revision", "edition"))
 
 
 def lead_fields(view: View, leader: str | None, fields: Json) -> Json:
@@ -38,8 +36,7 @@ def checked(
     """Among these candidates. A leaderboard has so many `imported` answers, perhaps only a `source`'s."""
     study, cache, ids = view.study, view.service.cache, [view.design.catalog.ids[each] for each in numbers]
     until = 0 if source else checkpoint(study.counted)
-    kind = _LIVE if imported is None else _ALL
-    detail: Hashable = view.selection, source, leader
+    detail: Hashable = view.selection, source, leader, imported
 
     def answers(share: float) -> Answers:
         parts = [live_answers(view, until, share)] if until else []
@@ -47,10 +44,10 @@ def checked(
             parts.append(imported_answers(view, source).sample(share))
         return with_lengths(view, Answers.joined(parts)).among(numbers)
 
-    if (found := cache.get(kind, study, detail)) is None or found[0] != until:
+    if (found := cache.get(_CHECKED, study, detail)) is None or found[0] != until:
         total = (imported or 0) + (_answers_by(view, until) if until else 0)
         result = explained(answers, total, ids, ids.index(leader), exact=imported is not None)
-        found = cache.put(kind, study, detail, (until, result), 1000)
+        found = cache.put(_CHECKED, study, detail, (until, result), 1000)
     return found[1]
 
 

@@ -1,8 +1,7 @@
 """From tallies to the leaderboard that people read, for the service and the command line alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -16,31 +15,27 @@ from hustings.results.leaderboard_controls import (
     control_names,
     described,
     explained,
-    refusal,
     tallied,
 )
+from hustings.results.leaderboard_fit import Fitted, Fitting, rounded_intervals
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.schemas.leaderboard import (
-    ComparisonGraph,
     ExplainedLead,
     Leaderboard,
     LeaderboardQuery,
     Model,
     Standing,
-    SuggestedPair,
 )
-from hustings.schemas.problem import Problem, not_identifiable
+from hustings.schemas.problem import not_identifiable
 from hustings.schemas.results import Favourite
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Ints
 from hustings.stats.bounds import Intervals
-from hustings.stats.chances import Chances, chances, rank_ranges
-from hustings.stats.leaderboard import topology
-from hustings.stats.leaderboard.controls import Confounded, Separated
-from hustings.stats.leaderboard.scores import Scores, TooLarge, fit_leaderboard
+from hustings.stats.chances import Chances, rank_ranges
+from hustings.stats.leaderboard.grouping import places_of_each
+from hustings.stats.leaderboard.scores import Scores
 from hustings.stats.leaderboard.tally import PairTally, kinds_of_answer
 from hustings.stats.raking import Shortfall
 
-SUGGESTIONS = 10
 TEXT_SHOWN, NAME_SHOWN = 200, 60
 
 MODELS: dict[Model, str] = {
@@ -80,23 +75,19 @@ def build_leaderboard(
     query: LeaderboardQuery,
     model: Model,
     missed: Shortfall | None = None,
+    fit: Callable[[Fitting], Fitted] = Fitting.run,
 ) -> Leaderboard:
     """Score the candidates `ids`, which the tallies number by their places.
 
     The tally that the model reads is as it is to be weighted. Its weights have `missed` that.
+    `fit` may give an earlier fit again.
     """
     tally, promise, controls = counted.tally, guarantee(query), control_names(query.control)
-    try:
-        scores = fit_leaderboard(tally, len(ids), model, missed)
-    except TooLarge as error:
-        raise Problem(409, "too_many_candidates", str(error)) from None
-    except (Confounded, Separated) as error:
-        raise refusal(error, controls) from None
+    fitted = fit(Fitting(tally, ids, model, controls, query.top or 1, missed))
+    scores, odds = fitted.scores, fitted.odds
     intervals, usual = (
-        Intervals(*(rounded(each, scores.noise**0.5) for each in vars(scores.intervals(own)).values()))
-        for own in (promise, replace(promise, kind="pointwise"))
+        rounded_intervals(scores, own) for own in (promise, replace(promise, kind="pointwise"))
     )
-    odds = _chances(scores, intervals, query.top or 1)
     standings = _standings(scores, intervals, usual, odds, counted, ids, texts)
     standings.sort(key=lambda one: (one.component, one.rank or 0, one.id))
     errors = JUDGE if counted.automatic else PANEL if promise.panel else CLUSTERS
@@ -119,7 +110,7 @@ def build_leaderboard(
         model=model,
         candidates=standings,
         winner=odds and Favourite(id=ids[odds.leader], **regret_fields(odds, query.confidence)),
-        graph=_graph(scores, tally, ids),
+        graph=fitted.graph,
         controls=described(controls, scores.controls.intervals(promise), model)
         if scores.controls and tally.answers
         else [],
@@ -169,33 +160,10 @@ def warn(result: Leaderboard, found: ExplainedLead | None) -> None:
         result.explained_lead, result.warnings = found, [found.warning, *result.warnings]
 
 
-def _chances(scores: Scores, intervals: Intervals, top: int) -> Chances | None:
-    scored = scores.component[np.isfinite(scores.estimate)]
-    if not len(scored) or scored.max() > scored.min():
-        return None
-    if scores.controls:  # an error in a coefficient moves all who have much of its covariate alike
-        return chances(intervals, top, partial(_correlation, scores))
-    others = -1 / max(len(scored) - 1, 1)  # the scores add up to nothing, so their errors offset each other
-    return chances(intervals, top, lambda places: others + (1 - others) * np.eye(len(places)))
-
-
-def _correlation(scores: Scores, places: Ints) -> Floats:
-    [part], correlation = scores.parts, np.eye(len(places))
-    known = np.flatnonzero(np.isin(places, part.members))
-    covariance = part.among(np.searchsorted(part.members, places[known]))
-    errors = np.sqrt(covariance.diagonal())
-    correlation[np.ix_(known, known)] = covariance / np.outer(errors, errors)
-    return correlation
-
-
 def _rank_ranges(scores: Scores, intervals: Intervals) -> Ints:
     """[2, N] within each component, and 0 without a score."""
-    ranges, scored = (
-        np.zeros((2, len(scores.estimate)), np.int64),
-        np.flatnonzero(np.isfinite(scores.estimate)),
-    )
-    scored = scored[np.argsort(scores.component[scored])]
-    for places in np.split(scored, np.flatnonzero(np.diff(scores.component[scored])) + 1):
+    ranges = np.zeros((2, len(scores.estimate)), np.int64)
+    for places in places_of_each(np.where(np.isfinite(scores.estimate), scores.component, -1)):
         ranges[:, places] = rank_ranges(intervals.lower[places], intervals.upper[places])
     return ranges
 
@@ -252,30 +220,6 @@ def _ranks(scores: Scores) -> Ints:
     place, ranks = np.arange(len(order)), np.zeros(len(order), np.int64)
     ranks[order] = np.maximum.accumulate(place * drops) - np.maximum.accumulate(place * opens) + 1
     return np.where(np.isnan(scores.estimate), 0, ranks)
-
-
-def _graph(scores: Scores, tally: PairTally, ids: Sequence[str]) -> ComparisonGraph:
-    compared = scores.model != "cardinal"
-    suggested = topology.suggest_pairs(scores, SUGGESTIONS) if compared else []
-    spectrum = lower = upper = None
-    if compared and scores.parts:
-        spectrum = topology.spectrum(len(ids), [(part.graph, part.count) for part in scores.parts])
-        limit = float(np.nanmax(np.abs(scores.estimate)))
-        lower, upper = topology.minimax_bounds(
-            scores.model, spectrum, len(ids), tally.answers, scores.noise**0.5, limit
-        )
-    return ComparisonGraph(
-        components=int(scores.component.max(initial=-1)) + 1,
-        lambda_2=spectrum.lambda_2 if spectrum else None,
-        trace_inverse=spectrum.trace_inverse if spectrum else None,
-        expected_error=topology.expected_error(scores) if scores.parts else None,
-        minimax_lower=lower,
-        minimax_upper=upper,
-        suggested_pairs=[
-            SuggestedPair(left=ids[pair.left], right=ids[pair.right], error_reduction=pair.error_reduction)
-            for pair in suggested
-        ],
-    )
 
 
 def _warnings(scores: Scores, tally: PairTally, labels: Sequence[str]) -> list[str]:

@@ -33,3 +33,10 @@ class Groups:
         if len(values) > _LONG * len(self):
             return np.add.reduceat(values, self.starts, dtype=float)
         return np.asarray(np.bincount(self.number, values), float)
+
+
+def places_of_each(labels: Ints) -> list[Ints]:
+    """Where each label stands, from the least label on. Negative ones are left out."""
+    order = np.argsort(labels, kind="stable")
+    order = order[np.searchsorted(labels[order], 0) :]
+    return np.split(order, Groups(labels[order]).starts)[1:]

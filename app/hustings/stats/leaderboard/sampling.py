@@ -98,11 +98,11 @@ class Sampled(Covariance):
             likeness = np.maximum(own, likeness)
 
     def widest_influence(self) -> Floats:
-        """A score's largest covariance is with itself. Its least is sought among the representatives."""
+        """A score's largest covariance is with itself. Its least is with a vague or a distant score."""
         size, everyone = self.graph.size, np.arange(self.graph.unknowns)
-        spread = np.linspace(0, size - 1, _BATCH).astype(int)
+        vaguest = np.argsort(-self.variances[:size])[:_BATCH]
         distant = np.flatnonzero(self.variances[:size] * (1 - _REPRESENTED) > self._own[:size, 0])
-        others = self.rows(np.union1d(self.representatives(distant), spread))
+        others = self.rows(np.union1d(self.representatives(distant), vaguest))
         coefficients = self.rows(everyone[size:])
         widest = np.append(
             self.variances[:size] - others[:, :size].min(axis=0), np.ptp(coefficients[:, :size], axis=1)

@@ -12,6 +12,7 @@ from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.grouping import places_of_each
 from hustings.stats.leaderboard.models import LINKS, Model, linear
 from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.shortfall import allowance
@@ -175,10 +176,10 @@ def _parts(tally: PairTally, component: Ints, anchored: bool) -> Iterator[tuple[
     part = ((np.cumsum(sizes) - sizes) // PART_SIZE)[component]
     part *= tally.covariates is None  # coefficients are common to all components
     part[sizes[component] == 1] = -1  # alone, a candidate has nothing to be centred among
-    part_of_cell = part[tally.pairs.first][tally.pair]
     node = np.zeros(ZERO + 1, np.int64)
-    for number in np.unique(part[part >= 0]):
-        members, cells = np.flatnonzero(part == number), tally.select(part_of_cell == number)
+    part_of_cell = part[tally.pairs.first][tally.pair]
+    for members, own in zip(places_of_each(part), places_of_each(part_of_cell), strict=True):
+        cells = tally if len(own) == len(part_of_cell) else tally.select(own)
         node[members], node[ZERO] = np.arange(len(members)), len(members)
         graph = Graph(len(members) + anchored, node[cells.pairs.first], node[cells.pairs.second], anchored)
         if cells.covariates is not None:

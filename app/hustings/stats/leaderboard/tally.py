@@ -131,13 +131,13 @@ class PairTally:
         keys = _keys(first, second, (self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
         return type(self)(keys, self.sums).select((first >= 0) & (second >= 0))
 
-    def select(self, cells: Bools) -> Self:
-        if cells.all():
+    def select(self, cells: Bools | Ints) -> Self:
+        if cells.dtype == bool and cells.all():
             return self
         rest = (
             None if each is None else each[cells] for each in (self.weights, self.dependence, self.covariates)
         )
-        return type(self)(self.keys[cells], self.sums.compress(cells, axis=1), *rest)
+        return type(self)(self.keys[cells], np.stack([each[cells] for each in self.sums]), *rest)
 
     def weighted(self, factors: Floats) -> Self:
         """With each cell's weight multiplied, and the mean weight of an answer 1. Those of 0 are left out."""

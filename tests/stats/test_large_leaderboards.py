@@ -1,0 +1,145 @@
+"""Large graphs are solved by iteration and their errors sampled. Both must agree with dense arithmetic."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
+from benchmarks.worlds.comparisons import SHAPES, Comparisons
+from hustings.stats.leaderboard import errors, solver, topology
+from hustings.stats.leaderboard.controls import ControlledGraph
+from hustings.stats.leaderboard.covariance import Exact
+from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.plan import named_graph
+from hustings.stats.leaderboard.sampling import Sampled
+from hustings.stats.leaderboard.scores import LARGEST_WEIGHTED, TooLarge, fit_leaderboard
+from hustings.stats.leaderboard.solver import Solver
+from hustings.stats.leaderboard.tally import ZERO, PairTally
+from hustings.stats.raking import Shortfall
+
+SIZE = 600
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32), st.integers(2, 120), st.integers(1, 300), st.booleans())
+def test_iteration_solves_any_graph(seed, size, edges, anchored):
+    """With pieces, lone nodes, repeated edges in either direction, and weights far apart."""
+    rng = np.random.default_rng(seed)
+    first = rng.integers(size, size=edges)
+    second = (first + rng.integers(1, size, edges)) % size
+    if anchored:
+        first, second = first % (size - 1), np.full(edges, size - 1)
+    graph, weights = Graph(size, first, second, anchored), 10 ** rng.uniform(-3, 1, edges)
+    vectors = rng.normal(size=(size, 3)) * [1, 1e-6, 0]
+    expected = graph.inverse(weights) @ vectors
+    assert Solver(graph, weights).solve(vectors, 1e-11) == pytest.approx(expected, abs=1e-7, rel=1e-6)
+
+
+def test_a_long_chain_takes_far_fewer_steps_than_it_has_links(monkeypatch):
+    monkeypatch.setattr(solver, "_MOST_STEPS", 200)
+    size = 5_000
+    chain, ends = Graph(size, np.arange(size - 1), np.arange(1, size)), np.zeros(size)
+    ends[[0, -1]] = 1, -1
+    assert -np.diff(solver.solve(chain, np.ones(size - 1), ends)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "name", ["random pairs, 5 answers", "a control, 20 answers", "clumps of 20, 20 answers"]
+)
+def test_scores_are_those_of_a_direct_solution(name, monkeypatch):
+    tally = SHAPES[name].tally(np.random.default_rng(0), 300)[1]
+    iterated = fit_leaderboard(tally, 300, "bradley_terry")
+    monkeypatch.setattr(solver, "MOST_SOLVED_DIRECTLY", 300)
+    direct = fit_leaderboard(tally, 300, "bradley_terry")
+    assert iterated.estimate == pytest.approx(direct.estimate, abs=1e-7, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", [name for name, world in SHAPES.items() if world.per_candidate >= 10])
+def test_sampled_standard_errors_are_close_to_the_exact_ones(name, monkeypatch):
+    monkeypatch.setattr(errors, "CHEAP", 0)  # as it is for exact ones of any real size
+    ratios = error_ratios(SHAPES[name], SIZE, np.random.default_rng(0))
+    assert np.abs(ratios - 1).max() < 0.05
+    assert ratios.mean() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "name", ["the same, and everyone repeats each answer", "two groups that 3 people link, 30 answers"]
+)
+def test_sampled_intervals_cover_together_and_are_not_too_wide(name):
+    share, radius = missed(SHAPES[name], SIZE, 20, np.random.default_rng(0))
+    assert share <= 0.15  # at a true 5%, more would happen once in sixty times
+    assert radius < 9  # 3.9 standard errors would do if they were known, and normal
+
+
+def test_the_few_who_link_two_large_groups_are_counted_as_few():
+    tally = Comparisons("two groups", 30, 5).tally(np.random.default_rng(0), SIZE)[1]
+    sampled, exact = (fitted(tally, SIZE, each).errors.people for each in (False, True))
+    assert np.median(exact) < 10
+    assert 0.6 < (sampled / exact).min() <= (sampled / exact).max() < 1.2  # to count too few is the safe side
+
+
+@pytest.mark.parametrize("model", ["cardinal", "paired_linear", "thurstone"])
+def test_every_model_is_sampled_for_a_weighted_panel(model, monkeypatch):
+    rng = np.random.default_rng(0)
+    scores, (annotator, left, right, choice) = Comparisons(per_candidate=20, per_annotator=1500).draw(
+        rng, SIZE
+    )
+    value = choice if model == "thurstone" else rng.normal(scores[left] - scores[right])
+    tally = PairTally.of(annotator, left, np.full_like(left, ZERO) if model == "cardinal" else right, value)
+    tally = tally.as_panel().weighted(1.0 + tally.annotator % 3)
+    sampled = fit_leaderboard(tally, SIZE, model)
+    monkeypatch.setattr("hustings.stats.leaderboard.scores.LARGEST_EXACT", SIZE)
+    monkeypatch.setattr(errors, "CHEAP", 0)
+    exact = fit_leaderboard(tally, SIZE, model)
+    assert isinstance(sampled.parts[0].covariance, Sampled)
+    assert sampled.intervals(FIXED).standard_error == pytest.approx(
+        exact.intervals(FIXED).standard_error, rel=0.05
+    )
+    assert sampled.unasked == pytest.approx(exact.unasked, rel=0.05)
+
+
+def test_rows_and_resistances_with_a_covariate_and_repeated_pairs():
+    rng = np.random.default_rng(0)
+    first, second = np.sort(Comparisons("popular").pairs(rng, 300, 9_000), axis=0)
+    graph = ControlledGraph(300, first, second, covariates=rng.normal(1, size=(9_000, 2)))
+    weights, places = rng.uniform(0.05, 0.25, 9_000), np.array([301, 7, 0])
+    sampled, exact = Sampled(graph, weights), Exact(graph, weights)
+    assert sampled.rows(places) == pytest.approx(exact.rows(places), abs=1e-4)
+    assert np.quantile(sampled.resistance() / exact.resistance(), [0.01, 0.99]) == pytest.approx(1, abs=0.1)
+    assert sampled.widest_influence() == pytest.approx(exact.widest_influence(), rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["expander", "star", "cycle", "barbell", "complete"])
+def test_a_large_spectrum_matches_the_dense_one(name, monkeypatch):
+    graph = named_graph(name, 300)
+    iterated = topology.spectrum(300, [(graph, np.ones(len(graph.first)))])
+    monkeypatch.setattr(topology, "MOST_SOLVED_DIRECTLY", 300)
+    dense = topology.spectrum(300, [(graph, np.ones(len(graph.first)))])
+    assert vars(iterated) == pytest.approx(vars(dense), rel=0.01)
+
+
+def test_the_first_suggestion_joins_two_large_groups():
+    tally = Comparisons("two groups", 30, 3).tally(np.random.default_rng(0), SIZE)[1]
+    [best] = topology.suggest_pairs(fit_leaderboard(tally, SIZE, "bradley_terry"), 1)
+    assert (best.left - best.right) % 2 == 1
+
+
+def test_memory_grows_with_the_answers_and_not_with_the_square_of_the_candidates():
+    size = 8_000
+    tally = Comparisons(per_candidate=20).tally(np.random.default_rng(0), size)[1]
+    tracemalloc.start()
+    try:
+        topology.suggest_pairs(fit_leaderboard(tally, size, "bradley_terry"), 10)
+        assert tracemalloc.get_traced_memory()[1] < 8 * size**2 / 3
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_weighted_leaderboard_has_a_lower_limit():
+    left = np.arange(LARGEST_WEIGHTED)
+    tally = PairTally.of(left, left, left + 1, np.ones(len(left)))
+    with pytest.raises(TooLarge, match="weighted to targets takes 5,000"):
+        fit_leaderboard(tally, len(left) + 1, "bradley_terry", Shortfall(off_target=0.1))
