@@ -1,4 +1,4 @@
-"""Every example in the README and the manual runs, and every link leads somewhere."""
+"""Every example in the README and the manual runs, every link leads somewhere, and nothing is unlinked."""
 
 import os
 import re
@@ -14,11 +14,12 @@ import pytest
 from tests.support import examples
 from tests.support.servers import ADMIN_KEY, serving
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+CONTENTS = ROOT / "docs" / "README.md"
 OTHER_SPELLINGS = {"bash", "shell", "zsh", "py", "python3", "pycon"}
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 @pytest.fixture(scope="module")
@@ -65,12 +66,22 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def broken_links(page):
-    for link in re.findall(r"\]\(([^)\s]+)", re.sub(r"`[^`\n]*`", "", prose(page))):
+def links(page):
+    """Each link or picture within the project: as it is written, the file that it names, and its anchor."""
+    for link in re.findall(r'(?:\]\(|<img src=")([^)"\s]+)', re.sub(r"`[^`\n]*`", "", prose(page))):
         scheme, _, path, _, anchor = urlsplit(link)
-        target = page.parent / unquote(path) if path else page
-        if not scheme and (not target.exists() or (anchor and anchor not in anchors(target))):
+        if not scheme:
+            yield link, (page.parent / unquote(path) if path else page).resolve(), anchor
+
+
+def broken_links(page):
+    for link, target, anchor in links(page):
+        if not target.exists() or (anchor and anchor not in anchors(target)):
             yield link
+
+
+def linked_from(*pages):
+    return {target for page in pages for _, target, _ in links(page)}
 
 
 @each_page
@@ -86,15 +97,26 @@ def test_links_resolve(page):
     assert list(broken_links(page)) == []
 
 
+def test_every_page_is_in_the_contents():
+    assert set(PAGES) - linked_from(CONTENTS) == {ROOT / "README.md", CONTENTS}
+
+
+def test_every_picture_is_used():
+    pictures = {file for file in ROOT.glob("docs/images/*.*") if file.suffix != ".py"}
+    assert pictures
+    assert pictures - linked_from(*PAGES) == set()
+
+
 @pytest.mark.parametrize("fault", ["```sh\nfalse | cat\ntrue\n```", "```python\nassert kept == 'other'\n```"])
 def test_a_faulty_page_is_caught(fault, service, tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
         "# A title\n[here](#a-title) [no heading](#other) [no file](other.md)\n"
+        '<img src="other.png" alt="No picture">\n'
         "```sh\nNAME=first\n```\n```python\nimport os\nkept = os.environ['NAME']\n```\n"
         f"```python\nprint('reached', kept)\n```\n{fault}\n"
     )
     status, output = run_examples(page, service, tmp_path)
     assert status != 0
     assert "reached first" in output
-    assert list(broken_links(page)) == ["#other", "other.md"]
+    assert list(broken_links(page)) == ["#other", "other.md", "other.png"]
