@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from hustings.cli.options import AsJson, Assignments, assigned, given
+from hustings.presentation.words import chance
 
 if TYPE_CHECKING:
     from hustings.schemas.plan import Plan
@@ -116,13 +117,13 @@ def _learning(found: "Plan", top: int) -> list[str]:
         return []
     rows = {}
     if top == 1 and shown.chance_best is not None:
-        rows["chance that the leader is best"] = f"{shown.chance_best:.0%}"
+        rows["chance that the leader is best"] = chance(shown.chance_best)
     elif shown.truly_top is not None:
         rows[f"of the top {top}, truly there"] = f"{shown.truly_top:g}"
     rows |= {
-        "chance of a loss within the margin": f"{shown.chance_within_margin:.0%}",
+        "chance of a loss within the margin": chance(shown.chance_within_margin),
         "mean loss": f"{shown.expected_regret:g}",
-        "chance that it is decided": f"{shown.chance_decided:.0%}",
+        "chance that it is decided": chance(shown.chance_decided),
         "regret bound": f"{shown.regret_bound:g}",
         "candidates ruled out": f"{shown.ruled_out:,}",
         "half-width of a range": f"{shown.half_width:g}",
