@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
 from benchmarks.worlds.comparisons import SHAPES, Comparisons
-from hustings.stats.leaderboard import errors, solver, topology
+from hustings.stats.leaderboard import solver, topology
 from hustings.stats.leaderboard.controls import ControlledGraph
 from hustings.stats.leaderboard.covariance import Exact
 from hustings.stats.leaderboard.graph import Graph
@@ -58,8 +58,7 @@ def test_scores_are_those_of_a_direct_solution(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", [name for name, world in SHAPES.items() if world.per_candidate >= 10])
-def test_sampled_standard_errors_are_close_to_the_exact_ones(name, monkeypatch):
-    monkeypatch.setattr(errors, "CHEAP", 0)  # as it is for exact ones of any real size
+def test_sampled_standard_errors_are_close_to_the_exact_ones(name):
     ratios = error_ratios(SHAPES[name], SIZE, np.random.default_rng(0))
     assert np.abs(ratios - 1).max() < 0.05
     assert ratios.mean() == pytest.approx(1, abs=0.01)
@@ -92,7 +91,6 @@ def test_every_model_is_sampled_for_a_weighted_panel(model, monkeypatch):
     tally = tally.as_panel().weighted(1.0 + tally.annotator % 3)
     sampled = fit_leaderboard(tally, SIZE, model)
     monkeypatch.setattr("hustings.stats.leaderboard.scores.LARGEST_EXACT", SIZE)
-    monkeypatch.setattr(errors, "CHEAP", 0)
     exact = fit_leaderboard(tally, SIZE, model)
     assert isinstance(sampled.parts[0].covariance, Sampled)
     assert sampled.intervals(FIXED).standard_error == pytest.approx(

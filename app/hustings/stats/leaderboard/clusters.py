@@ -1,0 +1,149 @@
+"""Which answers may err together, and on how many people each score therefore rests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
+from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
+
+CHEAP = 2**22
+"""Up to this many cells times candidates, every pair's part in every score is followed exactly."""
+FAR_REACHING = 1.1, 1.2
+"""A score whose variance is this many times what its own pairs would leave begins to depend on distant pairs,
+and then is taken to do so fully."""
+SLIGHT_LEVERAGE = 0.01
+"""With no annotator above this, every score rests on a hundred people or more."""
+_CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Which answers may err together: each annotator's, or in a panel none. Every field is [C]."""
+
+    tally: PairTally
+    is_single: Bools  # each of the cell's answers is a cluster of its own
+    scale: Floats  # of one answer's error
+
+    @classmethod
+    def of(cls, tally: PairTally) -> "Clusters":
+        scale = np.ones(len(tally.keys)) if tally.weights is None else tally.weights
+        if tally.dependence is None:
+            return cls(tally, tally.annotator == ANONYMOUS, scale)
+        return cls(tally, np.ones(len(scale), bool), scale * np.sqrt(np.maximum(tally.dependence, _CERTAIN)))
+
+    def mean(self, values: Floats) -> Floats:
+        """[P] the sum of one value per answer, for each unit of the pair's weight."""
+        return self.tally.per_pair(self.tally.counts * values) / self.tally.pairs.count
+
+    def singles(self, values: Floats) -> Floats:
+        """[P] the sum of one value per cell, over those of single answers."""
+        return self.tally.per_pair(values * self.is_single)
+
+    def by_annotator(self, values: Floats) -> sparse.csr_array:
+        """One value per cell as a [pairs, annotators] matrix, without the cells of single answers."""
+        named, annotators, rows = self._named
+        return sparse.csr_array(
+            (values[named], annotators, rows), (len(rows) - 1, annotators.max(initial=0) + 1)
+        )
+
+    @cached_property
+    def _named(self) -> tuple[Bools, Ints, Ints]:
+        """Which cells `by_annotator` has, their columns, and where each row starts."""
+        named = ~self.is_single
+        rows = np.append(0, self.tally.per_pair(named).cumsum())
+        return named, self.tally.annotator[named].astype(np.int32), rows.astype(np.int32)
+
+    @cached_property
+    def repeats(self) -> Floats:
+        """[P] how much of one cluster a pair typically has."""
+        each = np.where(self.is_single, 1, self.tally.repeats)
+        return self.mean(self.scale**2 * each) / self.mean(self.scale)
+
+
+def concentration(
+    clusters: Clusters, information: Floats, leverage: Floats, covariance: Covariance
+) -> Floats:
+    """How each score's evidence is spread over annotators, [4, size].
+
+    The rows are `worst` and `unit` of `Errors`, as multiples of the model's variance, then `people` and
+    `fewest`. Those are Kish's effective numbers. A busy annotator's share lies between what it is when their
+    answers err apart and when they err together, so `people` is the geometric mean of the two cases.
+
+    In a large graph most scores are taken to rest on the candidate's own pairs. Where there is a
+    bottleneck, whoever bridges it is counted properly.
+    """
+    graph, tally, count = covariance.graph, clusters.tally, clusters.tally.pairs.count
+    sizes, variances = clusters.scale * tally.counts, clusters.scale**2 * tally.counts
+    counts, squares = clusters.by_annotator(sizes), clusters.by_annotator(variances)
+    singles, fourths = clusters.singles(variances), clusters.singles(variances * clusters.scale**2)
+    unit = tally.per_pair(variances) * clusters.repeats**2
+    deviation = np.sqrt(information)
+
+    def measure(influence: Any) -> Floats:
+        """From the standard deviation that one answer to each pair adds to each score, [scores, pairs]."""
+        added = _square(influence)
+        twice = _square(added)
+
+        def spread(by_annotator: Any) -> tuple[Floats, Floats]:
+            total = by_annotator.sum(axis=1) + added @ singles
+            return total, total**2 / (_square(by_annotator).sum(axis=1) + twice @ fourths)
+
+        (apart, many), (together, few) = spread(added @ squares), spread(_square(influence @ counts))
+        return np.stack([together / apart, twice @ unit / apart**2, np.sqrt(many * few), few])
+
+    sides = graph.sides
+    own = sparse.csr_array(
+        (np.abs(sides.data) * deviation[sides.indices], sides.indices, sides.indptr), sides.shape
+    )
+    result = measure(own)
+    is_small = isinstance(covariance, Exact) and graph.size * len(tally.keys) < CHEAP
+    if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not is_small):
+        return result
+    reach = covariance.variances * np.asarray(_square(own) @ count)
+    every = is_small and not graph.anchored  # ratings have no bottleneck
+    weight = np.ones(len(reach)) if every else np.interp(reach, FAR_REACHING, [0, 1])
+    distant = np.flatnonzero(weight)
+    followed = covariance.representatives(distant)
+    represented, by = distant[followed != distant], followed[followed != distant]
+    whole, beyond = result.copy(), result.copy()  # by all pairs; and by all but a score's own
+    for places in in_blocks(np.unique(followed), max(counts.shape)):
+        influence = np.abs(covariance.rows(places) @ sides) * deviation
+        whole[:, places] = measure(influence)
+        if (is_shared := np.isin(places, by)).any():
+            is_own = own[places[is_shared]].astype(bool).toarray()
+            beyond[:, places[is_shared]] = measure(np.where(is_own, 0, influence[is_shared]))
+
+    def guess(places: Ints) -> Floats:
+        return _blended(result[:, places], beyond[:, by], 1 / reach[places])
+
+    whole[:, represented] = guess(represented) * whole[:, by] / guess(by)
+    return np.asarray(result + weight * (whole - result))
+
+
+def _blended(near: Floats, far: Floats, share: Floats) -> Floats:
+    """The figures of `concentration` for two sets of pairs together, of which `near` gives that `share`.
+
+    The same people may be behind both, so they are combined as if they were (by Minkowski's inequality).
+    """
+    shares, (inflation, unit, people, fewest) = np.stack([share, 1 - share]), np.stack([near, far], axis=1)
+    together = shares * inflation / (shares * inflation).sum(axis=0)
+    return np.stack(
+        [
+            1 + np.sqrt(shares * np.maximum(inflation - 1, 0)).sum(axis=0) ** 2,
+            (shares**2 * unit).sum(axis=0),
+            (np.sqrt(shares * together / people)).sum(axis=0) ** -2,
+            (together / np.sqrt(fewest)).sum(axis=0) ** -2,
+        ]
+    )
+
+
+def _square(matrix: Any) -> Any:
+    """Entry by entry. SciPy's own power would first sort a sparse matrix, which takes far longer."""
+    if isinstance(matrix, np.ndarray):
+        return matrix**2
+    return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
