@@ -38,7 +38,7 @@ def described_by(view: View, query: SegmentsQuery) -> tuple[Scope, list[Json]]:
     scope, design = view.scope(query.context), view.design
     if scope.ids or not isinstance(design, ProfilesDesign):
         return scope, [{"id": each} for each in scope.ids]
-    scope, levels = design.level_scope(), (line for own in design.space.lines for line in own)
+    scope, levels = design.level_scope(), design.space.level_lines
     named = zip(scope.ids, levels, strict=True)
     return scope, [{"id": name, "attribute": line["name"], "level": line["text"]} for name, line in named]
 

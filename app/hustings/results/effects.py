@@ -39,7 +39,7 @@ def effects(view: View, query: EffectsQuery) -> Effects:
 
 
 def _levels(design: ProfilesDesign, measured: Measurement, usual: Intervals) -> list[Effect]:
-    lines, spread = [line for own in design.space.lines for line in own], measured.spread()
+    lines, spread = design.space.level_lines, measured.spread()
     columns = {name: listed(each) for name, each in vars(measured.values).items()}
     columns |= {"pointwise_lower": listed(usual.lower), "pointwise_upper": listed(usual.upper)}
     for name, field in ("spread", "estimate"), ("spread_lower", "lower"), ("spread_upper", "upper"):

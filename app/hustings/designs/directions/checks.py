@@ -13,7 +13,7 @@ from hustings.stats.directions.sphere import Responses
 ALARM = Guarantee("anytime", 0.001)
 
 
-def _allowed(variance: Floats | float, unit: float, guarantee: Guarantee = ALARM) -> Floats:
+def _chance_limit(variance: Floats | float, unit: float, guarantee: Guarantee = ALARM) -> Floats:
     """How far a sum with this variance, of terms with at most `unit` each, may stray from its mean."""
     return radius(np.asarray(variance), np.asarray(unit), np.asarray(np.inf), guarantee)
 
@@ -48,7 +48,7 @@ class Linearity(AssumptionCheck):
 
         def strays(sums: Floats, terms: int) -> list[int]:
             unit = terms / (3 * len(names))
-            allowed = _allowed(np.maximum(sums[1], 0), unit, ALARM.split(3 * sums.shape[1]))
+            allowed = _chance_limit(np.maximum(sums[1], 0), unit, ALARM.split(3 * sums.shape[1]))
             return list(np.flatnonzero(np.abs(sums[0]) > allowed))
 
         curved = [names[each % len(names)] for each in strays(own, 1)]
@@ -85,7 +85,9 @@ class Consistency(AssumptionCheck):
         if annotators < 0.5:
             return []
         excess = products - annotators
-        if (excess if self.noisier_allowed else abs(excess)) <= _allowed(variance, variance / annotators):
+        if (excess if self.noisier_allowed else abs(excess)) <= _chance_limit(
+            variance, variance / annotators
+        ):
             return []
         return [
             f"People agree with themselves {products / annotators:.2f} times as much as "
@@ -158,7 +160,7 @@ class Strength(AssumptionCheck):
         if annotators > 0.5:
             # Centring on the observed share only lowers the sum, so a high one counts against the model.
             excess, variance = both - strong**2 / annotators, (share * (1 - share)) ** 2 * weight
-            if excess > _allowed(variance, weight / annotators / 16):
+            if excess > _chance_limit(variance, weight / annotators / 16):
                 findings.append(
                     "Some annotators answer strongly more often than others, so they do not share one "
                     "threshold and the graded estimate is biased. With two questions or more for each "

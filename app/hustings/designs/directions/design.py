@@ -142,8 +142,7 @@ class DirectionsDesign(LinearDesign):
         return self.space.bias_limit(self.responses) if isinstance(self.space, Steps) else None
 
     def audit_bias(self, members: Ints) -> float:
-        longest = float(np.linalg.norm(self.vectors[members], axis=1).max())
-        return self.bias_limit.worst * longest if self.bias_limit else 0
+        return self.bias_limit.worst * self._longest(members) if self.bias_limit else 0
 
     def tally(self, order: int, estimator: Estimator) -> MomentTally:
         tally = self._tally_as_expressed(order, estimator)

@@ -37,7 +37,7 @@ class DirectionsRules(Rules):
         for each in settings.attributes or ():
             if each.min is None or each.max is None:
                 raise invalid(f"The attribute {each.name!r} has `levels`, which are for `kind: profiles`.")
-            if each.step and not _FEWEST_STEPS <= round((each.max - each.min) / each.step) <= _MOST_STEPS:
+            if each.step and not _FEWEST_STEPS <= _step_count(each) <= _MOST_STEPS:
                 raise invalid(
                     f"The attribute {each.name!r} needs from {_FEWEST_STEPS} to {_MOST_STEPS:,} steps. One"
                     " with fewer cannot follow a direction: give it `levels`, in `kind: profiles`."
@@ -54,9 +54,14 @@ class DirectionsRules(Rules):
 def too_coarse(settings: Settings) -> str:
     """Why profiles cannot all lie equally far apart, or nothing if they can."""
     for each in settings.attributes or ():
-        if each.step and round(((each.max or 0) - (each.min or 0)) / each.step) < _FINE_STEPS:
+        if each.step and _step_count(each) < _FINE_STEPS:
             return f"needs {_FINE_STEPS} steps or more in each attribute, and {each.name!r} has fewer."
     return ""
+
+
+def _step_count(attribute: Attribute) -> int:
+    assert attribute.min is not None and attribute.max is not None and attribute.step
+    return round((attribute.max - attribute.min) / attribute.step)
 
 
 def _with_usual_step(attribute: Attribute, fewest: int) -> Attribute:

@@ -76,7 +76,7 @@ class Ranges(Sphere):
 
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
         directions = super()._draw(rng, questions)
-        centres = rng.uniform(-1, 1, directions.shape) * _room(directions)
+        centres = rng.uniform(-1, 1, directions.shape) * _room_for_centre(directions)
         left, right = self._levels(centres + directions / 2), self._levels(centres - directions / 2)
         return np.hstack([unit_rows((left - right) / self.half), left, right])
 
@@ -95,7 +95,7 @@ class Ranges(Sphere):
     def centres(self, rows: Floats) -> tuple[Floats, Floats]:
         """[S, d] where each question lay, scaled to be even on [-1, 1], and such places' mean square."""
         directions, left, right = np.split(rows, 3, axis=1)
-        return self.place((left + right) / 2) / _room(directions), np.array(1 / 3)
+        return self.place((left + right) / 2) / _room_for_centre(directions), np.array(1 / 3)
 
 
 class Steps(Ranges):
@@ -111,27 +111,28 @@ class Steps(Ranges):
         given = np.array([each.step or 0 for each in attributes])
         self.step = np.where(given, given, self.coarse / self.fine)
         self.first = np.where(given, self.low, np.ceil(self.low / self.step) * self.step)
+        self.grid = self.step / self.half  # a step, where a range is 2
         self.steps = np.floor((self.high - self.first) / self.step + 1e-6)
 
     def _draw(self, rng: np.random.Generator, questions: int) -> Floats:
         directions = random_directions(rng, questions, self.dimension)
-        apart = self._apart(directions)
+        apart = self._steps_apart(directions)
         lower = rng.integers((self.steps - np.abs(apart)).astype(np.int64), endpoint=True)
         sides = (self._values(lower + np.maximum(side * apart, 0)) for side in (1, -1))
         return np.hstack([directions, *sides])
 
-    def _apart(self, directions: Floats) -> Floats:
+    def _steps_apart(self, directions: Floats) -> Floats:
         """[S, d] by how many steps the two profiles differ."""
-        grid = self.step / self.half
-        tried = np.rint(self.distances[:, None, None] * directions / grid).clip(-self.steps, self.steps)
-        lengths = np.maximum(np.linalg.norm(tried * grid, axis=2), 1e-9)
-        cosines = np.vecdot(tried * grid, directions) / lengths
+        tried = np.rint(self.distances[:, None, None] * directions / self.grid).clip(-self.steps, self.steps)
+        lengths = np.maximum(np.linalg.norm(tried * self.grid, axis=2), 1e-9)
+        cosines = np.vecdot(tried * self.grid, directions) / lengths
         best = (cosines - _PREFERENCE * np.abs(np.log(self.distances))[:, None]).argmax(axis=0)
         return np.asarray(tried[best, np.arange(len(directions))])
 
     def bias_limit(self, responses: Responses) -> BiasLimit:
-        grid = self.step / self.half
-        return BiasLimit.measure(responses, grid, lambda directions: self._apart(directions) * grid)
+        return BiasLimit.measure(
+            responses, self.grid, lambda directions: self._steps_apart(directions) * self.grid
+        )
 
     def _values(self, steps: Floats) -> Floats:
         """Rounded, so that three steps of 0.1 make 0.3."""
@@ -146,5 +147,6 @@ class Steps(Ranges):
         return (left + right - self.steps) / places, (1 - places**-2) / 3
 
 
-def _room(directions: Floats) -> Floats:
+def _room_for_centre(directions: Floats) -> Floats:
+    """How far from 0 the middle of two profiles can lie, with both still in range."""
     return 1 - np.abs(directions) / 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from hustings.designs.directions.checks import Strength
 from hustings.designs.linear.checks import AssumptionCheck
-from hustings.designs.linear.powers import Choice, PowerTally
+from hustings.designs.linear.powers import ChosenEstimator, PowerTally
 from hustings.designs.linear.space import Space
 from hustings.designs.linear.tally import split_for_nuisance
 from hustings.questions.base import Json
@@ -48,13 +48,13 @@ class RecoveredThresholdTally(PowerTally):
     def _usable(self, low: float, high: float) -> bool:
         return low > 0 and high < 1 and not blind_spot(self.space.dimension, self.graded.order, low, high)
 
-    def _choose(self, guarantee: Guarantee) -> Choice | None:
+    def _choose(self, guarantee: Guarantee) -> ChosenEstimator | None:
         side, rest = split_for_nuisance(guarantee)
         threshold, low, high = self._thresholds(side)
         if not self._usable(threshold, threshold):
             return None
         tried = np.linspace(low, high, _TRIED if self._usable(low, high) else 0)
-        return Choice(
+        return ChosenEstimator(
             replace(self.graded, threshold=threshold),
             [replace(self.graded, threshold=each) for each in tried],
             rest,

@@ -10,14 +10,14 @@ from hustings.stats.prediction.blend import (
     Curve,
     DirectMeans,
     Prediction,
-    best_rival,
+    best_score,
     misfit,
     proven_misses,
 )
 from hustings.stats.prediction.scores import Scorer
 
 _MOST_FITTED = 20_000  # candidates, so that a read costs no more in a larger study
-_DAMPING = np.array([0, 0.3, 1, 4])
+_DAMPING = np.array([0, 0.3, 1, 4])  # the strengths tried, by which distance from opponents shrinks a score
 
 
 class Predictor:
@@ -35,7 +35,7 @@ class Predictor:
 
         scores = self._scores(points)
         level = np.average(direct.means.mean, weights=direct.precision) if self._has_level else 0.0
-        self._rival = best_rival(scores, direct, level)
+        self._best_score = best_score(scores, direct, level)
         covariates = self._covariates(points, scores)
         self._curve = Curve.fit(covariates, direct)
         predictions = self._mean(covariates)
@@ -59,8 +59,8 @@ class Predictor:
             scores[rows] = self._scorer(points.offsets[rows], None if fold < 0 else fold)
         return scores
 
-    def _covariates(self, points: Points, rivals: Floats) -> Covariates:
-        scores = rivals[:, self._rival]
+    def _covariates(self, points: Points, all_scores: Floats) -> Covariates:
+        scores = all_scores[:, self._best_score]
         # Where tastes differ, a candidate far from its opponents divides people, which damps its score.
         apart = points.distance**2 / points.offsets.shape[1]
         damping = 1 + _DAMPING[:, None] * apart
@@ -87,17 +87,20 @@ class Predictor:
         smaller = np.maximum(points.smallness - self._smallness, 0)
         resized = points.smallness - np.clip(points.smallness, *self._smallnesses)
         # Nothing says how people judge differences that are much finer or coarser than any they were shown.
-        finer, coarser = _short(points.extent, self._extents[0]), _short(self._extents[1], points.extent)
-        strange = np.max([finer, coarser, _short(self._farthest, points.distance)], axis=0)
-
-        further = (
-            self._signal * smaller / 2 + resized**2 * (1 if self._even else self._signal) / 2 + strange**2 / 3
+        finer, coarser = (
+            _relative_shortfall(points.extent, self._extents[0]),
+            _relative_shortfall(self._extents[1], points.extent),
         )
-        likely, upper = (self._misfit.plus(errors) * (1 + smaller) + further for errors in (0, 2))
+        novelty = np.max([finer, coarser, _relative_shortfall(self._farthest, points.distance)], axis=0)
+
+        extra_variance = (
+            self._signal * smaller / 2 + resized**2 * (1 if self._even else self._signal) / 2 + novelty**2 / 3
+        )
+        likely, upper = (self._misfit.plus(errors) * (1 + smaller) + extra_variance for errors in (0, 2))
         mean = self._mean(self._covariates(points, self._scores(points)))
         return Prediction(mean, likely, upper, self._misfit.freedom, self._proven, 1 / self._annotators)
 
 
-def _short(value: Floats | float, mark: Floats | float) -> Floats:
+def _relative_shortfall(value: Floats | float, mark: Floats | float) -> Floats:
     """The share of `mark` by which `value` falls short of it."""
     return np.asarray(np.maximum(mark - value, 0) / np.maximum(mark, 1e-9))

@@ -38,7 +38,7 @@ class Points(NamedTuple):
     """What a prediction needs to know about n candidates."""
 
     offsets: Floats  # [n, d] each one minus the mean of its opponents, or the space's `centre`
-    smallness: Floats  # 1 / opponents
+    smallness: Floats  # of its context: 1 / its number of opponents
     extent: Floats  # the root mean square distance between the reference candidates of its context
     fold: Ints  # or -1, if no question can have shown it
 

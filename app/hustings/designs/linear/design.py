@@ -104,8 +104,11 @@ class LinearDesign(Design):
         return Pick(tuple(rng.permutation(members).tolist()), audit=audit)
 
     def audit_scale(self, members: Ints) -> tuple[float, float]:
-        longest = float(np.linalg.norm(self.vectors[members], axis=1).max())
-        return self.responses.length * longest or 1.0, self.responses.square / self.responses.length**2
+        largest = self.responses.length * self._longest(members)
+        return largest or 1.0, self.responses.square / self.responses.length**2
+
+    def _longest(self, candidates: Ints) -> float:
+        return float(np.linalg.norm(self.vectors[candidates], axis=1).max())
 
     def audit_readings(self, readings: Readings, picks: Ints) -> Floats:
         """The mean reading of the picked vector over the questions on the pick's own ballot."""

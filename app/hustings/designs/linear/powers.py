@@ -21,7 +21,9 @@ _MOST_NUMBERS = 21_000_000
 """The most numbers to hold for one annotator. Only the widest tensors leave some of their answers unused."""
 
 
-class Choice(NamedTuple):
+class ChosenEstimator(NamedTuple):
+    """The best guess, and the others that the bounds allow for when the answers had to choose it."""
+
     estimator: Estimator
     plausible: Sequence[Estimator]  # one of these is unbiased; empty if there is no telling
     guarantee: Guarantee  # what is left after choosing them
@@ -54,8 +56,8 @@ class PowerTally(LinearTally):
             factor = sign * block.weight * self.estimator.responses.length / len(block.signs)
             self.types += signs @ directions * factor
 
-    def _choose(self, guarantee: Guarantee) -> Choice | None:
-        return Choice(self.estimator, [self.estimator], guarantee)
+    def _choose(self, guarantee: Guarantee) -> ChosenEstimator | None:
+        return ChosenEstimator(self.estimator, [self.estimator], guarantee)
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         if scope.numbers is None and not isinstance(self.forms, Tensors):

@@ -66,7 +66,7 @@ class Sample:
     estimator: Estimator
 
     def total(self, power: int = 1, answers: int = 0) -> float:
-        """The sum over annotators of that power of their weight, over that power of their `answers`."""
+        """The sum over annotators of weight ** `power` / (their number of answers) ** `answers`."""
         return float(self.annotators @ (self.weights**power / self.answers.astype(float) ** answers))
 
     @cached_property
@@ -75,7 +75,7 @@ class Sample:
 
     @cached_property
     def count(self) -> float:
-        """Their weighted mean errs no more than a plain mean of so many would, whoever is the noisier."""
+        """A cautious effective sample size, which holds even if the heaviest annotators are the noisiest."""
         return self.weight / self.weights.max() if len(self.weights) else 0
 
     @property

@@ -70,7 +70,7 @@ class ProfilesDesign(LinearDesign):
 
     def level_scope(self, span: slice = slice(None)) -> Scope:
         """Each level as a candidate whose utility is its effect: all of them, or one attribute's `span`."""
-        ids = [level_name(line) for own in self.space.lines for line in own]
+        ids = [level_name(line) for line in self.space.level_lines]
         return Scope(ids[span], None, 1 - 1 / self.levels.sizes[span], self.levels.codes[span], linear=True)
 
     def assumes(self) -> list[str]:

@@ -23,6 +23,7 @@ class ProfileSpace(Space):
     def __init__(self, attributes: Sequence[Attribute], language: str | None = None) -> None:
         self.lines = [[each.line(level, language) for level in each.levels or ()] for each in attributes]
         """Each attribute's levels, as `schemas.attributes.Level`."""
+        self.level_lines = [line for own in self.lines for line in own]
         self.levels = Levels.of(*map(len, self.lines))
         super().__init__(self.levels.dimension, 2 * len(attributes))
 

@@ -55,7 +55,7 @@ def fit_camp_tastes(evidence: Evidence, fit: Posterior) -> CampTastes:
     questions, rows = Questions.of(evidence, sums, evidence.vector_scale), first_rows(sums)
     person = np.searchsorted(fit.choices.labels, evidence.annotators[rows])
     counts = (np.r_[worth, np.ones(rated.shape[0])] * fit.choices.weights[person])[:, None]
-    chances = _by_other_answers(fit, person, np.cumsum(evidence.begins_answer)[rows] - 1)
+    chances = _by_other_answers(fit, person, evidence.answer[rows])
 
     # An answer says that its margin lies between two edges: multiples of the ties' band, or of ratings' unit.
     outcomes, is_rating = np.sign(compared @ evidence.grades).astype(np.int64), evidence.is_rating[rows]

@@ -25,15 +25,15 @@ SMALLEST_SHARE = 0.04
 FEWEST_PEOPLE = 10
 MOST_ALIKE = 0.85  # the cosine between two camps' margins. Above it they differ mostly in how noisy they are.
 
-# These are in log-likelihood.
+# In log-likelihood. A gain is that from one more class, and a gap is that of two peaks over one.
 FIRST_GAIN = -1  # the least from a second class. It is below 0 because `log_evidence` overcharges.
-FURTHER_GAIN = 1
-CLEAR_GAP = 2.5
-NO_GAP = -2
+FURTHER_GAIN = 1  # the least from each class after that
+CLEAR_GAP = 2.5  # the least between firm camps
+NO_GAP = -2  # below it, even tight classes are one population
 LINE_GAP = 0.35  # the most that a line shows, per unit of gain, if each person made one choice
 
 TIGHT, LOOSE = 0.03, 0.1  # the variance within classes in one direction, as a part of that between them
-LEAST_SORTING = 0.2  # below it, as where nearly all answers tie, classes get no benefit of the doubt
+LEAST_SEPARATION = 0.2  # below it, as where nearly all answers tie, only a very clear gap makes camps
 SMALL_STUDY = 1_000  # choices
 
 Finding = Literal["clear", "likely", "unsure", "confounded", "none"]
@@ -137,7 +137,7 @@ def _judge(fit: Posterior, gain: float, is_first: bool) -> Finding:
     within = variance_within(fit, np.random.default_rng(0))
     growth = np.log2(max(choices.worth.sum() / SMALL_STUDY, 1))
     likely_gap = min(-0.4 + 1.2 * growth + gain / 100, 1.5)
-    if _sorting(fit) < LEAST_SORTING:
+    if _separation(fit) < LEAST_SEPARATION:
         return "clear" if all(gap_between(fit, *pair) > 2 * CLEAR_GAP for pair in pairs) else "none"
     # In a few answers, all but the middle of a line of strong tastes answer as its ends do. So a line shows a
     # gap too, but a slighter one than camps that gain as much.
@@ -157,7 +157,7 @@ def _judge(fit: Posterior, gain: float, is_first: bool) -> Finding:
     return min(findings.values(), key=_WEAKEST_FIRST.index, default="clear")
 
 
-def _sorting(fit: Posterior) -> float:
+def _separation(fit: Posterior) -> float:
     """How much of the doubt about people's classes their answers remove, from 0 to 1."""
     chances, shares = classes.class_chances(fit.mixture, fit.chances), classes.shares(fit.mixture)
     doubt = np.average(1 - np.sum(chances**2, axis=1), weights=fit.choices.weights)

@@ -83,7 +83,7 @@ class Choices:
         sums, worth = sparse.vstack([compared, rated], format="csr"), np.r_[worth, rated_worth]
         outcomes = np.sign(sums @ np.where(evidence.is_rating, evidence.leanings, evidence.grades))
         sums = (diagonal(outcomes) @ sums)[outcomes != 0]
-        answers = _membership(np.cumsum(evidence.begins_answer) - 1)
+        answers = _membership(evidence.answer)
         weights = evidence.weights[first]
         return cls(
             Questions.of(evidence, sums, vector_scale),
@@ -130,23 +130,21 @@ def comparisons(evidence: Evidence) -> tuple[csr_array, Floats]:
     The k (k - 1) / 2 comparisons of an order of k are not independent. They say about as much as 3 / (k + 1)
     times as many pairs would, and the same rule serves other answers by how often each option appears.
     """
-    count, answer = len(evidence.grades), np.cumsum(evidence.begins_answer) - 1
+    count, answer = len(evidence.grades), evidence.answer
     sums = diagonal(np.ones(count))[~evidence.is_rating]
     options = np.bincount(answer) + 1.0
     if evidence.is_sorted:
-        implied, options = _implied(evidence, answer)
+        implied, options = _implied(evidence)
         sums = sparse.vstack([sums, implied], format="csr")
     of_sum = answer[first_rows(sums)]
     return sums, 3 / (2 + 2 * np.bincount(of_sum)[of_sum] / options[of_sum])
 
 
-def _implied(evidence: Evidence, answer: Ints) -> tuple[csr_array, Floats]:
+def _implied(evidence: Evidence) -> tuple[csr_array, Floats]:
     """Where one answer puts A over B and B over C, the sum that puts A over C. Also each answer's options."""
     width, signs = evidence.pairs.shape[1], np.sign(evidence.grades)
-    numbers = np.arange(width)
-    total, difference = abs(evidence.pairs) @ numbers, (evidence.pairs @ numbers) * np.where(signs, signs, 1)
-    sides = np.array([total + difference, total - difference]).astype(np.int64) // 2
-    options, (winner, loser) = np.unique(answer * width + sides, return_inverse=True)
+    sides = np.where(signs < 0, evidence.sides[::-1], evidence.sides)  # the winner, then the loser
+    options, (winner, loser) = np.unique(evidence.answer * width + sides, return_inverse=True)
     steps = diagonal(signs)
     following = csr_array((abs(signs), (winner, np.arange(len(signs)))), shape=(len(options), len(signs)))
     following.eliminate_zeros()

@@ -72,6 +72,18 @@ class Evidence:
         return np.ones(len(self.grades), bool) if self.continues is None else ~self.continues
 
     @cached_property
+    def answer(self) -> Ints:
+        """[S] the answer that each row is part of, counted from 0."""
+        return np.cumsum(self.begins_answer) - 1
+
+    @cached_property
+    def sides(self) -> Ints:
+        """[2, S] the left and the right candidate of each comparison, if they have columns."""
+        numbers = np.arange(self.pairs.shape[1])
+        total, difference = abs(self.pairs) @ numbers, self.pairs @ numbers
+        return np.array([total + difference, total - difference]).astype(np.int64) // 2
+
+    @cached_property
     def is_rating(self) -> Bools:
         return np.zeros(len(self.grades), bool) if self.ratings is None else ~np.isnan(self.ratings)
 
@@ -192,7 +204,7 @@ def pack(evidence: Evidence, rng: np.random.Generator) -> list[BlockBatch]:
     )
     place = begin + np.arange(max((end - begin).max(), length))[:, None]
     asked, rows = (place < end).astype(np.float32), order[np.minimum(place, end - 1)]
-    answers, edges = np.cumsum(evidence.begins_answer), evidence.rating_edges
+    answers, edges = evidence.answer, evidence.rating_edges
     own_weights = evidence.weights[rows[0]]
     weights = own_weights / blocks[owner]
     weights *= weights.sum() / (weights @ weights)

@@ -16,14 +16,14 @@ from hustings.stats.population.hidden_ties import fit_hidden_ties
 from hustings.stats.population.model import COMPONENTS, FACTORS, TYPICAL_CONSENSUS, Layout, Model, Score
 from hustings.stats.population.ties import TieRule, fit_ties
 
-WARM_UP = 64
-SAMPLING = 128
-STEP = 0.5
-BRAKE = 0.3
+WARM_UP = 64  # steps
+SAMPLING = 128  # further steps, of which every second gives a population
+STEP = 0.5  # in each parameter's standard errors
+BRAKE = 0.3  # how far a steep gradient shortens the steps
 TRUST_IN_AXES = 0.6  # the start's correlation with them; they were fitted to the same answers
 LONGEST_MOVE = 1.0  # in the prior's standard deviations, like the next; a shorter one makes the fit overfit
 FARTHEST = 3.0
-INERTIA = 0.75
+INERTIA = 0.75  # the share of the velocity that carries over to the next step
 NO_NOISE = 1e-6
 MOST_TYPES = 4_096
 MOST_NUMBERS = 4_000_000
@@ -64,12 +64,9 @@ def fit_population(evidence: Evidence, rng: np.random.Generator) -> FittedPopula
     weights, likings = np.split(types, [layout.dense], axis=1)
     noise, band = np.mean([(model.noise, model.widths[0]) for model in models], axis=0).tolist()
     ties = fit_ties(evidence, weights, likings, noise, band, rng)
-    if evidence.is_sorted and layout.is_fickle:
-        ties, likings, noise = fit_hidden_ties(evidence, weights, likings, noise, rng) or (
-            ties,
-            likings,
-            noise,
-        )
+    may_hide_ties = evidence.is_sorted and layout.is_fickle
+    if may_hide_ties and (hidden := fit_hidden_ties(evidence, weights, likings, noise, rng)):
+        ties, likings, noise = hidden
     ratings = evidence.rating_scale
     if ratings:
         ratings = replace(ratings, cuts=ratings.cuts * np.mean([model.widths[2] for model in models]))

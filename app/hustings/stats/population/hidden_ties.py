@@ -11,11 +11,10 @@ beside them, are sized to make the types' second meetings look like the annotato
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population.evidence import Evidence
-from hustings.stats.population.ties import STRAY_PATTERNS, TieRule, centred_scores
+from hustings.stats.population.ties import STRAY_PATTERNS, TieRule, centred_scores, minimum_near
 
 SIMULATED_MEETINGS = 20_000
 FEWEST_MEETINGS = 100
@@ -56,8 +55,8 @@ def fit_hidden_ties(
     lasting, slips = tastes[types, asked], noise / np.sqrt(2) * rng.standard_normal(asked.shape)
     coins = 1e-9 * rng.random(asked.shape)
 
-    def surprise(point: Floats) -> float:
-        """The cross-entropy from the annotators' patterns of standings to the types'."""
+    def cross_entropy(point: Floats) -> float:
+        """From the annotators' patterns of standings to the types'."""
         part = min(abs(point[2]), 1)
         perceived = np.clip(own + np.sqrt(1 - part**2) * lasting + part * slips, *scale * point[:2]) + coins
         beaten = (perceived[:, :1] > perceived).sum(axis=1)
@@ -66,13 +65,9 @@ def fit_hidden_ties(
             -seen @ np.log(_patterns(standings, third[chosen]) / SIMULATED_MEETINGS + STRAY_PATTERNS)
         )
 
-    def search(start: Floats) -> Floats:
-        simplex = start + 0.3 * np.eye(4, 3)
-        return optimize.fmin(surprise, start, xtol=0.03, maxfun=50, disp=False, initial_simplex=simplex)
-
-    best = min(map(search, STARTS), key=surprise)
-    without = min(surprise(np.array([-np.inf, np.inf, part])) for part in (0, 0.5, 0.8, 1))
-    if (without - surprise(best)) / (shares @ shares) < LEAST_GAIN:
+    best = minimum_near(STARTS, cross_entropy, evaluations=50)
+    without = min(cross_entropy(np.array([-np.inf, np.inf, part])) for part in (0, 0.5, 0.8, 1))
+    if (without - cross_entropy(best)) / (shares @ shares) < LEAST_GAIN:
         return None
     (bottom, top), part = (scale * best[:2]).tolist(), float(np.clip(abs(best[2]), 0.01, 1))
     rule = TieRule(0, min(bottom, top), top, LENIENCY * scale)
@@ -89,8 +84,7 @@ def _patterns(standings: Ints, third: Ints, weights: Floats | None = None) -> Fl
 def _meetings(evidence: Evidence) -> Meetings:
     """Each meeting with a candidate and the one before it, in answers of the commonest size above two."""
     sides, count = evidence.pairs.tocoo(), evidence.pairs.shape[1]
-    answer = np.cumsum(evidence.begins_answer) - 1
-    keys, option = np.unique(answer[sides.row] * count + sides.col, return_inverse=True)
+    keys, option = np.unique(evidence.answer[sides.row] * count + sides.col, return_inverse=True)
     outcome = sides.data * evidence.grades[sides.row]
     standing = (np.bincount(option, outcome >= 0) > 0).astype(np.int64) + (
         np.bincount(option, outcome <= 0) == 0

@@ -191,7 +191,10 @@ class Score:
         self.by_width = np.einsum("ean,eanw->wn", self.by_edge, cuts * (np.abs(cuts) < FAR))
 
     def _refine(self, rough: Derivatives, means: Singles, covariance: Singles, edges: Singles) -> None:
-        """Refining is slow, and changes all components much alike. So in each block one stands in for all."""
+        """Correct the derivatives by `refined_derivatives`, which takes about a third of the fit's time.
+
+        The correction is much the same for all components, so each block works it out for a random one.
+        """
         blocks = np.arange(len(self.log))
         drawn = (self.membership[:-1].cumsum(axis=0) < blocks * GOLDEN_RATIO % 1).sum(axis=0)
 

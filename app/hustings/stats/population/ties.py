@@ -9,6 +9,7 @@ wins three times running. So after the fit, each type gets a top and a bottom le
 ties, sized to make the types' chains of answers look like the annotators'.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -91,18 +92,24 @@ def fit_ties(
         bottom, top, width, leniency = (scale * point).tolist()
         return TieRule(abs(width), min(bottom, top), top, abs(leniency), band)
 
-    def surprise(point: Floats) -> float:
-        """The cross-entropy from the annotators' patterns of outcomes to the types'."""
+    def cross_entropy(point: Floats) -> float:
+        """From the annotators' patterns of outcomes to the types'."""
         rule = rule_of(point)
         shifted = scores + rule.leniency * leniencies
         outcomes = signs * (sizes > rule.band_between(shifted[:-1], shifted[1:]))
         return float(-seen @ np.log(_patterns(outcomes) / SIMULATED_CHAINS + STRAY_PATTERNS))
 
-    def search(start: Floats) -> Floats:
-        simplex = start + 0.3 * np.eye(5, 4)
-        return optimize.fmin(surprise, start, xtol=0.03, maxfun=100, disp=False, initial_simplex=simplex)
+    return rule_of(minimum_near(STARTS, cross_entropy, evaluations=100))
 
-    return rule_of(min(map(search, STARTS), key=surprise))
+
+def minimum_near(starts: Floats, loss: Callable[[Floats], float], evaluations: int) -> Floats:
+    """The best point that Nelder and Mead's search finds from any start. A simulated loss has no gradient."""
+
+    def search(start: Floats) -> Floats:
+        simplex = start + 0.3 * np.eye(len(start) + 1, len(start))
+        return optimize.fmin(loss, start, xtol=0.03, maxfun=evaluations, disp=False, initial_simplex=simplex)
+
+    return min(map(search, starts), key=loss)
 
 
 def _patterns(outcomes: NDArray[np.signedinteger], weights: Floats | None = None) -> Floats:
@@ -114,10 +121,8 @@ def _patterns(outcomes: NDArray[np.signedinteger], weights: Floats | None = None
 def _chains(evidence: Evidence, length: int) -> Chains:
     """All runs of `length` answers that pass through `length` + 1 different candidates."""
     order = np.argsort(evidence.annotators, kind="stable")
-    numbers = np.arange(evidence.pairs.shape[1])
-    total, difference = abs(evidence.pairs) @ numbers, evidence.pairs @ numbers
     rows = order[np.arange(length)[:, None] + np.arange(max(len(order) - length + 1, 0))]
-    left, right = (((total + side * difference) // 2).astype(np.int64)[rows] for side in (1, -1))
+    left, right = evidence.sides[:, rows]
 
     # Sides are shuffled, so start from the candidate that the second question does not show, and walk on.
     path = [np.where((left[0] == left[1]) | (left[0] == right[1]), right[0], left[0])]

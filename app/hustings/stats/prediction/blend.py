@@ -15,7 +15,7 @@ from hustings.stats.tally import Means, WeightedMeans
 
 _STEEPNESS = 2.0 ** np.r_[-3, -2, np.arange(-1.5, 1.1, 0.25), 1.5, 2, 3]  # per root mean square of the scores
 _TYPICAL_MISFIT = 0.05  # only sets how candidates are weighted when they are pooled
-_FEW = 20
+_FEW = 20  # candidates, for which a misfit at the top of its range is allowed for as well
 # Standard errors between readings and prediction, past which the interval, and then the estimate, leaves it.
 _DOUBT, _OUTLIER = 2.5, 4
 
@@ -46,14 +46,14 @@ class DirectMeans(WeightedMeans):
         return Direct(self.read(candidates, panel), concentration, 1 / (typical / weight + _TYPICAL_MISFIT))
 
 
-def best_rival(scores: Floats, direct: Direct, level: float) -> int:
+def best_score(scores: Floats, direct: Direct, level: float) -> int:
     """Which column of [n, m] `scores` goes most closely with the readings, counted from that level."""
     weights, readings = direct.precision, direct.means.mean - level
     return int(np.argmax((weights * readings) @ scores / np.sqrt(weights @ scores**2 + 1e-16)))
 
 
 class Covariates(NamedTuple):
-    scores: Floats  # [m, n] rival scores
+    scores: Floats  # [m, n] alternative scores, of which the fit takes one
     terms: Floats  # [n, k]
 
 

@@ -15,7 +15,7 @@ FOLDS = 6
 _RIDGES = 10.0 ** np.array([-5, -3, -2, -1.5, -1, -0.5, 0, 1])  # as shares of the largest eigenvalue
 
 Scorer = Callable[[Floats, int | None], Floats]
-"""Takes [n, d] vectors of one fold, or of none, and gives [n, m] rival scores for them."""
+"""Takes [n, d] vectors of one fold, or of none, and gives [n, m] alternative scores for them."""
 
 
 class Questions(NamedTuple):
@@ -42,7 +42,7 @@ class LinearScores:
             products += sign * (kept.T @ kept)
 
     def fit(self) -> Scorer:
-        """A rival for each ridge. The k-th component is penalised k times as hard as the leading one."""
+        """A score for each ridge. The k-th component is penalised k times as hard as the leading one."""
         freedom = np.arange(1, self._products.shape[1])[:, None] ** -0.5
         values, axes = np.linalg.eigh(self._products[:, :-1, :-1] * freedom * freedom.T)
         axes *= freedom
