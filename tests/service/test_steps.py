@@ -59,21 +59,34 @@ def test_ranges_allow_for_what_steps_do_to_any_people(counts, people, study, wid
     assert np.mean([each.half_width for each in found]) < widest
 
 
-def test_steps_decide_no_winner_that_everyone_likes_less(sqlite_study):
+def test_steps_decide_no_winner_that_everyone_likes_less_and_mislead_no_audit(sqlite_study):
     """Everyone would take one more bedroom over the best of all else. Their answers overrate all else."""
     attributes = [HOME[0], *({"name": name, "min": -1, "max": 1} for name in "abcdefg")]
     listed = [{"id": "larger", "features": [4] + [-1] * 7}, {"id": "nicer", "features": [3] + [1] * 7}]
     weights = np.array([1] + [0.001] * 7)
 
     def answer(question):
+        if question["type"] == "pick":
+            return {"pick": "larger"}
         left, right = ([line["value"] for line in question[each]["profile"]] for each in ("left", "right"))
         return side(weights @ np.subtract(left, right))
 
     study = sqlite_study(kind="directions", attributes=attributes, candidates=listed)
+    ok(study.request("POST", "/audits", {"members": ["larger", "nicer"]}))
     study.play({f"p{number}": answer for number in range(1_500)})
     winner = study.get("/ranking")["winner"]
     assert (winner["id"], winner["decided"]) == ("nicer", False)
     assert 0.49 < winner["regret_bound"] < 3  # a bedroom is a quarter of a range of 2
+    committee = study.get("/committee", members=["larger", "nicer"])
+    assert committee["audited"] == 1_500
+    assert committee["lower"] < 0.49 < committee["upper"]
+
+
+def test_a_plan_says_what_steps_add(sqlite_study):
+    listed = [{"id": "a", "features": [1, 1990]}, {"id": "b", "features": [4, 2000]}]
+    body = {"kind": "directions", "attributes": HOME[:2], "candidates": listed, "annotators": 300}
+    assumes = ok(sqlite_study().client.post("/plan", json=body))["assumes"]
+    assert any(each.startswith("Steps add about 0.0") for each in assumes)
 
 
 def test_a_response_model_gets_back_the_weights_behind_the_noise_or_refuses_the_steps(sqlite_study):
