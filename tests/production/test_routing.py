@@ -45,6 +45,10 @@ for speed in "usual", "fast":
     ) -> Response:
         return send_json([visit.role, name, query, body])
 
+    @router.get(f"/{speed}/bug", scopes.VIEWER, fast=speed == "fast")
+    async def fail(visit: CurrentVisit) -> Response:
+        raise ZeroDivisionError
+
 
 @router.get("/page", scopes.VIEWER_BULK, responses=REPORT_RESPONSES)
 async def page(visit: CurrentVisit, query: Annotated[PageQuery, Query()]) -> dict[str, bool]:
@@ -71,6 +75,12 @@ def test_a_route_may_have_further_dependencies(study, speed):
     for path in "greeting", "checked":
         refused(get(path, "xx"), 406, "unknown_language")
         refused(get(path, "xx", study.annotator_key), 403, "forbidden")
+
+
+@pytest.mark.parametrize("speed", ["usual", "fast"])
+def test_a_bug_gives_a_problem_that_any_origin_may_read(study, speed):
+    refused(reply := study.request("GET", f"/{speed}/bug"), 500, "internal_error")
+    assert reply.headers.get_list("access-control-allow-origin") == ["*"]
 
 
 def test_a_route_that_declares_a_304_still_takes_turns(study):

@@ -150,3 +150,12 @@ def test_no_attention_check_comes_twice_in_a_long_history(sqlite_study):
     questions = [each for _ in range(16) for each in visit(study)["questions"]]
     shown = [each[side]["text"] for each in questions for side in ("left", "right")]
     assert Counter(each for each in shown if "Right" in each) == Counter(f"Right {n}" for n in range(12))
+
+
+def test_ballots_show_the_right_texts_when_too_many_have_been_shown_to_keep(sqlite_study, monkeypatch):
+    study = sqlite_study(**KINDS["pairs"], ballots_per_annotator=None)
+    monkeypatch.setattr("hustings.runtime.directory.BUDGETS", {"texts": 10_000})  # about two ballots' worth
+    shown = [
+        each[side] for _ in range(12) for each in visit(study)["questions"] for side in ("left", "right")
+    ]
+    assert [each["text"] for each in shown] == [f"Option {each['id'][1:]}" for each in shown]

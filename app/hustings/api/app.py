@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from hustings.api import (
     advice,
@@ -72,7 +73,7 @@ class _App(FastAPI):
         return document
 
 
-def create_app(config: Config | None = None) -> FastAPI:
+def create_app(config: Config | None = None) -> ASGIApp:
     """The database must have been migrated: see `store.startup.prepare`."""
 
     @asynccontextmanager
@@ -94,7 +95,4 @@ def create_app(config: Config | None = None) -> FastAPI:
     for module in _ROUTES:
         app.router.routes += module.router.routes  # `include_router` would match each request twice
     errors.install(app)
-    app.add_middleware(FastPath, app.routes)
-    app.add_middleware(AllowAnyOrigin)
-    app.add_middleware(Monitor)  # the last to be added sees a request first
-    return app
+    return Monitor(AllowAnyOrigin(FastPath(app)))  # outside FastAPI's own middleware, which fast routes skip

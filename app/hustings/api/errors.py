@@ -50,8 +50,8 @@ async def respond(request: Request, error: Exception) -> Response:
         headers = {"Allow": ", ".join(_allowed_methods(request))}
     elif problem.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
         headers = {"Retry-After": str(problem.extra.get("retry_after", 1))}
-    elif problem.status == HTTPStatus.INTERNAL_SERVER_ERROR:  # sent from outside the middleware
-        headers = {"Access-Control-Allow-Origin": "*", "Connection": "close"}
+    elif problem.status == HTTPStatus.INTERNAL_SERVER_ERROR:  # the error goes on to uvicorn, which hangs up
+        headers = {"Connection": "close"}
     return Response(problem.document().model_dump_json(), problem.status, headers, "application/problem+json")
 
 

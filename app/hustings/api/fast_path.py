@@ -9,16 +9,14 @@ A fast endpoint returns a `Response`. The parameters that are filled in here are
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 from inspect import signature
 from typing import Any, get_origin, get_type_hints
 
-from fastapi import Request, Response
+from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.datastructures import QueryParams
-from starlette.routing import BaseRoute
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from hustings.api import errors
 from hustings.api.addresses import header
@@ -85,10 +83,10 @@ def _parse_query(model: type[BaseModel], text: bytes) -> BaseModel:
 class FastPath:
     """Middleware that answers the fast routes' requests before they reach FastAPI's router."""
 
-    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute]) -> None:
+    def __init__(self, app: FastAPI) -> None:
         self._app = app
         self._by_method: dict[str, list[_DirectCall]] = defaultdict(list)
-        for route in routes:
+        for route in app.routes:
             if isinstance(route, ScopedRoute) and route.fast and (call := _DirectCall(route)).possible:
                 for method in route.methods or ():
                     self._by_method[method].append(call)
@@ -99,7 +97,7 @@ class FastPath:
                 break
         else:
             return await self._app(scope, receive, send)
-        route = scope["route"] = call.route
+        scope["app"], scope["route"] = self._app, (route := call.route)
         scope["path_params"] = match.groupdict()
         try:
             response = await guarded(scope, receive, route.scope, route.takes_query, call)
@@ -107,6 +105,9 @@ class FastPath:
             return await self._app(scope, _replaying(left.body, receive), send)
         except errors.EXPECTED as error:
             response = await errors.respond(Request(scope), error)
+        except Exception as error:  # a bug: reply as FastAPI would, and have the server log it
+            await (await errors.respond(Request(scope), error))(scope, receive, send)
+            raise
         return await response(scope, receive, send)
 
 

@@ -1,5 +1,6 @@
 """Running the application on a port, in one process or several."""
 
+import asyncio
 import gc
 import os
 import signal
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
@@ -72,7 +73,7 @@ def http_settings(config: Config) -> dict[str, Any]:
     }
 
 
-def _tuned_app(config: Config) -> FastAPI:
+def _tuned_app(config: Config) -> ASGIApp:
     """With this process set up so that ballots wait little for fits and for the garbage collector."""
     app = create_app(config)
     threadpool_limits(1)
@@ -80,6 +81,26 @@ def _tuned_app(config: Config) -> FastAPI:
     gc.freeze()
     gc.set_threshold(10_000)
     return app
+
+
+class _HeadWithBody:
+    """One reply's transport. uvicorn writes its head and its body apart, which sends two packets for one."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._head, self._is_first = transport, b"", True
+
+    def write(self, data: bytes) -> None:
+        if self._is_first and data.startswith(b"HTTP/1.1 200") and b"\r\ncontent-length:" in data:
+            self._head = data
+        elif self._head:
+            self._transport.writelines([self._head, data])
+            self._head = b""
+        else:
+            self._transport.write(data)
+        self._is_first = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class _Protocol(HttpToolsProtocol):
@@ -96,6 +117,8 @@ class _Protocol(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._buffered = 0
         super().on_headers_complete()
+        if self.cycle is not None and self.cycle.scope is self.scope and self.scope["method"] != "HEAD":
+            self.cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
         self._buffered = 0

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from hustings.questions.paper import Paper
 from hustings.schemas.study import Settings
 from hustings.store import bulk, papers, rows
+from hustings.store.direct import Direct
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import ballots
 
@@ -50,10 +51,10 @@ class BallotRecord:
 
 _OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages", "timed"
 _ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindparam("study"))
-_BY_ID = _ALL.where(bulk.among(ballots.c.id, "ids"))
+_BY_ID = Direct(_ALL.where(bulk.among(ballots.c.id, "ids")))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
 _BY_ANNOTATOR = _IN_ORDER.where(bulk.among(ballots.c.annotator, "numbers"))
-_FROM_NUMBER = _BY_ANNOTATOR.where(ballots.c.number >= bindparam("start"))
+_FROM_NUMBER = Direct(_BY_ANNOTATOR.where(ballots.c.number >= bindparam("start")))
 _WRITTEN = *_OWN, *papers.ISSUED, *papers.ANSWERED
 _ADD = bulk.Insert(ballots, ("study", *_WRITTEN))
 _SAVE_ANSWERS = bulk.Update(ballots, ("study", "id", "secret", *papers.ANSWERED))
@@ -68,10 +69,7 @@ def _record(row: Any) -> BallotRecord:
 
 
 def find(connection: Connection, study: StudyRecord, ids: Collection[str]) -> dict[str, BallotRecord]:
-    return {
-        row[0]: _record(row)
-        for row in connection.execute(_BY_ID, {"study": study.key, "ids": list(ids)}).all()
-    }
+    return {row[0]: _record(row) for row in _BY_ID(connection, study=study.key, ids=list(ids))}
 
 
 def any_exists(connection: Connection, study: StudyRecord, ids: Collection[str]) -> bool:
@@ -84,11 +82,8 @@ def of_annotators(
 ) -> dict[int, list[BallotRecord]]:
     """Each one's ballots in order, from that with the number `start` on."""
     found: dict[int, list[BallotRecord]] = {number: [] for number in numbers}
-    if found:
-        for row in connection.execute(
-            _FROM_NUMBER, {"study": study.key, "numbers": [*found], "start": start}
-        ):
-            found[row[1]].append(_record(row))
+    for row in _FROM_NUMBER(connection, study=study.key, numbers=list(found), start=start) if found else ():
+        found[row[1]].append(_record(row))
     return found
 
 

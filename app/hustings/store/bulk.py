@@ -1,7 +1,7 @@
 """Statements about many rows at once, for the tables that every ballot reads and writes.
 
 SQLAlchemy's own way costs more for each row than the database's work on it, and PostgreSQL would plan a
-statement for each. Here a row is a plain tuple, and one statement takes up to a hundred.
+statement for each. Here a row is a plain tuple, and one statement takes many.
 """
 
 import json
@@ -18,9 +18,11 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from hustings.store import direct
+
 Row = Sequence[Any]
 
-_AT_ONCE = 100  # so many of the largest ballots still fit in one of PostgreSQL's JSON values
+_AT_ONCE = 128  # so many of the largest ballots still fit in one of PostgreSQL's JSON values
 
 
 class _Write(ABC):
@@ -35,20 +37,34 @@ class _Write(ABC):
         """`source` is a query that gives the rows, and names their columns `column1`, `column2` and so on."""
 
     def __call__(self, connection: Connection, rows: Sequence[Row]) -> None:
+        write = self._on_sqlite if connection.dialect.name == "sqlite" else self._on_postgres
+        if self._json:
+            rows = list(map(self._encoded, rows))
         for start in range(0, len(rows), _AT_ONCE):
-            part = rows[start : start + _AT_ONCE]
-            values = list(chain.from_iterable(part))
-            width = len(self._columns)
-            for place in self._json:
-                column = values[place::width]
-                values[place::width] = [None if each is None else json.dumps(each) for each in column]
-            if connection.dialect.name == "sqlite":
-                source = "VALUES " + ", ".join([f"({', '.join('?' * width)})"] * len(part))
-                connection.exec_driver_sql(self._statement(source), tuple(values))
-            else:
-                listed = [values[first : first + width] for first in range(0, len(values), width)]
-                text = to_json(listed, bytes_mode="hex").decode()
-                connection.exec_driver_sql(self._for_postgres, (text, len(part)))
+            write(connection, rows[start : start + _AT_ONCE])
+
+    def _encoded(self, row: Row) -> Row:
+        values = list(row)
+        for place in self._json:
+            if values[place] is not None:
+                values[place] = json.dumps(values[place])
+        return values
+
+    def _on_sqlite(self, connection: Connection, rows: Sequence[Row]) -> None:
+        """By powers of two, since the driver keeps each different statement, with its last values."""
+        while rows:
+            size = 2 ** (len(rows).bit_length() - 1)
+            direct.run(connection, self._for_sqlite[size], list(chain.from_iterable(rows[:size])))
+            rows = rows[size:]
+
+    def _on_postgres(self, connection: Connection, rows: Sequence[Row]) -> None:
+        direct.run(connection, self._for_postgres, (to_json(rows, bytes_mode="hex").decode(), len(rows)))
+
+    @cached_property
+    def _for_sqlite(self) -> dict[int, str]:
+        """By the number of rows."""
+        row, sizes = f"({', '.join('?' * len(self._columns))})", range(_AT_ONCE.bit_length())
+        return {2**each: self._statement("VALUES " + ", ".join([row] * 2**each)) for each in sizes}
 
     @cached_property
     def _for_postgres(self) -> str:
@@ -64,11 +80,8 @@ class _Write(ABC):
 
 class Insert(_Write):
     def _statement(self, source: str) -> str:
-        return f"INSERT INTO {self._table} ({self._names}) {source}"
-
-    @cached_property
-    def _names(self) -> str:
-        return ", ".join(f'"{each.name}"' for each in self._columns)
+        names = ", ".join(f'"{each.name}"' for each in self._columns)
+        return f"INSERT INTO {self._table} ({names}) {source}"
 
 
 class Update(_Write):
@@ -98,7 +111,8 @@ class _Among(FunctionElement[bool]):
 
 def among(column: Column[Any], parameter: str) -> ColumnElement[bool]:
     """Whether the column's value is in a list. Unlike `IN`, the statement is the same for any list."""
-    return _Among(column, bindparam(parameter, type_=JSON))
+    listed = JSON().with_variant(postgresql.ARRAY(column.type), "postgresql")
+    return _Among(column, bindparam(parameter, type_=listed))
 
 
 @compiles(_Among, "sqlite")
@@ -110,5 +124,4 @@ def _among_on_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> 
 @compiles(_Among, "postgresql")
 def _among_on_postgres(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, values = (compiler.process(each, **options) for each in element.clauses)
-    value = _from_text("item", next(iter(element.clauses)))
-    return f"{column} = ANY(ARRAY(SELECT {value} FROM json_array_elements_text({values}) AS item))"
+    return f"{column} = ANY({values})"

@@ -30,7 +30,7 @@ def answered(paper: Paper, settings: Settings) -> tuple[bytes, bytes, int]:
     """The `ANSWERED` columns, which follow its answers."""
     if not paper.answers:
         return b"[]", b"", 0
-    return to_json(paper.answers), paper.readings(settings), paper.answers[-1].position
+    return to_json(list(map(tuple, paper.answers))), paper.readings(settings), paper.answers[-1].position
 
 
 def read(

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine, create_engine, event, exc, func, sele
 from sqlalchemy.engine import ExceptionContext
 
 from hustings.schemas.problem import Problem
+from hustings.store import direct
 from hustings.store.address import Parameters
 from hustings.store.postgres_servers import WRITER, Servers
 
@@ -94,12 +95,12 @@ class Postgres:
 def _begin(connection: Connection, statement: str) -> None:
     """Run a transaction's first statement, and again on a new connection if this one died in the pool."""
     try:
-        connection.exec_driver_sql(statement)
+        direct.run(connection, statement)
     except exc.DBAPIError:
         if not connection.invalidated:
             raise
         connection.rollback()
-        connection.exec_driver_sql(statement)
+        direct.run(connection, statement)
 
 
 def _as_outage(context: ExceptionContext) -> Exception | None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, insert, s
 
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.store import bulk
+from hustings.store.direct import Direct
 from hustings.store.tables import metadata
 
 Repeated = exc.IntegrityError
@@ -43,11 +44,7 @@ def find(
 ) -> dict[str, AnyRow]:
     """The `number` and other columns of those `ids` that the study has, however they are spelled."""
     query, normal = _by_normal_id(table, columns), {name: normal_id(name) for name in ids}
-    rows = [
-        row
-        for part in parts(set(normal.values()))
-        for row in connection.execute(query, {"key": study, "ids": part}).all()
-    ]
+    rows = [row for part in parts(set(normal.values())) for row in query(connection, key=study, ids=part)]
     # A study from the first release may have several spellings of one id. The exact one then goes first.
     found = {row.normal_id: row for row in sorted(rows, key=lambda row: -row.number)} | {
         row.id: row for row in rows
@@ -56,11 +53,10 @@ def find(
 
 
 @cache
-def _by_normal_id(table: Table, columns: tuple[str, ...]) -> AnySelect:
+def _by_normal_id(table: Table, columns: tuple[str, ...]) -> Direct:
     is_named = bulk.among(table.c.normal_id, "ids")
-    return select(*table.c["id", "normal_id", "number", *columns]).where(
-        table.c.study == bindparam("key"), is_named
-    )
+    query = select(*table.c["id", "normal_id", "number", *columns])
+    return Direct(query.where(table.c.study == bindparam("key"), is_named))
 
 
 def numbers(connection: Connection, study: int, table: Table, ids: Collection[str]) -> dict[str, int]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hustings.schemas.study import Settings, Status
+from hustings.store.direct import Direct
 from hustings.store.tables import audits, frozen, secrets, studies
 
 STAGED = "staged"
@@ -104,10 +105,14 @@ class StudyRecord:
         return any(each.covers(client, now, now) for each in self.exclusions)
 
 
-_COUNTERS = select(*(studies.c[name] for name in Counters.__dataclass_fields__))
-_READ_COUNTERS = _COUNTERS.where(studies.c.key == bindparam("key"))
-_LOCK = _READ_COUNTERS.with_for_update(key_share=True)
-_SAVE = update(studies).where(studies.c.key == bindparam("study"))
+_KEY, *_MOVING = Counters.__dataclass_fields__
+_COUNTERS = select(*studies.c[_KEY, *_MOVING]).where(studies.c.key == bindparam("key"))
+_READ_COUNTERS, _LOCK = Direct(_COUNTERS), Direct(_COUNTERS.with_for_update(key_share=True))
+_SAVE = Direct(
+    update(studies)
+    .where(studies.c.key == bindparam("study"))
+    .values({each: bindparam(each) for each in _MOVING})
+)
 _ADMIN_DIGEST = select(secrets.c.digest).where(secrets.c.name == "admin")
 _STUDY = select(
     studies,
@@ -144,13 +149,12 @@ def page(connection: Connection, after: int, limit: int) -> list[StudyRecord]:
 
 
 def counters(connection: Connection, key: int, lock: bool = False) -> Counters | None:
-    row = connection.execute(_LOCK if lock else _READ_COUNTERS, {"key": key}).first()
-    return Counters(*row) if row else None
+    found = (_LOCK if lock else _READ_COUNTERS)(connection, key=key)
+    return Counters(*found[0]) if found else None
 
 
 def save_counters(connection: Connection, counters: Counters) -> None:
-    values = vars(counters).copy()
-    connection.execute(_SAVE, {"study": values.pop("key"), **values})
+    _SAVE(connection, study=counters.key, **vars(counters))
 
 
 def check_unchanged(connection: Connection, study: StudyRecord, *names: str) -> None:
