@@ -19,7 +19,8 @@ from benchmarks.worlds.comparisons import SHAPES, Comparisons
 from benchmarks.worlds.truth import misses
 from hustings.results.leaderboard_fit import Fitting
 from hustings.stats.bounds import Guarantee
-from hustings.stats.leaderboard import scores as fitting
+from hustings.stats.leaderboard import choosing, clusters
+from hustings.stats.leaderboard.scores import fit_leaderboard
 
 FIXED = Guarantee("fixed", 0.05)
 # A process inherits its parent's peak memory, so a small one stands between this and the command.
@@ -81,23 +82,32 @@ def shapes(_):
             yield name, f"{seconds:.1f}", f"{seconds / rank(world, 2_000)[0]:.1f}", f"{peak:.0f}"
 
 
-def fitted(tally, size, exactly):
-    with mock.patch.object(fitting, "LARGEST_EXACT", size if exactly else 0):
-        return fitting.fit_leaderboard(tally, size, "bradley_terry")
+def fitted(tally, size, exactly, model="bradley_terry"):
+    """Exactly, or as if the graph were too large for that."""
+    limit = size if exactly else 0
+    with (
+        mock.patch.multiple(choosing, ALWAYS_EXACT=limit, LARGEST_EXACT=limit),
+        mock.patch.multiple(clusters, CHEAP=0, AFFORDABLE=0),
+    ):
+        return fit_leaderboard(tally, size, model)
 
 
 def error_ratios(world, size, rng):
-    """Each sampled standard error as a multiple of the exact one."""
+    """[2, candidates] the sampled standard errors and widths, as multiples of the exact ones."""
     tally = world.tally(rng, size)[1]
-    sampled, exact = (fitted(tally, size, each).intervals(FIXED).standard_error for each in (False, True))
-    return (sampled / exact)[np.isfinite(exact)]
+    sampled, exact = (fitted(tally, size, each).intervals(FIXED) for each in (False, True))
+    sampled, exact = (
+        np.stack([each.standard_error, each.upper - each.estimate]) for each in (sampled, exact)
+    )
+    return (sampled / exact)[:, np.isfinite(exact[0])]
 
 
 def errors(_):
-    yield "3,000 candidates", "least", "greatest", "within 5%"
+    yield "3,000 candidates", "standard errors", "within 5%", "widths"
     for name, world in SHAPES.items():
         ratios = error_ratios(world, 3_000, np.random.default_rng(0))
-        yield name, f"{ratios.min():.3f}", f"{ratios.max():.3f}", f"{np.mean(np.abs(ratios - 1) <= 0.05):.2%}"
+        errors, widths = (f"{each.min():.2f} to {each.max():.2f}" for each in ratios)
+        yield name, errors, f"{np.mean(np.abs(ratios[0] - 1) <= 0.05):.1%}", widths
 
 
 def missed(world, size, runs, rng, exactly=False):
@@ -115,9 +125,9 @@ def missed(world, size, runs, rng, exactly=False):
 
 
 def coverage(runs):
-    yield "600 candidates", "`fixed` missed", "radius"
+    yield "1,200 candidates", "`fixed` missed", "radius"
     for name, world in SHAPES.items():
-        share, radius = missed(world, 600, runs, np.random.default_rng(0))
+        share, radius = missed(world, 1_200, runs, np.random.default_rng(0))
         yield name, f"{share:.1%}", f"{radius:.1f}"
 
 

@@ -32,6 +32,8 @@ class Comparisons:
         elif self.shape == "clumps":
             within = (left + size // CLUMP * rng.integers(1, CLUMP, count)) % size
             right = np.where(rng.random(count) < 0.01, right, within)
+            order = np.argsort(left % (size // CLUMP), kind="stable")  # a person keeps to one clump
+            left, right = left[order], right[order]
         elif self.shape == "popular":  # a few candidates are in most comparisons
             shares = rng.permutation(np.arange(1, size + 1) ** -0.9)
             left, right = rng.choice(size, (2, count), p=shares / shares.sum())
@@ -65,7 +67,8 @@ SHAPES = {
     "a few popular candidates, 20 answers": Comparisons("popular", 20),
     "only neighbours in score, 20 answers": Comparisons("neighbours", 20),
     "two groups that 3 people link, 30 answers": Comparisons("two groups", 30, 50),
-    "clumps of 20, 20 answers": Comparisons("clumps", 20),
+    "clumps of 20 with their own annotators, 20 answers": Comparisons("clumps", 20, 40),
+    "clumps with one annotator each, who says it all thrice": Comparisons("clumps", 60, 1200, 3),
     "random pairs, 5 answers": Comparisons(per_candidate=5),
-    "the same, by 1,000 answers a person, 5 answers": Comparisons(per_candidate=5, per_annotator=1000),
+    "the same, by 1,000 answers a person, with 5 answers": Comparisons(per_candidate=5, per_annotator=1000),
 }

@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
 from benchmarks.worlds.comparisons import SHAPES, Comparisons
 from hustings.stats.leaderboard import solver, topology
+from hustings.stats.leaderboard.choosing import LARGEST_EXACT, covariance_of
 from hustings.stats.leaderboard.controls import ControlledGraph
 from hustings.stats.leaderboard.covariance import Exact
+from hustings.stats.leaderboard.drifts import find_drifts
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.plan import named_graph
 from hustings.stats.leaderboard.sampling import Sampled
-from hustings.stats.leaderboard.scores import LARGEST_WEIGHTED, TooLarge, fit_leaderboard
+from hustings.stats.leaderboard.scores import TooLarge, fit_leaderboard
 from hustings.stats.leaderboard.solver import Solver
 from hustings.stats.leaderboard.tally import ZERO, PairTally
 from hustings.stats.raking import Shortfall
@@ -47,7 +49,12 @@ def test_a_long_chain_takes_far_fewer_steps_than_it_has_links(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["random pairs, 5 answers", "a control, 20 answers", "clumps of 20, 20 answers"]
+    "name",
+    [
+        "random pairs, 5 answers",
+        "a control, 20 answers",
+        "clumps of 20 with their own annotators, 20 answers",
+    ],
 )
 def test_scores_are_those_of_a_direct_solution(name, monkeypatch):
     tally = SHAPES[name].tally(np.random.default_rng(0), 300)[1]
@@ -57,9 +64,11 @@ def test_scores_are_those_of_a_direct_solution(name, monkeypatch):
     assert iterated.estimate == pytest.approx(direct.estimate, abs=1e-7, nan_ok=True)
 
 
-@pytest.mark.parametrize("name", [name for name, world in SHAPES.items() if world.per_candidate >= 10])
+@pytest.mark.parametrize(
+    "name", [name for name, world in SHAPES.items() if world.per_candidate >= 10 and world.shape != "clumps"]
+)
 def test_sampled_standard_errors_are_close_to_the_exact_ones(name):
-    ratios = error_ratios(SHAPES[name], SIZE, np.random.default_rng(0))
+    ratios = error_ratios(SHAPES[name], SIZE, np.random.default_rng(0))[0]
     assert np.abs(ratios - 1).max() < 0.05
     assert ratios.mean() == pytest.approx(1, abs=0.01)
 
@@ -81,7 +90,7 @@ def test_the_few_who_link_two_large_groups_are_counted_as_few():
 
 
 @pytest.mark.parametrize("model", ["cardinal", "paired_linear", "thurstone"])
-def test_every_model_is_sampled_for_a_weighted_panel(model, monkeypatch):
+def test_every_model_is_sampled_for_a_weighted_panel(model):
     rng = np.random.default_rng(0)
     scores, (annotator, left, right, choice) = Comparisons(per_candidate=20, per_annotator=1500).draw(
         rng, SIZE
@@ -89,9 +98,7 @@ def test_every_model_is_sampled_for_a_weighted_panel(model, monkeypatch):
     value = choice if model == "thurstone" else rng.normal(scores[left] - scores[right])
     tally = PairTally.of(annotator, left, np.full_like(left, ZERO) if model == "cardinal" else right, value)
     tally = tally.as_panel().weighted(1.0 + tally.annotator % 3)
-    sampled = fit_leaderboard(tally, SIZE, model)
-    monkeypatch.setattr("hustings.stats.leaderboard.scores.LARGEST_EXACT", SIZE)
-    exact = fit_leaderboard(tally, SIZE, model)
+    sampled, exact = (fitted(tally, SIZE, each, model) for each in (False, True))
     assert isinstance(sampled.parts[0].covariance, Sampled)
     assert sampled.intervals(FIXED).standard_error == pytest.approx(
         exact.intervals(FIXED).standard_error, rel=0.05
@@ -104,7 +111,7 @@ def test_rows_and_resistances_with_a_covariate_and_repeated_pairs():
     first, second = np.sort(Comparisons("popular").pairs(rng, 300, 9_000), axis=0)
     graph = ControlledGraph(300, first, second, covariates=rng.normal(1, size=(9_000, 2)))
     weights, places = rng.uniform(0.05, 0.25, 9_000), np.array([301, 7, 0])
-    sampled, exact = Sampled(graph, weights), Exact(graph, weights)
+    sampled, exact = Sampled(own := Solver(graph, weights), find_drifts(own, 32)), Exact(graph, weights)
     assert sampled.rows(places) == pytest.approx(exact.rows(places), abs=1e-4)
     assert np.quantile(sampled.resistance() / exact.resistance(), [0.01, 0.99]) == pytest.approx(1, abs=0.1)
     assert sampled.widest_influence() == pytest.approx(exact.widest_influence(), rel=0.05)
@@ -112,10 +119,10 @@ def test_rows_and_resistances_with_a_covariate_and_repeated_pairs():
 
 @pytest.mark.parametrize("name", ["expander", "star", "cycle", "barbell", "complete"])
 def test_a_large_spectrum_matches_the_dense_one(name, monkeypatch):
-    graph = named_graph(name, 300)
-    iterated = topology.spectrum(300, [(graph, np.ones(len(graph.first)))])
-    monkeypatch.setattr(topology, "MOST_SOLVED_DIRECTLY", 300)
-    dense = topology.spectrum(300, [(graph, np.ones(len(graph.first)))])
+    graph = named_graph(name, SIZE)
+    iterated = topology.spectrum(SIZE, [(graph, np.ones(len(graph.first)))])
+    monkeypatch.setattr(topology, "MOST_SOLVED_DIRECTLY", SIZE)
+    dense = topology.spectrum(SIZE, [(graph, np.ones(len(graph.first)))])
     assert vars(iterated) == pytest.approx(vars(dense), rel=0.01)
 
 
@@ -137,7 +144,48 @@ def test_memory_grows_with_the_answers_and_not_with_the_square_of_the_candidates
 
 
 def test_a_weighted_leaderboard_has_a_lower_limit():
-    left = np.arange(LARGEST_WEIGHTED)
+    left = np.arange(LARGEST_EXACT)
     tally = PairTally.of(left, left, left + 1, np.ones(len(left)))
     with pytest.raises(TooLarge, match="weighted to targets takes 5,000"):
         fit_leaderboard(tally, len(left) + 1, "bradley_terry", Shortfall(off_target=0.1))
+
+
+def test_thin_and_clumped_graphs_stay_exact_while_they_can():
+    def way(world):
+        first, second = np.sort(
+            world.pairs(np.random.default_rng(0), 1_000, 1_000 * world.per_candidate), axis=0
+        )
+        return type(covariance_of(Graph(1_000, first, second), np.ones(len(first))))
+
+    assert [way(Comparisons(per_candidate=each)) for each in (2, 20)] == [Exact, Sampled]
+    assert [way(Comparisons(each, 20)) for each in ("clumps", "two groups")] == [Exact, Sampled]
+
+
+def test_one_person_s_errors_do_not_shrink_where_sampling_would_begin():
+    def against_a_baseline(size):
+        others = np.arange(1, size)
+        tally = PairTally.of(0 * others, 0 * others, others, (-1.0) ** others)
+        return np.median(fit_leaderboard(tally, size, "bradley_terry").errors.variance)
+
+    assert against_a_baseline(2_100) == pytest.approx(against_a_baseline(400), rel=0.02)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_numbers_of_any_size_are_sampled_alike(scale):
+    rng = np.random.default_rng(0)
+    scores, (annotator, left, right, _) = Comparisons(per_candidate=20).draw(rng, SIZE)
+    value = rng.normal(scores[left] - scores[right])
+    plain, scaled = (
+        fitted(PairTally.of(annotator, left, right, value * each), SIZE, False, "paired_linear")
+        for each in (1, scale)
+    )
+    assert scaled.errors.variance / scale**2 == pytest.approx(plain.errors.variance, rel=1e-3)
+
+
+def test_a_rough_fit_keeps_the_coefficient_s_interval():
+    tally = Comparisons(per_candidate=6, controlled=True).tally(np.random.default_rng(0), 1_000)[1]
+    rough, exact = fit_leaderboard(tally, 1_000, "bradley_terry", rough=True), fitted(tally, 1_000, True)
+    assert isinstance(rough.parts[0].covariance, Sampled)
+    assert rough.controls.intervals(FIXED).upper == pytest.approx(
+        exact.controls.intervals(FIXED).upper, rel=0.02
+    )

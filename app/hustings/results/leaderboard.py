@@ -130,7 +130,7 @@ def leaderboard(view: View, query: LeaderboardQuery) -> Leaderboard:
 def _fit_once(view: View, query: LeaderboardQuery, fitting: Fitting) -> Fitted:
     """Another confidence, or a change to the study that leaves its answers alone, needs no new fit."""
     cache, digest = view.service.cache, fitting.digest()
-    which = query.model_dump_json(include={"model", "control", "context", "source", "speaks_for", "weighted"})
+    which = query.model_dump_json(exclude={"confidence", "bounds", "fresh", "format", "separator"})
     found = cache.get(_FITTED, view.study, (view.selection, which))
     if found is None or found[0] != digest:
         found = digest, fitting.run()

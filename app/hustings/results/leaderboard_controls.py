@@ -18,7 +18,8 @@ from hustings.stats.leaderboard.tally import PairTally, Tallies, kinds_of_answer
 
 ELO_POINTS, ELO_MEAN = 400 / math.log(10), 1000
 CHECKED = 20_000
-"""About the most answers that are looked at to see whether a lead is explained."""
+"""About the most answers that are looked at to see whether a lead is explained, unless candidates are
+so many that each would have under ten."""
 
 _UNKNOWN = {
     LENGTH: "No answer is about two responses of different known lengths. Where a candidate is always the"
@@ -122,7 +123,7 @@ def explained(
     A sample is looked at first. With `exact`, what it shows is worked out again from all.
     """
     found = None
-    for share in dict.fromkeys([min(CHECKED / max(total, 1), 1), *[1] * exact]):
+    for share in dict.fromkeys([min(max(CHECKED, 10 * len(ids)) / max(total, 1), 1), *[1] * exact]):
         some = answers(share)
         if not (found := explain_lead(some, len(ids), leader, lopsided(some))):
             return None

@@ -11,8 +11,10 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
-CHEAP = 2**22
-"""Up to this many cells times candidates, every pair's part in every score is followed exactly."""
+CHEAP, AFFORDABLE = 2**22, 2**25
+"""Cells times candidates, up to which each pair's part in each score is followed: always, and if needed."""
+BUSY = 0.01
+"""It is needed if one annotator gave over this share of the answers, since their distant ones then add up."""
 FAR_REACHING = 1.1, 1.2
 """A score whose variance is this many times what its own pairs would leave begins to depend on distant pairs,
 and then is taken to do so fully."""
@@ -65,6 +67,14 @@ class Clusters:
         return self.mean(self.scale**2 * each) / self.mean(self.scale)
 
 
+def follows_every_pair(size: int, tally: PairTally) -> bool:
+    """Whether `concentration` does so for a graph of that size, given its exact covariance."""
+    if not CHEAP <= (work := size * len(tally.keys)) < AFFORDABLE:
+        return work < CHEAP
+    busiest = np.bincount(tally.annotator - ANONYMOUS, tally.counts)[1:].max(initial=0)
+    return tally.dependence is not None or bool(busiest > BUSY * tally.answers)
+
+
 def concentration(
     clusters: Clusters, information: Floats, leverage: Floats, covariance: Covariance
 ) -> Floats:
@@ -101,7 +111,7 @@ def concentration(
         (np.abs(sides.data) * deviation[sides.indices], sides.indices, sides.indptr), sides.shape
     )
     result = measure(own)
-    is_small = isinstance(covariance, Exact) and graph.size * len(tally.keys) < CHEAP
+    is_small = isinstance(covariance, Exact) and follows_every_pair(graph.size, tally)
     if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not is_small):
         return result
     reach = covariance.variances * np.asarray(_square(own) @ count)

@@ -121,7 +121,8 @@ class Graph:
         """The pseudoinverse of L: the covariance of centred scores, if the weights are information."""
         matrix, scale = self.penalised(weights)
         inverse = np.linalg.inv(matrix)
-        inverse[: self.size, : self.size] -= np.equal.outer(self.component, self.component) / scale
+        scores = inverse[: self.size, : self.size]
+        np.subtract(scores, 1 / scale, out=scores, where=np.equal.outer(self.component, self.component))
         return np.asarray(inverse)
 
     def resistance(self, inverse: Floats) -> Floats:
@@ -151,16 +152,11 @@ class Graph:
         places, shape = (self.component, np.arange(self.size)), (self.component.max() + 1, self.unknowns)
         return [sparse.csr_array((each, places), shape) for each in (np.ones(self.size), self._shares)]
 
-    @cached_property
-    def _centring(self) -> Floats:
-        """The quadratic form that sums the squares of the components' mean scores."""
-        together = np.equal.outer(self.component, self.component)
-        return np.asarray(together * np.outer(self._shares, self._shares))
-
     def penalised(self, weights: Floats) -> tuple[Floats, float]:
         """L is singular along each component's mean. A penalty on those means leaves the gaps alone."""
         matrix, scale = self.laplacian(weights), 1 + float(weights.sum())
-        matrix[: self.size, : self.size] += scale * self._centring
+        shares = self._membership[1].toarray()
+        matrix += (scale * shares.T) @ shares
         return matrix, scale
 
 

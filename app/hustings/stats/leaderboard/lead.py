@@ -73,7 +73,9 @@ def _knowing(answers: Answers, controls: Sequence[str]) -> Answers:
 
 def _fit(answers: Answers, size: int, controls: Sequence[str]) -> Scores:
     covariates = np.column_stack([answers.details.covariate(name) for name in controls])
-    return fit_leaderboard(PairTally.of_records(answers.records, "choice", covariates), size, "bradley_terry")
+    return fit_leaderboard(
+        PairTally.of_records(answers.records, "choice", covariates), size, "bradley_terry", rough=True
+    )
 
 
 def _if_liked(answers: Answers, size: int, control: str) -> Scores | None:
@@ -112,7 +114,7 @@ def _explanation(
     answers: Answers, controls: Sequence[str], controlled: Scores, leader: int
 ) -> Explanation | None:
     size, records = len(controlled.estimate), _knowing(answers, controls).records
-    plain = fit_leaderboard(Tallies.of(records).choices, size, "bradley_terry")
+    plain = fit_leaderboard(Tallies.of(records).choices, size, "bradley_terry", rough=True)
     is_rival = (plain.component == plain.component[leader]) & (np.arange(size) != leader)
     if not is_rival.any():
         return None

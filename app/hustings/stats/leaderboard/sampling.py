@@ -15,17 +15,15 @@ from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.covariance import Covariance
-from hustings.stats.leaderboard.graph import Graph
-from hustings.stats.leaderboard.solver import Solver
+from hustings.stats.leaderboard.drifts import Drifts
+from hustings.stats.leaderboard.solver import BATCH, Solver, batches
 
 PRECISION = 0.018
 """The most that a variance may err, as a relative standard deviation. A standard error errs half as much."""
 REPRESENTATIVES = 24
 """Of each of two kinds."""
-_BATCH, _MOST_KEPT = 16, 128  # draws
-_TOLERANCE, _DRIFT_TOLERANCE = 1e-4, 1e-7
-_SLOW = 0.08  # a drift is one that under this share of its members' own information holds in place
-_MOST_DRIFTS = 128
+_MOST_KEPT = 128  # draws
+_TOLERANCE = 1e-4
 _ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
 _REPRESENTED = 0.1  # of a score's variance, which its representative may leave unexplained
 
@@ -39,24 +37,25 @@ class _Draws(NamedTuple):
 
 
 class Sampled(Covariance):
-    """Always from the same random numbers, so that the same answers give the same result."""
+    """Always from the same random numbers, so that the same tally gives the same result.
 
-    def __init__(self, graph: Graph, weights: Floats) -> None:
-        self.graph, self._solver = graph, Solver(graph, weights)
-        self._own = self._solver.own_variance[:, None]
-        self._weights, self._neighbours = weights, graph.neighbours(weights.astype(np.float32))
-        self._drifts, self._drift_variances = self._find_drifts()
-        if not len(self._drift_variances):  # single precision is then enough, and twice as quick
-            self._solver = Solver(graph, weights.astype(np.float32))
+    If `rough`, one batch of draws must do for the scores. Coefficients are always exact.
+    """
+
+    def __init__(self, solver: Solver, drifts: Drifts, rough: bool = False) -> None:
+        graph, weights = solver.graph, solver.weights
+        self.graph, self._weights, self._drifts, self._rough = graph, weights, drifts, rough
+        # Without drifts single precision is enough, and twice as quick.
+        self._solver = solver if len(drifts.variances) else Solver(graph, weights.astype(np.float32))
+        self._own = solver.own_variance[:, None]
+        self._neighbours = graph.neighbours(weights.astype(np.float32))
         self._distant: list[Floats] = []  # the first draws' errors, less what each score's own pairs cause
         self.variances = self._variances(weights, None, self._keeping(self._draws(weights, None)))
 
     def rows(self, places: Ints) -> Floats:
-        found = np.zeros((len(places), self.graph.unknowns))
-        found[np.arange(len(places)), places] = 1
-        for batch in _batches(len(places)):
-            found[batch] = self._solver.solve(found[batch].T, _TOLERANCE / 10).T
-        return found
+        units = np.zeros((self.graph.unknowns, len(places)))
+        units[places, np.arange(len(places))] = 1
+        return self._solver.solve(units, _TOLERANCE / 10).T
 
     def resistance(self) -> Floats:
         """The part that a pair's two candidates owe to their own pairs is known, and the rest is sampled."""
@@ -64,13 +63,16 @@ class Sampled(Covariance):
         one, other = self._own[first, 0], self._own[second, 0]
         incidence = self.graph.incidence.astype(np.float32)
         gaps = (incidence @ each.astype(np.float32) for each in self._distant)
-        rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (_BATCH * len(self._distant))
+        rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (BATCH * len(self._distant))
         return np.asarray(
             one + other - 2 * one * other * self.graph.links(self._weights)[first, second] + rest
         )
 
     def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
-        return self._variances(by_pair, by_cluster, self._draws(by_pair, by_cluster))
+        largest = max(by_pair.max(), 0 if by_cluster is None else np.abs(by_cluster.data).max(initial=0) ** 2)
+        unit = largest or 1  # or single precision could overflow
+        by_pair, by_cluster = by_pair / unit, None if by_cluster is None else by_cluster / np.sqrt(unit)
+        return np.asarray(unit * self._variances(by_pair, by_cluster, self._draws(by_pair, by_cluster)))
 
     def representatives(self, places: Ints) -> Ints:
         """Scores that drift together share one, and so do others that owe about as much to distant pairs."""
@@ -100,7 +102,7 @@ class Sampled(Covariance):
     def widest_influence(self) -> Floats:
         """A score's largest covariance is with itself. Its least is with a vague or a distant score."""
         size, everyone = self.graph.size, np.arange(self.graph.unknowns)
-        vaguest = np.argsort(-self.variances[:size])[:_BATCH]
+        vaguest = np.argsort(-self.variances[:size])[:BATCH]
         distant = np.flatnonzero(self.variances[:size] * (1 - _REPRESENTED) > self._own[:size, 0])
         others = self.rows(np.union1d(self.representatives(distant), vaguest))
         coefficients = self.rows(everyone[size:])
@@ -121,7 +123,7 @@ class Sampled(Covariance):
 
         def signed(errors: sparse.csr_array | sparse.csc_array) -> Floats:
             bits = np.unpackbits(
-                rng.integers(256, size=(errors.shape[1], _BATCH // 8), dtype=np.uint8), axis=1
+                rng.integers(256, size=(errors.shape[1], BATCH // 8), dtype=np.uint8), axis=1
             )
             return np.asarray(errors @ (2 * bits.view(np.int8) - 1))
 
@@ -131,43 +133,28 @@ class Sampled(Covariance):
             yield _Draws(of_pairs, gradient, self._solver.solve(gradient, _TOLERANCE))
 
     def _keeping(self, draws: Iterator[_Draws]) -> Iterator[_Draws]:
-        for each in islice(draws, _MOST_KEPT // _BATCH):
+        for each in islice(draws, _MOST_KEPT // BATCH):
             self._distant.append(each.error.copy())
             self._distant[-1][: self.graph.size] -= (self._own * each.gradient)[: self.graph.size]
             yield each
         yield from draws
-
-    def _find_drifts(self) -> tuple[Floats, Floats]:
-        """The slowest modes of the Laplacian, [unknowns, drifts], and what each adds to the variance.
-
-        They are found by inverse iteration from random errors, with more of those while all are slow.
-        """
-        degree, rng, count = self._solver.degree[:, None], np.random.default_rng(0), 2
-        found = np.zeros((len(degree), 0))
-        while True:
-            added = rng.standard_normal((len(degree), count - found.shape[1])) * np.sqrt(self._own)
-            for _ in range(2):
-                added -= found @ (found.T @ (degree * added))
-                added = self._solver.solve(degree * added, _DRIFT_TOLERANCE)
-            basis = np.linalg.qr(np.sqrt(degree) * np.hstack([found, added]))[0] * np.sqrt(self._own)
-            stiffness, turn = np.linalg.eigh(basis.T @ self._solver.times(basis))
-            found, is_slow = basis @ turn, (stiffness > 1e-13) & (stiffness < _SLOW)
-            if stiffness[-1] >= _SLOW or count >= _MOST_DRIFTS:
-                return found[:, is_slow], 1 / stiffness[is_slow] - 1
-            count *= 4
 
     def _variances(
         self, by_pair: Floats, by_cluster: sparse.csr_array | None, draws: Iterator[_Draws]
     ) -> Floats:
         graph, own, size = self.graph, self._own, self.graph.size
         clusters = sparse.csr_array((graph.unknowns, 0)) if by_cluster is None else by_cluster
-        of_pairs, drifts, moves = graph.product(by_pair), self._drifts, self._drifts * self._drift_variances
+        of_pairs, drifts, moves = (
+            graph.product(by_pair),
+            self._drifts.shapes,
+            self._drifts.shapes * self._drifts.variances,
+        )
 
         def meat(vectors: Floats) -> Floats:
             return np.asarray(of_pairs(vectors) + clusters @ (clusters.T @ vectors))
 
         # The guess's variance, and its covariance with what the neighbours' own errors add to it.
-        pushed = np.hstack([drifts[:, :0], *(meat(drifts[:, each]) for each in _batches(drifts.shape[1]))])
+        pushed = np.hstack([meat(drifts[:, each]) for each in batches(drifts.shape[1])])
         known = (graph.degrees(by_pair) + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
         known += ((2 * own * pushed + moves @ (drifts.T @ pushed)) * moves).sum(axis=1)
         shared = graph.links(self._weights).multiply(graph.links(by_pair))
@@ -178,12 +165,14 @@ class Sampled(Covariance):
             rest = each.error**2 - (own * each.gradient + moves @ (drifts.T @ each.gradient)) ** 2
             alone = (own * each.of_pairs)[:size]
             rest[:size] -= 2 * alone * own[:size] * self._neighbours(alone.astype(np.float32))
-            total, squares, count = total + rest.sum(axis=1), squares + (rest**2).sum(axis=1), count + _BATCH
+            total, squares, count = total + rest.sum(axis=1), squares + (rest**2).sum(axis=1), count + BATCH
             found = np.maximum(known + total / count, 0)
             needed = (squares / count - (total / count) ** 2) / np.maximum((PRECISION * found) ** 2, 1e-300)
+            needed[:size] *= not self._rough
+            needed[size:] = np.inf
             if _is_enough(count, needed):
                 break
-        for batch in _batches(len(stubborn := np.flatnonzero(needed > count))):
+        for batch in batches(len(stubborn := np.flatnonzero(needed > count))):
             rows = self.rows(stubborn[batch]).T
             found[stubborn[batch]] = (rows * meat(rows)).sum(axis=0)
         return np.asarray(found)
@@ -193,7 +182,3 @@ def _is_enough(count: int, needed: Floats) -> bool:
     """Whether to stop drawing, and work out exactly those that need more draws. Each costs about one."""
     more = np.sort(needed[needed > count])[::-1]
     return bool(len(more) <= (more - count + np.arange(len(more))).min(initial=np.inf))
-
-
-def _batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + _BATCH) for start in range(0, count, _BATCH))

@@ -7,6 +7,8 @@ import numpy as np
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
+from hustings.stats.leaderboard.choosing import LARGEST_EXACT, covariance_of
+from hustings.stats.leaderboard.clusters import follows_every_pair
 from hustings.stats.leaderboard.controls import ControlledGraph, Separated
 from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
@@ -14,16 +16,11 @@ from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.grouping import places_of_each
 from hustings.stats.leaderboard.models import LINKS, Model, linear
-from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.shortfall import allowance
 from hustings.stats.leaderboard.tally import ZERO, PairTally
 from hustings.stats.raking import Shortfall
 
 LARGEST_COMPONENT = 50_000
-LARGEST_WEIGHTED = 5_000
-"""Allowing for what weights miss takes the whole covariance, whose time grows with the cube of the size."""
-LARGEST_EXACT = 500
-"""Past this, standard errors are sampled."""
 PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""
 SURPRISES = 2
@@ -96,16 +93,18 @@ class Scores(Estimates):
         return float(np.sqrt(self.noise * part.among(places) @ [1, -1] @ [1, -1]))
 
 
-def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall | None = None) -> Scores:
+def fit_leaderboard(
+    tally: PairTally, size: int, model: Model, missed: Shortfall | None = None, rough: bool = False
+) -> Scores:
     """Score the `size` candidates of a tally, centred in each component.
 
     The tally holds choices for `bradley_terry` and `thurstone`, differences for `paired_linear`, and ratings
     for `cardinal`. Annotators are assumed independent of each other; their own answers need not be.
     With covariates, the scores are those at which all of them are 0. It may then raise `controls.Confounded`
-    or `Separated`.
+    or `Separated`. `rough` spares a large graph the scores' own errors, and keeps the coefficients'.
     """
     anchored, is_numeric = model == "cardinal", LINKS[model] is linear
-    component = _components(tally, size, anchored, LARGEST_WEIGHTED if missed else LARGEST_COMPONENT)
+    component = _components(tally, size, anchored, LARGEST_EXACT if missed else LARGEST_COMPONENT)
     tally, sizes = _standardised(tally)
     fitted = [
         (members, graph, cells, fit_scores(graph, cells, LINKS[model]))
@@ -118,11 +117,7 @@ def fit_leaderboard(tally: PairTally, size: int, model: Model, missed: Shortfall
     allowed, unasked = np.zeros((2, unknowns)), np.zeros(unknowns)
     unbounded, parts = np.zeros(size, bool), []
     for members, graph, cells, fit in fitted:
-        covariance = (Exact if missed or len(members) <= LARGEST_EXACT else Sampled)(
-            graph, fit.likelihood.curvature
-        )
-        if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
-            raise Separated
+        covariance = _covariance(graph, cells, fit, bool(missed), rough)
         parts.append(Part(members, graph.plain, cells.pairs.count, covariance))
         ours, theirs = (
             np.append(members, size + added),
@@ -151,6 +146,21 @@ def _standardised(tally: PairTally) -> tuple[PairTally, Floats]:
     return replace(tally, covariates=tally.covariates / sizes), sizes
 
 
+def _covariance(graph: Graph, cells: PairTally, fit: Fit, weighted: bool, rough: bool) -> Covariance:
+    """Allowing for what weights miss, or for every pair's part in every score, takes the whole matrix."""
+    weights, may_follow = (
+        fit.likelihood.curvature,
+        not (rough or graph.anchored or graph.size > LARGEST_EXACT),
+    )
+    if weighted or (may_follow and follows_every_pair(graph.size, cells)):
+        covariance: Covariance = Exact(graph, weights)
+    else:
+        covariance = covariance_of(graph, weights, rough)
+    if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
+        raise Separated
+    return covariance
+
+
 def _errors(cells: PairTally, fit: Fit, covariance: Covariance, noise: float) -> Floats:
     """The fields of `Errors`. Where a panel's answers may err together, a population's can be the smaller."""
     ways = [cells]
@@ -166,7 +176,7 @@ def _components(tally: PairTally, size: int, anchored: bool, largest: int) -> In
     _, labels, sizes = np.unique(graph.component[:size], return_inverse=True, return_counts=True)
     linked = sizes.max(initial=0) if tally.covariates is None else sizes[sizes > 1].sum()
     if linked > largest:
-        weighted = " that is weighted to targets" * (largest == LARGEST_WEIGHTED)
+        weighted = " that is weighted to targets" * (largest == LARGEST_EXACT)
         raise TooLarge(f"{linked:,} candidates are linked; a leaderboard{weighted} takes {largest:,}.")
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 

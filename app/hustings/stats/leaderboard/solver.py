@@ -11,6 +11,8 @@ from hustings.stats.leaderboard.graph import Graph
 
 MOST_SOLVED_DIRECTLY = 250
 """Nodes. Up to here, factoring the dense matrix is quicker than iterating."""
+BATCH = 16
+"""Right-hand sides that are solved together. More would not fit the processor's cache."""
 _PLAIN_STEPS = 25  # enough for a well-mixed graph, which then needs no regions
 _MOST_STEPS = 20_000
 _REGION_SIZE, _MOST_REGIONS = 16, 800
@@ -40,6 +42,9 @@ class Solver:
 
     def solve(self, vectors: Floats, tolerance: float) -> Floats:
         """[unknowns, K], until each residual has shrunk to `tolerance` of what it was."""
+        return np.hstack([self._iterate(vectors[:, each], tolerance) for each in batches(vectors.shape[1])])
+
+    def _iterate(self, vectors: Floats, tolerance: float) -> Floats:
         residual = np.ascontiguousarray(self.graph.balanced(vectors), self.weights.dtype)
         found, direction = np.zeros_like(residual), np.zeros_like(residual)
         last: Floats | float = np.inf  # which makes the first direction the guess itself
@@ -65,6 +70,11 @@ class Solver:
             found += np.multiply(direction, length, out=guess)
             residual -= np.multiply(change, length, out=change)
         raise ArithmeticError(f"The scores' equations were not solved in {_MOST_STEPS:,} steps.")
+
+
+def batches(count: int) -> list[slice]:
+    """At least one, which may be empty."""
+    return [slice(start, start + BATCH) for start in range(0, max(count, 1), BATCH)]
 
 
 def _dot(one: Floats, other: Floats) -> Floats:

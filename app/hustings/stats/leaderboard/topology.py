@@ -10,9 +10,9 @@ from scipy import special
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from hustings.stats.arrays import Floats, Ints
+from hustings.stats.leaderboard.choosing import covariance_of
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Model, information
-from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.scores import Part, Scores
 from hustings.stats.leaderboard.solver import MOST_SOLVED_DIRECTLY, Solver
 
@@ -66,7 +66,7 @@ def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
     return Spectrum(
         1 / largest(lambda vector: solver.solve(vector, 1e-6)),
         largest(solver.times),
-        float(Sampled(graph, weights).variances.sum()),
+        float(covariance_of(graph, weights, rough=True).variances.sum()),
     )
 
 
