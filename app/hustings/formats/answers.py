@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import groupby
 
 from hustings.formats.ballots import Display, subjects
 from hustings.formats.tables.cells import csv_line
@@ -25,6 +27,7 @@ _LATER_COLUMNS = (
     " question_text context_text left_text right_text candidate_text option_texts import_stamp"
     " language consented_at automatic retired sided lean left_length right_length tags"
 )
+_MOST_HELD = 2**22  # bytes of cells that are remembered
 
 
 def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
@@ -40,55 +43,107 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
     for tag, contexts in snapshot.design.catalog.tags.items():
         for context in contexts:
             tags[context].append(tag)
-    for entry in snapshot.entries():
-        if entry.answer.reply or (entry.question.twins and entry.question.repeats < 0):
-            yield csv_line(map(_row(snapshot, entry, tags).get, columns), separator).encode()
+    cells, places = _Cells(separator), {name: place for place, name in enumerate(columns)}
+
+    def filled(line: list[str], row: Json) -> list[str]:
+        for name, value in row.items():
+            if value is not None and name in places:
+                line[places[name]] = cells[value] if type(value) is str else cells.of(value)
+        return line
+
+    for _, entries in groupby(
+        snapshot.entries(), lambda each: (each.ballot and each.ballot.id, each.source, each.person)
+    ):
+        shared = None
+        for entry in entries:
+            if entry.answer.reply:
+                shared = shared or filled(
+                    [""] * len(columns), _person(snapshot, entry) | _origin(snapshot, entry)
+                )
+                line = shared.copy()
+            elif entry.question.twins and entry.question.repeats < 0:
+                line = filled([""] * len(columns), _person(snapshot, entry))
+            else:
+                continue
+            yield (cells.mark.join(filled(line, _row(snapshot, entry, tags))) + "\r\n").encode()
+
+
+class _Cells(dict[str, str]):
+    """Texts as cells. Most come up again and again, and searching one for formulas is slow."""
+
+    def __init__(self, separator: str) -> None:
+        self._separator, self._held = separator, 0
+        self.mark = csv_line([None, None], separator)[0]
+
+    def __missing__(self, text: str) -> str:
+        if self._held > _MOST_HELD:
+            self.clear()
+            self._held = 0
+        self._held += 2 * len(text) + 200
+        return self.setdefault(text, self.of(text))
+
+    def of(self, value: object) -> str:
+        return str(value) if isinstance(value, int) else csv_line([value], self._separator)[:-2]
+
+
+def _person(snapshot: Snapshot, entry: LogEntry) -> Json:
+    if (person := entry.person) is None:
+        return {}
+    fields = named_fields(snapshot.study.settings, person.fields)
+    return {"annotator": person.id, **{f"field.{name}": each for name, each in fields.items()}}
+
+
+def _origin(snapshot: Snapshot, entry: LogEntry) -> Json:
+    """The cells that all answers of a ballot, or of an import, have in common."""
+    if source := entry.source:
+        return {"source": source.source or source.number, "import_stamp": import_stamp(source)}
+    assert entry.ballot and entry.person
+    row: Json = {"ballot": entry.ballot.id}
+    if consent := entry.person.consent:
+        row["consented_at"] = _time(Consent(*consent).at)
+    if marks := entry.ballot.paper.marks(snapshot.study.settings):
+        row |= {"checks_passed": sum(marks), "checks_failed": marks.count(False)}
+    return row
 
 
 def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> Json:
-    """`tags` are by context."""
+    """The answer's own cells. `tags` are by context."""
     design, (person, question, answer, _, counts, ballot, source, details) = snapshot.design, entry
     display, ids = display_of(snapshot, entry), [design.catalog.ids[each] for each in question.options]
-    compared = comparisons_in(snapshot, entry)
     automatic = bool(source and source.automatic)
-    retired = not compared and _is_about_retired(snapshot, entry)
+    retired = _is_about_retired(snapshot, entry) and not comparisons_in(snapshot, entry)
     row: Json = {
         "valid": counts and not (automatic or retired or (person and person.excluded)),
         "counted": counts,
         "automatic": automatic,
         "retired": retired,
-        "tags": list(dict.fromkeys([*tags.get(question.context, ()), *details.get(TAGS, ())])) or None,
         **_covariates(entry, display),
         "context": design.catalog.context_ids[question.context]
         if question.context >= 0
         else details.get("context"),
     }
-    if person:
-        fields = named_fields(snapshot.study.settings, person.fields)
-        row |= {"annotator": person.id, **{f"field.{name}": each for name, each in fields.items()}}
+    if question.context in tags or details.get(TAGS):
+        row["tags"] = list(dict.fromkeys([*tags.get(question.context, ()), *details.get(TAGS, ())]))
     if len(question.options) != 2 or question.option_fields or not answer.reply:
         row["comparisons"] = [
-            [ids[each.left], ids[each.right], CHOICE_OF_SIGN[int(each.outcome)]] for each in compared
+            [ids[each.left], ids[each.right], CHOICE_OF_SIGN[int(each.outcome)]]
+            for each in comparisons_in(snapshot, entry)
         ] or None
     if not answer.reply:
         return row | {"ballot": ballot and ballot.id, "type": "identical"}
     options = display.options(question) if display else [{"id": each} for each in ids]
-    row |= question.columns(question.restate(answer.reply, ids), options)
+    given = question.restate(answer.reply, ids) if question.option_fields else answer.reply
+    row |= question.columns(given, options)
     if display:
         row |= {"question_text": display.title, "context_text": display.prompt(question)}
     if ballot is None:
-        assert source is not None
-        origin = {"source": source.source or source.number, "import_stamp": import_stamp(source)}
-        return row | {"type": "imported", **origin}
+        return row | {"type": "imported"}
     drawn = design.describe_draw(ballot.paper.draw, answer.place)
-    for side in drawn.keys() & {"left", "right"}:
+    for side in drawn.keys() & {"left", "right"} if drawn else ():
         row[f"{side}_text"] = label(drawn[side])
         row |= {f"{side}.{each['name']}": each["value"] for each in drawn[side]["profile"]}
-    if marks := ballot.paper.marks(snapshot.study.settings):
-        row |= {"checks_passed": sum(marks), "checks_failed": marks.count(False)}
     return row | {
         "reason": answer.reply.get("reason"),
-        "ballot": ballot.id,
         "question": ballot.paper.shown.index(answer.place) + 1,
         "type": drawn.get("type", question.type),
         "strong": row.get("strong", False),
@@ -96,7 +151,6 @@ def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> 
         "seconds": round(answer.seconds, 3),
         "answered_at": _time(answer.at),
         "language": entry.wording.language or snapshot.study.settings.language,
-        "consented_at": person and person.consent and _time(Consent(*person.consent).at),
     }
 
 
@@ -114,6 +168,7 @@ def _covariates(entry: LogEntry, display: Display | None) -> Json:
     return {"sided": bool(sided), LEAN: details.get(LEAN), LEFT_LENGTH: lengths[0], RIGHT_LENGTH: lengths[1]}
 
 
+@lru_cache(1)  # a ballot's answers mostly come together
 def _time(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
 

@@ -1,9 +1,11 @@
 """A whole study as JSON Lines, which `formats.restore` reads back. No line grows with the study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
+from functools import cache
 from itertools import groupby, islice
 from operator import attrgetter
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -16,10 +18,12 @@ from hustings.schemas.fields import named_fields
 from hustings.store import audits, catalog, checks, imports, proposals, texts, translations
 from hustings.store.annotators import Consent
 from hustings.store.ballots import BallotRecord
+from hustings.store.checks import CheckRecord
 from hustings.store.rows import AnyRow
 from hustings.store.snapshot import LogEntry, Snapshot
 
 _DRAWN = {each.name: each.default for each in fields(Question) if each.name not in ("options", "context")}
+_how_drawn, _USUALLY_DRAWN = attrgetter(*_DRAWN), tuple(_DRAWN.values())
 _PASSAGES = {subject: name for name, subject in texts.SETTINGS.items() if subject != texts.QUESTION}
 
 
@@ -53,10 +57,8 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
         about = _some(person, "number id client excluded created_at arrived_at place_until")
         about["consent"] = person.consent and Consent(*person.consent)._asdict()
         yield {"type": "annotator", **about, "fields": named_fields(study.settings, person.fields)}
-        yield from (
-            _ballot_line(design, person.id, each) | {"checks": placements(each.paper, written)}
-            for each in ballots
-        )
+        for ballot in ballots:
+            yield _ballot_line(design, about["id"], ballot, written)
     for each in proposals.every(connection, study):
         about = _some(each, "id client language created_at status submitted text")
         yield {"type": "proposal", "annotator": each.author, "candidate": each.candidate_id, **about}
@@ -66,7 +68,14 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
 
 
 def _some(row: object, names: str) -> Json:
-    return {name: getattr(row, name) for name in names.split()}
+    listed, getter = _reader(names)
+    return dict(zip(listed, getter(row), strict=True))
+
+
+@cache
+def _reader(names: str) -> tuple[list[str], Callable[[object], tuple[Any, ...]]]:
+    """Of two or more attributes."""
+    return names.split(), attrgetter(*names.split())
 
 
 def _words(row: AnyRow) -> Json:
@@ -119,25 +128,39 @@ def _text_lines(snapshot: Snapshot) -> Iterator[Json]:
             }
 
 
-def _ballot_line(design: Design, annotator: str, ballot: BallotRecord) -> Json:
-    paper, listed = ballot.paper, design.catalog
-    questions = []
+def _ballot_line(
+    design: Design, annotator: str, ballot: BallotRecord, written: Sequence[CheckRecord]
+) -> Json:
+    paper, questions, answers = ballot.paper, [], []
     for place, question in enumerate(paper.questions):
         line: Json = {"type": question.type, "options": own_ids(design, ballot.id, question)}
         if question.context >= 0:
-            line["context"] = listed.context_ids[question.context]
-        line |= {name: each for name, usual in _DRAWN.items() if (each := getattr(question, name)) != usual}
-        questions.append(
-            line | ({"drawn": drawn} if (drawn := design.describe_draw(paper.draw, place)) else {})
+            line["context"] = design.catalog.context_ids[question.context]
+        if _how_drawn(question) != _USUALLY_DRAWN:
+            line |= {
+                name: each for name, usual in _DRAWN.items() if (each := getattr(question, name)) != usual
+            }
+        if drawn := design.describe_draw(paper.draw, place):
+            line["drawn"] = drawn
+        questions.append(line)
+    for place, reply, position, at, seconds in paper.answers:
+        if len(reply) > 1:  # sorted, so that a study's export is the same however it came to be stored
+            reply = dict(sorted(reply.items()))
+        if (question := paper.question(place)).option_fields:
+            reply = question.restate(reply, own_ids(design, ballot.id, question))
+        answers.append(
+            {"question": place, "answer": reply, "position": position, "at": at, "seconds": seconds}
         )
-    answers = []
-    for each in paper.answers:
-        # Fields are sorted, so that a study's export is the same however it came to be stored.
-        question = paper.question(each.place)
-        given = question.restate(dict(sorted(each.reply.items())), own_ids(design, ballot.id, question))
-        answers.append({"question": each.place, "answer": given, **_some(each, "position at seconds")})
-    about = _some(ballot, "id issued_at wording languages reissued timed") | _some(paper, "is_final draw")
-    return {"type": "ballot", "annotator": annotator, **about, "questions": questions, "answers": answers}
+    return {
+        "type": "ballot",
+        "annotator": annotator,
+        **_some(ballot, "id issued_at wording languages reissued timed"),
+        "is_final": paper.is_final,
+        "draw": paper.draw,
+        "questions": questions,
+        "answers": answers,
+        "checks": placements(paper, written),
+    }
 
 
 def _comparison_line(design: Design, entry: LogEntry) -> Json:

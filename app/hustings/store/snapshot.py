@@ -7,7 +7,6 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from hustings.designs.base import Design
@@ -24,6 +23,7 @@ from hustings.store.studies import StudyRecord
 from hustings.store.texts import Script, Wording, Words
 
 CHOICE_OF_SIGN = {1: "left", -1: "right", 0: "tie", imports.BOTH_BAD: "both_bad"}
+_MOST_HELD = 2**26  # bytes of texts, past which a snapshot starts afresh
 
 
 class LogEntry(NamedTuple):
@@ -39,29 +39,29 @@ class LogEntry(NamedTuple):
     details: Mapping[str, Any] = {}  # of an imported one: see `Details.rows`. Its `context` is a name.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snapshot:
     connection: Connection
     study: StudyRecord
     design: Design
-    _words: LRUCache[tuple[int, int], Words] = field(default_factory=lambda: LRUCache(2**25, Words.size))
-
-    _translations: LRUCache[Wording, dict[str, str]] = field(
-        default_factory=lambda: LRUCache(2**25, translations.size)
-    )
+    _scripts: dict[Wording, Script] = field(default_factory=dict)
+    _originals: dict[int, dict[int, Words]] = field(default_factory=dict)  # by wording, and then by subject
+    _held: int = 0  # bytes in those
 
     def words(self, subjects: Collection[int], wording: Wording) -> Script:
-        if (translated := self._translations.get(wording)) is None:
+        """With those of the `subjects` that the study has, and any others that were asked for lately."""
+        if self._held > _MOST_HELD:
+            self._scripts, self._originals, self._held = {}, {}, 0
+        if (script := self._scripts.get(wording)) is None:
             translated = translations.load(self.connection, self.study.key, *wording)
-            self._translations[wording] = translated
-        return Script(self._originals(subjects, wording.number), translated, wording.language)
-
-    def _originals(self, subjects: Collection[int], wording: int) -> dict[int, Words]:
-        found = {each: self._words[each, wording] for each in subjects if (each, wording) in self._words}
-        if missing := [each for each in subjects if each not in found]:
-            for subject, words in texts.load(self.connection, self.study.key, missing, wording).items():
-                found[subject] = self._words[subject, wording] = words
-        return found
+            shared = self._originals.setdefault(wording.number, {})
+            script = self._scripts[wording] = Script(shared, translated, wording.language)
+            self._held += translations.size(translated)
+        if missing := [each for each in subjects if each not in script.words]:
+            found = texts.load(self.connection, self.study.key, missing, wording.number)
+            self._originals[wording.number].update(found)
+            self._held += sum(map(Words.size, found.values()))
+        return script
 
     def annotators(self) -> Iterator[tuple[AnyRow, Iterator[BallotRecord]]]:
         """Each annotator's row, with their ballots. Use those up before going on."""
@@ -92,6 +92,8 @@ class Snapshot:
 
     def imported(self, source: AnyRow) -> Iterator[LogEntry]:
         counts, catalog = source.position <= self.study.counted, self.design.catalog
+        wording = Wording(source.wording)
+        position, created_at = source.position, source.created_at
         for answers in imports.stored(self.connection, self.study, source.number):
             records, contexts = answers.records, catalog.context[answers.records["left"]]
             if self.design.rules.needs_responses:
@@ -105,13 +107,5 @@ class Snapshot:
                 )
                 if right == ZERO:
                     question, reply = Rating((left,), context), {"rating": value}
-                answer = AnswerEvent(0, reply, source.position, source.created_at, 0)
-                yield LogEntry(
-                    people.get(number),
-                    question,
-                    answer,
-                    Wording(source.wording),
-                    counts,
-                    source=source,
-                    details=details,
-                )
+                answer = AnswerEvent(0, reply, position, created_at, 0)
+                yield LogEntry(people.get(number), question, answer, wording, counts, None, source, details)

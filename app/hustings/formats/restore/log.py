@@ -30,6 +30,13 @@ _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
 _TABLES = "checks", "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
 
 
+def _are_twins(twins: Sequence[int], size: int) -> bool:
+    """Whether they fit `Question.twins`, in a question with so many options."""
+    return len(twins) == size and all(
+        first <= one and twins[first] == first for one, first in enumerate(twins)
+    )
+
+
 @dataclass
 class LogReader:
     design: Design
@@ -118,10 +125,13 @@ class LogReader:
         if line.id in self._people or line.number < self._totals["arrivals"]:
             raise ValueError(f"annotator {line.id!r} repeats an id, or has a number out of order.")
         self._people[line.id], self._totals["arrivals"], self._latest = line.number, line.number + 1, None
-        row = line.model_dump(exclude={"type", "ballots"}) | rows.named(line.id) | {"imported": False}
+        row = vars(line) | rows.named(line.id) | {"imported": False}
+        del row["type"], row["ballots"]
         row["consent"] = line.consent and Consent(**dict(line.consent))
-        translator = slots.SlotTranslator(self.design.settings)
-        if theirs := [self._slot_ballot(line.number, each, translator) for each in line.ballots]:
+        theirs = []
+        if line.ballots:
+            translator = slots.SlotTranslator(self.design.settings)
+            theirs = [self._slot_ballot(line.number, each, translator) for each in line.ballots]
             row |= {"arrived_at": theirs[0].issued_at, "place_until": translator.place_until}
         return row | {"fields": check_fields(self.design.settings, line.fields)}, theirs
 
@@ -185,7 +195,8 @@ class LogReader:
         )
 
     def _question(self, line: export.ExportedQuestion) -> Question:
-        options, context = tuple(map(self._number, line.options)), self._context(line.context)
+        numbers = self.design.catalog.numbers
+        options, context = tuple([numbers[each] for each in line.options]), self._context(line.context)
         question: Question = question_type(line.type)(
             options, context, line.reads, line.repeats, line.twins, line.audit, line.against
         )
@@ -200,9 +211,8 @@ class LogReader:
                 and min(each.options, default=0) >= 0
                 and self._was_there_at_closing(each.options, each.context)
                 and (each.context >= 0) == (has_contexts and size > 0)
-                and all(one < size for one in each.reads or ())
-                and len(each.twins) in (0, size)
-                and all(first <= one and each.twins[first] == first for one, first in enumerate(each.twins))
+                and (not each.reads or max(each.reads) < size)
+                and (not each.twins or _are_twins(each.twins, size))
                 and each.repeats < paper.serial(place)
                 and place < MOST_QUESTIONS
             )
