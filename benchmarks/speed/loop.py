@@ -1,6 +1,8 @@
 """Time the annotator loop against a bare endpoint, and a ballot after few answers and after many.
 
 python -m benchmarks.speed.loop [loop] [history]
+
+The loop takes two minutes. The history takes a few more, since each expert really gives all the answers.
 """
 
 import json

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 from typing import Any, TypeVar
 
 from prometheus_client import Histogram
@@ -28,6 +28,7 @@ Handler = Callable[[Connection, StudyRecord, Counters, list[Request]], Sequence[
 
 _GROUP = 2_000  # ballots in one transaction, after which the rest wait for the next
 _BACKLOG = 10_000
+_BUSY, _DELAY = 8, 0.01  # operations and seconds: see `Writer._gather`
 
 _SECONDS = Histogram("hustings_commit_seconds", "Time per writing transaction.")
 _SIZES = Histogram("hustings_commit_ballots", "Ballots per transaction.", buckets=[1, 4, 16, 64, 256, 1_024])
@@ -49,6 +50,7 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: SimpleQueue[_Operation | None] = SimpleQueue()
+        self._expected, self._gathered = 0, Event()
         self._thread = Thread(target=self._work, name="writer", daemon=True)
         self._thread.start()
 
@@ -84,10 +86,15 @@ class Writer:
             raise unavailable()
         reply = asyncio.get_running_loop().create_future()
         self._waiting.put(_Operation(study, handler, request, size, reply))
+        if self._waiting.qsize() == self._expected:
+            self._gathered.set()
         return reply
 
     def _work(self) -> None:
+        under_way = 0
         while first := self._next():
+            if under_way >= _BUSY:
+                self._gather(under_way - 1)
             group, size = [first], first.size
             while size < _GROUP and not self._waiting.empty():
                 if (operation := self._waiting.get()) is None:
@@ -99,7 +106,20 @@ class Writer:
                 self._attempt(group)
             _SIZES.observe(size)
             self._database.scrub()
+            under_way = len(group) + self._waiting.qsize()
             first.reply.get_loop().call_soon_threadsafe(_deliver, group)
+
+    def _gather(self, count: int) -> None:
+        """Wait briefly for that many operations, as PostgreSQL's `commit_delay` does.
+
+        Much of a commit's cost is the same for any size. So under load, as many are let gather as were
+        under way at the last one. It also leaves the GIL to the event loop meanwhile.
+        """
+        self._gathered.clear()
+        self._expected = count
+        if self._waiting.qsize() < count:
+            self._gathered.wait(_DELAY)
+        self._expected = 0
 
     def _next(self) -> _Operation | None:
         while True:
