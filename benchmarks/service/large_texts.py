@@ -6,7 +6,8 @@ python -m benchmarks.service.large_texts
 from itertools import count, cycle
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed.rig import megabytes, seconds, service
+from benchmarks.processes import megabytes
+from benchmarks.speed.rig import seconds, service
 from tests.support.driving import Study, ok
 
 STUDIES, GROUPS, MODELS = 8, list("uvwxyz"), list("abcde")

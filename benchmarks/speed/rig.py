@@ -5,7 +5,6 @@ import sys
 import time
 from contextlib import closing, contextmanager, suppress
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
 import httpx
@@ -47,11 +46,6 @@ def service(database_url):
     settings = {"HUSTINGS_NEW_ANNOTATORS_PER_HOUR": str(10**9), "HUSTINGS_LOG_LEVEL": "warning"}
     with serving_apart(database_url, **settings) as (url, process), admin_client(url) as client:
         yield url, process, client
-
-
-def megabytes(process, field="VmHWM"):
-    """The most memory that a process has held, or with `VmRSS` what it holds now."""
-    return int(Path(f"/proc/{process.pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
 
 
 def stored_megabytes(database_url):

@@ -7,9 +7,10 @@ import sys
 import time
 from itertools import count
 
+from benchmarks.processes import megabytes
 from benchmarks.speed import load
 from benchmarks.speed.databases import print_on_both
-from benchmarks.speed.rig import bare_server, fill, megabytes, seconds, service, stored_megabytes
+from benchmarks.speed.rig import bare_server, fill, seconds, service, stored_megabytes
 from tests.support.driving import Study, ok, options
 
 SECONDS = 5
@@ -20,44 +21,6 @@ LEFT = [{"choice": "left"}] * 5
 def bare_rate(connections):
     with bare_server() as (url, _):
         return max(load.rates(url, SECONDS / 2, ("", connections, load.bare_post))[0] for _ in range(2))
-
-
-def loop(new_database):
-    bare = bare_rate(CONNECTIONS)
-    yield "bare FastAPI POST, requests a second", f"{bare:,.0f}"
-    with service(new_database()) as (url, process, client):
-        study = Study.create(client, candidates=options(40))
-        annotators = study.annotator_key, CONNECTIONS, load.annotator_loop(study.id)
-        load.rates(url, 1, annotators)
-        [alone] = load.rates(url, SECONDS, annotators)
-        yield "annotator loop, share of bare requests a second", f"{alone / bare:.0%}"
-
-        paths = [f"/v1/studies/{study.id}/{each}" for each in ("ranking", "committee?size=3")]
-        study.get("/committee", size=3)
-        watched, _ = load.rates(
-            url, 3 * SECONDS, annotators, (study.viewer_key, 20, load.polling(paths, pause=1))
-        )
-        yield (
-            "the loop with 20 dashboards and a committee refitting, share of its own",
-            f"{watched / alone:.0%}",
-        )
-
-        batched, begun = Study.create(client, candidates=options(40)), time.perf_counter()
-        for start in range(0, 20_000, 1_000):
-            names = [f"simulated-{each}" for each in range(start, start + 1_000)]
-            ballots = ok(batched.request("POST", "/ballots/batch", {"annotators": names}))["ballots"]
-            ok(
-                batched.request(
-                    "POST",
-                    "/answers/batch",
-                    {"ballots": [{"id": each["id"], "answers": LEFT} for each in ballots]},
-                )
-            )
-        yield (
-            "batches taken and answered, answers a second",
-            f"{100_000 / (time.perf_counter() - begun):,.0f}",
-        )
-        yield "peak memory of those, MB", f"{megabytes(process):.0f}"
 
 
 def polls(new_database):
@@ -119,4 +82,4 @@ def many_studies(new_database):
 
 
 if __name__ == "__main__":
-    print_on_both([loop, polls, restart, many_studies], sys.argv[1:])
+    print_on_both([polls, restart, many_studies], sys.argv[1:])

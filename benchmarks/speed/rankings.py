@@ -1,0 +1,138 @@
+"""What a ranking after a new ballot costs at a million annotators, against a thousand.
+
+python -m benchmarks.speed.rankings [CASE ...] [--annotators N] [--cpu]    (Linux, SQLite)
+
+A thousand simulated annotators answer, and their rows are then copied until the study is large. Weights and
+late candidates are fixed at checkpoints, where a poll waits for the tally to be rebuilt. That wait is given
+too, and spread over the ballots between two checkpoints. The copies keep the fields' shares from drifting.
+"""
+
+import argparse
+from contextlib import closing
+from itertools import count
+from statistics import median
+
+import numpy as np
+from sqlalchemy import select
+
+from benchmarks.speed.bench import TARGETS, Bench
+from benchmarks.speed.databases import new_databases
+from benchmarks.speed.meter import metered_service
+from hustings.client import Client
+from hustings.designs.base import checkpoint
+from hustings.questions.readings import ROW
+from hustings.store import rows, studies, tables
+from hustings.store.database import Database
+from tests.support.driving import ok
+from tests.support.servers import ADMIN_KEY
+
+CASES = {
+    "pair": {},
+    "weights": {"targets": TARGETS},
+    "late": {},
+    **{ask: {"ask": ask, "questions_per_ballot": 3} for ask in ("rank", "best_worst", "rating")},
+}
+POLLS = 21
+
+
+def multiply(database, study, times):
+    """Each copy follows the last in the log. Only its readings say so, which is all that rankings read."""
+    with database.write() as connection:
+        stored = studies.find(connection, study.id)
+        people, ballots = (
+            [each._asdict() for each in connection.execute(select(table).filter_by(study=stored.key))]
+            for table in (tables.annotators, tables.ballots)
+        )
+        readings = np.frombuffer(b"".join(each["readings"] for each in ballots), ROW).copy()
+        ends = np.cumsum([len(each["readings"]) for each in ballots]).tolist()
+        for copy in range(1, times):
+            readings["position"] += stored.position
+            packed, first = readings.tobytes(), copy * stored.arrivals
+            new = [
+                each | rows.named(f"x{copy:04}-{each['id']}") | {"number": first + each["number"]}
+                for each in people
+            ]
+            rows.add(connection, stored.key, tables.annotators, new)
+            new = [
+                each
+                | {
+                    "id": f"x{copy:04}-{each['id']}",
+                    "annotator": first + each["annotator"],
+                    "position": copy * stored.position + each["position"],
+                    "readings": packed[end - len(each["readings"]) : end],
+                }
+                for each, end in zip(ballots, ends, strict=True)
+            ]
+            rows.add(connection, stored.key, tables.ballots, new)
+        counters = "position", "arrivals", "annotators", "answers"
+        studies.change(
+            connection, stored, past=True, **{each: times * getattr(stored, each) for each in counters}
+        )
+
+
+def skip_to_checkpoint(database, study):
+    """So that the next ballot reaches one. Returns how many ballots lie between it and the last."""
+    with database.write() as connection:
+        stored = studies.find(connection, study.id)
+        following = checkpoint(int(1.051 * stored.position))
+        studies.change(connection, stored, position=following - 1)
+    return following - checkpoint(following - 1)
+
+
+def first_is_best(question):
+    if question["type"] in ("pair", "rating"):
+        return {"choice": "left"} if question["type"] == "pair" else {"rating": 0}
+    ids = [each["id"] for each in question["options"]]
+    return {"order": ids} if question["type"] == "rank" else {"best": ids[0], "worst": ids[-1]}
+
+
+def measure(case, bench, database, annotators):
+    study, numbers = bench.create(candidates=bench.candidates(), **CASES[case]), count()
+    bench.simulate(study, 500)
+    if case == "late":
+        ok(study.request("POST", "/candidates", {"candidates": bench.candidates(10, "late")}))
+    bench.simulate(study, 500)
+
+    def poll():
+        ballot = ok(study.take(f"new-{next(numbers)}", fields={"side": "east", "age": "old"}))
+        ok(study.answer(ballot, list(map(first_is_best, ballot["questions"]))))
+        begun = bench.meter.clock()
+        ranking = study.get("/ranking")
+        return bench.meter.clock() - begun, ranking
+
+    small = median(poll()[0] for _ in range(POLLS))
+    multiply(database, study, annotators // 1_000)
+    first, ranking = poll()
+    assert ranking["annotators"] > annotators
+    large = median(poll()[0] for _ in range(POLLS))
+    between = skip_to_checkpoint(database, study)
+    wait, _ = poll()
+    return (
+        f"| {case} | {1e3 * small:.1f} | {1e3 * large:.1f} | {large / small:.2f}"
+        f" | {(large + wait / between) / small:.2f} | {wait:.2f} | {first:.1f} |"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"by default all: {', '.join(CASES)}")
+    parser.add_argument("--annotators", type=int, default=10**6)
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
+    arguments = parser.parse_args()
+    print(
+        f"| Case | At 1,000, ms | At {arguments.annotators:,}, ms | Ratio | With checkpoints spread"
+        " | Poll at a checkpoint, s | First ranking, s |\n" + "|---" * 7 + "|"
+    )
+    for case in arguments.cases or CASES:
+        with (
+            new_databases() as new_database,
+            metered_service(address := new_database(), arguments.cpu) as (meter, http),
+            Client(meter.url, ADMIN_KEY) as client,
+            closing(Database(address)) as database,
+        ):
+            bench = Bench(meter, http, client, folder=None, size=1)
+            print(measure(case, bench, database, arguments.annotators), flush=True)
+
+
+if __name__ == "__main__":
+    main()
