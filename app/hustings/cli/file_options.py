@@ -88,6 +88,7 @@ COMPARISONS = [
     ),
     _option("weight_scale", float | None, "NUMBER", "Count a weight of 1 as this many answers."),
     _option("skip_blank", bool, None, "Leave out rows that lack a verdict or a candidate, and count them."),
+    _option("keep_outliers", bool, None, "A number such as -99 is real, and does not stand for no answer."),
     *_TABLE,
 ]
 OPTIONS = [

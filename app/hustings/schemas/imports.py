@@ -63,6 +63,8 @@ class Columns(TableQuery):
     """Count a weight of 1 as this many answers, so that fractional weights and probabilities are kept."""
     skip_blank: bool = False
     """Leave out the rows that lack a verdict or a candidate, and count them."""
+    keep_outliers: bool = False
+    """A number such as -99, far off the scale of the others, is real and does not stand for no answer."""
 
 
 class ImportQuery(Columns):

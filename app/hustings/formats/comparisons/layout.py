@@ -83,6 +83,7 @@ _BY_SIDE = {
     "wins": "(n_|num_)?(wins?|votes)_{0}|{0}_(wins?|votes)",
     "score": "(score|points|goals)_{0}|{0}_(score|points|goals)",  # a `rating` is mostly from before the game
 }
+_STATUS = "((match|game|battle|comparison|pair|vote|verdict|result|outcome|winner|tie)_)?status"
 _RANK = r"(?:rank|place)_(\d+)|(\d+)(?:st|nd|rd|th)(?:_(?:choice|place))?"
 
 
@@ -132,7 +133,7 @@ def of_candidates(layout: Layout, named: Columns) -> set[int]:
 
 def status_columns(roles: Roles, kind: Kind) -> dict[str, list[int]]:
     """Those that may mark ties. They are not taken, since their other words may void rows."""
-    places = list(roles.matches("(.+_)?status")) if kind in (WINNERS, ONE_HOT, VERDICTS) else []
+    places = list(roles.matches(_STATUS)) if kind in (WINNERS, ONE_HOT, VERDICTS) else []
     return {"status": places} if places else {}
 
 

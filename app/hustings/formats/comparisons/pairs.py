@@ -7,9 +7,9 @@ import numpy as np
 
 from hustings.formats.comparisons.counting import whole_counts
 from hustings.formats.comparisons.layout import has_sides
+from hustings.formats.comparisons.missing_codes import refuse_missing_codes
 from hustings.formats.comparisons.sheet import BOTH_BAD, LEFT, RIGHT, TIE, Games, Sheet, Whole
 from hustings.formats.comparisons.verdicts import BLANK, SKIP, TIE_WORDS, USUAL, Verdicts, read_verdicts
-from hustings.formats.comparisons.warnings import missing_codes
 from hustings.formats.tables.cells import MISSING, TRUTH, TableError, quote
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import words
@@ -19,7 +19,8 @@ from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.tally import ZERO
 
 _EXPORTED_TYPES = {*get_args(AskType), "pick", "direction", "imported", "identical"}
-_TIED_STATUS = TIE_WORDS - {"both", "same"} | {"drawn"}
+_TIED = TIE_WORDS | {"drawn"}
+_TIED_STATUS = _TIED - {"both", "same"}
 _NO_WIN = {"0", "0.0", "_1", "false", "l", "loss", "lost"}
 
 
@@ -153,8 +154,8 @@ def _flagged_ties(sheet: Sheet, where: Bools) -> Whole:
         if role in sheet:
             column, advice = sheet[role], ". If it marks no ties, give `--ignore COLUMN`"
             # One that is worded, such as "draw" among "win"s, marks the rows that have such a word.
-            if column.among(TIE_WORDS).any():
-                outcome[where & column.among(TIE_WORDS | {word for word in TRUTH if TRUTH[word]})] = flagged
+            if column.among(_TIED).any():
+                outcome[where & column.among(_TIED | {word for word in TRUTH if TRUTH[word]})] = flagged
             else:
                 outcome[column.truths(where, False, advice)] = flagged
     for column in sheet.several("status") if "status" in sheet else ():
@@ -205,7 +206,8 @@ def _differences_beside(sheet: Sheet, outcome: Ints, where: Bools) -> Floats | N
         sheet.release("value")
         sheet.account.notes.append(f"The column {quote(column.name)} holds no differences. {error}")
         return None
-    sheet.account.warnings += missing_codes(column, value, is_difference=True)
+    if not sheet.named.keep_outliers:
+        refuse_missing_codes(column, value, is_difference=True)
     implied = given & (outcome == BLANK)
     outcome[implied] = _signs(value[implied])
     return value
@@ -230,9 +232,8 @@ def check_scale(sheet: Sheet, games: Games, scale: Sequence[str]) -> None:
 def _numbers(sheet: Sheet, column: Column, where: Bools) -> Floats:
     sheet.blank(column, where & column.among(MISSING), "number")
     numbers = column.numbers(where & sheet.keep)
-    sheet.account.warnings += missing_codes(
-        column, numbers, column.place in sheet.layout.places.get("value", ())
-    )
+    if not sheet.named.keep_outliers:
+        refuse_missing_codes(column, numbers, column.place in sheet.layout.places.get("value", ()))
     return numbers
 
 

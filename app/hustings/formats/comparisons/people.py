@@ -2,18 +2,20 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 import numpy as np
 
+from hustings.formats.comparisons.people_fields import completed
 from hustings.formats.lookalikes import caseless, lookalikes
-from hustings.formats.options.cells import is_json_object
 from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TableError, quote, quote_all
 from hustings.formats.tables.column import PLAIN_ID, Column, Names
 from hustings.formats.tables.merged import looks_merged, merged_doubt
 from hustings.formats.tables.roles import Roles, fits, words
+from hustings.formats.tables.table import Field
+from hustings.presentation.words import counted
 from hustings.schemas.imports import Columns
 from hustings.stats.arrays import Bools, Ints
 from hustings.stats.leaderboard.details import CONTEXT, Details, Labels
@@ -42,6 +44,14 @@ TIERS = {
     "address": "((hashed|client|remote|user)_)?ip(_addr(ess)?)?(_hash)?",
 }
 """The columns that may say who answered, most trusted first."""
+_OF_THE_ANSWER = (
+    f"{TIERS['person']}|(({PERSON}|annotation|answer|vote|judge?ment|rating|assignment|session)_)?"
+    "(meta|meta_data|info|details|extras?|data)?"
+)
+"""Objects about an answer or who gave it. A person in any other, such as a prompt, may be its author."""
+_OBJECT = re.compile(r"""\s*\{\s*["'].*["']\s*:""")
+"""As JSON, or as Python prints it."""
+_OTHERWISE = "give `--independent` if every row is from a different person."
 
 
 def may_name(keys: Sequence[str]) -> bool:
@@ -54,35 +64,60 @@ def may_name(keys: Sequence[str]) -> bool:
     return any(fits(pattern, name) for pattern in TIERS.values())
 
 
-def possible_columns(roles: Roles, named: Columns, parents: Mapping[int, int]) -> dict[str, list[int]]:
-    """The places to read, by tier. Fields, which have `parents`, stand in for the objects that hold them."""
+def possible_columns(roles: Roles, named: Columns, from_fields: Mapping[int, Field]) -> dict[str, list[int]]:
+    """The places to read, by tier."""
     if named.independent:
         return {}
     if named.annotator:
         return {"named": [roles.take_named(named.annotator, "annotator")]}
     found: dict[str, list[int]] = {tier: [] for tier in TIERS}
-    fields = {at: keys for at in parents if may_name(keys := roles.names[at].split("."))}
     for place in roles.matches(".+"):
-        if place in fields and parents[place] not in roles.ignored:
-            names = words(fields[place][-1]), words("_".join(fields[place][-2:]))
-            tiers = [tier for tier in TIERS if any(fits(TIERS[tier], name) for name in names)] or ["perhaps"]
-        elif place in parents or any(parents[at] == place for at in fields):
+        if not (field := from_fields.get(place)):
+            tiers = [tier for tier in TIERS if fits(TIERS[tier], roles.words[place])]
+        elif field.place in roles.ignored:
             continue
         else:
-            tiers = [tier for tier in TIERS if fits(TIERS[tier], roles.words[place])]
+            tiers = _tiers_of_field([roles.names[field.place], *field.keys])
         for tier in tiers:
             found[tier].append(place)
+    fields: list[str] = []
+    for tier, places in found.items():  # a field stands in for its object, unless it is less trusted
+        fields += [roles.names[at] for at in places if at in from_fields]
+        found[tier] = [
+            at for at in places if not any(own.startswith(f"{roles.names[at]}.") for own in fields)
+        ]
     # A judge's intervals do not rest on who it is.
     return {"person": found["person"]} if named.automatic else found
 
 
+def _tiers_of_field(keys: Sequence[str]) -> list[str]:
+    if not may_name(keys):
+        return []
+    names = words(keys[-1]), words("_".join(keys[-2:]))
+    tiers = [tier for tier in TIERS if any(fits(TIERS[tier], name) for name in names)]
+    return tiers if tiers and all(fits(_OF_THE_ANSWER, words(key)) for key in keys[:-1]) else ["perhaps"]
+
+
 def read_people(
-    possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account
+    possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account, named: Columns
 ) -> tuple[list[str], Ints]:
     """The annotators' ids, and each row's as its place among them, or -1."""
     keep = account.keep
-    if (column := _choose(possible, columns, account)) is None:
+
+    def doubt(problem: str) -> None:
+        if not (named.annotator or named.automatic):
+            raise TableError(
+                f"{problem} If that is right, name it with `--annotator COLUMN`. Or {_OTHERWISE}"
+            )
+        account.warnings.append(problem)
+
+    if (column := _choose(possible, columns, account, doubt)) is None:
         return [], np.full(len(keep), -1, np.int32)
+    if any(map(_OBJECT.match, column.cells)) and (keep & column.test(_OBJECT.match)).any():
+        doubt(
+            f"The column {quote(column.name)} holds objects, and any two that differ count as two people."
+            " If one of their fields says who answered, give `--annotator COLUMN.FIELD`."
+        )
     if looks_merged(column):
         if column.filled().sum() == len(column.cells) - 1:  # nobody is named twice
             raise TableError(f"{merged_doubt(column)} If each row is another person, give `--independent`.")
@@ -94,11 +129,6 @@ def read_people(
         names = Names()
         people = column.ids(lambda text: names.number(text) if text else -1, keep)
         ids = list(names.numbers)
-    if any(map(is_json_object, ids[:100])):
-        account.warnings.append(
-            f"The column {quote(column.name)} holds objects, and any two that differ count as two people."
-            " If one of their fields says who answered, give `--annotator COLUMN.FIELD`."
-        )
     account.warnings += lookalikes("annotators", ids, shape=caseless)
     return ids, people
 
@@ -137,23 +167,37 @@ def as_one_judge(records: Records, details: Details, ids: list[str], named: int,
     return details
 
 
-def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], account: Account) -> Column | None:
+def _choose(
+    possible: dict[str, list[int]],
+    columns: Mapping[int, Column],
+    account: Account,
+    doubt: Callable[[str], None],
+) -> Column | None:
     keep = account.keep
     for tier, places in possible.items():
-        found = [columns[at] for at in places if tier == "named" or _has_values(columns[at], keep)]
+        whole = [completed(columns[at], _is_own_id(columns[at].name)) for at in places]
+        found = [column for column, _ in whole if tier == "named" or _has_values(column, keep)]
         if tier in ("perhaps", "address"):  # one that never repeats would change nothing
             found = [each for each in found if len(each.in_use(keep)) < keep.sum()]
-        if not found:
-            continue
-        if tier in ("perhaps", "address") or not all(
-            _group_alike(found[0], each, keep) for each in found[1:]
+        if found and (
+            tier in ("perhaps", "address")
+            or not all(_group_alike(found[0], each, keep) for each in found[1:])
         ):
             raise TableError(
                 f"{'The column' if len(found) == 1 else 'Any of'} {quote_all([each.name for each in found])}"
                 " may say who answered, which decides how wide the intervals are. Name the column with"
-                " `--annotator COLUMN`, or give `--independent` if every row is from a different person."
-                " If it says something else, give `--ignore COLUMN`."
+                f" `--annotator COLUMN`, or {_OTHERWISE} If it says something else, give `--ignore COLUMN`."
             )
+        for column, lacking in whole:
+            is_relied_on = column is found[0] if found else tier == "person"
+            if is_relied_on and len(rows := np.unique(column.rows[lacking & keep])):
+                doubt(
+                    f"The field {quote(column.name)} is missing from {counted(len(rows), 'row')}, such as row"
+                    f" {rows[0]}, where something else may say who answered. Each such row counts as another"
+                    " person, which narrows the intervals."
+                )
+        if not found:
+            continue
         if tier == "session":
             account.notes.append(
                 f"Each {quote(found[0].name)} counts as a person. If people came back in several sessions,"
@@ -161,6 +205,12 @@ def _choose(possible: dict[str, list[int]], columns: Mapping[int, Column], accou
             )
         return found[0]
     return None
+
+
+def _is_own_id(name: str) -> bool:
+    """Whether a field names the object that holds it, as `author.name` and `user.user_id` do."""
+    *_, holder, own = map(words, ["", *name.split(".")])
+    return fits(f"{_ID}|{_NAME}", own) or fits(TIERS["person"], holder)
 
 
 def _has_values(column: Column, where: Bools) -> bool:

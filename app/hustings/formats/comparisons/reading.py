@@ -162,7 +162,7 @@ def interpret(
         raise TableError(f"A coding is for a column of verdicts, and this file holds {found.kind.name}.")
     found.places.update(counting.take_columns(roles, named, found.kind))
     found.places.update(layout.status_columns(roles, found.kind))
-    annotators = people.possible_columns(roles, named, table.parents)
+    annotators = people.possible_columns(roles, named, table.from_fields)
     exported = ExportColumns(roles, named.automatic)
     filters = Filters(roles, named.where, ANSWER_FLAGS)
     by = [roles.place_of(split, "split by")] if split else []
@@ -197,7 +197,7 @@ def interpret(
     if (lean := exported.lean(columns, account.keep)) is not None:
         games = replace(games, lean=lean[games.source])
     games, person = counting.repeat(sheet, games, found.kind in _JOINT, may_scale=study is None)
-    ids, annotator = people.read_people(annotators, columns, account)
+    ids, annotator = people.read_people(annotators, columns, account, named)
     details = about.read(account, study is not None, together) if about else Details(len(account.rows))
     details = details.take(games.source).having({} if games.lean is None else {LEAN: games.lean})
     has_side = has_side[games.source] & ("swapped" not in sheet)

@@ -10,10 +10,7 @@ from hustings.formats.comparisons import layout
 from hustings.formats.comparisons.sheet import LEFT, RIGHT, Games, Sheet, Whole
 from hustings.formats.comparisons.verdicts import TIE_WORDS, USUAL
 from hustings.formats.tables.cells import TableError, column_key, quote
-from hustings.formats.tables.column import Column
 from hustings.formats.tables.roles import Roles
-from hustings.presentation.words import counted
-from hustings.stats.arrays import Floats
 
 ONE_SIDED, FEWEST_TO_TELL = 0.85, 10
 MANY_FOR_ONE = 100  # answers
@@ -33,30 +30,6 @@ _PERHAPS_COUNT = (
 )
 _NO_COUNT = "(.+_)?(id|index|year|season|round|turn|date|time|timestamp|tstamp)"
 _AMOUNT = re.compile(r"\d+([.,]\d+)?")
-_LARGE_CODES = [
-    sign * code for code in (66, 77, 88, 97, 98, 99, 997, 998, 999, 9999, 99999) for sign in (-1, 1)
-]
-_SMALL_CODES = [-1, -7, -8, -9]
-"""What survey tools and statistics packages write for no answer."""
-
-
-def missing_codes(column: Column, numbers: Floats, is_difference: bool) -> list[str]:
-    """A usual code for a missing answer is suspect where it lies off the scale of the other numbers."""
-    is_code = np.isin(numbers, _LARGE_CODES + _SMALL_CODES * (not is_difference))
-    if not is_code.any() or not len(others := numbers[~is_code & ~np.isnan(numbers)]):
-        return []
-
-    def is_off_scale(code: float) -> bool:
-        is_far = code in _LARGE_CODES and abs(code) > 4 * np.abs(others).max()
-        return bool(is_far or (code < 0 and others.min() >= (1 if code == -1 else 0)))
-
-    return [
-        f"The column {quote(column.name)} holds {code:g} in {counted(int(rows), 'row')}, though its other"
-        f" numbers run from {others.min():g} to {others.max():g}. It was counted as a number. If it stands"
-        f" for no answer, leave those rows out with `--where COLUMN!={code:g}`."
-        for code, rows in zip(*np.unique(numbers[is_code], return_counts=True), strict=True)
-        if is_off_scale(code)
-    ]
 
 
 def one_sided(outcomes: Whole) -> list[str]:

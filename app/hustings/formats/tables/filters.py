@@ -8,7 +8,7 @@ from hustings.formats.tables.account import Account
 from hustings.formats.tables.cells import MISSING, TRUTH, TableError, column_key, quote, quote_all
 from hustings.formats.tables.column import Column
 from hustings.formats.tables.merged import looks_merged, merged_doubt
-from hustings.formats.tables.roles import Roles
+from hustings.formats.tables.roles import Roles, fits
 from hustings.stats.arrays import Bools
 
 
@@ -90,12 +90,15 @@ class Filters:
             place, is_wanted, value = _parse(roles, condition)
             self._conditions.setdefault((place, is_wanted), []).append(value)
             roles.choosing[place] = "filter"
-        self._flags = {
-            roles.take(place, "status"): flag
-            for flag in flags
-            for place in roles.matches(flag.pattern)
-            if place not in roles.choosing  # a condition on a flag overrules the flag
-        }
+        # A status that was named as the column of ties may void other rows all the same.
+        ties = [place for place, role in roles.taken.items() if role == "tie"]
+        self._flags: dict[int, Flag] = {}
+        for flag in flags:
+            worded = [at for at in ties if flag.voids is _VOID and fits(flag.pattern, roles.words[at])]
+            for place in [*roles.matches(flag.pattern), *worded]:
+                if place not in roles.choosing:  # a condition on a flag overrules the flag
+                    roles.taken.setdefault(place, "status")
+                    self._flags[place] = flag
         self.places = [*(place for place, _ in self._conditions), *self._flags]
 
     def apply(self, columns: Mapping[int, Column], account: Account, skip_blank: bool = False) -> None:

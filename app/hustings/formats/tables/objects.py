@@ -16,7 +16,7 @@ import polars as pl
 
 from hustings.formats.tables import limits
 from hustings.formats.tables.cells import TableError
-from hustings.formats.tables.nested import fields_in
+from hustings.formats.tables.nested import DECODER, FieldSearch
 from hustings.formats.tables.table import Batch, Table, without_nulls
 from hustings.formats.tables.text import BLOCK, as_text, block, count_lines
 
@@ -24,8 +24,6 @@ Schema = dict[str, type[pl.String]]
 Lines = tuple[int, str]
 """The number of a row, and the JSON of it and of those that follow, one on each line. Some may be blank."""
 
-# Python and pandas write NaN for a missing number, which is not JSON.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _BETWEEN_ITEMS = re.compile(r"\s*([,\]])\s*")
 _PIECE = BLOCK // 8  # decoding a piece stops every other thread
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
@@ -36,6 +34,7 @@ _MOST_KEYS_MATCHED = 100
 def read_json(file: IO[bytes]) -> Table:
     keys: dict[str, None] = {}
     start: list[dict[str, Any]] = []
+    search = FieldSearch()
     for first, content in _lines(file, _PIECE):
         if start and _is_flat(content, keys):
             continue
@@ -43,6 +42,7 @@ def read_json(file: IO[bytes]) -> Table:
         start = start or items[: limits.SAMPLE_ROWS]
         if len(keys) > limits.COLUMNS:
             raise TableError(f"The file has more than {limits.COLUMNS:,} columns.")
+        search.add(pl.Series([content]), (map(item.get, keys) for item in items))
     if not (names := tuple(key.encode(errors="replace").decode() for key in keys)):
         raise TableError("The file has no rows.")
 
@@ -59,9 +59,7 @@ def read_json(file: IO[bytes]) -> Table:
                 yield from _line_by_line(first, content, schema)
 
     sample = [[str(item.get(key, ""))[:100] for key in keys] for item in start]
-    return Table(
-        "json", names, batches, sample=sample, fields=fields_in(map(item.get, keys) for item in start)
-    )
+    return Table("json", names, batches, sample=sample, fields=search.fields)
 
 
 def _is_flat(content: str, keys: Collection[str]) -> bool:
@@ -112,7 +110,7 @@ def _objects(first: int, content: str) -> list[dict[str, Any]]:
     lines = content.split("\n")
     filled = list(filter(str.strip, lines))
     try:
-        items: list[Any] = _DECODER.decode(f"[{','.join(filled)}]")
+        items: list[Any] = DECODER.decode(f"[{','.join(filled)}]")
         if len(items) == len(filled) and set(map(type, items)) <= {dict}:
             return items
     except (ValueError, RecursionError):
@@ -129,7 +127,7 @@ def _objects(first: int, content: str) -> list[dict[str, Any]]:
 
 def _object(content: str, position: int, row: int) -> tuple[dict[str, Any], int]:
     try:
-        item, end = _DECODER.raw_decode(content, position)
+        item, end = DECODER.raw_decode(content, position)
     except (ValueError, RecursionError) as error:
         raise TableError(f"Row {row} is not a JSON object ({getattr(error, 'msg', error)}).") from None
     if not isinstance(item, dict):
@@ -187,7 +185,7 @@ def _document(text: IO[str]) -> list[Any] | None:
     if re.match(r"\{.*\}[ \t]*\n", start):
         return None
     try:
-        document: dict[str, Any] = _DECODER.decode(start + text.read(limits.ROW_LENGTH))
+        document: dict[str, Any] = DECODER.decode(start + text.read(limits.ROW_LENGTH))
     except (ValueError, RecursionError):
         return None
     values = list(document.values())

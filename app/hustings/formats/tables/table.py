@@ -63,9 +63,9 @@ class Table:
     sample: Sequence[Sequence[str]] = ()
     """The first rows of CSV, workbooks and JSON, from which to judge a column without reading it."""
     fields: Sequence[Field] = ()
-    """Those that its first rows have. See `nested.py`."""
-    parents: Mapping[int, int] = field(default_factory=dict)
-    """For each column that was made from a field, the column that holds the objects."""
+    """Of a spreadsheet, only those that its first rows have. See `nested.py`."""
+    from_fields: Mapping[int, Field] = field(default_factory=dict)
+    """The columns that were made from fields, by their places."""
 
     @property
     def is_spreadsheet(self) -> bool:

@@ -8,6 +8,7 @@ const SETTINGS = {
   independent: ["Every row is from a different person", "checkbox"],
   automatic: ["The verdicts are an automatic judge’s", "checkbox"],
   skip_blank: ["Leave out the rows that lack something", "checkbox"],
+  keep_outliers: ["Numbers far off the scale are real", "checkbox"],
   lines: ["Each line is one option", "checkbox"],
   coding: ["What the verdicts mean", "text", "Such as left=1,right=2,tie=0, or probability."],
   swapped_sides: ["Left in the second verdict is", "text", "same or shown"],
