@@ -9,11 +9,10 @@ too, and spread over the ballots between two checkpoints. The copies keep the fi
 
 import argparse
 from contextlib import closing
-from itertools import count
+from itertools import accumulate, count, pairwise
 from statistics import median
 
 import numpy as np
-from sqlalchemy import select
 
 from benchmarks.speed.bench import TARGETS, Bench
 from benchmarks.speed.databases import new_databases
@@ -21,7 +20,7 @@ from benchmarks.speed.meter import metered_service
 from hustings.client import Client
 from hustings.designs.base import checkpoint
 from hustings.questions.readings import ROW
-from hustings.store import rows, studies, tables
+from hustings.store import studies
 from hustings.store.database import Database
 from tests.support.driving import ok
 from tests.support.servers import ADMIN_KEY
@@ -40,30 +39,34 @@ def multiply(database, study, times):
     with database.write() as connection:
         stored = studies.find(connection, study.id)
         people, ballots = (
-            [each._asdict() for each in connection.execute(select(table).filter_by(study=stored.key))]
-            for table in (tables.annotators, tables.ballots)
+            connection.exec_driver_sql(f"SELECT * FROM {table} WHERE study = {stored.key}").mappings().all()
+            for table in ("annotators", "ballots")
         )
-        readings = np.frombuffer(b"".join(each["readings"] for each in ballots), ROW).copy()
-        ends = np.cumsum([len(each["readings"]) for each in ballots]).tolist()
+        people, ballots = (
+            {name: [row[name] for row in found] for name in found[0]} for found in (people, ballots)
+        )
+        readings = np.frombuffer(b"".join(ballots["readings"]), ROW).copy()
+        spans = list(pairwise(accumulate(map(len, ballots["readings"]), initial=0)))
+
+        def insert(table, columns):
+            statement = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})"
+            connection.exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
+
         for copy in range(1, times):
             readings["position"] += stored.position
-            packed, first = readings.tobytes(), copy * stored.arrivals
-            new = [
-                each | rows.named(f"x{copy:04}-{each['id']}") | {"number": first + each["number"]}
-                for each in people
-            ]
-            rows.add(connection, stored.key, tables.annotators, new)
-            new = [
-                each
-                | {
-                    "id": f"x{copy:04}-{each['id']}",
-                    "annotator": first + each["annotator"],
-                    "position": copy * stored.position + each["position"],
-                    "readings": packed[end - len(each["readings"]) : end],
-                }
-                for each, end in zip(ballots, ends, strict=True)
-            ]
-            rows.add(connection, stored.key, tables.ballots, new)
+            packed, first, prefix = readings.tobytes(), copy * stored.arrivals, f"x{copy:04}-"
+            ids, numbers = (
+                [prefix + each for each in people["id"]],
+                [first + each for each in people["number"]],
+            )
+            insert("annotators", people | {"id": ids, "normal_id": ids, "number": numbers})
+            own = {
+                "id": [prefix + each for each in ballots["id"]],
+                "annotator": [first + each for each in ballots["annotator"]],
+                "position": [copy * stored.position + each for each in ballots["position"]],
+                "readings": [packed[start:end] for start, end in spans],
+            }
+            insert("ballots", ballots | own)
         counters = "position", "arrivals", "annotators", "answers"
         studies.change(
             connection, stored, past=True, **{each: times * getattr(stored, each) for each in counters}
