@@ -206,7 +206,7 @@ def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
             )
         )
     press(page, "Check for new ones")
-    expect(page.locator(".proposals .warning").first).to_contain_text("100% like the option: Option 1")
+    expect(page.locator(".proposals .warning").first).to_contain_text("Worded much like the option: Option 1")
     assert fits(page)
     press(page, "Edit")
     page.get_by_label("Wording").fill("A bridge")
@@ -224,6 +224,19 @@ def test_an_organiser_sets_up_a_consultation(manage, sqlite_study):
     assert [each["cost"] for each in study.get("/candidates")["candidates"]] == [1200, None, 7]
     open_tab(page, "People")
     expect(page.get_by_role("cell", name="Acepto.")).to_be_visible()
+
+
+def test_approving_asks_for_a_cost_where_other_options_have_one(manage, sqlite_study):
+    study = sqlite_study(candidates=[each | {"cost": 5} for each in options(2)], proposals=True)
+    ok(study.request("POST", "/proposals", {"annotator": "ann", "text": "A bridge"}))
+    page = manage(study)
+    press(page, "Approve")
+    expect(page.get_by_label("Cost")).to_be_focused()
+    assert len(study.get("/candidates")["candidates"]) == 2
+    page.get_by_label("Cost").fill("7")
+    press(page, "Approve")
+    expect(page.locator(".proposals .tag")).to_have_text("Approved")
+    assert [each["cost"] for each in study.get("/candidates")["candidates"]] == [5, 5, 7]
 
 
 def test_an_organiser_retires_an_option_and_erases_an_author(manage, sqlite_study):

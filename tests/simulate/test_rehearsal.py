@@ -130,7 +130,9 @@ def test_ballots_stop_when_no_pair_is_left(client):
 
 def test_a_weighted_study_is_checked_against_the_population_that_was_simulated(client):
     study = new_list(client, annotator_fields={"side": ["a", "b"]}, targets={"side": {"a": 1, "b": 20}})
-    welfare = rehearse(client, study, "camps", 1_500, size=0).rankings[0].candidates
+    found = rehearse(client, study, "camps", 1_500, size=0)
+    assert any("These figures are unweighted" in note for note in found.notes)
+    welfare = found.rankings[0].candidates
     assert [each.estimate for each in welfare] == pytest.approx([each.truth for each in welfare], abs=0.08)
     weighted = {each.id: each.estimate for each in client.get_ranking(study).candidates}
     assert max(abs(weighted[each.id] - each.truth) for each in welfare) > 0.08

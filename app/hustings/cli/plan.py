@@ -93,6 +93,8 @@ def _attributes(levels: str) -> list[dict[str, Any]]:
 
 def _report(found: "Plan", top: int) -> str:
     parts = [_needed(found, top), _learning(found, top), _recommended(found), _lengths(found), found.assumes]
+    if found.learning and found.learning.effect_half_width:  # such a study is mostly run for its effects
+        parts[:2] = parts[1], parts[0]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
@@ -116,6 +118,10 @@ def _learning(found: "Plan", top: int) -> list[str]:
     if not (shown := found.learning):
         return []
     rows = {}
+    if shown.effect_half_width:
+        rows["half-width of a level's effect"] = (
+            f"{shown.effect_half_width:g} ({shown.effect_pointwise_half_width:g} pointwise)"
+        )
     if top == 1 and shown.chance_best is not None:
         rows["chance that the leader is best"] = chance(shown.chance_best)
     elif shown.truly_top is not None:
@@ -128,10 +134,6 @@ def _learning(found: "Plan", top: int) -> list[str]:
         "candidates ruled out": f"{shown.ruled_out:,}",
         "half-width of a range": f"{shown.half_width:g}",
     }
-    if shown.effect_half_width:
-        rows["half-width of a level's effect"] = (
-            f"{shown.effect_half_width:g} ({shown.effect_pointwise_half_width:g} pointwise)"
-        )
     return [
         f"With {shown.annotators:,} annotators, typically:",
         *(f"  {name:36}{each}" for name, each in rows.items()),

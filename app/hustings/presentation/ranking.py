@@ -149,9 +149,14 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         if self.size > 1 or self.result.budget is not None or winner.level_with:
             claim = f"nothing beats {self.named([winner.id], 60)}{by(winner)}."
         if top and top.ids != [winner.id]:
-            rivals = "that could take its place" if self.passes_over else "left out"
-            chosen = "one of these" if len(top.ids) > 1 else self.named(top.ids, 60)
-            claim = f"nothing {rivals} beats {chosen}{by(top)}. Likewise, {claim}"
+            if len(top.ids) == 1:
+                rivals = "that could take its place" if self.passes_over else "left out"
+                beaten = f"nothing {rivals} beats {self.named(top.ids, 60)}"
+            elif self.passes_over:
+                beaten = "for each of these, nothing that could take its place beats it"
+            else:
+                beaten = "nothing left out beats one of these"
+            claim = f"{beaten}{by(top)}. Likewise, {claim}"
         return sentences(f"{self.how_sure(winner.promise)}, {claim}", self._ruled_out(top))
 
     def _running(self) -> tuple[int, set[str]]:
@@ -198,7 +203,7 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             tags = [among] * (each.id in chosen) + ["new"] * (each.id in late) + ["predicted"] * is_predicted
             cells += [amount(option.cost)] * has_budget
             rows.append(Row(option, cells, mark(each, each.id in running, is_predicted), rank, tags))
-        goal = "rightly chosen" if has_budget else f"in top {self.size}" if self.size > 1 else "best"
+        goal = "chosen" if has_budget else f"in top {self.size}" if self.size > 1 else "best"
         return [Table("Option", self.header(goal) + ["Cost"] * has_budget, rows, self.units)]
 
     def sheets(self) -> list[Sheet]:
@@ -215,6 +220,8 @@ class RankingPresentation(PlacedPresentation[Ranking]):
         lines = [f"{OBJECTIVES[ranking.objective][1]} {self.support()}"]
         lines += self.promises(each.promise for each in ranking.candidates)
         lines += self.placing_legend()
+        if ranking.budget is not None and self.shows_chances:
+            lines.append("Each is the chance that the option would be chosen if the true scores were known.")
         if explained is not None:
             lines.append(f"The options' features explain {percent(max(explained, 0))} of their differences.")
         if self._may_be_cut:

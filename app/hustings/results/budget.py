@@ -32,7 +32,10 @@ def check_costs(constraint: Constraint, ids: Sequence[str]) -> None:
     """Refuse a budget unless each of these candidates has a cost."""
     if len(unknown := np.flatnonzero(np.isnan(constraint.charges))):
         others = f", and nor have {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
-        raise invalid(f"A budget needs each candidate's cost. {ids[unknown[0]]!r} has none{others}.")
+        raise invalid(
+            f"A budget needs each candidate's cost. {ids[unknown[0]]!r} has none{others}. The set-up page"
+            " shows the costs under Options, where Edit sets one."
+        )
 
 
 def why_not_allowed(constraint: Constraint, ids: Sequence[str], members: Sequence[int]) -> str | None:

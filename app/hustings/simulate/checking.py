@@ -121,6 +121,11 @@ def check(client: Client, study: Study, truth: Truth, size: int, context: str | 
     )
     chosen = unless_refused(committee) if 0 < size < len(truth.ids) else None
     study = client.get_study(study)
+    if study.targets:
+        notes.append(
+            "These figures are unweighted, as the simulated truth is. The study's own results are weighted to"
+            " its targets, and may put the candidates in another order."
+        )
     return Check(
         study=study.id,
         context=context,

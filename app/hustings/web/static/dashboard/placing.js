@@ -53,7 +53,8 @@ export function placing(candidate, size, chosen = false) {
 }
 
 export function placingLegend(result, size) {
-  const goal = Number.isFinite(result.budget) ? "rightly chosen" : size > 1 ? `in the top ${size}` : "best";
+  const unbudgeted = size > 1 ? `in the top ${size}` : "best";
+  const goal = Number.isFinite(result.budget) ? "chosen if the true scores were known" : unbudgeted;
   return h(
     "p",
     null,

@@ -1,7 +1,7 @@
 // The queue of what people have proposed: approving, editing and rejecting.
 
 import { fill, h, select } from "../../shared/dom.js";
-import { clipped, percent, whole } from "../../shared/format.js";
+import { clipped, whole } from "../../shared/format.js";
 import { actions, button, card } from "../controls.js";
 import { termFields, termsIn } from "./terms.js";
 
@@ -67,7 +67,12 @@ function entry(api, first, moved) {
     show();
   }
 
-  const approve = act(() => moderate({ status: "approved" }));
+  const approve = act(async () => {
+    // One option without a cost would stop every result under a budget.
+    const { candidates } = await api.call("GET", "/candidates", { query: { limit: 100 } });
+    if (candidates.some(({ cost, retired }) => cost !== null && !retired)) edit({ asksCost: true });
+    else await moderate({ status: "approved" });
+  });
   const reject = act(() => moderate({ status: "rejected" }));
   const withdraw = act(async () => {
     if (confirm("Take it off every ballot and out of the results, for good?"))
@@ -79,7 +84,7 @@ function entry(api, first, moved) {
     if (candidate) return null;
     return [
       button("Approve", approve, "primary"),
-      button("Edit", edit),
+      button("Edit", () => edit()),
       status === "pending" && button("Reject", reject),
     ];
   }
@@ -113,7 +118,7 @@ function entry(api, first, moved) {
     );
   }
 
-  function edit() {
+  function edit({ asksCost = false } = {}) {
     const area = h(
       "textarea",
       { "aria-label": "Wording", dir: "auto", rows: 3, maxlength: 1000, required: true },
@@ -122,27 +127,29 @@ function entry(api, first, moved) {
     const onsubmit = act(() =>
       moderate({ status: "approved", text: area.value, ...termsIn(new FormData(form)) }),
     );
-    const controls = [h("button", { class: "button primary" }, "Approve as edited"), button("Cancel", show)];
+    const label = asksCost ? "Approve" : "Approve as edited";
+    const controls = [h("button", { class: "button primary" }, label), button("Cancel", show)];
     const form = h(
       "form",
       { class: "stack tight", onsubmit },
       area,
+      asksCost && h("p", { class: "hint" }, "Other options have a cost. A budget needs one for this too."),
       termFields({}),
       h("div", { class: "cluster" }, controls),
       outcome,
     );
     fill(item, form);
-    area.focus();
+    (asksCost ? form.elements.cost : area).focus();
   }
 
   show();
   return item;
 }
 
-const resemblance = ({ kind, text, similarity }) =>
+const resemblance = ({ kind, text }) =>
   h(
     "p",
     { class: "warning" },
-    `${percent(similarity)} like ${kind === "candidate" ? "the option" : "another proposal"}: `,
+    `Worded much like ${kind === "candidate" ? "the option" : "another proposal"}: `,
     h("bdi", null, clipped(text, 160)),
   );
