@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.covariance import Covariance
 from hustings.stats.leaderboard.drifts import Drifts
 from hustings.stats.leaderboard.solver import BATCH, Solver, batches
@@ -25,6 +25,7 @@ REPRESENTATIVES = 24
 _MOST_KEPT = 128  # draws
 _TOLERANCE = 1e-4
 _ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
+_GROUP = 8  # scores. A smaller group counts against `REPRESENTATIVES`.
 _REPRESENTED = 0.1  # of a score's variance, which its representative may leave unexplained
 
 
@@ -86,18 +87,22 @@ class Sampled(Covariance):
             found = np.where(np.isin(places, found), places, found)
         return found
 
-    def _drifting_together(self, scores: Ints) -> Iterator[tuple[int, Bools]]:
-        """Leaders one by one: next is the score that owes most to distant pairs and is like none so far."""
+    def _drifting_together(self, scores: Ints) -> Iterator[tuple[int, Ints]]:
+        """Groups one by one, each around the score that owes most to distant pairs and is like none so far.
+
+        Each comes with a typical member. The search ends once enough have turned out to be tiny.
+        """
         distant = np.hstack([each[scores] for each in self._distant])
         distant /= np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(float).tiny)
         share, likeness = 1 - self._own[scores, 0] / self.variances[scores], np.zeros(len(scores))
-        for _ in range(REPRESENTATIVES):
-            leader = int(np.argmax(unexplained := share * (1 - likeness)))
-            if unexplained[leader] <= _REPRESENTED:
-                return
-            own = (distant @ distant[leader]) ** 2
-            yield int(scores[leader]), own > np.maximum(likeness, _ALIKE)
-            likeness = np.maximum(own, likeness)
+        alone = 0
+        while alone < REPRESENTATIVES and (unexplained := share * (1 - likeness)).max() > _REPRESENTED:
+            own = (distant @ distant[unexplained.argmax()]) ** 2
+            members = np.flatnonzero(own > np.maximum(likeness, _ALIKE))
+            likeness[unexplained.argmax()] = 1
+            likeness[members], alone = np.maximum(own, likeness)[members], alone + (len(members) < _GROUP)
+            if len(members):
+                yield int(scores[members[np.argsort(share[members])[len(members) // 2]]]), members
 
     def widest_influence(self) -> Floats:
         """A score's largest covariance is with itself. Its least is with a vague or a distant score."""
