@@ -11,7 +11,7 @@ from scipy import sparse
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.graph import Graph
 
-BLOCK = 2**22
+BLOCK = 2**20
 """The most numbers in one dense slice of a matrix that has a row per annotator or per pair."""
 
 
