@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -85,4 +86,5 @@ async def add_candidate_file(
 ) -> AddedFile:
     """Add the file's options, or its models and prompts. Those that the study has stay as they are."""
     async with uploaded(request) as file:
-        return await adding_files.add(visit, file, query)
+        study = await visit.service.directory.fresh(visit.study.id)  # it may have changed during the upload
+        return await adding_files.add(replace(visit, study=study), file, query)

@@ -49,7 +49,11 @@ async def guarded(
                 return await handle(request)
         except Stale:
             continue
-    raise Problem(503, "study_changing", "The study keeps changing just now. Try again.")
+    raise study_changing()
+
+
+def study_changing() -> Problem:
+    return Problem(503, "study_changing", "The study keeps changing just now. Try again.")
 
 
 async def _admit(asgi: Scope, scope: RouteScope, cached_study: bool) -> Caller:

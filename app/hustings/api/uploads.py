@@ -8,8 +8,10 @@ from typing import IO, Any
 
 from fastapi import Request
 
+from hustings.api.guard import study_changing
 from hustings.formats.tables import TableError
 from hustings.schemas.problem import Problem
+from hustings.store.studies import Stale
 
 TABLES = (
     "text/csv",
@@ -42,6 +44,8 @@ async def uploaded(request: Request) -> AsyncIterator[IO[bytes]]:
             yield file
         except TableError as error:
             raise _refusal(error) from None
+        except Stale:  # the guard would start the request again, but its body is gone
+            raise study_changing() from None
 
 
 def _refusal(error: TableError) -> Problem:

@@ -1,7 +1,7 @@
 """The process's one writer. It takes all waiting operations, commits them once, and only then replies.
 
 An operation may run twice, since a group with a failure in it is rolled back and tried one by one. So it
-must change nothing but the database.
+must change nothing but the database, and caches that it checks against the database before each use.
 """
 
 import asyncio
