@@ -3,9 +3,9 @@
 from contextlib import closing
 
 import pytest
-from sqlalchemy import bindparam, exc, insert, select
+from sqlalchemy import Column, LargeBinary, MetaData, Table, bindparam, exc, insert, select
 
-from hustings.store import bulk
+from hustings.store import bulk, direct
 from hustings.store.database import Database
 from hustings.store.direct import Direct
 from hustings.store.tables import annotators, ballots
@@ -93,3 +93,20 @@ def test_a_failure_is_sqlalchemys_own_and_quotes_no_parameters(database):
     with pytest.raises(exc.IntegrityError) as caught, database.write() as connection:
         bulk.Insert(annotators, list(person(2, 0)))(connection, [[*person(2, 0).values()]])
     assert "plain" not in str(caught.value)
+
+
+def test_rows_that_are_too_large_for_one_statement_go_in_several(postgres, monkeypatch):
+    table, sizes, run = Table("large", MetaData(), Column("data", LargeBinary)), [], direct.run
+    rows = [(bytes([each]) * 1_000,) for each in range(21)]
+
+    def measured(connection, sql, values):
+        sizes.append(len(values[0]))
+        return run(connection, sql, values)
+
+    with closing(Database(postgres.new_database())) as database, database.write() as connection:
+        table.create(connection)
+        monkeypatch.setattr(bulk, "_LONGEST_JSON", 9_000)
+        monkeypatch.setattr(direct, "run", measured)
+        bulk.Insert(table, ["data"])(connection, rows)
+        assert connection.execute(select(table).order_by(table.c.data)).all() == rows
+    assert max(sizes) <= 9_000

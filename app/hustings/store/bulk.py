@@ -22,11 +22,15 @@ from hustings.store import direct
 
 Row = Sequence[Any]
 
-_AT_ONCE = 128  # so many of the largest ballots still fit in one of PostgreSQL's JSON values
+_AT_ONCE = 128  # rows in a statement
+_LONGEST_JSON = 2**27  # bytes, which is half of what PostgreSQL allows
 
 
 class _Write(ABC):
-    """Call it with a connection and rows, which hold the values of the `columns` in order."""
+    """Call it with a connection and rows, which hold the values of the `columns` in order.
+
+    The values must be plain Python ones: SQLite would store a NumPy number as its bytes.
+    """
 
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
         self._table, self._columns = table.name, [table.c[name] for name in columns]
@@ -58,7 +62,12 @@ class _Write(ABC):
             rows = rows[size:]
 
     def _on_postgres(self, connection: Connection, rows: Sequence[Row]) -> None:
-        direct.run(connection, self._for_postgres, (to_json(rows, bytes_mode="hex").decode(), len(rows)))
+        listed, half = to_json(rows, bytes_mode="hex"), len(rows) // 2
+        if len(listed) > _LONGEST_JSON and half:  # a ballot with many revised reasons can take megabytes
+            self._on_postgres(connection, rows[:half])
+            self._on_postgres(connection, rows[half:])
+        else:
+            direct.run(connection, self._for_postgres, (listed.decode(), len(rows)))
 
     @cached_property
     def _for_sqlite(self) -> dict[int, str]:
@@ -85,7 +94,10 @@ class Insert(_Write):
 
 
 class Update(_Write):
-    """The `columns` include the table's primary key. Rows that do not meet the SQL `condition` stay."""
+    """The `columns` include the table's primary key, which no two of the given rows may share.
+
+    Stored rows that do not meet the SQL `condition` stay as they are.
+    """
 
     def __init__(self, table: Table, columns: Sequence[str], condition: str = "true") -> None:
         super().__init__(table, columns)
