@@ -16,6 +16,7 @@ from benchmarks.worlds.scores import camps
 from benchmarks.worlds.truth import PROMISE, misses
 from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.rates import Ballots
+from hustings.designs.lists.weighted import Matches
 from hustings.stats.runs import running_sums
 
 PANEL = replace(PROMISE, panel=True)
@@ -185,3 +186,28 @@ def test_spread_is_bounded_when_nobody_said_enough_before_the_list_grew():
         study.ask(everyone)
     found = study.tallies[2].moment(study.scope, PROMISE)
     assert not misses(found, study.true_moment(2)) and np.all(found.upper - found.lower > 0.05)
+
+
+@pytest.mark.parametrize("length", [2, 12])
+def test_exposure_is_the_sum_of_each_ballots_stored_rates(length):
+    """Short ballots meet fewer candidates than a draw lists, and long ones more."""
+    study = study_of(20, questions_per_ballot=length, sampling="focus")
+    design, rng = study.design, study.rng
+    aims = [None, *(Aim.of(design, 1 + 9 * rng.random(20) * (np.arange(20) < 9), 0) for _ in range(3))]
+    design.draw = lambda *_: design.drawer.draw(rng, aims[rng.integers(4)], design.history())
+    people = study.arrive(30)
+    for _ in range(3):
+        study.ask(people)
+    readings = study.readings(people)
+    matches = Matches(readings, design)
+    draws, plain = rng.integers(3, size=len(readings.draws)).astype(float), np.zeros((30, 20, 20))
+    for who, draw, times in zip(matches.ballots.annotator, readings.draws, draws, strict=True):
+        rates = dict(np.frombuffer(draw, "<i4,<f4").tolist())
+        common = rates.get(-1, 1 / 190)
+        extras = np.array([rates.get(each, common) - common for each in range(20)])
+        plain[who] += times * (common + extras + extras[:, None])
+    stages, (left, right) = design.stages.of_candidate, matches.members
+    own = matches.exposure(draws).at(matches.annotator, matches.members, stages)
+    assert own == pytest.approx(plain[matches.annotator, left, right])
+    everyone = matches.ballots.exposure(np.zeros(len(draws), np.int64), draws).at(0, matches.members, stages)
+    assert everyone == pytest.approx(plain.sum(axis=0)[left, right])

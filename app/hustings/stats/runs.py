@@ -26,3 +26,16 @@ def running_sums(values: Floats | Bools, keys: Ints) -> Floats:
 def sums_by(keys: Ints, values: Floats | Ints | Bools, size: int = 0) -> Floats:
     """The sum of the values with each key from 0 on, for at least `size` keys."""
     return np.bincount(keys, values, size).astype(float, copy=False)
+
+
+def equal_pairs(keys: Ints, among: Ints) -> tuple[Ints, Ints]:
+    """Every pair of a place in `keys` and a place in the sorted `among` that hold the same value."""
+    starts, ends = np.searchsorted(among, keys), np.searchsorted(among, keys, "right")
+    place = np.repeat(np.arange(len(keys)), ends - starts)
+    return place, np.arange(len(place)) + (ends - np.cumsum(ends - starts))[place]
+
+
+def count_equal(keys: Ints, among: Ints) -> int:
+    """How many `equal_pairs` there are."""
+    starts, ends = np.searchsorted(among, keys), np.searchsorted(among, keys, "right")
+    return int((ends - starts).sum())

@@ -15,7 +15,7 @@ import numpy as np
 
 from hustings.questions.readings import FOR_LEFT, FOR_RIGHT, ReadingKind, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.runs import running_sums, runs, sums_by
+from hustings.stats.runs import count_equal, equal_pairs, running_sums, runs, sums_by
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
@@ -53,25 +53,31 @@ class Ballots:
         self.annotator = readings.annotator[self._starts]  # [B]
         self.firsts = np.flatnonzero(np.diff(self.annotator, prepend=-1))  # [annotators] their first ballots
 
-        draws = [readings.draws[each] for each in stored.tolist()]
+        # Many ballots in a row are drawn alike, and a draw may list every candidate. So each is read once.
+        draws: dict[bytes, int] = {}
+        self._draw = np.array(  # [B] a place among the D different draws
+            [draws.setdefault(readings.draws[each], len(draws)) for each in stored.tolist()], np.int64
+        )
         rows = np.frombuffer(b"".join(draws), _ROW)
-        ballot = np.repeat(np.arange(len(draws)), np.fromiter(map(len, draws), np.int64) // _ROW.itemsize)
+        draw = np.repeat(np.arange(len(draws)), np.fromiter(map(len, draws), np.int64) // _ROW.itemsize)
 
         def stated(marker: int) -> Floats:
             has = rows["candidate"] == marker
-            return sums_by(ballot[has], rows["rate"][has], len(draws))
+            return sums_by(draw[has], rows["rate"][has], len(draws))
 
-        self.stage = design.stages.when(stated(_NEWEST))  # [B]
+        self._stage = stage = design.stages.when(stated(_NEWEST))  # [D]
+        is_even = ~np.isin(np.arange(len(draws)), draw[rows["candidate"] == _COMMON])
+        self._common = np.where(is_even, design.even_rate(design.stages.size[stage]), stated(_COMMON))  # [D]
+        self.stage, self.is_even = stage[self._draw], is_even[self._draw]  # [B]
         self.size = design.stages.size[self.stage]  # [B] of the list
-        self.is_even = ~np.isin(np.arange(len(draws)), ballot[rows["candidate"] == _COMMON])
-        self.common = np.where(self.is_even, design.even_rate(self.size), stated(_COMMON))
 
         listed = np.flatnonzero(rows["candidate"] >= 0)
         listed = listed[~design.catalog.retired[rows["candidate"][listed]]]
-        self._listed_in, self._listed = ballot[listed], rows["candidate"][listed].astype(np.int64)
+        listed = listed[np.argsort(_slot(draw[listed], rows["candidate"][listed]))]
+        self._listed_in, self._listed = draw[listed], rows["candidate"][listed].astype(np.int64)
         # Before late candidates joined the list proper, ballots aimed at them from outside it.
-        is_inside = design.stages.of_candidate[self._listed] <= self.stage[self._listed_in]
-        self._extras = np.maximum(rows["rate"][listed] - self.common[self._listed_in] * is_inside, 0)
+        is_inside = design.stages.of_candidate[self._listed] <= stage[self._listed_in]
+        self._extras = np.maximum(rows["rate"][listed] - self._common[self._listed_in] * is_inside, 0)
 
     def total(self, values: Floats | Ints | Bools) -> Floats:
         """[B] the sums of a value for each row."""
@@ -91,9 +97,9 @@ class Ballots:
     @cached_property
     def reach(self) -> Ints:
         """[B] the first stage that holds all that it could have shown."""
-        reach = self.stage.copy()
+        reach = self._stage.copy()
         np.maximum.at(reach, self._listed_in, self._design.stages.of_candidate[self._listed])
-        return reach
+        return reach[self._draw]
 
     def begun_by(self, position: int) -> Bools:
         return self.total(self._readings.rows["position"] <= position) > 0
@@ -102,15 +108,30 @@ class Ballots:
         """[annotators] the highest of a value for each ballot."""
         return np.maximum.reduceat(values, self.firsts)
 
-    def exposure(self, group: Ints, draws: Floats) -> "Exposure":
-        """Of so many `draws` from each ballot, summed within each ballot's `group`."""
-        counted, ballot = draws > 0, self._listed_in
-        listed, draws = counted[ballot], draws / self._design.stages.contexts[self.stage]
+    def exposure(self, group: Ints, draws: Floats, met: tuple[Ints, Ints] | None = None) -> "Exposure":
+        """Of so many `draws` from each ballot, summed within each ballot's `group`.
+
+        If it will be read only at some pairs of a group and a candidate, `met` names them, in order.
+        """
+        counted, different = draws > 0, len(self._stage)
+        lots, lot = np.unique((group * different + self._draw)[counted], return_inverse=True)
+        group, draw = np.divmod(lots, different)  # a lot is a group's ballots that were drawn alike
+        stage = self._stage[draw]
+        draws = sums_by(lot, draws[counted]) / self._design.stages.contexts[stage]
+        lot, listed = self._listed_for(group, draw, met)
         return Exposure.of(
-            np.r_[_slot(group, _COMMON)[counted], _slot(group[ballot], self._listed)[listed]],
-            np.r_[self.stage[counted], self.stage[ballot][listed]],
-            np.r_[(draws * self.common)[counted], (draws[ballot] * self._extras)[listed]],
+            np.r_[_slot(group, _COMMON), _slot(group[lot], self._listed[listed])],
+            np.r_[stage, stage[lot]],
+            np.r_[draws * self._common[draw], draws[lot] * self._extras[listed]],
         )
+
+    def _listed_for(self, group: Ints, draw: Ints, met: tuple[Ints, Ints] | None) -> tuple[Ints, Ints]:
+        """Places in `draw`, each with a place in `_listed`: all that it lists, or at least those `met`."""
+        if met is None or count_equal(draw, self._listed_in) <= count_equal(group, met[0]):
+            return equal_pairs(draw, self._listed_in)
+        lot, own = equal_pairs(group, met[0])
+        found, listed = equal_pairs(_slot(draw[lot], met[1][own]), _slot(self._listed_in, self._listed))
+        return lot[found], listed
 
 
 def is_even(readings: Readings) -> Bools:

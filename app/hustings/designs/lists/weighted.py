@@ -1,6 +1,7 @@
 """Welfare from ballots with uneven chances: every match counts for all its members, by its inverse chance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from hustings.designs.lists.rates import Ballots, Exposure
 from hustings.designs.sums import SERIAL_BITS
 from hustings.questions.readings import ReadingKind, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.runs import sums_by
+from hustings.stats.runs import runs, sums_by
 from hustings.stats.tally import Cells
 
 if TYPE_CHECKING:
@@ -65,12 +66,20 @@ class Matches:
         self.is_first = np.zeros(len(draws), bool)  # [B]
         self.is_first[ballots.firsts] = usable[ballots.firsts] & self.is_drawn
 
+    @cached_property
+    def _met(self) -> tuple[Ints, Ints]:
+        """The different pairs of an annotator and a member of one of their matches, in order."""
+        keys = runs(np.sort(self.annotator << 32 | self.members, axis=None))[0]
+        return keys >> 32, keys & (2**32 - 1)
+
+    def exposure(self, draws: Floats) -> Exposure:
+        """Each annotator's, to their own matches, from so many `draws` of each ballot."""
+        return self.ballots.exposure(self.ballots.annotator, draws, self._met)
+
     def expected(self, design: "ListDesign") -> tuple[Floats, Bools]:
         """[M] each match's draws over the number to expect, and whether its annotator has judged them all."""
         ballots, stages = self.ballots, design.stages
-        exposure = ballots.exposure(ballots.annotator, self.draws).at(
-            self.annotator, self.members, stages.of_candidate, self.since
-        )
+        exposure = self.exposure(self.draws).at(self.annotator, self.members, stages.of_candidate, self.since)
         latest = ballots.highest(ballots.stage)
         is_inside = self.newest <= latest[self.annotator]
         each = design.questions_with_match(stages.size[latest])
@@ -126,7 +135,7 @@ class ByChances(Measure):
     def measure(self, readings: Readings, design: "ListDesign") -> Measured:
         matches = Matches(readings, design)
         ballots, stages = matches.ballots, design.stages.of_candidate
-        first = ballots.exposure(ballots.annotator, matches.is_first.astype(float))
+        first = matches.exposure(matches.is_first.astype(float))
         who = np.broadcast_to(matches.annotator, matches.members.shape)
 
         # By itself, an annotator speaks for the list that they arrived to. They weigh as much as a first
