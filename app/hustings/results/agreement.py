@@ -13,7 +13,7 @@ from hustings.schemas.agreement import Agreement, PositionBias, SourceAgreement
 from hustings.schemas.results import ResultQuery
 from hustings.stats.bounds import Guarantee
 from hustings.stats.leaderboard.agreement import Votes, concord, position_bias
-from hustings.stats.leaderboard.details import CONTEXT, SIDE, Answers
+from hustings.stats.leaderboard.details import CONTEXT, LEAN, SIDE, Answers, Details
 from hustings.store import imports
 
 ASSUMES = (
@@ -25,15 +25,7 @@ ASSUMES = (
 def agreement(view: View, query: ResultQuery) -> Agreement:
     with view.service.database.read() as connection:
         names = [name for name, automatic in imports.sources(connection, view.study).items() if automatic]
-    live = live_answers(view, view.study.counted) if names else Answers.joined([])
-    live = live.take(live.details.number(SIDE) == 1)  # nobody is asked about two responses that read alike
-    people = Answers.joined([live, imported_answers(view)]) if names else live
-    everyone = replace(view, group=())  # a judge is in no subgroup
-    parts = [
-        _comparisons(view, each) for each in (people, *(imported_answers(everyone, name) for name in names))
-    ]
-    votes = Votes.of(Answers.joined(parts))
-    theirs, *judges = (votes.take(slice(*ends)) for ends in pairwise(np.cumsum([0, *map(len, parts)])))
+    theirs, *judges = _votes(view, names)
     each = guarantee(query).split(len(names))
     sources = [_source(name, theirs, judge, each) for name, judge in zip(names, judges, strict=True)]
 
@@ -53,8 +45,34 @@ def agreement(view: View, query: ResultQuery) -> Agreement:
     return Agreement(**fields, promise=promise_of(False, each), sources=sources)
 
 
+def _votes(view: View, names: list[str]) -> list[Votes]:
+    """People's, and then each named judge's."""
+    answers, sizes = _answers(view, names)
+    votes = Votes.of(answers)
+    return [votes.take(slice(*ends)) for ends in pairwise(np.cumsum([0, *sizes]))]
+
+
+def _answers(view: View, names: list[str]) -> tuple[Answers, list[int]]:
+    """Those behind `_votes`, end to end, and how many belong to each."""
+    if not names:
+        return Answers.joined([]), [0]
+    live = live_answers(view, view.study.counted)
+    live = live.take(live.details.number(SIDE) == 1)  # nobody is asked about two responses that read alike
+    people = [_comparisons(view, live), _comparisons(view, imported_answers(view))]
+    everyone = replace(view, group=())  # a judge is in no subgroup
+    judges = [_comparisons(view, imported_answers(everyone, name)) for name in names]
+    return Answers.joined(people + judges), [sum(map(len, people)), *map(len, judges)]
+
+
 def _comparisons(view: View, answers: Answers) -> Answers:
     """Of candidates that are not retired. Where they respond to contexts, an answer must name its own."""
+    labels, numbers = answers.details.labels, answers.details.numbers
+    needed = Details(  # the other columns would double the memory
+        len(answers),
+        {name: own for name, own in labels.items() if name == CONTEXT},
+        {name: own for name, own in numbers.items() if name in (SIDE, LEAN)},
+    )
+    answers = replace(answers, details=needed)
     scored = [*view.design.catalog.scored]
     kept = np.isin(answers.records["left"], scored) & np.isin(answers.records["right"], scored)
     return answers.take(kept & ((answers.details.label(CONTEXT).codes >= 0) | (not has_responses(view))))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hustings.stats import bounds
-from hustings.stats.arrays import Floats, Ints
+from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.details import CONTEXT, LEAN, SIDE, Answers
 from hustings.stats.leaderboard.tally import ANONYMOUS, ZERO
 
@@ -35,31 +35,34 @@ class Votes:
     @classmethod
     def of(cls, answers: Answers) -> Self:
         records, details = answers.records, answers.details
-        left, right, context = (
-            each.astype(np.int64)
-            for each in (records["left"], records["right"], details.label(CONTEXT).codes)
-        )
-        keys = (context + 1) * _PAIRS + np.minimum(left, right) * (ZERO + 1) + np.maximum(left, right)
-        asked, question = np.unique(keys, return_inverse=True)
-        order, people = np.sign(right - left), records["annotator"].astype(np.int64)
+        asked, question = np.unique(_questions(answers), return_inverse=True)
+        order = np.sign(records["right"] - records["left"]).astype(np.int8)
+        people = records["annotator"].astype(np.int64)
         people = np.where(people == ANONYMOUS, people.max(initial=0) + 1 + np.arange(len(people)), people)
         has_several = answers.several_contexts() is not None
         return cls(
             question,
             TIE + order * records["choice"],
             people,
-            order * np.nan_to_num(details.number(SIDE)).astype(np.int64),
+            order * np.nan_to_num(details.number(SIDE)).astype(np.int8),
             details.number(LEAN),
             np.where(has_several & (asked >= _PAIRS), asked // _PAIRS, -1 - np.arange(len(asked))),
         )
 
-    def take(self, which: slice) -> Self:
+    def take(self, which: slice | Bools) -> Self:
         return replace(self, **{name: own[which] for name, own in vars(self).items() if name != "contexts"})
 
     def counts(self, weights: Floats | None = None) -> Floats:
         """[Q, 3] of each verdict."""
         cells = np.bincount(3 * self.question + self.verdict, weights, 3 * len(self.contexts))
-        return cells.reshape(-1, 3).astype(float)
+        return cells.reshape(-1, 3).astype(float, copy=False)
+
+
+def _questions(answers: Answers) -> Ints:
+    """[V] a number that is the same for the same pair in the same context."""
+    left, right = answers.records["left"], answers.records["right"]
+    pair = np.minimum(left, right).astype(np.int64) * (ZERO + 1) + np.maximum(left, right)
+    return np.asarray((answers.details.label(CONTEXT).codes.astype(np.int64) + 1) * _PAIRS + pair)
 
 
 class Concord(NamedTuple):
@@ -76,11 +79,7 @@ def concord(people: Votes, judge: Votes, guarantee: bounds.Guarantee) -> Concord
     is_shared = theirs.sum(axis=1) * its.sum(axis=1) > 0
     if not is_shared.any():
         return Concord(0, None, None, 0, None)
-    kept = is_shared[people.question]
-    question, annotator = people.question[kept], people.annotator[kept]
-    matches = its[question, people.verdict[kept]] / its.sum(axis=1)[question]
-    clusters = [people.contexts[question], *([] if guarantee.panel else [annotator])]
-    agreement = _share(matches, 1 / theirs.sum(axis=1)[question], clusters, guarantee)
+    agreement = _agreement(people.take(is_shared[people.question]), theirs, its, guarantee)
 
     theirs_sided, its_sided = theirs[:, ::2], its[:, ::2]
     _, without_ties = _mean(
@@ -90,6 +89,14 @@ def concord(people: Votes, judge: Votes, guarantee: bounds.Guarantee) -> Concord
     alike = (theirs**2).sum(axis=1) - _by_one_person(people, people.verdict)
     pairs = theirs.sum(axis=1) ** 2 - _by_one_person(people, 0)
     return Concord(int(is_shared.sum()), agreement, without_ties, *_mean(alike, pairs * is_shared))
+
+
+def _agreement(people: Votes, theirs: Floats, its: Floats, guarantee: bounds.Guarantee) -> Share:
+    """From people's votes on the shared questions, and the `Votes.counts` of people and of the judge."""
+    question = people.question
+    matches = its[question, people.verdict] / its.sum(axis=1)[question]
+    clusters = [people.contexts[question], *([] if guarantee.panel else [people.annotator])]
+    return _share(matches, 1 / theirs.sum(axis=1)[question], clusters, guarantee)
 
 
 def _by_one_person(votes: Votes, verdict: Ints | int) -> Floats:
