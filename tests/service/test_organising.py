@@ -98,6 +98,27 @@ def test_progress_leaves_out_excluded_people_and_retired_candidates(new_study):
     assert study.get("/progress").items() >= counts.items()
 
 
+@pytest.mark.parametrize("ask", ["pair", "rank", "best_worst", "rating"])
+def test_an_excluded_persons_skips_count_once_each_in_what_progress_leaves_out(sqlite_study, ask):
+    study, skip = sqlite_study(ask=ask, questions_per_ballot=3), {"choice": "skip"}
+    for name, given in ("ann", 1), ("bob", 2):
+        ok(study.answer(ok(study.take(name)), [skip] * given))
+    ok(study.take("cy"))
+    ok(study.request("POST", "/exclusions", {"annotators": ["bob", "cy"]}))
+    assert study.get("/progress").items() >= {"annotators": 1, "answers": 1}.items()
+
+
+def test_an_excluded_persons_revised_answer_is_left_out_once(sqlite_study):
+    study = sqlite_study(questions_per_ballot=2)
+    study.play({"ann": IN_ORDER})
+    ballot = ok(study.take("bob"))
+    for choice in "left", "right":
+        revision = {"answers": [{"choice": choice}], "revise": True}
+        ok(study.request("PUT", f"/ballots/{ballot['id']}/answers", revision))
+    ok(study.request("POST", "/exclusions", {"annotators": ["bob"]}))
+    assert study.get("/progress").items() >= {"annotators": 1, "answers": 2}.items()
+
+
 def test_a_study_is_full_once_all_of_a_fields_quotas_are(new_study):
     study = new_study(annotator_fields={"Age": ["Young", "Old"]}, quotas={"Age": {"Young": 1, "Old": 1}})
     for age, state in ("Young", "open"), ("Old", "full"):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import BigInteger, Connection, Select, Text, and_, cast, func, select
 
-from hustings.questions.readings import ROW, SEPARATOR, Readings, cell_of
+from hustings.questions.readings import ROW, SEPARATOR, STANDING, Readings, cell_of
 from hustings.stats.disclosure import Cell
 from hustings.stats.disclosure import Group as Group
 from hustings.stats.raking import Weights
@@ -91,6 +91,17 @@ def packed_readings(connection: Connection, study: int, people: Sequence[int]) -
     for number, packed in connection.execute(query.where(ballots.c.annotator.in_(found))):
         found[number].append(packed)
     return found
+
+
+def count_answers(connection: Connection, study: int, people: Sequence[int]) -> tuple[int, int]:
+    """How many of these annotators have answered, and how many of their answers stand."""
+    answered = answers = 0
+    for part in parts(people):
+        theirs = map(b"".join, packed_readings(connection, study, part).values())
+        readings = Readings.gather(part, list(theirs))
+        standing = readings.number[readings.is_answer & (readings.rows["until"] == STANDING)]
+        answered, answers = answered + len(np.unique(standing)), answers + len(standing)
+    return answered, answers
 
 
 def respondents(connection: Connection, study: int, among: Sequence[int], until: int) -> int:

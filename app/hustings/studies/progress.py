@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from hustings.schemas.annotator import AnnotatorQuery
 from hustings.schemas.progress import QuotaProgress, StudyProgress
-from hustings.store import annotators, ballots, proposals, roster, rows, studies
+from hustings.store import annotators, log, proposals, roster, studies
 from hustings.store.studies import StudyRecord
 
 
@@ -15,11 +15,7 @@ def measure(connection: Connection, study: StudyRecord) -> StudyProgress:
         raise studies.Stale
     settings, now = study.settings, time.time()
     excluded = roster.excluded(connection, study)
-    left_out = [
-        sum(each.paper.answered for each in theirs)
-        for part in rows.parts(excluded)
-        for theirs in ballots.of_annotators(connection, study, part).values()
-    ]
+    people_left_out, answers_left_out = log.count_answers(connection, study.key, excluded)
     taken = annotators.places_taken(connection, study, now, None)[None]
     quotas = _quotas(connection, study, now)
     is_full = (settings.max_annotators is not None and taken >= settings.max_annotators) or any(
@@ -29,8 +25,8 @@ def measure(connection: Connection, study: StudyRecord) -> StudyProgress:
     candidates, retired = roster.count_candidates(connection, study)
     return StudyProgress(
         state="full" if is_full and study.status == "open" else study.status,
-        annotators=counters.annotators - sum(map(bool, left_out)),
-        answers=counters.answers - sum(left_out),
+        annotators=counters.annotators - people_left_out,
+        answers=counters.answers - answers_left_out,
         uncounted_answers=counters.uncounted,
         excluded=len(excluded),
         invited=roster.count(connection, study, AnnotatorQuery(invited=True)),
