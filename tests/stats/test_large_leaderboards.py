@@ -120,8 +120,9 @@ def test_rows_and_resistances_with_a_covariate_and_repeated_pairs():
 @pytest.mark.parametrize("name", ["expander", "star", "cycle", "barbell", "complete"])
 def test_a_large_spectrum_matches_the_dense_one(name, monkeypatch):
     graph = named_graph(name, SIZE)
+    monkeypatch.setattr(topology, "LARGEST_DENSE", 0)
     iterated = topology.spectrum(SIZE, [(graph, np.ones(len(graph.first)))])
-    monkeypatch.setattr(topology, "MOST_SOLVED_DIRECTLY", SIZE)
+    monkeypatch.setattr(topology, "LARGEST_DENSE", SIZE)
     dense = topology.spectrum(SIZE, [(graph, np.ones(len(graph.first)))])
     assert vars(iterated) == pytest.approx(vars(dense), rel=0.01)
 

@@ -14,10 +14,12 @@ from hustings.stats.leaderboard.choosing import covariance_of
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Model, information
 from hustings.stats.leaderboard.scores import Part, Scores
-from hustings.stats.leaderboard.solver import MOST_SOLVED_DIRECTLY, Solver
+from hustings.stats.leaderboard.solver import Solver
 
 SHORTLIST = 64
 """Pairs are suggested among this many candidates: the least well measured, and some at every level."""
+LARGEST_DENSE = 1_000
+"""Past this many candidates, the spectrum is found by iteration, to within about 1%."""
 _EIGENVALUE_TOLERANCE = 1e-2  # of the residual. The value itself is right to about its square.
 
 
@@ -53,7 +55,7 @@ def spectrum(size: int, pieces: list[tuple[Graph, Floats]]) -> Spectrum:
 
 
 def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
-    if graph.size <= MOST_SOLVED_DIRECTLY:
+    if graph.size <= LARGEST_DENSE:
         positive = np.linalg.eigvalsh(graph.laplacian(weights))[graph.component.max() + 1 :]
         return Spectrum(float(positive[0]), float(positive[-1]), float((1 / positive).sum()))
 
