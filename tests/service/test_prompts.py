@@ -300,7 +300,10 @@ def test_a_prompt_past_a_limit_is_refused(api, context, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('// exported today\n{"prompt": "Why", "model": "a", "response": "So"}\n', "does not start with one"),
+        (
+            '// exported today\n{"prompt": "Why", "model": "a", "response": "So"}\n',
+            "Row 1 is not a JSON object",
+        ),
         ("prompt,model,response\nWhy,a,\nWhy,b,\n", "Every response is empty"),
         ("prompt,model,response,category\nWhy,a,So,x\nWhy,b,No,y\n", "other tags"),
         ('{"prompt": [{"role": "cat", "content": "Hm"}], "model": "a", "response": "So"}\n', "`role`"),
