@@ -77,7 +77,8 @@ def growth(_):
 def shapes(_):
     yield "20,000 candidates", "`hustings rank`, s", "times 2,000", "peak MB"
     for name, world in SHAPES.items():
-        if world.shape != "random" or world == Comparisons(per_candidate=5):
+        # A thousand clumps would take many minutes.
+        if world.shape not in ("random", "clumps") or world == Comparisons(per_candidate=5):
             seconds, peak = rank(world, 20_000)
             yield name, f"{seconds:.1f}", f"{seconds / rank(world, 2_000)[0]:.1f}", f"{peak:.0f}"
 
