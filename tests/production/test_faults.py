@@ -69,10 +69,11 @@ def test_postgres_may_crash_and_restart(own_postgres):
 
 def test_a_hung_postgres_is_not_waited_for(own_postgres, monkeypatch):
     monkeypatch.setattr(postgres_servers, "WATCH_EVERY", 0.1)
-    monkeypatch.setattr(postgres_servers, "HUNG", 0.5)
     with serving(f"{own_postgres.new_database()}?connect_timeout=2") as url, admin_client(url) as client:
         study = Study.create(client)
         with crowding(study, url) as crowd:
+            # Not sooner: on a busy machine, a new server can be that slow while its tables are made.
+            monkeypatch.setattr(postgres_servers, "HUNG", 0.5)
             with own_postgres.hung():
                 refused(client.get(f"{url}/readyz"), 503, "unavailable")
                 crowd.wait_until(lambda: crowd.setbacks[503] > 40)
