@@ -1,5 +1,7 @@
 """Large graphs are solved by iteration and their errors sampled. Both must agree with dense arithmetic."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -190,3 +192,17 @@ def test_a_rough_fit_keeps_the_coefficient_s_interval():
     assert rough.controls.intervals(FIXED).upper == pytest.approx(
         exact.controls.intervals(FIXED).upper, rel=0.02
     )
+
+
+def test_a_small_dense_leaderboard_loads_nothing_that_only_large_ones_need():
+    script = """
+import sys, numpy as np
+from benchmarks.worlds.comparisons import Comparisons
+from hustings.results.leaderboard_fit import Fitting
+tally = Comparisons(per_candidate=100).tally(np.random.default_rng(0), 100)[1]
+Fitting(tally, list(map(str, range(100))), "bradley_terry", [], 1).run()
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "scipy.sparse" in loaded
+    assert not {"scipy.linalg", "scipy.sparse.linalg", "scipy.sparse.csgraph"} & set(loaded)

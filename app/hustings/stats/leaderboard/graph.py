@@ -1,21 +1,22 @@
 """The graph of compared pairs, and the linear algebra of its Laplacian.
 
 Steps that take cubic time use NumPy, which releases the GIL. SciPy's would stop every other thread meanwhile.
+`sparse.csgraph` and `sparse.linalg` are slow to import, so SciPy is left to load them at their first use.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.grouping import Groups
 
 _NEARLY_FULL = 8  # with an edge in one of this many places, a dense matrix multiplies quicker
+_FEW_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,15 @@ class Graph:
     @cached_property
     def component(self) -> Ints:
         """Each node's component, numbered from 0."""
-        return _components(self.links(np.ones(len(self.first))), "weak")
+        every = np.ones(len(self.first), bool)
+        return self.strong_components(every, every)
 
     def strong_components(self, forward: Bools, backward: Bools) -> Ints:
         """The same if only some edges lead `forward`, from `first` to `second`, and only some back."""
-        return _components(self.links(forward) + self.links(backward).T, "strong")
+        links = self.links(forward) + self.links(backward).T
+        if _soon_reaches_all(links) and _soon_reaches_all(links.T):
+            return np.zeros(self.size, np.int64)
+        return np.asarray(sparse.csgraph.connected_components(links, connection="strong")[1], np.int64)
 
     @cached_property
     def incidence(self) -> sparse.csr_array:
@@ -160,5 +165,9 @@ class Graph:
         return matrix, scale
 
 
-def _components(links: sparse.csr_array, connection: Literal["weak", "strong"]) -> Ints:
-    return np.asarray(csgraph.connected_components(links, connection=connection)[1], np.int64)
+def _soon_reaches_all(links: sparse.csr_array | sparse.csc_array) -> bool:
+    """From the first node. That settles most graphs, which are then spared the loading of `csgraph`."""
+    reached = np.arange(links.shape[0]) == 0
+    for _ in range(_FEW_STEPS):
+        reached |= reached @ links > 0
+    return bool(reached.all())

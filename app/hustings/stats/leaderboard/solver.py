@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.graph import Graph
@@ -99,9 +98,9 @@ def _regions(graph: Graph, count: int) -> Ints:
     """Each node's nearest of `count` centres, which are spread along the graph. -1 if it can reach none."""
     links = graph.links(np.ones(len(graph.first)))
     links = (links + links.T).sign()
-    order = csgraph.reverse_cuthill_mckee(links, symmetric_mode=True)
+    order = sparse.csgraph.reverse_cuthill_mckee(links, symmetric_mode=True)
     centres = order[np.linspace(0, graph.size - 1, count).astype(int)]
-    nearest = csgraph.dijkstra(links, indices=centres, min_only=True, return_predecessors=True)[2]
+    nearest = sparse.csgraph.dijkstra(links, indices=centres, min_only=True, return_predecessors=True)[2]
     number = np.full(graph.size, -1)
     number[centres] = np.arange(count)
     return np.where(nearest < 0, -1, number[nearest.clip(0)])

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import special
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy import sparse, special
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.choosing import covariance_of
@@ -60,9 +59,11 @@ def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
         return Spectrum(float(positive[0]), float(positive[-1]), float((1 / positive).sum()))
 
     def largest(times: Callable[[Floats], Floats]) -> float:
-        operator = LinearOperator((graph.size,) * 2, lambda one: times(one[:, None]), dtype=float)  # type: ignore[call-overload]
+        operator = sparse.linalg.LinearOperator(
+            (graph.size,) * 2, lambda one: times(one[:, None]), dtype=float
+        )  # type: ignore[call-overload]
         start = np.random.default_rng(0).standard_normal(graph.size)
-        return float(eigsh(operator, 1, v0=start, ncv=10, tol=_EIGENVALUE_TOLERANCE)[0][0])
+        return float(sparse.linalg.eigsh(operator, 1, v0=start, ncv=10, tol=_EIGENVALUE_TOLERANCE)[0][0])
 
     solver = Solver(graph, weights)
     return Spectrum(
