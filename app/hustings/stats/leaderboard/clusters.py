@@ -20,6 +20,7 @@ FAR_REACHING = 1.1, 1.2
 and then is taken to do so fully."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
+_CELLS_AT_ONCE = 2**18  # few enough for the products to stay in the processor's cache
 _CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
 
 
@@ -29,21 +30,29 @@ class Clusters:
 
     tally: PairTally
     is_single: Bools  # each of the cell's answers is a cluster of its own
-    scale: Floats  # of one answer's error
+    scale: Floats | None  # of one answer's error, unless it is 1 for all
 
     @classmethod
     def of(cls, tally: PairTally) -> "Clusters":
-        scale = np.ones(len(tally.keys)) if tally.weights is None else tally.weights
         if tally.dependence is None:
-            return cls(tally, tally.annotator == ANONYMOUS, scale)
-        return cls(tally, np.ones(len(scale), bool), scale * np.sqrt(np.maximum(tally.dependence, _CERTAIN)))
+            return cls(tally, tally.annotator == ANONYMOUS, tally.weights)
+        scale = np.sqrt(np.maximum(tally.dependence, _CERTAIN))
+        return cls(
+            tally, np.ones(len(scale), bool), scale if tally.weights is None else scale * tally.weights
+        )
 
-    def mean(self, values: Floats) -> Floats:
-        """[P] the sum of one value per answer, for each unit of the pair's weight."""
-        return self.tally.per_pair(self.tally.counts * values) / self.tally.pairs.count
+    def scaled(self, values: Floats, power: int = 1) -> Floats:
+        """One value per cell, times that power of its `scale`."""
+        return values if self.scale is None else values * self.scale**power
+
+    def mean(self, sums: Floats) -> Floats:
+        """[P] the sum of one value per cell, for each unit of the pair's weight."""
+        return self.tally.per_pair(sums) / self.tally.pairs.count
 
     def singles(self, values: Floats) -> Floats:
         """[P] the sum of one value per cell, over those of single answers."""
+        if not self.is_single.any():
+            return np.zeros(len(self.tally.pairs.count))
         return self.tally.per_pair(values * self.is_single)
 
     def by_annotator(self, values: Floats) -> sparse.csr_array:
@@ -54,17 +63,18 @@ class Clusters:
         )
 
     @cached_property
-    def _named(self) -> tuple[Bools, Ints, Ints]:
+    def _named(self) -> tuple[Bools | slice, Ints, Ints]:
         """Which cells `by_annotator` has, their columns, and where each row starts."""
-        named = ~self.is_single
-        rows = np.append(0, self.tally.per_pair(named).cumsum())
-        return named, self.tally.annotator[named].astype(np.int32), rows.astype(np.int32)
+        rows = np.append(0, self.tally.per_pair(~self.is_single).cumsum())
+        named = ~self.is_single if self.is_single.any() else slice(None)
+        return named, self.tally.annotator[named], rows.astype(np.int32)
 
     @cached_property
     def repeats(self) -> Floats:
         """[P] how much of one cluster a pair typically has."""
-        each = np.where(self.is_single, 1, self.tally.repeats)
-        return self.mean(self.scale**2 * each) / self.mean(self.scale)
+        counts, together = self.tally.counts, np.where(self.is_single, 1, self.tally.repeats)
+        together *= counts
+        return self.mean(self.scaled(together, 2)) / self.mean(self.scaled(counts))
 
 
 def follows_every_pair(size: int, tally: PairTally) -> bool:
@@ -88,9 +98,9 @@ def concentration(
     bottleneck, whoever bridges it is counted properly.
     """
     graph, tally, count = covariance.graph, clusters.tally, clusters.tally.pairs.count
-    sizes, variances = clusters.scale * tally.counts, clusters.scale**2 * tally.counts
+    sizes, variances = clusters.scaled(tally.counts), clusters.scaled(tally.counts, 2)
     counts, squares = clusters.by_annotator(sizes), clusters.by_annotator(variances)
-    singles, fourths = clusters.singles(variances), clusters.singles(variances * clusters.scale**2)
+    singles, fourths = clusters.singles(variances), clusters.singles(clusters.scaled(variances, 2))
     unit = tally.per_pair(variances) * clusters.repeats**2
     deviation = np.sqrt(information)
 
@@ -110,7 +120,8 @@ def concentration(
     own = sparse.csr_array(
         (np.abs(sides.data) * deviation[sides.indices], sides.indices, sides.indptr), sides.shape
     )
-    result = measure(own)
+    step = max(graph.size * _CELLS_AT_ONCE // len(tally.keys), 1)
+    result = np.hstack([measure(own[start : start + step]) for start in range(0, own.shape[0], step)])
     is_small = isinstance(covariance, Exact) and follows_every_pair(graph.size, tally)
     if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not is_small):
         return result

@@ -1,5 +1,6 @@
 """The uncertainty of leaderboard scores, with each annotator as one cluster of answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,26 +56,34 @@ def clustered_errors(tally: PairTally, fit: Fit, covariance: Covariance, noise: 
     """
     graph, sandwich = covariance.graph, covariance.sandwich
     pairs, likelihood, clusters = tally.pairs, fit.likelihood, Clusters.of(tally)
-    weights = 1 if tally.weights is None else tally.weights
-    count, total, squares = tally.sums if tally.weights is None else tally.sums / weights
+    count, total, _ = sums = tally.sums if tally.weights is None else tally.sums / tally.weights
     information = likelihood.curvature / pairs.count
     leverage = information * covariance.resistance()
-    unevenness = clusters.mean(clusters.scale**2)  # 1 without weights
+    unevenness = clusters.mean(clusters.scaled(tally.counts, 2))  # 1 without weights
     model = noise * (
         covariance.variances if tally.weights is None else sandwich(likelihood.curvature * unevenness)
     )
     prior = noise * likelihood.curvature * fit.one_sided
 
-    slope, offset = likelihood.slope[tally.pair], likelihood.offset[tally.pair]
-    residuals = clusters.by_annotator(clusters.scale * (slope * total + offset * count))
-    squared = clusters.scale**2 * np.maximum(
-        slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0
-    )
-    singles = clusters.singles(squared) + prior * clusters.repeats * clusters.mean(clusters.scale)
-    clustered = sandwich(singles, graph.sides @ residuals)
+    def squared(summed: Callable[[Floats], Floats]) -> Floats:
+        """[P] the sum of squared residuals. Each is an answer's value times `slope`, plus `offset`."""
+        slope, offset = likelihood.slope, likelihood.offset
+        count, total, squares = (summed(clusters.scaled(row, 2)) for row in sums)
+        return np.asarray(np.maximum(slope * (slope * squares + 2 * offset * total) + offset**2 * count, 0))
 
-    padding = 2 * noise * likelihood.curvature * leverage * clusters.mean(np.square(weights))
-    independent = sandwich(tally.per_pair(squared) + (prior + padding) * unevenness)
+    def residuals() -> Floats:
+        return clusters.scaled(
+            tally.per_cell(likelihood.slope) * total + tally.per_cell(likelihood.offset) * count
+        )
+
+    singles = squared(clusters.singles) + prior * clusters.repeats * clusters.mean(
+        clusters.scaled(tally.counts)
+    )
+    clustered = sandwich(singles, graph.sides @ clusters.by_annotator(residuals()))
+
+    heaviness = 1 if tally.weights is None else clusters.mean(tally.counts * tally.weights**2)
+    padding = 2 * noise * likelihood.curvature * leverage * heaviness
+    independent = sandwich(squared(tally.per_pair) + (prior + padding) * unevenness)
     independent = np.minimum(independent, model)
 
     inflation, unit, people, fewest = concentration(clusters, information, leverage, covariance)

@@ -187,9 +187,7 @@ def _parts(tally: PairTally, component: Ints, anchored: bool) -> Iterator[tuple[
     part *= tally.covariates is None  # coefficients are common to all components
     part[sizes[component] == 1] = -1  # alone, a candidate has nothing to be centred among
     node = np.zeros(ZERO + 1, np.int64)
-    part_of_cell = part[tally.pairs.first][tally.pair]
-    for members, own in zip(places_of_each(part), places_of_each(part_of_cell), strict=True):
-        cells = tally if len(own) == len(part_of_cell) else tally.select(own)
+    for members, cells in zip(places_of_each(part), tally.split(part[tally.pairs.first]), strict=True):
         node[members], node[ZERO] = np.arange(len(members)), len(members)
         graph = Graph(len(members) + anchored, node[cells.pairs.first], node[cells.pairs.second], anchored)
         if cells.covariates is not None:

@@ -4,13 +4,13 @@ import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.grouping import Groups
+from hustings.stats.leaderboard.grouping import Groups, places_of_each
 
 if TYPE_CHECKING:  # it loads SciPy, which reading a file need not wait for
     from hustings.stats.leaderboard.models import Model
@@ -109,8 +109,14 @@ class PairTally:
     @classmethod
     def _merged(cls, keys: Ints, rows: Iterable[Floats]) -> Self:
         """With the three `rows` of numbers added up over equal keys, which are sorted."""
-        cells = Groups(keys)
-        return cls(keys[cells.starts], np.stack([cells.sum(row) for row in rows]))
+        is_first = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        again = np.flatnonzero(~is_first)  # usually few, since people are seldom asked one pair twice
+        cells, sums = again - np.arange(1, len(again) + 1), np.empty((3, len(keys) - len(again)))
+        for total, row in zip(sums, rows, strict=True):
+            total[:] = row[is_first]
+            np.add.at(total, cells, row[again].astype(float))
+        return cls(keys[is_first], sums)
 
     def __add__(self, other: Self) -> Self:
         if not len(other.keys):
@@ -138,6 +144,12 @@ class PairTally:
             None if each is None else each[cells] for each in (self.weights, self.dependence, self.covariates)
         )
         return type(self)(self.keys[cells], np.stack([each[cells] for each in self.sums]), *rest)
+
+    def split(self, labels: Ints) -> list[Self]:
+        """The pairs with each of their `labels` [P], from the least on. Negative ones are left out."""
+        if len(labels) and labels.min() == labels.max() >= 0:
+            return [self]
+        return [self.select(cells) for cells in places_of_each(self.per_cell(labels))]
 
     def weighted(self, factors: Floats) -> Self:
         """With each cell's weight multiplied, and the mean weight of an answer 1. Those of 0 are left out."""
@@ -176,21 +188,20 @@ class PairTally:
     @cached_property
     def annotator(self) -> Ints:
         """Each cell's annotator, [C]."""
-        return np.asarray((self.keys & _ANNOTATOR_MASK) + ANONYMOUS)
+        return np.asarray((self.keys.astype(np.int32) & _ANNOTATOR_MASK) + ANONYMOUS)
 
     @cached_property
     def _by_pair(self) -> Groups:
         return Groups(self.keys >> _ANNOTATOR_BITS if self.covariates is None else np.arange(len(self.keys)))
 
-    @property
-    def pair(self) -> Ints:
-        """Each cell's pair, [C]."""
-        return self._by_pair.number
-
     @cached_property
     def pairs(self) -> Pairs:
         pair = self.keys[self._by_pair.starts] >> _ANNOTATOR_BITS
         return Pairs(pair >> _CANDIDATE_BITS, pair & ZERO, *map(self.per_pair, self.sums))
+
+    def per_cell(self, values: NDArray[Any]) -> NDArray[Any]:
+        """One value per pair, repeated for each of its cells, [C]."""
+        return np.repeat(values, np.diff(self._by_pair.starts, append=len(self.keys)))
 
     def per_pair(self, values: Floats | Bools) -> Floats:
         """Sum one value per cell over each pair, [P]."""
