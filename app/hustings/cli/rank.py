@@ -54,7 +54,6 @@ def rank(
     named: dict[str, Any],
 ) -> None:
     """Rank the candidates in a file of comparisons or ratings."""
-    from hustings.cli.ranked import RankedBoards
     from hustings.formats.comparisons.reading import read_comparisons
     from hustings.formats.naming import naming
     from hustings.schemas.imports import Columns, RankedFile, SplitFile
@@ -70,11 +69,13 @@ def rank(
     with (
         sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream,
         naming(file),
-        importing_meanwhile("hustings.stats.leaderboard.scores"),
+        importing_meanwhile("hustings.results.leaderboard_report", "hustings.cli.ranked"),
     ):
         seekable = stream if stream.seekable() else io.BytesIO(stream.read())
         comparisons = read_comparisons(seekable, columns, split=split)
         comparisons = comparisons if tag is None else comparisons.tagged(tag)
+    from hustings.cli.ranked import RankedBoards
+
     reading = comparisons.reading
     if speaks_for == "panel" and "weight" in reading.columns.values():
         raise invalid(

@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
@@ -22,20 +22,34 @@ def start_quickly() -> None:
     # Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise each piece of a
     # file, and each array, takes fresh pages from the system, which costs more than filling them.
     bytes(30 * 2**20)
-    # By default each idle thread of NumPy and SciPy spins for 2**26 cycles, on a core that Polars could use.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # NumPy's threads spin while they wait for each other. On a busy machine that doubles a command's time.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     # httpx would load Click, Rich and Pygments for a command of its own. It is written to do without them.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 @contextmanager
-def importing_meanwhile(module: str) -> Iterator[None]:
-    """Import a module in another thread, which runs whenever the block waits for Polars or the disk."""
+def importing_meanwhile(*modules: str) -> Iterator[None]:
+    """Import modules in another thread, which runs whenever the block waits for Polars or the disk."""
+    import_module("polars")  # two imports at once only take turns, and would leave nothing for the waits
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)  # or the block would wait 5 ms for its turn after every such call
     try:
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(import_module, module)
+            pool.submit(_import, modules)
             yield
     finally:
         sys.setswitchinterval(interval)
+
+
+def _import(modules: Iterable[str]) -> None:
+    # SciPy looks at everything in NumPy, and so would load its tools for Fortran and for tests.
+    loaded = vars(import_module("numpy"))
+    unwanted = {"f2py", "testing"} - loaded.keys()
+    loaded.update(dict.fromkeys(unwanted))
+    try:
+        for module in modules:
+            import_module(module)
+    finally:
+        for name in unwanted:
+            del loaded[name]

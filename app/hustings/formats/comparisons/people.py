@@ -113,7 +113,8 @@ def read_people(
 
     if (column := _choose(possible, columns, account, doubt)) is None:
         return [], np.full(len(keep), -1, np.int32)
-    if any(map(_OBJECT.match, column.cells)) and (keep & column.test(_OBJECT.match)).any():
+    is_plain = all(map(re.compile(PLAIN_ID).fullmatch, column.cells))
+    if not is_plain and (keep & column.test(_OBJECT.match)).any():
         doubt(
             f"The column {quote(column.name)} holds objects, and any two that differ count as two people."
             " If one of their fields says who answered, give `--annotator COLUMN.FIELD`."
@@ -123,7 +124,7 @@ def read_people(
             raise TableError(f"{merged_doubt(column)} If each row is another person, give `--independent`.")
         account.warnings.append(merged_doubt(column))
     account.roles.taken[column.place] = "annotator"
-    if keep.all() and all(map(re.compile(PLAIN_ID).fullmatch, column.cells)):
+    if is_plain and keep.all():
         ids, people = column.cells, cast(Ints, column.codes)
     else:
         names = Names()

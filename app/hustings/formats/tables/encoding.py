@@ -1,7 +1,6 @@
 """Numbering a column's different cells in the order in which they first appear."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
@@ -33,13 +32,12 @@ class Encoder:
         self._start_run()
 
     def _start_run(self) -> None:
-        self.kind = pl.Categorical(pl.Categories.random())
-        self._run, self._run_bytes = [pl.Series([], dtype=self.kind)], 0.0
+        self._kind = pl.Categorical(pl.Categories.random())
+        self._run, self._run_bytes = [pl.Series([], dtype=self._kind)], 0.0
 
-    def extend(self, cells: pl.Series, size: float) -> None:
-        """With cells of its `kind`, whose text took `size` bytes."""
-        self._run.append(cells)
-        self._run_bytes += size
+    def extend(self, texts: pl.Series) -> None:
+        self._run.append(cells := texts.cast(self._kind))
+        self._run_bytes += texts.estimated_size()
         highest = int(cells.to_physical().to_numpy().max(initial=0))
         if self._is_bounded and (self._run_bytes > RUN_BYTES or highest > RUN_CELLS):
             self._end_run()
@@ -68,10 +66,3 @@ class Encoder:
             return texts.to_list(), codes
         self._end_run()
         return list(self.known), np.concatenate(self._codes)
-
-
-def encode(frame: pl.DataFrame, encoders: Sequence[Encoder]) -> None:
-    """Give each column to its encoder. Polars numbers them side by side."""
-    numbered = frame.select(pl.nth(place).cast(each.kind) for place, each in enumerate(encoders))
-    for encoder, texts, cells in zip(encoders, frame, numbered, strict=True):
-        encoder.extend(cells, texts.estimated_size())

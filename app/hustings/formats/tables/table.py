@@ -87,7 +87,7 @@ class Table:
 
         One that is `of_candidates` is refused as soon as it names too many.
         """
-        from hustings.formats.tables.encoding import Encoder, encode  # it loads Polars
+        from hustings.formats.tables.encoding import Encoder  # it loads Polars
 
         is_bounded = most_rows < math.inf or self.format in ("workbook", "parquet")
         encoders, rows, size = [Encoder(is_bounded) for _ in places], [np.zeros(0, np.int64)], 0
@@ -96,8 +96,8 @@ class Table:
                 if (size := size + len(numbers)) > most_rows:
                     raise TableError(f"The file has more than {most_rows:,.0f} rows. Import it in parts.")
                 rows.append(numbers)
-                encode(frame, encoders)
-                for place, encoder in zip(places, encoders, strict=True):
+                for place, encoder, texts in zip(places, encoders, frame, strict=True):
+                    encoder.extend(texts)
                     if place in of_candidates and encoder.at_least > CANDIDATES:
                         raise TableError(
                             f"{quote(self.name(place))} names more than {CANDIDATES:,} candidates."
