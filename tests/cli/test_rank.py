@@ -173,7 +173,8 @@ def test_a_judges_file_says_when_length_explains_the_lead_and_can_be_controlled_
         for n, (prompt, left, right, won) in enumerate(votes(2000, liking=0.8))
     ]
     content = table("judge,question_id,category,model_a,model_b,winner,length_a,length_b", rows)
-    assert "Much of the lead of 'wordy' is explained by length" in run(content).output
+    [warning] = [line for line in run(content).output.splitlines() if "--control length" in line]
+    assert warning.startswith("Note: Much of the lead of 'wordy' is explained by length")
     assert "give `--automatic`" in run(content).output
     result, of = leaderboard(content, "--automatic", "--control", "length", "--tag", "code")
     assert (result["answers"], result["winner"]["id"], result["warnings"]) == (1000, "best", [])

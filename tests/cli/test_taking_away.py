@@ -116,7 +116,7 @@ def test_a_lead_that_length_explains_is_said_with_its_remedy(sqlite_study):
     created.play(crowd(300, answer))
     load(created, "left,right,choice,context\nbrief,wordy,right,q0\n", source="robot", automatic=True)
     printed = run("results", created.id, "--tag", "code")
-    assert "Much of the lead comes from the length" in printed and "--control length" in printed
+    assert "Much of the lead comes from the length" in printed and "--control" not in printed
     assert printed.startswith("Ranking, on prompts tagged “code”.") and "Choosing it" not in printed
     assert "“brief” tops the leaderboard, net of length." in run("results", created.id, "--control", "length")
     assert "of the automatic judge “robot”" in run("results", created.id, "--source", "robot")

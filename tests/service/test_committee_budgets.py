@@ -58,7 +58,7 @@ def test_a_budget_buys_as_many_as_it_can_unless_told_otherwise(projects):
 def test_rivals_are_never_chosen_together_but_can_be_evaluated(projects):
     assert names(committee(projects, size=2)) == ["c0", "c4"]
     assert "c5" not in names(committee(projects, size=5, keep="c0"))
-    assert "'c0' and 'c5' share" in committee(projects, members=["c0", "c5"])["warnings"][0]
+    assert "“Option 0” and “Option 5” share" in committee(projects, members=["c0", "c5"])["warnings"][0]
     dear = committee(projects, members=["c0", "c1"], budget=0.5)
     assert (dear["cost"], dear["top_by_welfare"]["members"]) == (0.9, ["c1", "c2"])
     assert "They cost 0.9, and the budget is 0.5" in dear["warnings"][0]
@@ -72,7 +72,7 @@ def test_rivals_are_never_chosen_together_but_can_be_evaluated(projects):
         ({"budget": -1}, 422, "budget"),
         ({"budget": "nan"}, 422, "budget"),
         ({"budget": 0.8, "keep": ["c0", "c1"]}, 422, "They cost 0.9"),
-        ({"keep": ["c0", "c5"]}, 422, "share an exclusive label"),
+        ({"keep": ["c0", "c5"]}, 422, "“Option 0” and “Option 5” share an exclusive label"),
         ({"size": 6}, 422, "allow only 5"),
         ({"budget": 0.1, "min_welfare": 0.3}, 409, "within the budget"),
     ],
@@ -84,7 +84,8 @@ def test_an_impossible_budget_is_refused_with_its_cause(projects, params, status
 
 def test_a_missing_cost_is_named_until_it_is_given(new_study):
     study = new_study(candidates=priced(COSTS | {"c3": None}))
-    assert "'c3' has none." in refused(study.request("GET", "/committee", budget=1), 422, "invalid_request")
+    for path in "/committee", "/ranking":
+        assert "“Option 3” has none." in refused(study.request("GET", path, budget=1), 422, "invalid_request")
     assert committee(study, members=["c1", "c2"], budget=1)["cost"] == 0.3
     assert committee(study, members=["c1", "c3"])["cost"] is None
     ok(study.request("PATCH", "/candidates/c3", {"cost": 0}))

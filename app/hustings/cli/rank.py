@@ -11,7 +11,7 @@ from hustings.cli.file_options import COMPARISONS, TABLES, print_reading, readin
 from hustings.cli.options import AsJson, Separator
 from hustings.cli.output import Output
 from hustings.cli.printing import print_notes
-from hustings.cli.showing import Format, chosen_format, write_text
+from hustings.cli.showing import Format, chosen_format, warnings_of, write_text
 from hustings.cli.startup import importing_meanwhile
 
 if TYPE_CHECKING:
@@ -101,7 +101,9 @@ def rank(
     print_reading(reading)
     for name, board in boards.items():
         print_notes(
-            f"{name}: {each}" if split else each for each in board.warnings if each not in reading.warnings
+            f"{name}: {each}" if split else each
+            for each in warnings_of(board)
+            if each not in reading.warnings
         )
 
 

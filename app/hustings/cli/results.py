@@ -9,7 +9,7 @@ import typer
 from hustings.cli.options import AsJson, Key, Separator, StudyId, Url, connect, given
 from hustings.cli.output import Output, refuse_terminal, writing
 from hustings.cli.printing import print_notes
-from hustings.cli.showing import Format, FormatName, as_text, chosen_format, write_text
+from hustings.cli.showing import Format, FormatName, as_text, chosen_format, warnings_of, write_text
 
 if TYPE_CHECKING:
     from hustings.client import Client
@@ -231,7 +231,7 @@ def _write_table(
         found, dict(QUERIES[name](**query)), lambda ids: options, found.status, has_exclusive=has_exclusive
     )
     write_text(as_text(present(result, about)), output)
-    print_notes([*result.warnings, *uncounted(found.uncounted_answers)])
+    print_notes([*warnings_of(result), *uncounted(found.uncounted_answers)])
 
 
 def _write_members(

@@ -12,6 +12,7 @@ from hustings.cli.printing import aligned, clean, label
 if TYPE_CHECKING:
     from hustings.presentation.base import Presentation
     from hustings.presentation.tables import Row, Table
+    from hustings.schemas.results import Result
 
 FormatName = Literal["table", "json", "csv", "xlsx", "svg", "html"]
 Format = Annotated[
@@ -63,9 +64,16 @@ def _lines(shown: "Presentation[Any]") -> Iterator[str]:
     odds = headline.odds and f"Model-based: {headline.odds}"
     said = headline.title, headline.advice, headline.evidence, odds, *headline.notes
     yield from ("", *map(_plain, filter(None, said)))
-    if explained := getattr(shown.result, "explained_lead", None):
-        flags = " ".join(f"--control {each}" for each in explained.controls)
-        yield f"For scores without that, ask for the leaderboard with {flags}."
+
+
+def warnings_of(result: "Result") -> list[str]:
+    """That of an explained lead gains the options that take the explanation out."""
+    if not (explained := getattr(result, "explained_lead", None)):
+        return result.warnings
+    flags = " ".join(f"--control {each}" for each in explained.controls)
+    return [
+        f"{each} Ask for one with {flags}." if each == explained.warning else each for each in result.warnings
+    ]
 
 
 def _plain(text: str) -> str:

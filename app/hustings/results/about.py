@@ -1,12 +1,13 @@
 """What the presentation of a result needs to know of its study: options' texts, and whether it is full."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from hustings.designs.base import Design, Tally
 from hustings.designs.quality import count_choices
-from hustings.presentation.about import TEXT_SHOWN, About, Option
+from hustings.presentation.about import TEXT_SHOWN, About, Lookup, Option
+from hustings.presentation.words import quoted
 from hustings.questions.readings import CHOICES, ReadingKind, Readings
 from hustings.results.view import View
 from hustings.schemas.candidate import Candidate
@@ -17,6 +18,25 @@ from hustings.store import texts
 def about(view: View, query: ResultQuery, posted: Sequence[Candidate] | None = None) -> About:
     """For a result about the study's own candidates, or else about those that were `posted`."""
     study, catalog = view.study, view.design.catalog
+    return About(
+        study.settings,
+        dict(query),
+        _lookup(view, posted),
+        study.status,
+        places_left(view),
+        is_indifferent=partial(_is_indifferent, view),
+        has_exclusive=bool(catalog.labels) if posted is None else any(each.exclusive for each in posted),
+    )
+
+
+def namer(view: View, posted: Sequence[Candidate] | None = None) -> Callable[[str], str]:
+    """From a candidate's id to what people know it by, for a sentence: its text if it has one, in quotes."""
+    lookup = _lookup(view, posted)
+    return lambda name: quoted(lookup([name]).get(name, Option(name)).name)
+
+
+def _lookup(view: View, posted: Sequence[Candidate] | None) -> Lookup:
+    catalog = view.design.catalog
     known = {each.id: Option(each.id, each.text, each.cost) for each in posted or ()}
 
     def lookup(ids: Collection[str]) -> dict[str, Option]:
@@ -25,15 +45,7 @@ def about(view: View, query: ResultQuery, posted: Sequence[Candidate] | None = N
             known.update(_options(view, new))
         return known
 
-    return About(
-        study.settings,
-        dict(query),
-        lookup,
-        study.status,
-        places_left(view),
-        is_indifferent=partial(_is_indifferent, view),
-        has_exclusive=bool(catalog.labels) if posted is None else any(each.exclusive for each in posted),
-    )
+    return lookup
 
 
 def _options(view: View, numbers: Sequence[int]) -> dict[str, Option]:

@@ -1,6 +1,6 @@
 """The costs and `exclusive` labels of a result's candidates, as a constraint on choosing among them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,20 +28,22 @@ def constraint_on(
     return Constraint(np.array([each.cost for each in unseen], float), np.array(labels), budget)
 
 
-def check_costs(constraint: Constraint, ids: Sequence[str]) -> None:
+def check_costs(constraint: Constraint, ids: Sequence[str], name: Callable[[str], str]) -> None:
     """Refuse a budget unless each of these candidates has a cost."""
     if len(unknown := np.flatnonzero(np.isnan(constraint.charges))):
         others = f", and nor have {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
         raise invalid(
-            f"A budget needs each candidate's cost. {ids[unknown[0]]!r} has none{others}. The set-up page"
-            " shows the costs under Options, where Edit sets one."
+            f"A budget needs each candidate's cost. {name(ids[unknown[0]])} has none{others}. The set-up"
+            " page shows the costs under Options, where Edit sets one."
         )
 
 
-def why_not_allowed(constraint: Constraint, ids: Sequence[str], members: Sequence[int]) -> str | None:
+def why_not_allowed(
+    constraint: Constraint, ids: Sequence[str], members: Sequence[int], name: Callable[[str], str]
+) -> str | None:
     """A sentence, if these candidates could not be chosen together."""
     if clash := constraint.clash(members):
-        return f"{ids[clash[0]]!r} and {ids[clash[1]]!r} share an exclusive label."
+        return f"{name(ids[clash[0]])} and {name(ids[clash[1]])} share an exclusive label."
     if constraint.left(members) < 0:
         return f"They cost {constraint.total(members):,.15g}, and the budget is {constraint.budget:,.15g}."
     return None

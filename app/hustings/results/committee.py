@@ -1,10 +1,11 @@
 """The best committee, or the value of a given one. The model chooses it; readings bound it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from hustings.designs.base import Scope
+from hustings.results.about import namer
 from hustings.results.budget import check_costs, constraint_on, why_not_allowed
 from hustings.results.committee_bounds import own_welfare, read_top_choice
 from hustings.results.committee_pool import CandidatePool, Selection
@@ -38,7 +39,7 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
     given, keep = places_of(view, scope, query.members), places_of(view, scope, query.keep)
     constraint = constraint_on(view.design.catalog, scope, query.budget, unseen)
     size = len(given) or _size(view, query, constraint)
-    _check_choice(scope, constraint, size, given, keep)
+    _check_choice(scope, constraint, size, given, keep, name := namer(view, unseen))
 
     pool = CandidatePool(
         view, scope, own_welfare(view, scope, promise, size), fit := fitted(view), constraint
@@ -54,7 +55,7 @@ def committee(view: View, query: CommitteeQuery, unseen: Sequence[Candidate] | N
 
     selection = Selection(given, "given") if given else pool.select(size, keep, query.min_welfare)
     members = selection.members
-    if fault := why_not_allowed(constraint, scope.ids, given):
+    if fault := why_not_allowed(constraint, scope.ids, given, name):
         fields["warnings"].append(f"These members would not be chosen together. {fault}")
     if not doubt:
         parts = serve(pool.utilities(members), [members.index(each) for each in keep])
@@ -99,15 +100,22 @@ def _size(view: View, query: CommitteeQuery, constraint: Constraint) -> int:
     return query.size or max(usual, len(query.keep), 1)
 
 
-def _check_choice(scope: Scope, constraint: Constraint, size: int, given: list[int], keep: list[int]) -> None:
+def _check_choice(
+    scope: Scope,
+    constraint: Constraint,
+    size: int,
+    given: list[int],
+    keep: list[int],
+    name: Callable[[str], str],
+) -> None:
     """Refuse what no answers could make possible."""
     if size > len(scope.ids):
         raise invalid(f"A committee of {size} needs that many candidates, and there are {len(scope.ids)}.")
     if given:
-        check_costs(constraint.among(given), [scope.ids[each] for each in given])
+        check_costs(constraint.among(given), [scope.ids[each] for each in given], name)
         return
-    check_costs(constraint, scope.ids)
-    if fault := why_not_allowed(constraint, scope.ids, keep):
+    check_costs(constraint, scope.ids, name)
+    if fault := why_not_allowed(constraint, scope.ids, keep, name):
         raise invalid(f"The candidates in `keep` cannot be chosen. {fault}")
     if not constraint.seats:
         raise invalid(

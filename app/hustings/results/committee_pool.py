@@ -9,6 +9,7 @@ import numpy as np
 
 from hustings.designs.base import Scope
 from hustings.designs.population import CHUNK, Tastes
+from hustings.results.about import namer
 from hustings.results.committee_bounds import read_top_choice
 from hustings.results.figures import listed, promise_of, rounded
 from hustings.results.population import Fitted
@@ -74,7 +75,8 @@ class CandidatePool:
         if few := few or too_few_candidates(self.known, size, purpose):
             return few
         if unknown := [self.scope.ids[place] for place in named if not self.known[place]]:
-            return f"{TOO_FEW} about {unknown[0]!r}: that takes {FEWEST_PER_CANDIDATE} annotators."
+            name = namer(self.view)(unknown[0])
+            return f"{TOO_FEW} about {name}: that takes {FEWEST_PER_CANDIDATE} annotators."
         return None
 
     @cached_property

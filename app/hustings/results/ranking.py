@@ -7,6 +7,7 @@ import numpy as np
 
 from hustings.designs.base import Design, MomentTally, Scope
 from hustings.questions.base import Json
+from hustings.results.about import namer
 from hustings.results.budget import check_costs, constraint_on
 from hustings.results.figures import guarantee, listed, promise_of
 from hustings.results.leaderboard_lead import lead_fields
@@ -78,7 +79,7 @@ def top_rule(
     view: View, scope: Scope, query: RankingQuery, unseen: Sequence[Candidate] | None = None
 ) -> TopRule:
     constraint = constraint_on(view.design.catalog, scope, query.budget, unseen)
-    check_costs(constraint, scope.ids)
+    check_costs(constraint, scope.ids, namer(view, unseen))
     if query.budget is None:
         return TopRule(query.top or view.study.settings.top, constraint)
     return TopRule(query.top or limits.TOP, constraint)
