@@ -233,6 +233,7 @@ def _extend_studies() -> None:
     op.add_column("studies", _required("check_count", sa.Integer, server_default="0"))
     op.add_column("studies", _required("next_candidate", sa.Integer, server_default="0"))
     op.add_column("studies", _required("next_import", sa.Integer, server_default="2"))
+    op.add_column("studies", _required("void_checks", sa.JSON, server_default="[]"))
     op.add_column("studies", _required("exclusions", sa.JSON, server_default="[]"))
     op.add_column("studies", _required("languages", sa.JSON, server_default="[]"))
     op.execute("UPDATE studies SET next_candidate = candidate_count")

@@ -266,6 +266,9 @@ def test_checks_are_added_and_the_flagged_excluded_in_one_step(admin, sqlite_stu
     says(page, "Right: A park · 0 passed")
     press(page, "Retire A park / A pothole")
     says(page, "It is put on no new ballots")
+    press(agreeing(page), "Void A park / A pothole")
+    says(page, "It no longer counts for or against anyone")
+    assert study.get("/checks")["checks"][0]["void"]
     page.get_by_label("Failures allowed").fill("1")
     page.get_by_label("Screen-out link").fill("https://example.org/out")
     press(page, "Save screening")

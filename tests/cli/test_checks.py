@@ -12,5 +12,7 @@ def test_checks_are_added_passed_by_simulated_annotators_and_retired():
     run("simulate", study, "--annotators", 20)
     [found] = document("checks", study, "--retire", "food")["checks"]
     assert (found["passed"], found["failed"], found["retired"]) == (20, 0, True)
+    [found] = document("checks", study, "--void", "food")["checks"]
+    assert (found["passed"], found["void"]) == (0, True)
     assert "`checks` is missing" in failure("checks", study, "--add", write("bare.json", json.dumps(checks)))
     assert "no check 'x'" in failure("checks", study, "--retire", "x")

@@ -232,6 +232,37 @@ def test_screening_out_ends_their_part_frees_their_place_and_can_be_undone(new_s
     assert study.get("/ranking")["answers"] == 8
 
 
+def test_a_mistyped_check_is_voided_as_if_nobody_had_been_given_it(new_study):
+    study = with_checks(new_study, 1, checks_per_ballot=2, **SCREENING | {"max_failed_checks": 0})
+    ok(study.request("POST", "/checks", {"checks": [check("typo", best=1, worst=0)]}))
+    for name in "honest", "careless", "barred":
+        assert complete(study, name, wrongly=name == "careless")["screened_out"]
+    barred = study.get("/annotators")["annotators"][2]["arrived_at"]
+    ok(study.request("POST", "/exclusions", {"since": barred, "until": "2999-01-01T00:00:00Z"}))
+    late = ok(study.take("late"))
+    ok(study.request("POST", "/exclusions", {"annotators": ["late"], "excluded": False}))
+    assert (marks(study), study.get("/ranking")["annotators"]) == ((3, 3), 0)
+
+    for _ in range(2):
+        ok(study.request("DELETE", "/checks/typo", void=True))
+    assert not ok(study.answer(late, list(map(answer, late["questions"]))))["screened_out"]
+    for each in study, restored(study.client, exported(study)):
+        assert [(one["retired"], one["void"], one["failed"]) for one in each.get("/checks")["checks"]] == [
+            (False, False, 1),
+            (True, True, 0),
+        ]
+        people = each.get("/annotators")["annotators"]
+        assert [(one["excluded"], one["screened_out"], one["checks_failed"]) for one in people] == [
+            (False, False, 0),
+            (True, True, 1),
+            (True, False, 0),
+            (False, False, 0),
+        ]
+        assert each.get("/quality")["checks"] == {"passed": 2, "failed": 0, "screened_out": 1}
+        assert each.get("/ranking")["annotators"] == 2
+        assert {row["annotator"] for row in csv_rows(each) if row["checks_failed"] != "0"} == {"careless"}
+
+
 def test_a_closed_study_screens_nobody_out_of_its_results(sqlite_study):
     study = with_checks(sqlite_study, **SCREENING | {"max_failed_checks": 0})
     ballot = ok(study.take("ann", study.annotator_key))

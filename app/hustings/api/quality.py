@@ -11,7 +11,7 @@ from hustings.api.routing import CurrentVisit, Router
 from hustings.auth.keys import Role
 from hustings.results.quality import quality
 from hustings.results.reports import report_once
-from hustings.schemas.check import Checks, NewChecks
+from hustings.schemas.check import CheckRetirement, Checks, NewChecks
 from hustings.schemas.common import Id
 from hustings.schemas.quality import Quality, QualityQuery
 from hustings.studies import checks
@@ -41,6 +41,6 @@ async def list_checks(visit: CurrentVisit) -> Checks:
 
 
 @router.delete("/checks/{check:path}", scopes.ADMIN, status_code=204)
-async def retire_check(visit: CurrentVisit, check: Id) -> None:
-    """Put it on no new ballots. Those that have it keep it, and its marks stand."""
-    await checks.retire(visit, check)
+async def retire_check(visit: CurrentVisit, check: Id, query: Annotated[CheckRetirement, Query()]) -> None:
+    """Put it on no new ballots. Those that have it keep it, and its marks stand unless it is `void`."""
+    await checks.retire(visit, check, query.void)

@@ -15,11 +15,14 @@ def checks(
         Path | None, typer.Option(metavar="FILE", help='Add those in this JSON file: {"checks": [...]}.')
     ] = None,
     retire: Annotated[list[str] | None, typer.Option(metavar="ID", help="Put it on no new ballots.")] = None,
+    void: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Retire it, and drop its marks for good.")
+    ] = None,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """List attention checks with how many passed and failed each, after adding or retiring any."""
+    """List attention checks with how many passed and failed each, after adding, retiring or voiding any."""
     from hustings.formats.naming import naming
     from hustings.formats.settings import read_settings
     from hustings.schemas.check import Checks, NewChecks
@@ -31,6 +34,8 @@ def checks(
             client.add_checks(study, new.checks)
         for each in retire or ():
             client.retire_check(study, each)
+        for each in void or ():
+            client.retire_check(study, each, void=True)
         found = client.list_checks(study)
     if as_json:
         print_json(Checks(checks=found))
@@ -39,7 +44,7 @@ def checks(
         [
             each.passed,
             each.failed,
-            "retired" if each.retired else "live",
+            "void" if each.void else "retired" if each.retired else "live",
             label(each.id, " | ".join(each.texts())),
         ]
         for each in found

@@ -17,5 +17,6 @@ class CheckRoutes(PagingConnection):
     def list_checks(self, study: StudyOrId) -> list[Check]:
         return self._get(Checks, study_path(study, "checks"), {}).checks
 
-    def retire_check(self, study: StudyOrId, check: str) -> None:
-        self._delete(study_path(study, "checks", check))
+    def retire_check(self, study: StudyOrId, check: str, *, void: bool = False) -> None:
+        """With `void`, its marks are dropped too, and those whom it screened out are brought back."""
+        self._delete(study_path(study, "checks", check), void=void)

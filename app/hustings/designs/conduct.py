@@ -1,7 +1,7 @@
 """How each annotator has answered: their sides, their pace, their consistency and their attention checks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -62,17 +62,24 @@ class Conduct:
             self.people[name][numbers] = values
         self._flagged = None
 
-    def mark(self, papers: Iterable[tuple[int, Paper]], settings: Settings, after: int, until: int) -> None:
+    def mark(
+        self,
+        papers: Iterable[tuple[int, Paper]],
+        settings: Settings,
+        void: Container[int],
+        after: int,
+        until: int,
+    ) -> None:
         """Add the checks of those papers that were completed between the two positions."""
         for number, paper in papers:
-            if (marks := paper.marks(settings, until)) and not paper.marks(settings, after):
+            if (marks := paper.marks(settings, void, until)) and not paper.marks(settings, void, after):
                 person = self.people[number]
                 person["marked"] += len(marks)
-                person["failed"] += marks.count(False)
-                person["luck"] += sum(each.chance(settings) for each in paper.checks)
-                self.by_check.update(
-                    zip((each.question.attention for each in paper.checks), marks, strict=True)
+                person["failed"] += len(marks) - sum(marks.values())
+                person["luck"] += sum(
+                    each.chance(settings) for each in paper.checks if each.question.attention in marks
                 )
+                self.by_check.update(marks.items())
                 self._flagged = None
 
     def flagged(self) -> Ints:

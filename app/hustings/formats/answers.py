@@ -10,6 +10,7 @@ from hustings.formats.ballots import Display, subjects
 from hustings.formats.tables.cells import csv_line
 from hustings.questions.base import Json, Reading, label
 from hustings.questions.pair import Pair
+from hustings.questions.paper import count_marks
 from hustings.questions.readings import ReadingKind
 from hustings.schemas.fields import named_fields
 from hustings.stats.leaderboard.details import LEAN, LEFT_LENGTH, RIGHT_LENGTH, SIDE, TAGS
@@ -101,8 +102,9 @@ def _origin(snapshot: Snapshot, entry: LogEntry) -> Json:
     row: Json = {"ballot": entry.ballot.id}
     if consent := entry.person.consent:
         row["consented_at"] = _time(Consent(*consent).at)
-    if marks := entry.ballot.paper.marks(snapshot.study.settings):
-        row |= {"checks_passed": sum(marks), "checks_failed": marks.count(False)}
+    passed, failed = count_marks([entry.ballot.paper], snapshot.study.settings, snapshot.study.void_checks)
+    if passed or failed:
+        row |= {"checks_passed": passed, "checks_failed": failed}
     return row
 
 

@@ -14,8 +14,8 @@ from hustings.store import checks
 from hustings.store.checks import CheckRecord
 
 
-def check_line(check: CheckRecord) -> Json:
-    return {"type": "check", **checks.row(check)["content"], "retired": check.retired}
+def check_line(check: CheckRecord, void: bool) -> Json:
+    return {"type": "check", **checks.row(check)["content"], "retired": check.retired, "void": void}
 
 
 def placements(paper: Paper, written: Sequence[CheckRecord]) -> list[Json] | None:
@@ -32,6 +32,7 @@ class CheckReader:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._read: dict[str, CheckRecord] = {}
+        self.void: list[int] = []  # their numbers
 
     def __len__(self) -> int:
         return len(self._read)
@@ -42,7 +43,9 @@ class CheckReader:
         content = fitted(content, self._settings, candidates=0, contexts=content.prompt is not None)
         if normal_id(line.id) in self._read or len(self) == limits.CHECKS:
             raise ValueError(f"the check {line.id!r} repeats an id, or is one too many.")
-        record = self._read[normal_id(line.id)] = CheckRecord(len(self), line.retired, content)
+        record = self._read[normal_id(line.id)] = CheckRecord(len(self), line.retired or line.void, content)
+        if line.void:
+            self.void.append(record.number)
         return checks.row(record)
 
     def put_on(self, paper: Paper, lines: Sequence[ExportedCheck]) -> Paper:

@@ -49,7 +49,8 @@ def _lines(snapshot: Snapshot) -> Iterator[Json]:
     yield from _text_lines(snapshot)
     for each in translations.every(connection, study.key):
         yield {"type": "translation", **_some(each, "language original since text")}
-    yield from map(check_line, written := checks.load(connection, study))
+    for check in (written := checks.load(connection, study)):
+        yield check_line(check, check.number in study.void_checks)
     for audit in audits.every(connection, study.key):
         members = [design.catalog.ids[each] for each in audit.members]
         yield {"type": "audit", "members": members, **_some(audit, "number automatic started_at ended_at")}

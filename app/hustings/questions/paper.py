@@ -1,7 +1,7 @@
 """A ballot paper: its questions, which never change, and its answers, which only grow."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -108,18 +108,21 @@ class Paper:
         """The one that completed it."""
         return next((each for each in self.answers if each.place == self.shown[-1]), None)
 
-    def marks(self, settings: Settings, position: float = math.inf) -> list[bool]:
-        """Whether each check was passed, if the paper was complete by that position of the log.
+    def marks(self, settings: Settings, void: Container[int], position: float = math.inf) -> dict[int, bool]:
+        """Whether each check that is not `void` was passed, by number, if it was complete by that position.
 
         They are marked once, as they stood at its last answer. So a slip can be put right until then, and
         no revision can try one answer after another to see what happens.
         """
         last = self._last_answer() if self.checks else None
         if last is None or last.position > position:
-            return []
+            return {}
         replies = {each.place: each.reply for each in self.standing(last.position)}
-        placed = enumerate(self.checks, len(self.questions))
-        return [check.is_passed(replies[place], settings) for place, check in placed]
+        return {
+            check.question.attention: check.is_passed(replies[place], settings)
+            for place, check in enumerate(self.checks, len(self.questions))
+            if check.question.attention not in void
+        }
 
     def replies(
         self, answers: Sequence[Json], settings: Settings, places: Callable[[Question], Mapping[str, int]]
@@ -217,13 +220,19 @@ class Paper:
         return b"".join(rows)
 
 
-def is_past_allowance(papers: Iterable[Paper], settings: Settings) -> bool:
+def count_marks(papers: Iterable[Paper], settings: Settings, void: Container[int]) -> tuple[int, int]:
+    """How many of their checks were passed, and how many failed."""
+    marks = [mark for each in papers for mark in each.marks(settings, void).values()]
+    return sum(marks), marks.count(False)
+
+
+def is_past_allowance(papers: Iterable[Paper], settings: Settings, void: Container[int]) -> bool:
     """Whether one annotator's papers hold more failed checks than the study allows.
 
     Whoever is excluded and past it is screened out.
     """
     most = settings.max_failed_checks
-    return most is not None and sum(each.marks(settings).count(False) for each in papers) > most
+    return most is not None and count_marks(papers, settings, void)[1] > most
 
 
 def _readings(question: Question, reply: Reply, settings: Settings) -> Sequence[Reading]:

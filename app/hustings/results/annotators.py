@@ -6,7 +6,7 @@ from statistics import median
 from sqlalchemy import Connection
 
 from hustings.designs.quality import count_choices
-from hustings.questions.paper import Paper, is_past_allowance
+from hustings.questions.paper import Paper, count_marks, is_past_allowance
 from hustings.questions.readings import CHOICES, STANDING, ReadingKind, Readings
 from hustings.schemas import annotator as schemas
 from hustings.schemas.common import PageQuery
@@ -33,7 +33,7 @@ def page(
 def _show(study: StudyRecord, row: AnyRow, packed: list[bytes], checked: list[Paper]) -> schemas.Annotator:
     """`packed` are the readings of all their ballots, and `checked` their papers that have checks."""
     readings = Readings.gather([row.number] * len(packed), packed).at(STANDING - 1)
-    marks = [mark for paper in checked for mark in paper.marks(study.settings)]
+    passed, failed = count_marks(checked, study.settings, study.void_checks)
     unfinished = int((readings.rows["first"] & readings.rows["last"]).sum()) < len(packed)
     answers = readings.rows[readings.is_answer]
     choices = count_choices(answers[answers["kind"] != ReadingKind.PICK]).tolist()
@@ -50,7 +50,7 @@ def _show(study: StudyRecord, row: AnyRow, packed: list[bytes], checked: list[Pa
         answers=len(answers),
         choices={name: count for name, count in zip(CHOICES, choices, strict=True) if name and count},
         median_seconds=round(median(answers["seconds"].tolist()), 3) if len(answers) else None,
-        checks_passed=sum(marks),
-        checks_failed=marks.count(False),
-        screened_out=row.excluded and is_past_allowance(checked, study.settings),
+        checks_passed=passed,
+        checks_failed=failed,
+        screened_out=row.excluded and is_past_allowance(checked, study.settings, study.void_checks),
     )

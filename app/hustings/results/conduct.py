@@ -58,4 +58,5 @@ def _update(connection: Connection, view: View, found: Conduct, after: int) -> N
     for readings, timed in conduct.answered_since(connection, study, after):
         found.observe(readings, timed, Texts(subjects, lengths), study.counted)
         checked = ballots.with_checks(connection, study, set(readings.owners.tolist()))
-        found.mark(((each.annotator, each.paper) for each in checked), study.settings, after, study.counted)
+        papers = ((each.annotator, each.paper) for each in checked)
+        found.mark(papers, study.settings, study.void_checks, after, study.counted)

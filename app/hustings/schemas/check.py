@@ -66,6 +66,8 @@ class Check(NewCheck):
 
     retired: bool
     """It is put on no new ballots."""
+    void: bool
+    """It is retired, and nobody has passed or failed it."""
     passed: int
     failed: int
     """These two count people who completed its ballot, excluded ones too."""
@@ -75,11 +77,17 @@ class Checks(Output):
     checks: list[Check]
 
 
+class CheckRetirement(Input):
+    void: bool = False
+    """For a wrong or unfair check: drop its marks for good, and bring back those whom it screened out."""
+
+
 class CheckLine(NewCheck):
     """In an export."""
 
     type: Literal["check"]
     retired: bool = False
+    void: bool = False
 
 
 class ExportedCheck(Input):

@@ -73,7 +73,8 @@ def spellings(connection: Connection, study: StudyRecord, name: str) -> Sequence
 
 
 def by_number(connection: Connection, study: StudyRecord, numbers: Collection[int]) -> dict[int, AnyRow]:
-    query = select(*annotators.c["number", "id", "fields", "excluded"]).filter_by(study=study.key)
+    columns = annotators.c["number", "id", "fields", "excluded", "client", "arrived_at"]
+    query = select(*columns).filter_by(study=study.key)
     return {
         row.number: row
         for part in rows.parts(numbers)

@@ -77,6 +77,7 @@ class StudyRecord:
     candidate_count: int
     context_count: int
     check_count: int
+    void_checks: list[int]
     version: int
     revision: int
     edition: int

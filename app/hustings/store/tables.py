@@ -66,6 +66,7 @@ studies = Table(
     _required("candidate_count", Integer, default=0),
     _required("context_count", Integer, default=0),
     _required("check_count", Integer, default=0),  # retired ones too
+    _required("void_checks", JSON, default=[]),  # the numbers of those whose marks do not count
     _required("version", Integer, default=0),  # rises with any change but a ballot or an answer
     _required("revision", Integer, default=0),  # rises when the past changes, as by erasure
     _required("edition", Integer, default=0),  # rises when the candidates or contexts change

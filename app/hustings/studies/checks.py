@@ -1,4 +1,4 @@
-"""Adding, listing and retiring attention checks."""
+"""Adding, listing, retiring and voiding attention checks."""
 
 from collections.abc import Iterable, Sequence
 
@@ -18,6 +18,7 @@ from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.store import catalog, checks, studies
 from hustings.store.checks import CheckRecord
 from hustings.store.studies import StudyRecord
+from hustings.studies import screening
 
 _CHECKS = Cached[list[CheckRecord]](("version",), "texts")
 
@@ -59,13 +60,19 @@ async def add(visit: Visit, new: Sequence[NewCheck]) -> Checks:
     return await listed(visit.service, await visit.service.writer.change(visit.study, store))
 
 
-async def retire(visit: Visit, name: str) -> None:
+async def retire(visit: Visit, name: str, void: bool) -> None:
+    """With `void`, it is as if nobody had been given it."""
+
     def store(connection: Connection, study: StudyRecord) -> None:
         numbers = {normal_id(each.content.id): each.number for each in checks.load(connection, study)}
-        if normal_id(name) not in numbers:
+        if (number := numbers.get(normal_id(name))) is None:
             raise not_found("check", name)
-        checks.retire(connection, study, numbers[normal_id(name)])
-        studies.change(connection, study)
+        checks.retire(connection, study, number)
+        if void and number not in study.void_checks:
+            changed = studies.change(connection, study, past=True, void_checks=[*study.void_checks, number])
+            screening.bring_back(connection, study, changed)
+        else:
+            studies.change(connection, study)
 
     await visit.service.writer.change(visit.study, store)
 
@@ -80,6 +87,7 @@ async def listed(service: Service, study: StudyRecord) -> Checks:
                     Check(
                         **dict(content),
                         retired=retired,
+                        void=number in study.void_checks,
                         passed=conduct.by_check[number, True],
                         failed=conduct.by_check[number, False],
                     )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy import Connection
 
 from hustings.questions.paper import Paper, is_past_allowance
-from hustings.store import annotators, ballots, studies
+from hustings.store import annotators, ballots, roster, studies
 from hustings.store.ballots import BallotRecord
 from hustings.store.studies import Counters, StudyRecord
 
@@ -23,13 +23,14 @@ def screen(
     It takes a new failure, so that someone whom the admin has brought back stays. A closed study excludes
     nobody, since its results are final.
     """
-    settings = study.settings
     if not (complete := {each.id: each for each in filled if each.paper.complete}):
         return set()
     failing = {
         each.annotator
         for each in complete.values()
-        if study.cutoff is None and not before[each.id].paper.complete and not all(each.paper.marks(settings))
+        if study.cutoff is None
+        and not before[each.id].paper.complete
+        and not all(each.paper.marks(study.settings, study.void_checks).values())
     }
     people = annotators.by_number(connection, study, {each.annotator for each in complete.values()})
     excluded = {number for number, row in people.items() if row.excluded}
@@ -49,4 +50,16 @@ def past_allowance(
     papers = defaultdict[int, list[Paper]](list)
     for each in ballots.with_checks(connection, study, people):
         papers[each.annotator].append(unsaved.get(each.id, each).paper)
-    return {who for who, theirs in papers.items() if is_past_allowance(theirs, study.settings)}
+    return {
+        who for who, theirs in papers.items() if is_past_allowance(theirs, study.settings, study.void_checks)
+    }
+
+
+def bring_back(connection: Connection, before: StudyRecord, study: StudyRecord) -> None:
+    """Those who were screened out `before` a check was made void, and have not failed too many without it."""
+    screened = past_allowance(connection, before, roster.excluded(connection, before), {})
+    cleared = annotators.by_number(
+        connection, study, screened - past_allowance(connection, study, screened, {})
+    )
+    back = [number for number, row in cleared.items() if not study.shuts_out(row.client, row.arrived_at)]
+    annotators.change(connection, study, back, excluded=False)

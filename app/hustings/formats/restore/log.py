@@ -104,7 +104,7 @@ class LogReader:
             None if head.status == "open" else position if head.cutoff is None else min(head.cutoff, position)
         )
         kept = {name: getattr(head, name) for name in ("status", "created_at", "exclusions")}
-        kept["check_count"] = len(self._checks)
+        kept |= {"check_count": len(self._checks), "void_checks": self._checks.void}
         return self._totals | kept | {"position": position, "cutoff": cutoff, "next_import": self._import + 1}
 
     def _number(self, candidate: str | None) -> int:

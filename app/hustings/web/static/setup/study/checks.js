@@ -17,30 +17,44 @@ import {
 import { listing } from "../listing.js";
 import { wordsOf } from "../options.js";
 
+const VOID =
+  "Void this check, for good? Nobody will have passed or failed it, and anyone who was screened out only because of it is brought back.";
+
 export async function checksCard(live) {
   const { api, study } = live;
   const { outcome, act } = actions();
 
-  function entry({ id, prompt, options, best, worst, ratings, passed, failed, retired }) {
+  function entry({ id, prompt, options, best, worst, ratings, passed, failed, retired, void: isVoid }) {
     const texts = options.map(({ text, image_url: picture }) => clipped(text ?? picture, 60));
     const name = [prompt && clipped(prompt, 60), ...texts].filter(Boolean).join(" / ");
     const wanted =
       ratings?.map((place) => study.ratings[place]).join(" or ") ?? texts[best] ?? `${texts[worst]} last`;
-    const retire = act(async () => {
-      await api.call("DELETE", `/checks/${encodeURIComponent(id)}`);
+    const remove = async (query) => {
+      await api.call("DELETE", `/checks/${encodeURIComponent(id)}`, { query });
       await list.reload();
-      return "It is put on no new ballots.";
+    };
+    const retire = act(async () => {
+      await remove();
+      return "It is put on no new ballots. Its passes and failures still count.";
     });
+    const makeVoid = act(async () => {
+      if (!confirm(VOID)) return null;
+      await remove({ void: true });
+      return "It no longer counts for or against anyone.";
+    });
+    const marks = isVoid ? "" : ` · ${whole(passed)} passed · ${whole(failed)} failed`;
     return h(
       "li",
       null,
+      h("div", null, h("p", { dir: "auto" }, name), hint(`Right: ${wanted}${marks}`)),
       h(
         "div",
-        null,
-        h("p", { dir: "auto" }, name),
-        hint(`Right: ${wanted} · ${whole(passed)} passed · ${whole(failed)} failed`),
+        { class: "cluster" },
+        retired
+          ? h("span", { class: "tag" }, isVoid ? "Void" : "Retired")
+          : named(button("Retire", retire), name),
+        !isVoid && named(button("Void", makeVoid), name),
       ),
-      retired ? h("span", { class: "tag" }, "Retired") : named(button("Retire", retire), name),
     );
   }
 
@@ -52,7 +66,7 @@ export async function checksCard(live) {
   });
   live.whenChanged(["answers"], list.freshen);
   const about =
-    "Questions that anyone who reads gets right. They look like the others, and never count in the results.";
+    "Questions that anyone who reads gets right. They look like the others, and never count in the results. If one was wrong or unfair, void it.";
   return card(
     "Attention checks",
     about,
