@@ -86,3 +86,27 @@ def test_a_panels_regret_bound_holds_when_its_last_answer_could_turn_the_result(
     winner = study.get("/ranking")["winner"]
     assert winner["id"] == "c0"
     assert winner["regret_bound"] == pytest.approx(1 / 4)  # if the last answer is for the other
+
+
+def two_camps_and_some_who_answer_once(study, count, brief):
+    come(study, count, scoring([3, 2, 1, 0]))
+    come(study, count, scoring([2, 3, 0, 1]))
+    come(study, brief, scoring([3, 2, 1, 0]), most=1)
+
+
+def test_the_forecast_allows_for_those_who_answer_too_little_to_show_the_spread(sqlite_study):
+    """However many more like them come, they keep the bounds wide, and leave less of the margin for noise."""
+    study = sqlite_study(candidates=options(4), questions_per_ballot=4, margin=0.1)
+    two_camps_and_some_who_answer_once(study, 200, 120)
+    assert study.get("/ranking", objective="risk_adjusted")["winner"]["annotators_needed"] > 2_000
+    two_camps_and_some_who_answer_once(study, 600, 360)
+    assert not study.get("/ranking", objective="risk_adjusted")["winner"]["decided"]
+
+
+def test_the_allowance_for_a_late_candidate_does_not_last_so_a_decision_is_still_forecast(sqlite_study):
+    study = sqlite_study(candidates=options(3), questions_per_ballot=3, margin=0.02)
+    two_camps_and_some_who_answer_once(study, 200, 1)
+    ok(study.request("POST", "/candidates", {"candidates": [{"id": "c3"}]}))
+    come(study, 3, scoring([3, 2, 1, 0]))
+    winner = study.get("/ranking")["winner"]
+    assert not winner["decided"] and winner["annotators_needed"]

@@ -61,7 +61,7 @@ def test_a_rival_with_no_answers_is_ruled_out_by_nothing():
 
 
 def test_the_forecast_waits_for_the_hardest_rival_and_is_withheld_while_it_is_noise():
-    race = Race(np.array([0.125, 0.5]), np.full(2, 0.125), np.array([0.375, 0.25]), 0, None)
+    race = Race(np.array([0.125, 0.5]), np.full(2, 0.125), np.array([0.375, 0.25]), np.zeros(2), None)
     assert race.forecast(100, 0.125) == (78, 300, 1_500)
     assert race.forecast(100, 0).upper is None
     assert race.forecast(29, 0.125) == (None, None, None)

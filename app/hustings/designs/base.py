@@ -126,10 +126,6 @@ class MomentTally(Tally):
         """[N] the late candidates that too few have met for the others' estimates to count them."""
         return np.zeros(len(scope.ids), bool)
 
-    def lasting_bias(self) -> float:
-        """How much wider its bounds stay either way, as a share of the reach, however many answer."""
-        return 0
-
     def assumes(self) -> list[str]:
         """What this estimator assumes beyond its design."""
         return []

@@ -14,7 +14,7 @@ from hustings.results.leaderboard_lead import lead_fields
 from hustings.results.objectives import objective_of
 from hustings.results.odds import MODEL, chance_columns, regret_fields
 from hustings.results.possible import SearchVerdict, is_about_all, levels_at, scope_of, verdict_on
-from hustings.results.verdict import Contest, Measurement, read_moments
+from hustings.results.verdict import Contest, Measurement, Verdict, read_moments
 from hustings.results.view import View
 from hustings.schemas import limits
 from hustings.schemas.candidate import Candidate
@@ -23,7 +23,7 @@ from hustings.stats.appraisal import Appraisal, Objective
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.chances import Chances, chances, rank_ranges
-from hustings.stats.forecast import Forecast, Race
+from hustings.stats.forecast import Forecast
 from hustings.stats.top import TopRule
 
 
@@ -46,9 +46,7 @@ def ranking(view: View, query: RankingQuery, unseen: Sequence[Candidate] | None 
             winner.values.upper >= winner.values.lower.max(initial=-np.inf)
         )
         rows = _rows(design, shown, verdict.pointwise(), spread, contending, odds, query.limit)
-        won, topped = (
-            _decision(verdict.sure, each, first.annotators, settings.margin) for each in (winner, top)
-        )
+        won, topped = (_decision(verdict, each, first.annotators, settings.margin) for each in (winner, top))
 
     fields["warnings"] += _truncation_warning(shown.appraisal)
     if rule.has_budget and not (rule.constraint and rule.constraint.seats):
@@ -107,25 +105,15 @@ def _estimators(view: View, scope: Scope, objective: Objective, promise: Guarant
     return {order: each for order, each in known.items() if order <= highest}
 
 
-def _decision(sure: Measurement, contest: Contest, annotators: int, margin: float) -> Json | None:
+def _decision(verdict: Verdict, contest: Contest, annotators: int, margin: float) -> Json | None:
     """The fields that a winner and a top share."""
     if contest.leader is None:
         return None
+    sure = verdict.sure
     decided = contest.regret <= margin and not sure.refuted
     needed = Forecast(0, 0, 0) if decided else Forecast()
     if not (decided or sure.refuted or sure.scope.picked_from):
-        values, last, rivals = sure.values, contest.weakest, contest.rivals
-        # What weights miss, and any bias of the design, stay however many more answer alike.
-        missed, bias = sure.tallies[1].shortfall, sure.tallies[1].lasting_bias()
-        lasting = (4 * missed.misplaced + 2 * missed.unseen + bias) * sure.scope.reach.max()
-        race = Race(
-            leads=values.estimate[last] - values.estimate[rivals],
-            errors=np.hypot(values.standard_error[last], values.standard_error[rivals]),
-            advantage=contest.advantage[rivals],
-            lasting=2 * sure.appraisal.truncation + lasting,
-            test=contest.test,
-        )
-        needed = race.forecast(annotators, margin)
+        needed = verdict.race(contest).forecast(annotators, margin)
     return {
         "regret_bound": contest.regret,
         "promise": promise_of(sure.predicted.any(), sure.promise),

@@ -16,6 +16,7 @@ from hustings.stats.appraisal import Objective, Welfare, spread
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.focus import focus_shares
+from hustings.stats.forecast import Race
 from hustings.stats.joint import Outline
 from hustings.stats.margin import MarginTest, probe, without_noise
 from hustings.stats.top import TopRule
@@ -186,6 +187,25 @@ class Verdict:
         if self._probed and len(rivals):
             test, regret = self._test(self._probed, chosen, rivals, contested, regret)
         return Contest(values, chosen, rivals, chosen[turn], advantage, test, float(f"{regret:.10g}"))
+
+    def race(self, contest: Contest) -> Race:
+        """What it would take to decide a contest that has a leader."""
+        values, last, rivals = self.sure.values, contest.weakest, contest.rivals
+        leads, advantage = values.estimate[last] - values.estimate[rivals], contest.advantage[rivals]
+        errors = np.hypot(values.standard_error[last], values.standard_error[rivals])
+        lasting = np.clip(self._lasting(last, rivals), 0, advantage + leads)
+        return Race(leads, errors, advantage, lasting, contest.test, self.sure.promise.panel)
+
+    def _lasting(self, chosen: Ints, rivals: Ints) -> Floats:
+        """For each of those pairs, the part of the bound on their gap that more annotators will leave."""
+        found, shown = np.zeros(len(rivals)), self.shown
+        if self._allowances:
+            promise = replace(self._allowances.promise, eventual=True)
+            left = Measurement(shown.tallies, shown.scope, shown.objective, promise, predict=False)
+            for place in np.unique(chosen).tolist():
+                gaps = left.advantage_over(place) + left.values.estimate[place] - left.values.estimate
+                found = np.where(chosen == place, gaps[rivals], found)
+        return np.nan_to_num(found)  # a candidate without answers of its own will get some
 
     def _test(
         self, probed: Measurement, chosen: Ints, rivals: Ints, contested: Bools, by_intervals: float

@@ -17,6 +17,7 @@ class Guarantee:
     error: float
     panel: bool = False  # they are for exactly the people who answered, and not for a population like them
     padding: float = 1  # the part of its usual allowance for unseen answers that a `pointwise` bound takes
+    eventual: bool = False  # they leave out the allowances that end by themselves as more people arrive
 
     def split(self, ways: float) -> Self:
         """The guarantee that each of several bounds must keep for all to hold together, if they must."""

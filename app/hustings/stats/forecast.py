@@ -33,8 +33,9 @@ class Race:
     leads: Floats
     errors: Floats  # the leads' standard errors
     advantage: Floats  # the most by which each rival can be ahead, by the intervals
-    lasting: float  # the part of that which no answers remove
+    lasting: Floats  # the part of that which no answers remove
     test: MarginTest | None
+    panel: bool = False
 
     def forecast(self, annotators: int, margin: float) -> Forecast:
         if annotators < FEWEST_ANNOTATORS or np.isnan(self.leads).any():
@@ -46,11 +47,13 @@ class Race:
 
     def _growth(self, change: Floats, margin: float) -> float:
         def later(leads: Floats) -> Floats:
-            return np.maximum(leads + change, 0) - self.lasting
+            return np.maximum(leads + change, 0)
 
-        growth = _to_narrow(later(self.leads), self.advantage + self.leads - self.lasting, margin)
+        noise = self.advantage + self.leads - self.lasting
+        growth = _to_narrow(later(self.leads) - self.lasting, noise, margin)
         if self.test and not self.test.lacks_answers:
-            growth = min(growth, replace(self.test, leads=later(self.test.leads)).growth(margin))
+            test = replace(self.test, leads=later(self.test.leads))
+            growth = min(growth, test.growth(margin, self.lasting, self.panel))
         return growth
 
 

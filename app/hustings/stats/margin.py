@@ -103,10 +103,19 @@ class MarginTest:
             optimize.brentq(lambda amount: float(self._doubt(amount)) - 1, least, known, xtol=least * 1e-3)
         )
 
-    def growth(self, amount: float) -> float:
-        """How many times the answers so far would rule that amount out, if the leads stayed as they are."""
-        errors = self.errors / np.sqrt(_GROWTH)[:, None, None]
-        enough = MarginTest(np.broadcast_to(self.leads, errors.shape), errors, self.level).rules_out(amount)
+    def growth(self, amount: float, lasting: Floats, panel: bool) -> float:
+        """How many times the answers so far would rule that amount out, if the leads stayed as they are.
+
+        `lasting` is the part of each rival's bound that is no noise. The conditions are those of a verdict:
+        the test as it is, the test on the leads that are left, and for a `panel` the bounds themselves.
+        """
+        quantile, shrinking = _quantile(self.level), np.sqrt(_GROWTH)[:, None, None]
+        noise = np.maximum(self.errors - lasting / quantile, _TINY) / shrinking
+        leads, errors = np.broadcast_to(self.leads, noise.shape), noise + lasting / quantile
+        enough = replace(self, leads=leads, errors=errors).rules_out(amount)
+        enough &= replace(self, leads=leads - lasting, errors=noise).rules_out(amount)
+        if panel:
+            enough &= np.all(quantile * errors - leads <= amount, axis=(-1, -2))
         return float(_GROWTH[enough.argmax()]) if enough.any() else np.inf
 
 

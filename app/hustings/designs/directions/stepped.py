@@ -36,15 +36,8 @@ class SteppedTally(MomentTally):
         nuisance, rest = split_for_nuisance(guarantee)
         # A pointwise bound does not share its error rate, but this one serves every candidate.
         nuisance = replace(nuisance, kind="fixed") if nuisance.kind == "pointwise" else nuisance
-        squares = self.squares.at_units(self._axes(), nuisance).upper
+        squares = self.squares.at_units(Units.of(np.eye(len(self.limit.coarseness))), nuisance).upper
         return self.order * self.limit.given(squares), rest
-
-    def _axes(self) -> Units:
-        return Units.of(np.eye(len(self.limit.coarseness)))
-
-    def lasting_bias(self) -> float:
-        squares = self.squares.at_units(self._axes(), Guarantee("fixed", 0.05)).estimate
-        return self.order * self.limit.given(np.nan_to_num(squares, nan=1))
 
     def moment(self, scope: Scope, guarantee: Guarantee) -> Intervals:
         (bias, guarantee), most = self._bias(guarantee), scope.reach**self.order

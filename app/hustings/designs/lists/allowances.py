@@ -87,6 +87,8 @@ class Allowances:
         """`candidates` are all that are live."""
         share = max(each.most_unmeasured(guarantee) for each in self._turnouts)
         bias, unmeasured, unmet = (np.full(len(candidates), each) for each in (self.skew(), share, 0.0))
+        if guarantee.eventual:  # the rest is for those who came early, and who will be outnumbered
+            return Allowance(bias, unmeasured, unmet)
         if pooling:
             absent, slack = (
                 pooling.of_candidates(each, candidates) for each in (pooling.absent, pooling.slack)
