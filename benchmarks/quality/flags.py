@@ -102,7 +102,7 @@ def flagged_shares(world, slips, rng):
         whole = [with_checks_answered(*each, rate, rng) for each in zip(papers, ROLES, strict=True)]
         for speed in SPEEDS:
             conduct = observed(readings, speed, rng)
-            conduct.mark(enumerate(whole), SETTINGS, 0, 1)
+            conduct.mark(enumerate(whole), SETTINGS, void=(), after=0, until=1)
             flagged = np.isin(np.arange(len(ROLES)), conduct.flagged())
             groups = ["one-sided"], ["random"], ["minority", "majority"], ["minority"]
             shares.append([flagged[np.isin(ROLES, each)].mean() for each in groups])
