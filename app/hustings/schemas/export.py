@@ -72,6 +72,7 @@ class StudyLine(_Line):
     languages: list[Language] = Field(default_factory=list, max_length=limits.LANGUAGES, fail_fast=True)
     """Those that it has translations into."""
     frozen: bytes | None = None
+    """In Base64: how a `features` study maps its candidates' vectors."""
 
 
 class ContextLine(_Line):
@@ -187,8 +188,11 @@ class ExportedQuestion(_Line):
     options: list[Id] = Field(max_length=limits.COMMITTEE + 1, fail_fast=True)
     context: Id | None = None
     reads: tuple[Place, ...] | None = None
+    """The places of the options whose utility the answer measures. By default all of them."""
     repeats: SerialOrNone = -1
+    """Set if the question was drawn again and not shown, since the earlier answer stands."""
     twins: tuple[Place, ...] = ()
+    """For each option, the place of the first with identical content. Only that one was shown."""
     audit: SerialOrNone = -1
     against: bool = False
     drawn: dict[str, Any] = Field(default_factory=dict, max_length=10)
@@ -221,6 +225,7 @@ class BallotLine(_Line):
     timed: bool = False
     """It was taken singly, so its answers' times are a person's."""
     draw: bytes = b""
+    """In Base64: the directions asked, or the chances with which the questions were drawn."""
     questions: list[ExportedQuestion] = Field(min_length=1, fail_fast=True)
     checks: list[ExportedCheck] = Field(
         default_factory=list, max_length=limits.CHECKS_PER_BALLOT, fail_fast=True
