@@ -3,13 +3,14 @@
 python -m benchmarks.speed.rankings [CASE ...] [--annotators N] [--cpu]    (Linux, SQLite)
 
 A thousand simulated annotators answer, and their rows are then copied until the study is large. Weights and
-late candidates are fixed at checkpoints, where a poll waits for the tally to be rebuilt. That wait is given
-too, and spread over the ballots between two checkpoints. The copies keep the fields' shares from drifting.
+late candidates are fixed at checkpoints, and polls then build a new tally in slices. So the study is also
+polled after every hundred ballots until a checkpoint has taken effect. The longest of those polls is given,
+and their total is spread over the ballots between two checkpoints. In the case `drift`, only the old arrive.
 """
 
 import argparse
 from contextlib import closing
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count, cycle, pairwise, takewhile
 from statistics import median
 
 import numpy as np
@@ -18,7 +19,7 @@ from benchmarks.speed.bench import TARGETS, Bench
 from benchmarks.speed.databases import new_databases
 from benchmarks.speed.meter import metered_service
 from hustings.client import Client
-from hustings.designs.base import checkpoint
+from hustings.designs.checkpoints import basis, checkpoint
 from hustings.questions.readings import ROW
 from hustings.store import studies
 from hustings.store.database import Database
@@ -28,10 +29,12 @@ from tests.support.servers import ADMIN_KEY
 CASES = {
     "pair": {},
     "weights": {"targets": TARGETS},
+    "drift": {"targets": TARGETS},
     "late": {},
     **{ask: {"ask": ask, "questions_per_ballot": 3} for ask in ("rank", "best_worst", "rating")},
 }
 POLLS = 21
+BETWEEN_POLLS = 100  # ballots, while a checkpoint takes effect
 
 
 def multiply(database, study, times):
@@ -74,12 +77,12 @@ def multiply(database, study, times):
 
 
 def skip_to_checkpoint(database, study):
-    """So that the next ballot reaches one. Returns how many ballots lie between it and the last."""
+    """So that the next ballot reaches one. Returns it."""
     with database.write() as connection:
         stored = studies.find(connection, study.id)
         following = checkpoint(int(1.051 * stored.position))
         studies.change(connection, stored, position=following - 1)
-    return following - checkpoint(following - 1)
+    return following
 
 
 def first_is_best(question):
@@ -96,9 +99,14 @@ def measure(case, bench, database, annotators):
         ok(study.request("POST", "/candidates", {"candidates": bench.candidates(10, "late")}))
     bench.simulate(study, 500)
 
-    def poll():
-        ballot = ok(study.take(f"new-{next(numbers)}", fields={"side": "east", "age": "old"}))
-        ok(study.answer(ballot, list(map(first_is_best, ballot["questions"]))))
+    people = [each.fields for each in bench.client.list_annotators(study.id)]
+    fields = cycle([each for each in people if case != "drift" or each["age"] == "old"])
+
+    def poll(ballots=1):
+        arrivals = [{"annotator": f"new-{next(numbers)}", "fields": next(fields)} for _ in range(ballots)]
+        taken = ok(study.request("POST", "/ballots/batch", {"annotators": arrivals}))["ballots"]
+        batch = [{"id": each["id"], "answers": list(map(first_is_best, each["questions"]))} for each in taken]
+        ok(study.request("POST", "/answers/batch", {"ballots": batch}))
         begun = bench.meter.clock()
         ranking = study.get("/ranking")
         return bench.meter.clock() - begun, ranking
@@ -108,11 +116,15 @@ def measure(case, bench, database, annotators):
     first, ranking = poll()
     assert ranking["annotators"] > annotators
     large = median(poll()[0] for _ in range(POLLS))
-    between = skip_to_checkpoint(database, study)
-    wait, _ = poll()
+    reached = skip_to_checkpoint(database, study)
+    poll()
+    positions = takewhile(lambda each: basis(each).checkpoint < reached, count(reached, BETWEEN_POLLS))
+    polls = [poll(BETWEEN_POLLS)[0] for _ in positions]
+    between = reached - checkpoint(reached - 1)
+    shared_out = sum(polls) / (len(polls) * BETWEEN_POLLS if case == "drift" else between)
     return (
         f"| {case} | {1e3 * small:.1f} | {1e3 * large:.1f} | {large / small:.2f}"
-        f" | {(large + wait / between) / small:.2f} | {wait:.2f} | {first:.1f} |"
+        f" | {(large + shared_out) / small:.2f} | {max(polls):.2f} | {first:.1f} |"
     )
 
 
@@ -124,7 +136,7 @@ def main():
     arguments = parser.parse_args()
     print(
         f"| Case | At 1,000, ms | At {arguments.annotators:,}, ms | Ratio | With checkpoints spread"
-        " | Poll at a checkpoint, s | First ranking, s |\n" + "|---" * 7 + "|"
+        " | Longest poll, s | First ranking, s |\n" + "|---" * 7 + "|"
     )
     for case in arguments.cases or CASES:
         with (

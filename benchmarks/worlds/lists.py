@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.worlds.packing import answered, by_scores, by_sign, manner_of
 from benchmarks.worlds.truth import PROMISE, misses
-from hustings.designs.base import checkpoint
 from hustings.designs.catalog import Catalog
+from hustings.designs.checkpoints import basis
 from hustings.designs.lists import ListDesign
 from hustings.designs.lists.showings import Showings
 from hustings.questions.readings import Readings
@@ -128,12 +128,12 @@ class ListStudy:
     @property
     def tallies(self):
         """By order. Like the service's, they are rebuilt if they have weights and a checkpoint has passed."""
-        if self._tallies is None or self._checkpoint not in (None, checkpoint(self.position)):
+        if self._tallies is None or self._checkpoint not in (None, basis(self.position).checkpoint):
             self._tallies = {order: self.design.tally(order, "k_wise") for order in self.orders}
             self._checkpoint = None
             for tally in self._tallies.values():
                 if survey := tally.survey(self.design):
-                    self._checkpoint = checkpoint(self.position)
+                    self._checkpoint = basis(self.position).checkpoint
                     survey.add(self.readings(sorted(self.rows)).at(self._checkpoint), self.design)
                     tally.weigh(survey, self.design, self._checkpoint)
             self._fold(self._tallies.values(), sorted(self.rows), 0)

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from benchmarks.lists import speaking_for
-from hustings.designs.base import checkpoint
+from hustings.designs.checkpoints import checkpoint
 from hustings.results import view, weighting
 from hustings.store import log
 from tests.support.driving import Study, by_scores, by_type, ok, options, refused

@@ -45,21 +45,6 @@ class Scope:
         return guarantee.split(self.picked_from / len(self.ids)) if self.picked_from else guarantee
 
 
-_CHECKPOINT_GROWTH = 1.05
-
-
-def checkpoint(position: int) -> int:
-    """The latest position of the log, up to that one, at which tallies' weights are fixed anew.
-
-    Weights that depend on who has answered what would need every tally rebuilt at every answer. Fixing them
-    each time that the log has grown by a twentieth keeps the cost of an answer constant, and replicas agree.
-    """
-    reached = 0
-    while (following := max(reached + 1, int(reached * _CHECKPOINT_GROWTH))) <= position:
-        reached = following
-    return reached
-
-
 class Tally(ABC):
     """Sums over annotators. A returning annotator is subtracted as they were, then added as they are.
 
@@ -89,10 +74,13 @@ class Tally(ABC):
         return None
 
     def weigh(self, survey: Any, design: Any, position: int) -> None:  # noqa: B027
-        """Before anything is added: fix the weights, from the `survey` at that `checkpoint`."""
+        """Before anything is added: fix the weights, from the `survey` at that checkpoint."""
 
     def follow(self, design: Any) -> bool:
-        """Take in candidates that have been added, if it can become what a rebuilt tally would be."""
+        """Take in candidates that have been added, if it can become what a rebuilt tally would be.
+
+        A survey is asked only if its tally could.
+        """
         return False
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from hustings.designs.base import checkpoint
+from hustings.designs.checkpoints import checkpoint
 from hustings.questions.base import Json
 from hustings.results.leaderboard_answers import has_responses, imported_answers, live_answers, with_lengths
 from hustings.results.leaderboard_controls import explained

@@ -10,11 +10,13 @@ import numpy as np
 
 from hustings.designs import kinds
 from hustings.designs.base import Design, MomentTally, Scope
+from hustings.designs.checkpoints import Basis, basis
 from hustings.questions.base import Json
 from hustings.questions.readings import Readings
 from hustings.results.census import Census
 from hustings.results.figures import small_team_warning
 from hustings.results.weighting import Weighting, Widened, counts_to_rake, targets_of
+from hustings.runtime.cache import Cached
 from hustings.runtime.service import Service
 from hustings.runtime.tallies import Kept, Name
 from hustings.schemas.candidate import Candidate
@@ -26,7 +28,7 @@ from hustings.schemas.results import ResultQuery
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import Records
-from hustings.stats.raking import Counts
+from hustings.stats.raking import Counts, Weights
 from hustings.store import imported, imports, log, studies
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
@@ -45,6 +47,9 @@ _ANNOTATORS = {  # by whether they are a panel, and whether they were invited
 }
 _CENSUS = "census"
 ALWAYS_RAKED = 20_000  # answers, up to which weights follow every one. A rebuild then costs little.
+_COUNTS = Cached[Counts](("revision",))  # at a checkpoint or a step
+_TO_RAKE = Cached[Counts](("version",))  # by `Basis`
+_CELL_BYTES = 400
 
 
 @dataclass
@@ -120,6 +125,7 @@ class View:
             {**wanted, _CENSUS: Census},
             wanted if weighting().weights else (),
             lambda position: weighting(position).weights,
+            self._weights_on,
         )
         with current as (found, self.position):
             self._address_warning = found[_CENSUS].address_warning()
@@ -146,16 +152,32 @@ class View:
             return Weighting()
         position = self.study.counted if position is None else position
         if position not in self._weightings:
-            now, answers = self._everyone("now", position)
-            then = now
-            if answers > ALWAYS_RAKED:
-                then = counts_to_rake(now, lambda *when: self._everyone(*when)[0], targets, position)
+            now, answers = self._everyone(position)
+            then = self._to_rake(basis(position)) if answers > ALWAYS_RAKED else now
             self._weightings[position] = Weighting.of(then, now, now, targets, self.group, self.guarded)
         return self._weightings[position]
 
-    def _everyone(self, series: str, position: int) -> tuple[Counts, int]:
+    def _weights_on(self, coming: Basis) -> Weights | None:
+        then = self._to_rake(coming)
+        return Weighting.of(then, then, then, targets_of(self.study.settings), self.group, False).weights
+
+    def _to_rake(self, positions: Basis) -> Counts:
+        cache, study, targets = self.service.cache, self.study, targets_of(self.study.settings)
+        if (found := cache.get(_TO_RAKE, study, positions)) is None:
+            found = counts_to_rake(self._counts(positions.checkpoint), self._counts(positions.step), targets)
+            cache.put(_TO_RAKE, study, positions, found, _CELL_BYTES * len(found))
+        return found
+
+    def _counts(self, position: int) -> Counts:
+        cache, key = self.service.cache, (position, len(self.study.settings.annotator_fields))
+        if (found := cache.get(_COUNTS, self.study, key)) is None:
+            found, _ = self._everyone(position)
+            cache.put(_COUNTS, self.study, key, found, _CELL_BYTES * len(found))
+        return found
+
+    def _everyone(self, position: int) -> tuple[Counts, int]:
         """The study's annotators by their categories at that position, and their number of answers."""
-        with self.service.tallies.as_of(self.study, self.design.whole, series, Census, position) as census:
+        with self.service.tallies.as_of(self.study, self.design.whole, _CENSUS, Census, position) as census:
             return census.cells(len(self.study.settings.annotator_fields)), census.answers
 
     def weights(self, readings: Readings) -> Floats:

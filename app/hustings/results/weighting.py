@@ -1,12 +1,11 @@
 """Weighting a study's results to its `targets`: when it is raked, and what the bounds then allow for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from hustings.designs.base import MomentTally, Scope, checkpoint
+from hustings.designs.base import MomentTally, Scope
 from hustings.questions.base import Json
 from hustings.schemas import limits
 from hustings.schemas.results import Unrepresented
@@ -16,7 +15,6 @@ from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.disclosure import Group, singles_out
 from hustings.stats.raking import FLAT, Counts, Shortfall, Targets, Weights, members, rake, shortfall
 
-_FINE = 400  # while weights drift, they are fixed anew whenever the log has grown by one part in this many
 _DRIFT = 0.3  # of a standard error in the shares. Chance alone seldom reaches it between two checkpoints.
 _SLIGHT = 0.002  # a share of the weight that is not worth a rebuild or a warning
 _NAMED = 8
@@ -36,20 +34,16 @@ def targets_of(settings: Settings) -> Targets:
     return {places[name]: shares for name, shares in settings.targets.items()}
 
 
-def counts_to_rake(
-    now: Counts, counts_at: Callable[[str, int], Counts], targets: Targets, position: int
-) -> Counts:
-    """For a large study at that position of the log. `counts_at` takes a name for a series of positions.
+def counts_to_rake(then: Counts, recent: Counts, targets: Targets) -> Counts:
+    """For a large study, from its counts at the checkpoint and at the step of a `Basis`.
 
-    New weights mean new tallies, so it keeps those of its last checkpoint unless they have drifted, as when
-    one category comes late. They depend on the log alone, and so replicas agree.
+    It keeps the checkpoint's weights unless they have drifted, as when one category comes late.
     """
-    then, exact = counts_at("checkpoint", coarse := checkpoint(position)), rake(now, targets)
-    stale, least = (shortfall(now, each, targets).off_target for each in (rake(then, targets), exact))
+    exact = rake(recent, targets)
+    stale, least = (shortfall(recent, each, targets).off_target for each in (rake(then, targets), exact))
     freedom = sum(len(shares) - 1 for shares in targets.values())
-    if stale - least <= max(_DRIFT * np.sqrt(freedom / max(exact.effective(now), 1)), _SLIGHT):
-        return then
-    return counts_at("recent", position - (position - coarse) % max(coarse // _FINE, 1))
+    is_close = stale - least <= max(_DRIFT * np.sqrt(freedom / max(exact.effective(recent), 1)), _SLIGHT)
+    return then if is_close else recent
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,73 @@
-"""Keeping tallies current. Each is a cache with a position in the log, and a read folds in what is new."""
+"""Keeping tallies current. Each is a cache with a position in the log, and a read folds in what is new.
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+New weights need a new tally. In a large study they are known ahead (see `designs.checkpoints`), and reads
+build that tally a slice at a time, so that none waits for all of it. No result depends on how far that got.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 
-from hustings.designs.base import Design, Tally, checkpoint
+from hustings.designs.base import Design, Tally
+from hustings.designs.checkpoints import Basis, basis, coming
 from hustings.questions.readings import Readings
 from hustings.runtime.cache import Cache, Cached, array_bytes
 from hustings.stats.raking import Weights
 from hustings.store import log, studies
 from hustings.store.database import Database
-from hustings.store.log import Group
+from hustings.store.log import EVERYONE, Group
 from hustings.store.studies import StudyRecord
 
 Name = TypeVar("Name", bound=Hashable)
 Kept = TypeVar("Kept", bound=Tally)
 
+SMALLEST_SLICE = 2_000  # ballots
+
+
+@dataclass
+class _Build:
+    """A tally under one set of weights. It takes in annotators by their numbers, after any survey has."""
+
+    tally: Any  # None if it was spoilt
+    weights: Weights | None = None  # of its annotators, if they are weighted to a population
+    checkpoint: int | None = None  # of its survey, if it needs one
+    survey: Tally | None = None  # until that is complete
+    reached: int = 0  # the first annotator whom the survey, or after that the tally, lacks
+    position: int = 0
+    # These are for one that is being prepared.
+    due: int = 0  # the position by which it should be complete
+    ballots: int = 0  # about how many those annotators have
+
+    @classmethod
+    def of(cls, tally: Tally, design: Design, weights: Weights | None, checkpoint: int) -> "_Build":
+        survey = tally.survey(design)
+        return cls(tally, weights, checkpoint if survey else None, survey)
+
+    def suits(self, weights: Weights | None, checkpoint: int) -> bool:
+        return self.tally is not None and self.weights == weights and self.checkpoint in (None, checkpoint)
+
+    def follow(self, design: Design) -> bool:
+        return bool(
+            self.tally and self.tally.follow(design) and (not self.survey or self.survey.follow(design))
+        )
+
+    def owed(self, position: int) -> int:
+        """The ballots to read now, to finish at an even pace. No log has more ballots than positions."""
+        left = self.due * (2 if self.survey else 1) - self.ballots
+        return left * (position - self.position) // max(self.due - self.position, 1)
+
 
 @dataclass
 class _KeptTally:
-    tally: Any = None
-    position: int = 0
+    now: _Build | None = None
+    next: _Build | None = None
+    planned: Basis | None = None  # at which `next` was last chosen
     edition: int = 0
-    checkpoint: int | None = None  # at which its weights were fixed, if it has such
-    weights: Weights | None = None  # of its annotators, if they are weighted to a population
     sized_at: int = -1
     lock: Lock = field(default_factory=Lock)
 
@@ -49,36 +89,40 @@ class TallyKeeper:
         wanted: Mapping[Name, Callable[[], Kept]],
         weighted: Collection[Name] = (),
         weights_at: Callable[[int], Weights | None] = lambda position: None,
+        weights_on: Callable[[Basis], Weights | None] = lambda coming: None,
     ) -> Iterator[tuple[dict[Name, Kept], int]]:
         """The named tallies and their one position, where they are held. It is no earlier than the study's.
 
         `wanted` gives a way to make each one empty. Read them inside the block and keep no part of them.
-        Those that are `weighted` count each annotator as `weights_at` their position says.
+        Those that are `weighted` count each annotator as `weights_at` their position says, and `weights_on`
+        foretells that.
         """
         about = design.catalog.wanted is not None and np.packbits(design.catalog.wanted).tobytes()
         keys = {name: (group, about, name, name in weighted) for name in sorted(wanted, key=repr)}
         entries = {name: self._entry(study, key) for name, key in keys.items()}
+        reader = _Reader(self._database, study, design, group)
         with ExitStack() as held:
             for entry in entries.values():
                 held.enter_context(entry.lock)
-                self._follow(study, design, entry)
-            position = max([study.counted, *(entry.position for entry in entries.values())])
+                _follow(study, design, entry)
+            position = max([study.counted, *(each.now.position for each in entries.values() if each.now)])
+            builds, fixed = {}, basis(position)
             for name, entry in entries.items():
-                weights = weights_at(position) if name in weighted else None
-                if entry.weights != weights or entry.checkpoint not in (None, checkpoint(position)):
-                    entry.tally, entry.weights = None, weights
-            outdated = {name: entry for name, entry in entries.items() if entry.tally is None}
-            fresh = {name: wanted[name]() for name in outdated}
-            surveyed = self._survey(study, design, group, fresh, outdated, checkpoint(position))
-            for name, entry in outdated.items():
-                entry.tally, entry.position, entry.sized_at = fresh[name], 0, -1
-                entry.checkpoint = checkpoint(position) if name in surveyed else None
-            for after in {entry.position for entry in entries.values()} - {position}:
-                behind = [each for each in entries.values() if each.position == after]
-                self._fold(study, design, group, behind, position)
+                terms = weights_at(position) if name in weighted else None, fixed.checkpoint
+                if not (entry.now and entry.now.suits(*terms)):
+                    is_ready = entry.next and entry.next.suits(*terms)
+                    entry.now = entry.next if is_ready else _Build.of(wanted[name](), design, *terms)
+                    entry.next, entry.planned, entry.sized_at = None, None, -1
+                assert entry.now
+                builds[name] = entry.now
+                if entry.planned != fixed:
+                    foretell = weights_on if name in weighted else lambda coming: None
+                    entry.next, entry.planned = _next(entry, wanted[name], design, position, foretell), fixed
+            reader.complete(builds.values(), position)
+            reader.prepare([each.next for each in entries.values() if each.next], position)
             for name, entry in entries.items():
-                self._record_size(study, keys[name], entry)
-            yield {name: entry.tally for name, entry in entries.items()}, position
+                self._record_size(study, keys[name], entry, position)
+            yield {name: build.tally for name, build in builds.items()}, position
 
     @contextmanager
     def as_of(
@@ -90,17 +134,16 @@ class TallyKeeper:
         """
         entry = self._entry(study, key := ("as of", name))
         with entry.lock:
-            self._follow(study, design, entry)
-            entry.tally = entry.tally or empty()
-            if entry.position != position:
-                self._fold(study, design, (), [entry], position)
-            self._record_size(study, key, entry)
-            yield entry.tally
+            _follow(study, design, entry)
+            entry.now = build = entry.now or _Build(empty())
+            _Reader(self._database, study, design, ()).complete([build], position)
+            self._record_size(study, key, entry, position)
+            yield build.tally
 
-    def _record_size(self, study: StudyRecord, key: Hashable, entry: _KeptTally) -> None:
-        if entry.position > 1.25 * entry.sized_at:
-            entry.sized_at = entry.position
-            self._cache.put(_TALLY, study, key, entry, array_bytes(entry.tally))
+    def _record_size(self, study: StudyRecord, key: Hashable, entry: _KeptTally, position: int) -> None:
+        if position > 1.25 * entry.sized_at:
+            entry.sized_at = position
+            self._cache.put(_TALLY, study, key, entry, array_bytes(entry))
 
     def _entry(self, study: StudyRecord, detail: Hashable) -> _KeptTally:
         with self._lock:
@@ -108,66 +151,115 @@ class TallyKeeper:
                 _TALLY, study, detail, _KeptTally(edition=study.edition)
             )
 
-    def _follow(self, study: StudyRecord, design: Design, entry: _KeptTally) -> None:
-        """Bring the entry to the study's candidates, or empty it."""
-        if entry.edition > study.edition:
-            raise studies.Stale
-        if entry.edition < study.edition and not (entry.tally and entry.tally.follow(design)):
-            entry.tally = None
-        if entry.tally is None:
-            entry.position = 0
-        if entry.edition != study.edition:
-            entry.edition, entry.sized_at = study.edition, -1
 
-    def _survey(
-        self,
-        study: StudyRecord,
-        design: Design,
-        group: Group,
-        tallies: Mapping[Name, Tally],
-        entries: Mapping[Name, _KeptTally],
-        until: int,
-    ) -> set[Name]:
-        """Fix the weights of those empty tallies that need a survey, and name them."""
-        surveys = {name: survey for name, tally in tallies.items() if (survey := tally.survey(design))}
-        for readings in self._changed(study, group, 0, until) if surveys else ():
-            seen = _by_weights(readings, [entries[name].weights for name in surveys], design, until)
-            for survey, then in zip(surveys.values(), seen, strict=True):
-                survey.add(then, design)
-        for name, survey in surveys.items():
-            tallies[name].weigh(survey, design, until)
-        return set(surveys)
+def _follow(study: StudyRecord, design: Design, entry: _KeptTally) -> None:
+    """Bring the entry to the study's candidates, or empty it."""
+    if entry.edition > study.edition:
+        raise studies.Stale
+    entry.now, entry.next = (
+        each if each and each.tally and (entry.edition == study.edition or each.follow(design)) else None
+        for each in (entry.now, entry.next)
+    )
+    if entry.edition != study.edition:
+        entry.edition, entry.planned, entry.sized_at = study.edition, None, -1
 
-    def _fold(
-        self, study: StudyRecord, design: Design, group: Group, entries: list[_KeptTally], until: int
-    ) -> None:
-        after, tallies = entries[0].position, [entry.tally for entry in entries]
-        weights = [entry.weights for entry in entries]
-        for readings in self._changed(study, group, *sorted([after, until])):
-            for entry in entries:
-                entry.tally = None  # so that a fold that fails half way leaves nothing behind
-            seen = (_by_weights(readings, weights, design, position) for position in (after, until))
-            for tally, before, now in zip(tallies, *seen, strict=True):
-                tally.add(before, design, -1)
-                tally.add(now, design)
-        for entry, tally in zip(entries, tallies, strict=True):
-            entry.tally, entry.position = tally, until
 
-    def _changed(self, study: StudyRecord, group: Group, after: int, until: int) -> Iterator[Readings]:
-        with self._database.read() as connection:
+def _next(
+    entry: _KeptTally,
+    empty: Callable[[], Tally],
+    design: Design,
+    position: int,
+    weights_on: Callable[[Basis], Weights | None],
+) -> _Build | None:
+    """The first other tally that it is known to need."""
+    assert entry.now
+    for due, fixed in coming(position).items():
+        if not entry.now.suits(*(terms := (weights_on(fixed), fixed.checkpoint))):
+            if entry.next and entry.next.suits(*terms):
+                return replace(entry.next, due=due)
+            entry.sized_at = -1
+            return replace(_Build.of(empty(), design, *terms), position=position, due=due)
+    return None
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Takes builds further. Those that are at the same point share one reading of the log."""
+
+    database: Database
+    study: StudyRecord
+    design: Design
+    group: Group
+
+    def complete(self, builds: Collection[_Build], position: int) -> None:
+        for alike in _alike(each for each in builds if each.survey):
+            self._survey(alike, EVERYONE[alike[0].reached :], position)
+        for alike in _alike(builds):
+            self._add(alike, EVERYONE[alike[0].reached :], position)
+
+    def prepare(self, builds: Collection[_Build], position: int) -> None:
+        for alike in _alike(builds):
+            if (count := (first := alike[0]).owed(position)) >= SMALLEST_SLICE:
+                with self.database.read() as connection:
+                    more = log.annotators_with(connection, self.study.key, first.reached, count)
+                for each in alike:
+                    each.ballots += count
+                (self._survey if first.survey else self._add)(alike, more, position)
+
+    def _survey(self, builds: list[_Build], more: range, position: int) -> None:
+        until = builds[0].checkpoint
+        assert until is not None
+        self._fold(builds, [each.survey for each in builds], more, 0, until)
+        for build in builds:
+            build.reached, build.position = more.stop, position
+            if more.stop == EVERYONE.stop:
+                build.tally.weigh(build.survey, self.design, until)
+                build.survey, build.reached, build.ballots = None, 0, 0
+
+    def _add(self, builds: list[_Build], more: range, position: int) -> None:
+        """Bring the annotators that they have to that position, and add `more`."""
+        tallies = [each.tally for each in builds]
+        for among, after in (range(more.start), builds[0].position), (more, 0):
+            self._fold(builds, tallies, among, after, position)
+            for build in builds:
+                build.reached, build.position = among.stop, position
+
+    def _fold(self, builds: list[_Build], sums: list[Any], among: range, after: int, until: int) -> None:
+        if after == until or not among:
+            return
+        tallies, weights = [each.tally for each in builds], [each.weights for each in builds]
+        study, design, (first, last) = self.study, self.design, sorted([after, until])
+        changes = [(position, sign) for position, sign in ((after, -1), (until, 1)) if position]
+        with self.database.read() as connection:
             studies.check_unchanged(connection, study, "revision", "edition")
-            yield from log.changed(connection, study.key, group, after, until)
+            for readings in log.changed(connection, study.key, self.group, first, last, among):
+                for build in builds:
+                    build.tally = None  # so that a fold that fails half way leaves nothing behind
+                for position, sign in changes:
+                    for each, seen in zip(
+                        sums, _by_weights(readings.at(position), weights, design), strict=True
+                    ):
+                        each.add(seen, design, sign)
+        for build, tally in zip(builds, tallies, strict=True):
+            build.tally = tally
 
 
-def _by_weights(
-    readings: Readings, weights: list[Weights | None], design: Design, position: int
-) -> list[Readings]:
-    """The readings at that position, for tallies that each have the same weights or none.
+def _alike(builds: Iterable[_Build]) -> Iterable[list[_Build]]:
+    found = defaultdict[Hashable, list[_Build]](list)
+    for each in builds:
+        found[each.survey and each.checkpoint, each.reached, each.reached and each.position].append(each)
+    return found.values()
 
-    Whoever has a weight of 0 is left out.
-    """
-    plain = weighted = readings.at(position)
-    if len(plain) and (shared := next(filter(None, weights), None)):
-        weighted = log.weighted(plain, shared, len(design.settings.annotator_fields))
-        weighted = weighted.select(weighted.annotator_weights[weighted.annotator] > 0)
-    return [weighted if each else plain for each in weights]
+
+def _by_weights(readings: Readings, weights: list[Weights | None], design: Design) -> list[Readings]:
+    """The readings under each of those. Whoever has a weight of 0 is left out."""
+    found: list[Readings] = []
+    for each in weights:
+        if (first := weights.index(each)) < len(found):
+            found.append(found[first])
+        elif each and len(readings):
+            weighted = log.weighted(readings, each, len(design.settings.annotator_fields))
+            found.append(weighted.select(weighted.annotator_weights[weighted.annotator] > 0))
+        else:
+            found.append(readings)
+    return found

@@ -16,6 +16,7 @@ from hustings.store.tables import annotators, ballots
 
 _CHUNK_BYTES = 2**22
 _FEW = 1_000  # changes that are fetched in one go
+EVERYONE = range(2**31 - 1)  # annotators, by number
 
 
 def members(group: Group) -> list[Any]:
@@ -63,15 +64,28 @@ def _ballots(study: int, group: Group) -> Select[Any, Any, Any, Any]:
     return query.where(*_counted(study, group)).order_by(ballots.c.annotator, ballots.c.number)
 
 
-def changed(connection: Connection, study: int, group: Group, after: int, until: int) -> Iterator[Readings]:
-    """In chunks, all readings, superseded ones too, of everyone who has answered since `after`."""
-    queries = [_ballots(study, group)]
+def changed(
+    connection: Connection, study: int, group: Group, after: int, until: int, among: range = EVERYONE
+) -> Iterator[Readings]:
+    """In chunks, all readings, superseded ones too, of those `among` who have answered since `after`."""
+    query = _ballots(study, group)
     if after:
         recent = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.position > after)
-        numbers = sorted(set(connection.scalars(recent)))
-        queries = [queries[0].where(ballots.c.annotator.in_(part)) for part in parts(numbers)]
+        numbers = sorted(each for each in set(connection.scalars(recent)) if each in among)
+        queries = [query.where(ballots.c.annotator.in_(part)) for part in parts(numbers)]
+    else:
+        queries = [query.where(ballots.c.annotator >= among.start, ballots.c.annotator < among.stop)]
     for query in queries:
         yield from _chunks(connection, query, stream=until - after > _FEW)
+
+
+def annotators_with(connection: Connection, study: int, start: int, count: int) -> range:
+    """From the number `start` on, the fewest who have answered so many ballots between them, or else all."""
+    query = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.annotator >= start)
+    # With `+ 0`, no database is tempted to go by the index of positions and then sort.
+    query = query.where(ballots.c.position + 0 > 0).order_by(ballots.c.annotator)
+    last = connection.scalar(query.offset(count - 1).limit(1))
+    return range(start, EVERYONE.stop if last is None else last + 1)
 
 
 def unanswered(connection: Connection, study: int, group: Group, until: int) -> int:

@@ -45,7 +45,7 @@ async def _renew_shares(service: Service, study: StudyRecord) -> None:
     def share() -> None:
         scope, settings = view.scope(None), study.settings
         if settings.sampling == "uniform":
-            with view.tallies({"showings": lambda: Showings(view.design)}) as tallies:
+            with view.tallies({"showings": lambda: Showings(view.design)}, weighted=False) as tallies:
                 wanted = tallies["showings"].shares(view.design)
         else:
             with view.moments({1: view.design.estimator(1)}) as moments:

@@ -14,7 +14,7 @@ from hustings.questions.readings import STANDING, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.readings import power, variance_of_power
 from hustings.stats.runs import running_sums, sums_by
-from hustings.stats.tally import Cells
+from hustings.stats.tally import Cells, widened
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
@@ -133,6 +133,12 @@ class DealSurvey(Survey):
         self._order = order
         # By first deals and by latest ones: a candidate's total weight, and its number of cells.
         self.weights, self.cells = np.zeros((2, 2, design.stages.last + 1))
+
+    def follow(self, design: "ListDesign") -> bool:
+        self.weights, self.cells = (
+            widened(each, design.stages.last + 1) for each in (self.weights, self.cells)
+        )
+        return super().follow(design)
 
     def _add(self, readings: Readings, design: "ListDesign", sign: int) -> None:
         deals, weights = Deals(readings, design, self._order), readings.annotator_weights

@@ -18,6 +18,7 @@ import numpy as np
 from hustings.designs.base import Tally
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.runs import sums_by
+from hustings.stats.tally import widened
 
 if TYPE_CHECKING:
     from hustings.designs.lists.design import ListDesign
@@ -51,6 +52,13 @@ class Survey(Tally):
         self.arrived = np.zeros(design.stages.last + 1)  # annotators, by the stage of their first ballot
         self.reached = np.zeros(design.stages.last + 1)  # and by that of their latest
         self.longest = 0  # the latest stage that opponents were drawn from
+
+    def follow(self, design: "ListDesign") -> bool:
+        """Nobody had reached the stages that were added."""
+        self.arrived, self.reached = (
+            widened(each, design.stages.last + 1) for each in (self.arrived, self.reached)
+        )
+        return True
 
     def count(self, arrived: Ints, reached: Ints, longest: int, weights: Floats) -> None:
         self.arrived += sums_by(arrived, weights, len(self.arrived))
