@@ -51,21 +51,28 @@ def test_responses_and_conversations_are_measured_and_long_prompts_get_the_study
         {"conversation_a": turns, "conversation_b": turns[:1]},
     ):
         for content in json.dumps([row | responses]), parquet([row | responses]):
-            assert rows(read(content)) == [
+            assert rows(imported(content)) == [
                 {"context": id_of(row["prompt"]), "tags": ["é", "b"], "left_length": 4, "right_length": 0}
             ]
+
+
+def test_a_file_on_its_own_keeps_its_prompts_only_for_a_judge():
+    content = "question_id,left,right,winner\n7,A,B,left\n"
+    assert rows(read(content, automatic=True)) == [{"context": "7"}]
+    assert rows(found := read(content)) == [{}]
+    assert found.reading.columns["question_id"] == "context"
 
 
 def test_details_follow_their_rows_through_filters_counts_and_splits():
     content = "question_id,prompt,category,left,right,winner,count\n"
     content += "1,P,x,A,B,left,2\n\n2,Q,y,A,A,left,1\n3,R,y,A,C,tie,1\n"
-    assert [(each["context"], *each["tags"]) for each in rows(read(content))] == [
+    assert [(each["context"], *each["tags"]) for each in rows(imported(content))] == [
         ("1", "x"),
         ("1", "x"),
         ("3", "y"),
     ]
     assert read(content).tagged("y").candidates == ["A", "C"]
-    parts = dict(read_comparisons(opened(content), Columns(), split="category").split())
+    parts = dict(read_comparisons(opened(content), Columns(automatic=True), split="category").split())
     assert rows(parts["y"]) == [{"context": "3", "tags": ["y"]}]
     assert rows(read(content, context="prompt", ignore=["category"], where=["category=y"])) == [
         {"context": "R"}

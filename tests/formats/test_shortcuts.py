@@ -22,9 +22,9 @@ def as_csv(rows):
     return io.BytesIO(file.getvalue().encode())
 
 
-def outcome(file, **options):
+def outcome(file, context, **options):
     try:
-        found = read_comparisons(file, Columns(), **options)
+        found = read_comparisons(file, Columns(context=context), **options)
     except TableError as error:
         return str(error)
     return found.annotators, found.records.tobytes(), list(found.details.rows()), found.reading
@@ -36,12 +36,12 @@ def outcome(file, **options):
 def test_people_prompts_and_responses_read_as_they_do_one_by_one(cells):
     header = "worker", "prompt", "response_a", "response_b", "left", "right", "winner"
     rows = [header, *((*own, "b", "x", "y", "left") for own in cells)]
-    quick = outcome(as_csv(rows))
+    quick = outcome(as_csv(rows), "prompt")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(people, "PLAIN_ID", "never")
         patch.setattr(shrinking, "PLAIN_ID", "never")
         patch.setattr(shrinking, "_NOT_PLAIN_TEXT", "")
-        assert outcome(as_csv(rows)) == quick
+        assert outcome(as_csv(rows), "prompt") == quick
 
 
 def test_one_pass_reads_as_an_imports_two_passes_of_many_runs(monkeypatch):
@@ -49,8 +49,8 @@ def test_one_pass_reads_as_an_imports_two_passes_of_many_runs(monkeypatch):
     monkeypatch.setattr("hustings.formats.tables.delimited.BLOCK", 300)
     rows = [("judge", "question_id", "length_a", "length_b", "model_a", "model_b", "winner")]
     rows += [(*own, "x", "y", "tie") for own in np.random.default_rng(0).integers(30, size=(200, 4))]
-    found = outcome(as_csv(rows))
-    assert found == outcome(as_csv(rows), study=Destination())
+    found = outcome(as_csv(rows), "question_id")
+    assert found == outcome(as_csv(rows), "question_id", study=Destination())
     assert [row["context"] for row in found[2]] == [str(row[1]) for row in rows[1:]]
 
 

@@ -73,6 +73,9 @@ class DetailColumns:
         self._others = self._unnamed() if keeps_all and self._sides else {}
         for role, places in self._by_role().items():
             roles.taken |= {at: role for at in places if at not in roles.taken and at not in roles.choosing}
+        # Prompts are the dearest column to read, and a leaderboard of people's votes does not depend on them.
+        if not (keeps_all or named.automatic or named.context):
+            self._labels[CONTEXT] = []
 
     def _by_role(self) -> dict[str, list[int]]:
         numbers = [at for places in (self._named | self._others).values() for at in places]

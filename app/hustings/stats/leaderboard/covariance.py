@@ -80,8 +80,9 @@ def in_blocks(places: Ints, width: int) -> list[Ints]:
 
 def _gram(matrix: sparse.csr_array) -> Floats:
     """matrix @ matrix', by whichever of sparse and dense arithmetic does less work."""
-    (size, columns), filled = matrix.shape, np.bincount(matrix.indices).astype(float)
-    if 200 * (filled @ filled) < size**2 * columns:
+    size, columns = matrix.shape
+    is_sparse = 200 * matrix.nnz**2 < (size * columns) ** 2  # on average, which costs nothing to tell
+    if is_sparse and 200 * np.square(np.bincount(matrix.indices), dtype=float).sum() < size**2 * columns:
         return np.asarray((matrix @ matrix.T).toarray())
     gram, step = np.zeros((size, size)), max(BLOCK // size, 1)
     for start in range(0, columns, step):
