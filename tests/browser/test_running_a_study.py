@@ -5,8 +5,10 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import assert_accessible
 from tests.browser.organising import agreeing, choose, downloaded, figure, open_tab, rows_of, says, unfold
 from tests.browser.visiting import PHONE, fits, press
+from tests.service.test_checks import MODELS, PROFILES
 from tests.support.driving import Study, by_scores, ok, options, refused
 from tests.support.servers import ADMIN_KEY, admin_client, bearer, serving, wait_until
 
@@ -281,6 +283,24 @@ def test_checks_are_added_and_the_flagged_excluded_in_one_step(admin, sqlite_stu
     press(page, "Exclude all 2 people")
     says(page, "Nobody is flagged.")
     expect(figure(page, "People")).to_have_text("0 and 2 excluded")
+
+
+def test_checks_of_profiles_and_of_conversations_are_listed_and_added(admin, sqlite_study):
+    study = sqlite_study(**PROFILES)
+    page = admin(f"study={study.id}&tab=quality")
+    unfold(page, "Add a check")
+    page.get_by_role("group", name="The wrong answer").get_by_label("Price").select_option("2000")
+    press(page, "Add check")
+    says(page, "1000, Red / 2000, Red")
+    [check] = study.get("/checks")["checks"]
+    assert check["options"][check["best"]]["levels"] == {"Price": 1_000, "Hue": "Red"}
+    assert_accessible(page)
+
+    study = sqlite_study(**MODELS)
+    turns = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Two and two?"}]
+    check = {"id": "sum", "prompt": turns, "options": [turns, "Four"], "best": 1}
+    ok(study.request("POST", "/checks", {"checks": [check]}))
+    says(admin(f"study={study.id}&tab=quality"), "Right: Four")
 
 
 def test_imports_are_listed_and_undone_and_a_judge_is_kept_apart(admin, sqlite_study):

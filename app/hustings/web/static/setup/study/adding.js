@@ -1,10 +1,11 @@
 // Adding to a running study: options that are typed, or options, prompts and models from a file.
 
-import { field, fill, h, select } from "../../shared/dom.js";
+import { field, fill, h } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { actionForm, actions, card, fileButton, hint, submitButton } from "../controls.js";
 import { candidatesIn, LINES_HINT, readPrompts } from "../options.js";
 import { fileReader, readingNotes } from "../reading.js";
+import { describedInput } from "./described.js";
 
 export function addingCard(live) {
   const { study, progress } = live;
@@ -43,32 +44,13 @@ function linesForm(live) {
 
 /** For an option that is described by the study's attributes. */
 function describedForm(live) {
-  const { attributes } = live.study;
   const name = h("input", { required: true, dir: "auto" });
-  const inputs = attributes.map(({ levels }) =>
-    levels
-      ? select(
-          null,
-          levels.map((each) => [each, String(each)]),
-        )
-      : h("input", { type: "number", step: "any", required: true }),
-  );
-  const described = () =>
-    attributes[0].levels
-      ? {
-          levels: Object.fromEntries(
-            attributes.map((each, place) => [each.name, each.levels[inputs[place].selectedIndex]]),
-          ),
-        }
-      : { features: inputs.map((each) => each.valueAsNumber) };
+  const { fields, read } = describedInput(live.study.attributes);
   const send = async () => {
-    const outcome = await add(live, [{ id: name.value.trim(), ...described() }]);
+    const outcome = await add(live, [{ id: name.value.trim(), ...read() }]);
     name.value = "";
     return outcome;
   };
-  const fields = attributes.map((each, place) =>
-    field(each.unit ? `${each.name} (${each.unit})` : each.name, inputs[place]),
-  );
   return actionForm(send, field("Name of the option", name), fields, submitButton("Add"));
 }
 

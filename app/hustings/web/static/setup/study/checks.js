@@ -16,17 +16,24 @@ import {
 } from "../controls.js";
 import { listing } from "../listing.js";
 import { wordsOf } from "../options.js";
+import { describedInput } from "./described.js";
 
 const VOID =
   "Void this check, for good? Nobody will have passed or failed it, and anyone who was screened out only because of it is brought back.";
 
-export async function checksCard(live) {
+/** A conversation is known by its last turn. */
+const brief = (message) => clipped(Array.isArray(message) ? message.at(-1).content : message, 60);
+const optionName = ({ text, image_url: picture, levels }) =>
+  brief(text ?? picture ?? Object.values(levels).join(", "));
+
+/** `voided` is called once a check has stopped counting. */
+export async function checksCard(live, voided) {
   const { api, study } = live;
   const { outcome, act } = actions();
 
   function entry({ id, prompt, options, best, worst, ratings, passed, failed, retired, void: isVoid }) {
-    const texts = options.map(({ text, image_url: picture }) => clipped(text ?? picture, 60));
-    const name = [prompt && clipped(prompt, 60), ...texts].filter(Boolean).join(" / ");
+    const texts = options.map(optionName);
+    const name = [prompt && brief(prompt), ...texts].filter(Boolean).join(" / ");
     const wanted =
       ratings?.map((place) => study.ratings[place]).join(" or ") ?? texts[best] ?? `${texts[worst]} last`;
     const remove = async (query) => {
@@ -40,6 +47,7 @@ export async function checksCard(live) {
     const makeVoid = act(async () => {
       if (!confirm(VOID)) return null;
       await remove({ void: true });
+      await Promise.all([voided(), live.recount()]);
       return "It no longer counts for or against anyone.";
     });
     const marks = isVoid ? "" : ` · ${whole(passed)} passed · ${whole(failed)} failed`;
@@ -79,7 +87,12 @@ export async function checksCard(live) {
 function checkForm({ api, study }, added) {
   const area = (rows) => h("textarea", { rows, required: true, dir: "auto" });
   const prompt = study.context_count > 0 && area(2);
-  const { fields, read } = study.ask === "rating" ? ratedOption(study, area) : comparedOptions(study, area);
+  const options = study.attributes
+    ? comparedProfiles
+    : study.ask === "rating"
+      ? ratedOption
+      : comparedOptions;
+  const { fields, read } = options(study, area);
 
   async function add() {
     const check = { id: `check-${Date.now().toString(36)}`, prompt: prompt.value, ...read() };
@@ -104,6 +117,24 @@ function comparedOptions({ ask, options_per_question: size }, area) {
         : field("The wrong answers", wrong, "One to a line, to make as many options as a question has."),
     ],
     read: () => ({ options: [right.value.trim(), ...others()].map(wordsOf), best: 0 }),
+  };
+}
+
+function comparedProfiles({ attributes }) {
+  const sides = ["The right answer", "The wrong answer"].map((name) => ({
+    name,
+    ...describedInput(attributes),
+  }));
+  const group = ({ name, fields }) =>
+    h(
+      "div",
+      { class: "stack tight", role: "group", "aria-label": name },
+      h("h3", null, name),
+      h("div", { class: "pairs" }, fields),
+    );
+  return {
+    fields: [hint("Make one plainly better, such as the same but cheaper."), sides.map(group)],
+    read: () => ({ options: sides.map(({ read }) => read()), best: 0 }),
   };
 }
 

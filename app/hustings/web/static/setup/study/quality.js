@@ -8,9 +8,12 @@ import { checksCard } from "./checks.js";
 import { settingsForm } from "./settings.js";
 
 export async function qualityTab(live) {
-  if (live.study.kind === "directions") return [[await flagsCard(live)]];
-  const cards = await Promise.all([flagsCard(live), checksCard(live)]);
-  return [cards, [card("Screening", null, settingsForm(live, ["checks"], "Save screening"))]];
+  const flags = await flagsCard(live);
+  if (live.study.kind === "directions") return [[flags.element]];
+  return [
+    [flags.element, await checksCard(live, flags.reload)],
+    [card("Screening", null, settingsForm(live, ["checks"], "Save screening"))],
+  ];
 }
 
 async function flagsCard(live) {
@@ -51,5 +54,12 @@ async function flagsCard(live) {
   live.whenChanged(["answers"], list.freshen);
   const about =
     "Those who always take one side, answer faster than anyone reads, or fail checks. Disagreeing with others is never a flag.";
-  return card("Flagged people", about, list.element, h("div", { class: "more" }, excludeAll), outcome);
+  const element = card(
+    "Flagged people",
+    about,
+    list.element,
+    h("div", { class: "more" }, excludeAll),
+    outcome,
+  );
+  return { element, reload: list.reload };
 }
