@@ -125,7 +125,7 @@ def test_groups_of_a_profiles_study_are_compared_on_a_level(sqlite_study, town):
     assert "'Rent:800'" in refused(study.request("GET", "/groups", level="Rent:5"), 422, "invalid_request")
     both = study.request("GET", "/groups", level="Rent:800", candidate="c0")
     assert "only one" in refused(both, 422, "invalid_request")
-    assert "profiles" in refused(town.request("GET", "/groups", level="Rent:800"), 422, "invalid_request")
+    assert "attributes" in refused(town.request("GET", "/groups", level="Rent:800"), 422, "invalid_request")
 
 
 def rent(profile):

@@ -223,7 +223,9 @@ def test_a_bad_study_is_refused_with_its_cause(split, settings, cause):
 
 def test_other_kinds_of_study_have_no_effects(sqlite_study):
     study = sqlite_study()
-    for path, query in ("/effects", {}), ("/shares", {}), ("/ranking", {"among": "all"}):
+    for each in study, sqlite_study(kind="directions", dimension=3):
+        assert "with attributes" in refused(each.request("GET", "/effects"), 422, "invalid_request")
+    for path, query in ("/shares", {}), ("/ranking", {"among": "all"}):
         assert "Only a profiles study" in refused(study.request("GET", path, **query), 422, "invalid_request")
 
 

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.directions import steps
 from benchmarks.worlds.directions import ask, design_for, tallied
 from hustings.schemas.numbers import written
-from tests.support.driving import ok, refused, side
+from tests.support.driving import by_type, ok, refused, side
 
 HOME = [
     {"name": "Bedrooms", "min": 1, "max": 5, "step": 1},
@@ -33,6 +33,47 @@ def test_profiles_show_whole_steps_years_and_money_and_follow_their_direction(sq
     apart = (values[::2] - values[1::2]) / [each["max"] - each["min"] for each in HOME]
     cosines = np.vecdot(apart, [each["direction"] for each in questions]) / np.linalg.norm(apart, axis=1)
     assert cosines.min() > 0.98
+
+
+def test_the_effects_of_ranges_are_the_utilities_of_their_ends_and_need_no_candidates(sqlite_study):
+    study, rng = (
+        sqlite_study(kind="directions", attributes=HOME, questions_per_ballot=20),
+        np.random.default_rng(0),
+    )
+    assert study.get("/effects")["headline"]["state"] == "waiting"
+    types = np.array([0.4, 0, -0.9, -0.15]) + 0.2 * rng.standard_normal((400, 4))
+    types /= np.linalg.norm(types, axis=1, keepdims=True)
+    study.play({f"p{number}": by_type(each) for number, each in enumerate(types)})
+    effects, weights = study.get("/effects"), types.mean(axis=0)
+
+    assert study.get("/overview")["results"][0] == "effects"
+    assert effects["headline"]["title"] == "“Rent” matters most, and people like “$1,000/month” best."
+    assert [each["text"] for each in effects["levels"][:4]] == ["1", "5", "1950", "2020"]
+    for each, truth in zip(effects["levels"], np.outer(weights, [-1, 1]).ravel(), strict=True):
+        assert (
+            each["lower"]
+            <= each["pointwise_lower"]
+            < each["estimate"]
+            < each["pointwise_upper"]
+            <= each["upper"]
+        )
+        assert truth - 0.25 < each["lower"] < truth < each["upper"] < truth + 0.25
+    for each, truth in zip(effects["attributes"], 2 * abs(weights), strict=True):
+        assert each["lower"] <= min(truth, each["estimate"]) <= max(truth, each["estimate"]) <= each["upper"]
+    assert [each["lower"] > 0 for each in effects["attributes"][:3]] == [True, False, True]
+
+    # They are the scores that candidates at those ends get.
+    middle = [(each["min"] + each["max"]) / 2 for each in HOME]
+    ends = [
+        {"id": each["name"], "features": [*middle[:place], each["max"], *middle[place + 1 :]]}
+        for place, each in enumerate(HOME)
+    ]
+    ok(study.request("POST", "/candidates", {"candidates": ends}))
+    ranked = {each["id"]: each for each in study.get("/ranking")["candidates"]}
+    for each in effects["levels"][1::2]:
+        for name in "estimate", "lower", "upper":
+            assert each[name] == pytest.approx(ranked[each["attribute"]][name])
+    assert study.get("/overview")["results"][:2] == ["ranking", "effects"]
 
 
 def test_coarse_steps_leave_the_ranges_true_and_raise_no_alarm():

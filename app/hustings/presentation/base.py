@@ -178,6 +178,15 @@ class Presentation(ABC, Generic[Shown]):
             return f"Support, in points, is {_SUPPORT[self.about.settings.ask]}."
         return "Support is how much better than the status quo people find an option, on average."
 
+    def effect(self) -> str:
+        """What a level's effect means in this study."""
+        if self.in_points:
+            return (
+                "A level's effect, in points, is the wins minus losses per 100 comparisons of an option that"
+                " has it with a random one."
+            )
+        return "An effect is how much better people find that end of an attribute's range than its middle."
+
     @property
     def range_header(self) -> str:
         return "Range" if self.result.refuted else f"{confidence(self.result.confidence)} range"

@@ -1,10 +1,11 @@
 """Effects: what each level is worth, and how much each attribute matters."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from hustings.presentation.base import USUAL, Presentation
 from hustings.presentation.tables import Mark, Row, Sheet, Table
-from hustings.presentation.units import POINTS
+from hustings.presentation.units import Units
 from hustings.presentation.words import isolated, one_line, percent
 from hustings.schemas.effects import Effect, Effects, Importance, Interaction
 from hustings.schemas.results import Headline
@@ -24,6 +25,10 @@ _AVERAGES = (
 class EffectsPresentation(Presentation[Effects]):
     name, title = "effects", "What drives the choice"
 
+    @cached_property
+    def units(self) -> Units:
+        return self.utility_units(self.result.levels)
+
     @property
     def by_importance(self) -> list[Importance]:
         return sorted(self.result.attributes, key=lambda each: -(each.estimate or 0))
@@ -32,6 +37,8 @@ class EffectsPresentation(Presentation[Effects]):
         first, second, *_ = ordered = self.by_importance
         if first.estimate is None:
             return self.waiting("There are too few answers.")
+        if self.result.refuted:
+            return self.say("caution", "There is no telling what drives the choice.")
         if first.estimate == 0:
             return self.say("tied", "On average, the answers favour no level over another.")
         notes = [self._interaction(each) for each in self.result.interactions[:3]] + self._disputed()
@@ -90,8 +97,8 @@ class EffectsPresentation(Presentation[Effects]):
             Row(
                 one_line(each.attribute),
                 [
-                    POINTS.gap(each.estimate),
-                    POINTS.unsigned.range(each.lower, each.upper),
+                    self.units.gap(each.estimate),
+                    self.units.unsigned.range(each.lower, each.upper),
                     percent(each.share),
                 ],
                 Mark(each.estimate, each.lower, each.upper),
@@ -99,11 +106,11 @@ class EffectsPresentation(Presentation[Effects]):
             for each in ordered
         ]
         header = ["Worth", self.range_header, "Share"]
-        tables = [Table("Attribute", header, rows, POINTS.unsigned, "How much each attribute matters")]
+        tables = [Table("Attribute", header, rows, self.units.unsigned, "How much each attribute matters")]
         header = ["Effect", self.range_header, *["Usual range"] * self._shows_usual, "Spread"]
         for name in (each.attribute for each in ordered):
             tables.append(
-                Table("Level", header, [*map(self._row, levels[name])], POINTS, isolated(one_line(name)))
+                Table("Level", header, [*map(self._row, levels[name])], self.units, isolated(one_line(name)))
             )
         return tables
 
@@ -113,8 +120,8 @@ class EffectsPresentation(Presentation[Effects]):
 
     def _row(self, level: Effect) -> Row:
         usual = (level.pointwise_lower, level.pointwise_upper) if self._shows_usual else (None, None)
-        cells = [POINTS.score(level.estimate), POINTS.range(level.lower, level.upper)]
-        cells += [POINTS.range(*usual)] * self._shows_usual + [POINTS.gap(level.spread)]
+        cells = [self.units.score(level.estimate), self.units.range(level.lower, level.upper)]
+        cells += [self.units.range(*usual)] * self._shows_usual + [self.units.gap(level.spread)]
         return Row(one_line(level.text), cells, Mark(level.estimate, level.lower, level.upper, *usual))
 
     def sheets(self) -> list[Sheet]:
@@ -125,10 +132,9 @@ class EffectsPresentation(Presentation[Effects]):
 
     def legend(self) -> list[str]:
         return [
-            "A level's effect, in points, is the wins minus losses per 100 comparisons of an option"
-            " that has it with a random one. Its spread is how much that differs between people. An"
-            " attribute is worth the gap between its best and its worst level, of those that were offered.",
+            f"{self.effect()} Its spread is how much that differs between people. An attribute is worth"
+            " the gap between its best and its worst level, of those that were offered.",
             _AVERAGES if self.result.interactions else self.promise(),
-            *[_APART] * (self._shows_usual and not self.result.interactions),
+            *[_APART] * (self._shows_usual and self.in_points and not self.result.interactions),
             *[USUAL] * self._shows_usual,
         ]

@@ -13,10 +13,6 @@ from hustings.schemas.ranking import RankedCandidate
 from hustings.schemas.results import Headline
 
 _FIGURES = "estimate", "lower", "upper", "pointwise_lower", "pointwise_upper", "leader", "leader_decided"
-_EFFECT = (
-    "A level's score, in points, is the wins minus losses per 100 comparisons of an option that has it"
-    " with a random one."
-)
 _HIDDEN = (
     "A group is hidden if it has few people, or if comparing it with other results would single out a few."
 )
@@ -49,9 +45,9 @@ class GroupsPresentation(Presentation[Groups]):
             return self.say("estimated", f"{name} scores {best} {_among(high)}.", notes=notes)
         if (worst := units.score(lowest.estimate)) == best:
             return self.say("estimated", f"{name} scores {best} in each of these groups.", notes=notes)
-        evidence = "Those two ranges overlap, so the gap may be chance."
+        evidence = "The ranges of the lowest and the highest overlap, so the gap may be chance."
         if lowest.upper is not None and highest.lower is not None and lowest.upper < highest.lower:
-            evidence = "Those two ranges do not overlap."
+            evidence = "The ranges of the lowest and the highest do not overlap."
         title = f"{name} scores from {worst} {_among(low)} to {best} {_among(high)}."
         return self.say("estimated", title, evidence=evidence, notes=notes)
 
@@ -116,7 +112,7 @@ class GroupsPresentation(Presentation[Groups]):
         result = self.result
         promise = f"Each group's range holds with {confidence(result.confidence)} confidence, by itself."
         return [
-            _EFFECT if result.level else f"{OBJECTIVES[result.objective][1]} {self.support()}",
+            self.effect() if result.level else f"{OBJECTIVES[result.objective][1]} {self.support()}",
             self.promise() if result.refuted else promise,
             *[PREDICTED] * any(_is_predicted(score) for _, score in self.scored),
         ]

@@ -10,7 +10,7 @@ from hustings.presentation.method import method
 from hustings.presentation.rendering import render
 from hustings.presentation.words import moment, one_line
 
-_STATES = {"decided": "Decided", "undecided": "Not decided", "tied": "Level", "caution": "Take care"}
+_STATES = {"decided": "Decided", "undecided": "Not decided", "tied": "Tied", "caution": "Needs a look"}
 
 
 def report(

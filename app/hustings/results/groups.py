@@ -14,7 +14,7 @@ from hustings.results.ranking import ranking
 from hustings.results.reports import Report, report, report_once
 from hustings.results.view import View
 from hustings.schemas.attributes import level_key
-from hustings.schemas.effects import Effect, EffectsQuery
+from hustings.schemas.effects import Effect, Effects, EffectsQuery
 from hustings.schemas.groups import MOST_GROUPS, MOST_RANKED, Groups, GroupScore, GroupsQuery
 from hustings.schemas.problem import Problem, invalid, not_found
 from hustings.schemas.quality import Quality, QualityQuery
@@ -36,6 +36,12 @@ async def groups(visit: Visit, query: GroupsQuery) -> Report:
     others = [each for each in query.where if each.partition(":")[0] != field]
     query = query.model_copy(update={"where": others, "field": field})
     everyone = await _standing_in(visit, query)
+    if (
+        visit.study.settings.attributes
+        and everyone.answers
+        and not (query.level or query.candidate or everyone.winner)
+    ):
+        query = query.model_copy(update={"level": await _best_level(visit, query)})
     candidate = None if query.level else query.candidate or (everyone.winner and everyone.winner.id)
     if query.candidate and everyone.score is None:
         raise not_found("candidate", query.candidate)
@@ -91,6 +97,17 @@ async def _sizes(visit: Visit, query: GroupsQuery, field: str) -> dict[str, int 
     return cast(Quality, found.read()).groups[field]
 
 
+async def _best_level(visit: Visit, query: GroupsQuery) -> str:
+    """What leads in a study that has no candidates."""
+    found = await report(visit, effects, _for_effects(query).model_copy(update={"format": "json"}))
+    best = max(cast(Effects, found.read()).levels, key=lambda each: each.estimate or 0)
+    return f"{best.attribute}:{best.level}"
+
+
+def _for_effects(query: GroupsQuery) -> EffectsQuery:
+    return EffectsQuery(**query.model_dump(include=set(EffectsQuery.model_fields)))
+
+
 async def _standing_in(visit: Visit, query: GroupsQuery) -> _Standing:
     found = await report(visit, _standing, query.model_copy(update={"format": "json"}))
     return cast(_Standing, found.read())
@@ -102,7 +119,7 @@ def _standing(view: View, query: GroupsQuery) -> _Standing:
     )
     ranked = ranking(view, asked)
     if query.level:
-        found = effects(view, EffectsQuery(**query.model_dump(include=set(EffectsQuery.model_fields))))
+        found = effects(view, _for_effects(query))
         shared = found.model_dump(include=set(Result.model_fields))
         return _Standing(**shared, score=_effect(found.levels, query.level), winner=ranked.winner)
     return _Standing(

@@ -41,7 +41,7 @@ def _suited(view: View) -> list[ResultName]:
     has_tastes = (options > 2 or is_profiles) and (has_ballots or imported > 0)
 
     suits: dict[ResultName, bool] = {
-        "effects": is_profiles,
+        "effects": bool(settings.attributes),
         "ranking": has_ballots,
         "shares": is_profiles and 1 < options <= MOST_ON_OFFER,
         "leaderboard": imported > 0 or (settings.kind in ("list", "features") and has_ballots),
@@ -54,6 +54,8 @@ def _suited(view: View) -> list[ResultName]:
     }
     suited = [name for name, does in suits.items() if does]
     main = "leaderboard" if imported > live else "committee" if settings.committee_size else None
+    if settings.kind == "directions" and options:  # they are what it is run for
+        main = main or "ranking"
     # Where people answer here, a leaderboard of the same answers is only a second view of the ranking.
     last = ("quality",) if imported or judged or is_of_models else ("leaderboard", "quality")
     return sorted(suited, key=lambda name: (name != main, name in last))

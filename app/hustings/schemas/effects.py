@@ -1,4 +1,4 @@
-"""What a `profiles` study says about levels and attributes, and about choices among profiles."""
+"""What a study with attributes says about levels and attributes, and about choices among profiles."""
 
 from pydantic import Field
 
@@ -16,7 +16,8 @@ class EffectsQuery(ResultQuery):
 class Effect(Interval):
     """The net win rate, from -1 to 1, of a random profile with this level against a random profile.
 
-    An attribute's effects add up to 0.
+    An attribute's effects add up to 0. In a `directions` study the levels are the two ends of each range, and
+    an effect is the utility of moving there from the middle.
     """
 
     attribute: str

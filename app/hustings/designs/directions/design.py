@@ -61,6 +61,11 @@ class DirectionsDesign(LinearDesign):
             [each.id for each in candidates], None, np.array([each.features for each in candidates])
         )
 
+    def attribute_scope(self) -> Scope:
+        """Each attribute's move from its middle to its maximum, whose utility is its weight."""
+        names = [each.name for each in self.settings.attributes or ()]
+        return Scope(names, None, np.ones(len(names)), np.eye(len(names)), linear=True)
+
     def assumes(self) -> list[str]:
         model = self.settings.response_model
         stepped = ", ".join(repr(each.name) for each in self.settings.attributes or () if each.step)

@@ -6,7 +6,7 @@ import { axisOver, intervalChart, shareBar } from "./charts.js";
 import { legend, rangesLegend } from "./legend.js";
 import { panel } from "./panel.js";
 import { FAST } from "./polling.js";
-import { extent, POINTS } from "./units.js";
+import { extent, unitsOf } from "./units.js";
 
 export function effectsPanel(view) {
   return panel(view, {
@@ -20,12 +20,15 @@ export function effectsPanel(view) {
       const { levels, attributes } = effects;
       if (!effects.answers) return null;
       const axis = axisOver(extent(levels));
+      const units = unitsOf(view, levels);
       const ordered = attributes.toSorted((one, other) => other.estimate - one.estimate);
       return [
-        ordered.map((each) => attribute(each, effects, axis)),
+        ordered.map((each) => attribute(each, effects, axis, units)),
         legend(
           ...rangesLegend(effects, levels, "effect"),
-          "An effect, in points, is wins minus losses per 100 comparisons of a random profile that has the level with any random profile.",
+          view.realPairs
+            ? "An effect, in points, is wins minus losses per 100 comparisons of a random profile that has the level with any random profile."
+            : "An effect is how much better people find that end of an attribute's range than its middle.",
           "Importance is the gap between an attribute's best level and its worst.",
           levels.some(({ spread }) => spread !== null) &&
             "Disagreement is how much the effect differs from one person to the next.",
@@ -35,12 +38,12 @@ export function effectsPanel(view) {
   });
 }
 
-function attribute(importance, { levels, interactions }, axis) {
+function attribute(importance, { levels, interactions }, axis, units) {
   const { attribute: name, estimate, share } = importance;
   const partners = interactions
     .filter(({ attributes }) => attributes.includes(name))
     .map(({ attributes }) => attributes.find((other) => other !== name));
-  const rows = levels.filter((each) => each.attribute === name).map(level);
+  const rows = levels.filter((each) => each.attribute === name).map((each) => level(each, units));
   return h(
     "div",
     { class: "attribute" },
@@ -58,14 +61,14 @@ function attribute(importance, { levels, interactions }, axis) {
       h(
         "p",
         { class: "hint importance" },
-        `Importance ${POINTS.gap(estimate)} points (${POINTS.span(importance, POINTS.gap)})`,
+        `Importance ${[units.gap(estimate), units.name].filter(Boolean).join(" ")} (${units.span(importance, units.gap)})`,
         share !== null && `, ${percent(share)} of the total`,
       ),
-    intervalChart(rows, axis, POINTS),
+    intervalChart(rows, axis, units),
   );
 }
 
-function level(effect) {
+function level(effect, units) {
   const { text, spread, spread_lower: lower, spread_upper: upper } = effect;
   return {
     label: [
@@ -74,7 +77,7 @@ function level(effect) {
         h(
           "span",
           { class: "hint record" },
-          `Disagreement ${POINTS.gap(spread)} (${POINTS.span({ lower, upper }, POINTS.gap)})`,
+          `Disagreement ${units.gap(spread)} (${units.span({ lower, upper }, units.gap)})`,
         ),
     ],
     interval: effect,

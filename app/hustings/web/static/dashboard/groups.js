@@ -42,8 +42,8 @@ export function groupsPanel(view) {
 
 /** One menu for two choices, since groups are compared on a level or on an option, and never on both. */
 function subjects(view, options) {
-  const levels = (view.study.attributes ?? []).flatMap(({ name, levels: own = [], unit }) =>
-    own.map((level) => [`${name}:${level}`, `${name}${unit && ` (${unit})`}: ${level}`]),
+  const levels = (view.study.attributes ?? []).flatMap(({ name, levels: own, min, max, unit }) =>
+    (own ?? [min, max]).map((level) => [`${name}:${level}`, `${name}${unit && ` (${unit})`}: ${level}`]),
   );
   const entries = Object.entries({ level: levels, candidate: options }).flatMap(([name, offered]) =>
     including(offered, view.chosen[name]).map(([value, text]) => ({ name, value, text })),
