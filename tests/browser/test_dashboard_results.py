@@ -1,14 +1,16 @@
 """The dashboard for profiles, camps, evaluations of models and careless annotators."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import assert_accessible
 from tests.browser.dashboards import cards, crowd, divided_town, opened, points, settled, span
+from tests.browser.organising import downloaded
 from tests.browser.visiting import PHONE
 from tests.service import evaluations
-from tests.support.driving import ok, options, side
+from tests.support.driving import by_type, ok, options, side
 
 ATTRIBUTES = [
     {"name": "Brand", "levels": ["Acme", "Bolt"]},
@@ -45,6 +47,35 @@ def test_profiles_lead_with_effects_and_rank_every_possible_one(visit, sqlite_st
     expect(page.locator("#ranking .name").first).to_have_text("Brand: Bolt; Price: $800")
     expect(page.locator("#ranking .sure")).to_contain_text("With 95% confidence")
     assert_accessible(page)
+
+
+def test_all_possible_profiles_can_be_ranked_though_some_are_listed(visit, sqlite_study):
+    ours = [{"id": name, "levels": {"Brand": name, "Price": 1200}} for name in ("Acme", "Bolt")]
+    study = sqlite_study(kind="profiles", attributes=ATTRIBUTES, candidates=ours)
+    study.play(shoppers(100, lambda brand, price: (brand == "Bolt") - price / 100))
+    page = opened(visit, study)
+    expect(page.locator("#ranking .name")).to_have_text(["Bolt", "Acme"])
+    expect(page.locator("#committee")).to_be_hidden()
+    page.get_by_label("Choose among").select_option(label="All possible profiles")
+    page.reload()
+    for card in "ranking", "committee":
+        expect(page.locator(f"#{card} .name").first).to_have_text("Brand: Bolt; Price: $800")
+    assert "Brand: Bolt; Price: $800" in Path(downloaded(page, "Download report").path()).read_text()
+
+
+def test_ranges_show_what_drives_the_choice_before_any_option_is_listed(visit, sqlite_study):
+    ranges = [{"name": "Rooms", "min": 1, "max": 9}, {"name": "Rent", "min": 500, "max": 2000, "unit": "$"}]
+    study = sqlite_study(kind="directions", attributes=ranges, annotator_fields={"age": ["young", "old"]})
+    for age, taste in ("young", [0.1, -1]), ("old", [1, -1]):
+        study.play({f"{age}-{number}": by_type(taste) for number in range(150)}, {"age": age})
+    page = opened(visit, study, PHONE)
+    expect(page.locator(".sentence")).to_contain_text(re.compile(r"Rent .*most.*\$500"))
+    expect(page.locator("#effects .name")).to_have_text(["$500", "$2,000", "1", "9"])
+    expect(page.locator("#effects")).not_to_contain_text("points")
+    expect(page.locator("#groups .lead")).to_contain_text("Rent: $500 scores from")
+    page.get_by_label("Compare on").select_option(label="Rooms: 9")
+    expect(page.locator("#groups .lead")).to_contain_text(re.compile("Rooms: 9 scores from .*young.*old"))
+    assert "How much each attribute matters" in study.request("GET", "/report").text
 
 
 def test_groups_are_compared_on_a_level(visit, sqlite_study):

@@ -287,8 +287,10 @@ def test_checks_are_added_and_the_flagged_excluded_in_one_step(admin, sqlite_stu
 
 def test_checks_of_profiles_and_of_conversations_are_listed_and_added(admin, sqlite_study):
     study = sqlite_study(**PROFILES)
-    page = admin(f"study={study.id}&tab=quality")
+    page = admin(f"study={study.id}&tab=quality", failing=["422"])
     unfold(page, "Add a check")
+    press(page, "Add check")
+    says(page, "The check has two options that are the same.")
     page.get_by_role("group", name="The wrong answer").get_by_label("Price").select_option("2000")
     press(page, "Add check")
     says(page, "1000, Red / 2000, Red")
@@ -301,6 +303,11 @@ def test_checks_of_profiles_and_of_conversations_are_listed_and_added(admin, sql
     check = {"id": "sum", "prompt": turns, "options": [turns, "Four"], "best": 1}
     ok(study.request("POST", "/checks", {"checks": [check]}))
     says(admin(f"study={study.id}&tab=quality"), "Right: Four")
+
+
+def test_a_study_of_ratings_offers_no_training_pairs(admin, sqlite_study):
+    page = admin(f"study={sqlite_study(ask='rating').id}&tab=files")
+    expect(page.get_by_role("heading", level=3)).to_have_text(["Every answer", "A copy of everything"])
 
 
 def test_imports_are_listed_and_undone_and_a_judge_is_kept_apart(admin, sqlite_study):

@@ -9,6 +9,7 @@ const TEXTS = ["tag", "context", "source", "field", "candidate", "level"];
 /** A value that no control could show is left out, as if the link did not have it. */
 const PATTERNS = {
   objective: /^(welfare|risk_adjusted|nash)$/,
+  among: /^all$/,
   speaks_for: /^(population|panel)$/,
   weighted: /^(true|false)$/,
   budget: /^\d*\.?\d+(e[+-]?\d+)?$/i,

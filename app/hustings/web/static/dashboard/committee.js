@@ -13,7 +13,8 @@ import { isPredicted, unitsOf } from "./units.js";
 const SIZES = [2, 3, 4, 5, 6, 8, 10];
 
 export function committeePanel(view) {
-  const most = () => (view.seats ? Math.min(view.options.length - 1, view.seats) : Infinity);
+  const isOfListed = () => view.seats > 0 && !view.chosen.among;
+  const most = () => (isOfListed() ? Math.min(view.options.length - 1, view.seats) : Infinity);
   const usual = () => Math.min(view.study.committee_size ?? 3, most());
   const sizes = () =>
     [...new Set([...SIZES, usual()])].filter((size) => size <= most()).sort((one, other) => one - other);
@@ -30,10 +31,10 @@ export function committeePanel(view) {
       () => [sizes(), usual(), view.chosen.budget],
       () => !view.chosen.budget && chooser(),
     ),
-    suits: () => view.results.includes("committee") && view.hasSeveral,
+    suits: () => view.results.includes("committee") && (isOfListed() ? view.options.length > 2 : view.hasSeveral),
     query() {
-      const { budget, size = usual() } = view.chosen;
-      return budget ? { ...view.scope, budget } : { ...view.scope, size };
+      const { budget, among, size = usual() } = view.chosen;
+      return budget ? { ...view.scope, among, budget } : { ...view.scope, among, size };
     },
     draw(committee) {
       if (!committee.members.length) return null;

@@ -70,10 +70,12 @@ export function downloads(view, title, { path, query }) {
 export function reportButton(view) {
   const outcome = h("span", { class: "hint", role: "status" });
   const button = saveButton({ class: "button" }, "Download report", outcome, () => {
-    const { objective, budget, size, count, model, source, control, field, candidate, level } = view.chosen;
+    const { objective, among, budget, size, count, model, source, control, field, candidate, level } =
+      view.chosen;
     const query = {
       ...view.scope,
       objective,
+      among,
       budget,
       size: budget ? undefined : size,
       count,

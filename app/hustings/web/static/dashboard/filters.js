@@ -10,6 +10,10 @@ const SPEAKS_FOR = [
   ["population", "Everyone like them"],
   ["panel", "Only those who answered"],
 ];
+const AMONG = [
+  ["listed", "The listed options"],
+  ["all", "All possible profiles"],
+];
 const WEIGHTS = [
   ["true", "Weighted"],
   ["false", "As answered"],
@@ -17,14 +21,16 @@ const WEIGHTS = [
 
 export function filters(view) {
   const isWeighted = () => Object.keys(view.study.targets).length > 0;
+  const listsProfiles = () => view.study.kind === "profiles" && view.options.length > 0;
   return following(
     view,
     { class: "filters", role: "group", "aria-label": "Show results for" },
-    () => [view.contexts.length, view.tags, view.study.speaks_for, isWeighted(), hasCosts(view)],
+    () => [view.contexts.length, view.tags, view.study.speaks_for, isWeighted(), hasCosts(view), listsProfiles()],
     () => [
       view.contexts.length > 0 && prompts(view),
       (view.tags.length > 0 || view.chosen.tag) && tags(view),
       groups(view),
+      (listsProfiles() || view.chosen.among) && menu(view, "among", "Choose among", AMONG),
       (hasCosts(view) || view.chosen.budget) && budgetField(view),
       menu(view, "speaks_for", "Speaks for", SPEAKS_FOR, view.study.speaks_for),
       isWeighted() && menu(view, "weighted", "Sample", WEIGHTS),

@@ -43,7 +43,10 @@ export function rankingPanel(view) {
     controls: h("div", { class: "controls" }, segmented(view, "objective", "Rank by", objectives)),
     footer: list.footer,
     opening: (ranking) => h("div", { class: "opening" }, lead(ranking), grounds(ranking)),
-    query: () => ({ ...view.scope, objective: view.chosen.objective, budget: view.chosen.budget, limit: LIMIT }),
+    query: () => {
+      const { objective, budget, among } = view.chosen;
+      return { ...view.scope, objective, budget, among, limit: LIMIT };
+    },
     seconds: FAST,
     draw(ranking) {
       if (!ranking.candidates.length || !ranking.answers) return null;

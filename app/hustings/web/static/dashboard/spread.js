@@ -96,7 +96,7 @@ function key(view, points, units) {
       "li",
       { value: point.rank },
       h("bdi", null, view.name(point.id)),
-      h("span", { class: "hint" }, `: ${units.gap(point.estimate)} (${isPredicted(point) ? "predicted " : ""}${units.span(point, units.gap)})`),
+      h("span", { class: "hint" }, ` ${units.gap(point.estimate)} (${isPredicted(point) ? "predicted " : ""}${units.span(point, units.gap)})`),
     );
   return h("div", { class: "dots" }, h("h3", null, "Disagreement, with its range"), h("ol", null, points.map(entry)));
 }

@@ -96,7 +96,9 @@ function checkForm({ api, study }, added) {
 
   async function add() {
     const check = { id: `check-${Date.now().toString(36)}`, prompt: prompt.value, ...read() };
-    await api.call("POST", "/checks", { body: { checks: [check] } });
+    await api.call("POST", "/checks", { body: { checks: [check] } }).catch((error) => {
+      throw new Error(error.message.replace(` '${check.id}'`, "")); // an id that the user never sees
+    });
     form.reset();
     await added();
     return "Added.";

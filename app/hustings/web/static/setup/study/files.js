@@ -53,6 +53,7 @@ function exportCard({ api, study }) {
       () => ({ format: "jsonl" }),
     ),
     !study.attributes &&
+      study.ask !== "rating" &&
       part(
         "Training pairs",
         "The chosen and the rejected text of each comparison.",
