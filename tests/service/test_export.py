@@ -1,6 +1,7 @@
 """Exporting a study, and restoring it."""
 
 import json
+import math
 from itertools import product
 from random import Random
 
@@ -150,6 +151,11 @@ def answer_to(question, **answer):
         (lambda lines: edited(lines, questions=[{"type": "pair", "options": ["c0", "c1"]}]), "cannot ask"),
         (lambda lines: edited(lines, answers=answer_to(1, choice="left")), "blank before"),
         (lambda lines: edited(lines, answers=answer_to(0, rating=1)), "does not take `rating`"),
+        (lambda lines: edited(lines, answers=answer_to(0, choice="up")), "choice"),
+        (lambda lines: edited(lines, answers=answer_to(0, value=math.nan)), "value"),
+        (lambda lines: edited(lines, answers=[answer_to(0, choice="tie")[0] | {"when": 0}]), "when"),
+        (lambda lines: edited(lines, answers=[dict.fromkeys(map(str, range(999)))]), "too many unknown"),
+        (lambda lines: edited(lines, questions=[{"type": "direction", "options": [], "twin": []}]), "twin"),
         (lambda lines: edited(lines, annotator="ann"), "does not follow"),
         (lambda lines: edited(lines, draw="AAAA"), "`draw`"),
         (lambda lines: edited(lines, id=json.loads(lines[-4])["id"]), "same id"),

@@ -1,20 +1,19 @@
 """A study's answers as a CSV table, for other tools."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
-from hustings.formats.ballots import Display, subjects
+from hustings.formats.logged import Showing, Showings, comparisons_in
 from hustings.formats.tables.cells import csv_line
-from hustings.questions.base import Json, Reading, label
+from hustings.questions.base import Json, label
 from hustings.questions.pair import Pair
 from hustings.questions.paper import count_marks
-from hustings.questions.readings import ReadingKind
 from hustings.schemas.fields import named_fields
 from hustings.stats.leaderboard.details import LEAN, LEFT_LENGTH, RIGHT_LENGTH, SIDE, TAGS
-from hustings.store import texts
 from hustings.store.annotators import Consent
 from hustings.store.imports import import_stamp
 from hustings.store.snapshot import CHOICE_OF_SIGN, LogEntry, Snapshot
@@ -46,10 +45,12 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
             tags[context].append(tag)
     cells, places = _Cells(separator), {name: place for place, name in enumerate(columns)}
 
+    showings, writers = Showings(snapshot), cells.by_type()
+
     def filled(line: list[str], row: Json) -> list[str]:
         for name, value in row.items():
             if value is not None and name in places:
-                line[places[name]] = cells[value] if type(value) is str else cells.of(value)
+                line[places[name]] = writers[type(value)](value)
         return line
 
     for _, entries in groupby(
@@ -66,7 +67,8 @@ def csv_rows(snapshot: Snapshot, separator: str) -> Iterator[bytes]:
                 line = filled([""] * len(columns), _person(snapshot, entry))
             else:
                 continue
-            yield (cells.mark.join(filled(line, _row(snapshot, entry, tags))) + "\r\n").encode()
+            row = _row(snapshot, entry, showings.of(entry), tags)
+            yield (cells.mark.join(filled(line, row)) + "\r\n").encode()
 
 
 class _Cells(dict[str, str]):
@@ -84,7 +86,11 @@ class _Cells(dict[str, str]):
         return self.setdefault(text, self.of(text))
 
     def of(self, value: object) -> str:
-        return str(value) if isinstance(value, int) else csv_line([value], self._separator)[:-2]
+        return csv_line([value], self._separator)[:-2]
+
+    def by_type(self) -> dict[type, Callable[[Any], str]]:
+        """The quickest way to the cell for a value of each type."""
+        return defaultdict(lambda: self.of, {str: self.__getitem__, bool: str, int: str})
 
 
 def _person(snapshot: Snapshot, entry: LogEntry) -> Json:
@@ -108,10 +114,10 @@ def _origin(snapshot: Snapshot, entry: LogEntry) -> Json:
     return row
 
 
-def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> Json:
+def _row(snapshot: Snapshot, entry: LogEntry, showing: Showing | None, tags: Mapping[int, list[str]]) -> Json:
     """The answer's own cells. `tags` are by context."""
-    design, (person, question, answer, _, counts, ballot, source, details) = snapshot.design, entry
-    display, ids = display_of(snapshot, entry), [design.catalog.ids[each] for each in question.options]
+    design, (person, question, answer, _, counts, _, ballot, source, details) = snapshot.design, entry
+    ids = [design.catalog.ids[each] for each in question.options]
     automatic = bool(source and source.automatic)
     retired = _is_about_retired(snapshot, entry) and not comparisons_in(snapshot, entry)
     row: Json = {
@@ -119,7 +125,7 @@ def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> 
         "counted": counts,
         "automatic": automatic,
         "retired": retired,
-        **_covariates(entry, display),
+        **_covariates(snapshot, entry, showing),
         "context": design.catalog.context_ids[question.context]
         if question.context >= 0
         else details.get("context"),
@@ -133,11 +139,13 @@ def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> 
         ] or None
     if not answer.reply:
         return row | {"ballot": ballot and ballot.id, "type": "identical"}
-    options = display.options(question) if display else [{"id": each} for each in ids]
+    if showing:
+        options = [showing.options[question.options[place]].option for place in question.visible]
+        row["question_text"], row["context_text"] = showing.title, showing.prompt
+    else:
+        options = [{"id": each} for each in ids]
     given = question.restate(answer.reply, ids) if question.option_fields else answer.reply
     row |= question.columns(given, options)
-    if display:
-        row |= {"question_text": display.title, "context_text": display.prompt(question)}
     if ballot is None:
         return row | {"type": "imported"}
     drawn = design.describe_draw(ballot.paper.draw, answer.place)
@@ -156,32 +164,22 @@ def _row(snapshot: Snapshot, entry: LogEntry, tags: Mapping[int, list[str]]) -> 
     }
 
 
-def _covariates(entry: LogEntry, display: Display | None) -> Json:
+def _covariates(snapshot: Snapshot, entry: LogEntry, showing: Showing | None) -> Json:
     """What a leaderboard can control for. The texts in a row may be translations, or only ids."""
     question, details = entry.question, entry.details
     if len(question.options) < 2:
         return {}
     sided = details.get(SIDE, entry.source.sided) if entry.source else entry.answer.reply
     lengths = [details.get(LEFT_LENGTH), details.get(RIGHT_LENGTH)]
-    has_responses = display and display.design.rules.needs_responses and question.context >= 0
-    if display and has_responses and None in lengths and question.type == Pair.type:
-        responses = (display.script.words[texts.subject(each, question.context)] for each in question.options)
-        lengths = [len(each.text or "") for each in responses]
+    has_responses = question.context >= 0 and snapshot.design.rules.needs_responses
+    if showing and has_responses and None in lengths and question.type == Pair.type:
+        lengths = [len(showing.options[each].original.text or "") for each in question.options]
     return {"sided": bool(sided), LEAN: details.get(LEAN), LEFT_LENGTH: lengths[0], RIGHT_LENGTH: lengths[1]}
 
 
 @lru_cache(1)  # a ballot's answers mostly come together
 def _time(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-
-
-def display_of(snapshot: Snapshot, entry: LogEntry) -> Display | None:
-    """None where candidates respond to every context, and the study lacks the entry's responses."""
-    design = snapshot.design
-    if design.rules.needs_responses and design.catalog.context_ids and entry.question.context < 0:
-        return None
-    script = snapshot.words(needed := subjects(design, [entry.question]), entry.wording)
-    return Display(design, script) if needed <= script.words.keys() else None
 
 
 def _is_about_retired(snapshot: Snapshot, entry: LogEntry) -> bool:
@@ -192,16 +190,3 @@ def _is_about_retired(snapshot: Snapshot, entry: LogEntry) -> bool:
         for each in question.readings(entry.answer.reply, snapshot.study.settings)
         for place in (each.left, each.right)
     )
-
-
-def comparisons_in(snapshot: Snapshot, entry: LogEntry) -> list[Reading]:
-    """Those that the answer holds, between candidates that are not retired."""
-    question, reply, scored = entry.question, entry.answer.reply, snapshot.design.catalog.scored
-    if reply.get("choice") == "skip" or not (reply or question.twins):
-        return []
-    return [
-        each
-        for each in question.readings(reply, snapshot.study.settings)
-        if each.kind in (ReadingKind.COMPARISON, ReadingKind.IMPLIED)
-        and scored.issuperset((question.options[each.left], question.options[each.right]))
-    ]

@@ -137,10 +137,13 @@ class Display:
 
     def _shows_ids(self, question: Question) -> bool:
         """An option with neither text nor image is known by its id, unless it is an empty response."""
-        first = _first_subject(self.design, question)
-        words = (self.script.words[first + each] for each in question.options)
-        blank = [each.text is None and each.image_url is None for each in words]
+        blank = [each.text is None and each.image_url is None for each in self.originals(question)]
         return all(blank) if question.context >= 0 else any(blank)
+
+    def originals(self, question: Question) -> list[Words]:
+        """Of all its options, before any translation."""
+        first = _first_subject(self.design, question)
+        return [self.script.words[first + each] for each in question.options]
 
     def options(self, question: Question) -> list[Json]:
         """Those that are shown, as `schemas.ballot.Option`."""

@@ -263,7 +263,8 @@ def label(option: Json) -> str:
     """The words that stand for an option in a table or a training pair."""
     if "profile" in option and "text" not in option:
         return "; ".join(f"{each['name']} {each['text']}" for each in option["profile"])
-    return next(option[name] for name in ("text", "image_url", "id") if name in option)  # type: ignore[no-any-return]
+    words: str = option["text" if "text" in option else "image_url" if "image_url" in option else "id"]
+    return words
 
 
 def listing(options: list[Json]) -> Json:

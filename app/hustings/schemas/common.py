@@ -43,18 +43,18 @@ Item = TypeVar("Item")
 _BUILDING = ConfigDict(defer_build=quick_start, use_attribute_docstrings=not quick_start)
 
 
+def has_few_fields(data: Any) -> Any:
+    """Each unknown field would make an error of its own, and a million of those take gigabytes."""
+    if isinstance(data, dict) and len(data) > 100:
+        raise ValueError("There are too many unknown fields")
+    return data
+
+
 class Input(BaseModel):
     """Something that a caller sends. Unknown fields are refused."""
 
     model_config = _BUILDING | ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_few_fields(cls, data: Any) -> Any:
-        """Each unknown field would make an error of its own, and a million of those take gigabytes."""
-        if isinstance(data, dict) and len(data) > 100:
-            raise ValueError("There are too many unknown fields")
-        return data
+    _has_few_fields = model_validator(mode="before")(has_few_fields)
 
 
 class Output(BaseModel):

@@ -3,15 +3,16 @@
 They also read format 1, whose own fields are marked.
 """
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NotRequired, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hustings.schemas import limits
-from hustings.schemas.ballot import MOST_SHOWN, Answer, Choice
+from hustings.schemas.ballot import MOST_SHOWN, Choice
 from hustings.schemas.candidate import Candidate, Tags
 from hustings.schemas.check import CheckLine, ExportedCheck
-from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url, normal_id
+from hustings.schemas.common import Id, Input, Language, Name, Number, Text, Url, has_few_fields, normal_id
 from hustings.schemas.conversation import Message
 from hustings.schemas.leaderboard import MOST_CONTROLS
 from hustings.schemas.proposal import ProposalStatus, ProposalText
@@ -24,6 +25,7 @@ SerialOrNone = Annotated[int, Field(ge=-1, lt=2**23)]
 Place = Annotated[int, Field(ge=0, le=limits.COMMITTEE)]
 Position = Annotated[int, Field(ge=0, lt=2**53)]
 Time = Annotated[float, Field(ge=0, lt=1e11)]
+_FEW_FIELDS = BeforeValidator(has_few_fields)
 
 
 class ExportQuery(Input):
@@ -181,28 +183,32 @@ class AnnotatorLine(_Line):
     """Format 1."""
 
 
-class ExportedQuestion(_Line):
-    """See `questions.base.Question`."""
+# A study has millions of the next two, and plain dictionaries take half as long to read as models.
+
+
+class ExportedQuestion(TypedDict):
+    """See `questions.base.Question`, which has the defaults."""
 
     type: AskType | Literal["direction", "pick"]
-    options: list[Id] = Field(max_length=limits.COMMITTEE + 1, fail_fast=True)
-    context: Id | None = None
-    reads: tuple[Place, ...] | None = None
+    options: Annotated[list[Id], Field(max_length=limits.COMMITTEE + 1, fail_fast=True)]
+    context: NotRequired[Id | None]
+    reads: NotRequired[tuple[Place, ...] | None]
     """The places of the options whose utility the answer measures. By default all of them."""
-    repeats: SerialOrNone = -1
+    repeats: NotRequired[SerialOrNone]
     """Set if the question was drawn again and not shown, since the earlier answer stands."""
-    twins: tuple[Place, ...] = ()
+    twins: NotRequired[tuple[Place, ...]]
     """For each option, the place of the first with identical content. Only that one was shown."""
-    audit: SerialOrNone = -1
-    against: bool = False
-    drawn: dict[str, Any] = Field(default_factory=dict, max_length=10)
+    audit: NotRequired[SerialOrNone]
+    against: NotRequired[bool]
+    drawn: NotRequired[Annotated[dict[str, Any], Field(max_length=10)]]
     """A direction and its profiles as they were shown, which the ballot's `draw` holds too."""
 
 
-class ExportedAnswer(_Line):
+class ExportedAnswer(TypedDict):
     question: Serial
     """Its place among the ballot's `questions`, from 0, and then among its `checks`."""
-    answer: Answer
+    answer: dict[str, Any]
+    """A `schemas.ballot.Answer`. Most recur, so the reader validates each different one once."""
     position: Position
     at: Time
     seconds: Time
@@ -226,11 +232,13 @@ class BallotLine(_Line):
     """It was taken singly, so its answers' times are a person's."""
     draw: bytes = b""
     """In Base64: the directions asked, or the chances with which the questions were drawn."""
-    questions: list[ExportedQuestion] = Field(min_length=1, fail_fast=True)
+    questions: list[Annotated[ExportedQuestion, _FEW_FIELDS]] = Field(min_length=1, fail_fast=True)
     checks: list[ExportedCheck] = Field(
         default_factory=list, max_length=limits.CHECKS_PER_BALLOT, fail_fast=True
     )
-    answers: list[ExportedAnswer] = Field(max_length=MOST_SHOWN + limits.REVISIONS, fail_fast=True)
+    answers: list[Annotated[ExportedAnswer, _FEW_FIELDS]] = Field(
+        max_length=MOST_SHOWN + limits.REVISIONS, fail_fast=True
+    )
     """In the order given. A later answer to a question supersedes an earlier one."""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, insert, select
@@ -16,6 +17,7 @@ AnyRow = Row[*tuple[Any, ...]]
 AnySelect = Select[*tuple[Any, ...]]
 
 _PARAMETERS = 10_000  # in one statement; both databases allow a few times more
+_NUMEROUS = "annotators", "ballots"  # `add_all` gives their columns no defaults
 
 
 def parts(values: Collection[Any]) -> Iterator[list[Any]]:
@@ -36,7 +38,16 @@ def add(connection: Connection, study: int, table: Table, rows: list[dict[str, A
 def add_all(connection: Connection, study: int, by_table: dict[str, list[dict[str, Any]]]) -> None:
     """Raises `Repeated` if two rows have the same key."""
     for name, rows in by_table.items():
-        add(connection, study, metadata.tables[name], rows)
+        if rows and name in _NUMEROUS:
+            values = itemgetter(*rows[0])
+            _bulk_insert(name, *rows[0])(connection, [(study, *values(each)) for each in rows])
+        else:
+            add(connection, study, metadata.tables[name], rows)
+
+
+@cache
+def _bulk_insert(table: str, *columns: str) -> bulk.Insert:
+    return bulk.Insert(metadata.tables[table], ("study", *columns))
 
 
 def find(

@@ -34,6 +34,7 @@ class LogEntry(NamedTuple):
     answer: AnswerEvent
     wording: Wording
     counts: bool  # it stood at the position where the study's results stop
+    stands: bool  # it has not been revised since
     ballot: BallotRecord | None = None
     source: AnyRow | None = None
     details: Mapping[str, Any] = {}  # of an imported one: see `Details.rows`. Its `context` is a name.
@@ -77,16 +78,14 @@ class Snapshot:
         counted = self.study.counted
         for person, theirs in self.annotators():
             for ballot in theirs:
+                questions, wording = ballot.paper.questions, Wording(ballot.wording)
                 for answer, until in ballot.paper.history():
-                    if (counts := answer.position <= counted < until) or until == STANDING:
-                        yield LogEntry(
-                            person,
-                            ballot.paper.questions[answer.place],
-                            answer,
-                            Wording(ballot.wording, ballot.language(answer.position)),
-                            counts,
-                            ballot,
-                        )
+                    counts, stands = answer.position <= counted < until, until == STANDING
+                    if ballot.languages:
+                        wording = Wording(ballot.wording, ballot.language(answer.position))
+                    if counts or stands:
+                        question = questions[answer.place]
+                        yield LogEntry(person, question, answer, wording, counts, stands, ballot)
         for source in imports.finished(self.connection, self.study):
             yield from self.imported(source)
 
@@ -108,4 +107,6 @@ class Snapshot:
                 if right == ZERO:
                     question, reply = Rating((left,), context), {"rating": value}
                 answer = AnswerEvent(0, reply, position, created_at, 0)
-                yield LogEntry(people.get(number), question, answer, wording, counts, None, source, details)
+                yield LogEntry(
+                    people.get(number), question, answer, wording, counts, True, None, source, details
+                )

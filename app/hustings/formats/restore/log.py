@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 
 import numpy as np
+from pydantic import ValidationError
+from pydantic_core import to_json
 
 from hustings.designs.base import Design
 from hustings.formats.ballots import option_places
@@ -15,7 +18,9 @@ from hustings.questions.paper import MOST_QUESTIONS, AnswerEvent, Paper
 from hustings.questions.pick import Pick
 from hustings.questions.readings import Readings
 from hustings.schemas import export
+from hustings.schemas.ballot import Answer
 from hustings.schemas.check import CheckLine
+from hustings.schemas.common import explain
 from hustings.schemas.fields import check_fields
 from hustings.stats.leaderboard.details import Answers, Details
 from hustings.stats.leaderboard.tally import ANONYMOUS, RECORD, ZERO
@@ -28,6 +33,15 @@ from hustings.store.snapshot import CHOICE_OF_SIGN
 _Record = tuple[int, int, int, int, float]
 _SIGNS = {None: 0} | {name: sign for sign, name in CHOICE_OF_SIGN.items()}
 _TABLES = "checks", "audits", "annotators", "ballots", "proposals", "imports", "comparisons"
+_HOW_DRAWN = "reads", "repeats", "twins", "audit", "against"
+_EVENT_FIELDS = itemgetter("question", "answer", "position", "at", "seconds")
+
+
+def _given(answer: bytes) -> Json:
+    try:
+        return Answer.model_validate_json(answer).given()
+    except ValidationError as error:
+        raise ValueError(f"an `answer` is damaged: {explain(error.errors())}") from None
 
 
 def _are_twins(twins: Sequence[int], size: int) -> bool:
@@ -56,7 +70,7 @@ class LogReader:
     imported_people: set[int] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self._checks = CheckReader(self.design.settings)
+        self._checks, self._given = CheckReader(self.design.settings), lru_cache(4_096)(_given)
 
     def rows(self, run: Run) -> Rows:
         found: Rows = {name: [] for name in _TABLES}
@@ -171,14 +185,14 @@ class LogReader:
         paper = Paper(list(map(self._question, line.questions)), line.draw, number, line.is_final)
         self._check_questions(line.id, paper)
         paper = self._checks.put_on(paper, line.checks)
-        answers = []
-        for each in line.answers:
-            if each.question not in paper.shown:
+        answers, settings = [], self.design.settings
+        for place, answer, position, at, seconds in map(_EVENT_FIELDS, line.answers):
+            if place not in paper.shown:
                 raise ValueError(f"ballot {line.id} has an answer to a question that it does not show.")
-            question = paper.question(each.question)
+            question = paper.question(place)
             places = partial(option_places, self.design, line.id, question)
-            reply = question.validate(each.answer.given(), self.design.settings, places)
-            answers.append(AnswerEvent(each.question, reply, each.position, each.at, each.seconds))
+            reply = question.validate(self._given(to_json(answer)), settings, places)
+            answers.append(AnswerEvent(place, reply, position, at, seconds))
         paper.answers = answers
         return self._counted(
             BallotRecord(
@@ -195,21 +209,21 @@ class LogReader:
         )
 
     def _question(self, line: export.ExportedQuestion) -> Question:
-        numbers = self.design.catalog.numbers
-        options, context = tuple([numbers[each] for each in line.options]), self._context(line.context)
-        question: Question = question_type(line.type)(
-            options, context, line.reads, line.repeats, line.twins, line.audit, line.against
+        options = tuple(map(self.design.catalog.numbers.__getitem__, line["options"]))
+        how_drawn = {name: each for name, each in line.items() if name in _HOW_DRAWN}
+        question: Question = question_type(line["type"])(
+            options, self._context(line.get("context")), **how_drawn
         )
         return question
 
     def _check_questions(self, ballot: str, paper: Paper) -> None:
-        has_contexts = bool(self.design.catalog.context_ids)
+        has_contexts, has_grown = bool(self.design.catalog.context_ids), self.head.at_closing is not None
         for place, each in enumerate(paper.questions):
             size, is_audit = len(each.options), each.audit in self._audits and each.type == Pick.type
             fits = (
                 (is_audit or (each.audit < 0 and self.design.can_ask(each)))
-                and min(each.options, default=0) >= 0
-                and self._was_there_at_closing(each.options, each.context)
+                and (not size or min(each.options) >= 0)
+                and (not has_grown or self._was_there_at_closing(each.options, each.context))
                 and (each.context >= 0) == (has_contexts and size > 0)
                 and (not each.reads or max(each.reads) < size)
                 and (not each.twins or _are_twins(each.twins, size))
