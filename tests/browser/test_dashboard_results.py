@@ -141,6 +141,7 @@ def test_a_lead_that_length_explains_can_be_seen_without_it(visit, sqlite_study)
     names = page.locator("#leaderboard .name")
     expect(page.locator(".sentence strong")).to_have_text("wordy")
     expect(page.locator("#verdict .warning", has_text=re.compile("length|longer"))).to_be_visible()
+    expect(page.locator(".warning:visible", has_text="is explained by length")).to_have_count(1)
     expect(names.first).to_have_text("wordy")
 
     page.locator("#verdict").get_by_role("button", name="Show scores without it").click()

@@ -1,11 +1,13 @@
 """The report, opened from a file as its reader would."""
 
 import re
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import assert_accessible
 from tests.browser.visiting import DESKTOP, fits
+from tests.service.test_headlines import load
 from tests.service.test_result_files import TEXTS, download, study  # noqa: F401
 from tests.support.driving import by_scores, options
 
@@ -23,6 +25,17 @@ def test_it_opens_with_no_network_and_fits_a_phone(visit, tmp_path, study):  # n
     expect(page.get_by_role("rowheader", name="<script>alert(1)</script>").first).to_be_visible()
     assert len(requests) == 1
     assert_accessible(page)
+
+
+def test_an_axis_s_labels_stay_apart_beside_many_columns(visit, tmp_path, sqlite_study):
+    close = sqlite_study()
+    rows = [f"c{one},c{other}" for one in range(6) for other in range(6) if one != other] * 110
+    load(close, "\n".join(["winner,loser", *rows, *["c0,c1"] * 20]))
+    page = opened(visit, tmp_path, close, A4, [])
+    page.emulate_media(media="print")
+    boxes = [each.bounding_box() for each in page.locator("table.wide").first.locator("thead text").all()]
+    assert len(boxes) > 1
+    assert all(one["x"] + one["width"] + 3 < other["x"] for one, other in pairwise(boxes))
 
 
 def test_long_names_and_many_options_print_within_a4(visit, tmp_path, sqlite_study):

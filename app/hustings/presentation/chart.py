@@ -15,6 +15,7 @@ from hustings.presentation.words import END_ISOLATE, ISOLATE, isolated, one_line
 
 MOST_ROWS = 100  # in an image, which must stay small enough for a browser's canvas
 _TICKS = 5  # at most
+_NARROW = 15  # characters of their labels that fit over the plot in a table of many columns
 
 # In pixels. No font can be measured here, so text is given the room that a wide one needs.
 _WIDTH, _MARGIN, _LINE, _CHARACTER = 880, 28, 17, 7.6
@@ -57,6 +58,14 @@ class Axis:
         for count in range(math.ceil(start / step - 1e-9), math.floor(end / step + 1e-9) + 1):
             axis.ticks.append(Tick(axis.at(count * step), units.score(count * step), count == 0))
         return axis
+
+    @property
+    def few_ticks(self) -> list[Tick]:
+        """Those to label on a narrow plot: every other one unless all their labels fit, and always zero."""
+        if len(self.ticks) * max((len(each.label) for each in self.ticks), default=0) <= _NARROW:
+            return self.ticks
+        zero = next((place for place, each in enumerate(self.ticks) if each.is_zero), 0)
+        return self.ticks[zero % 2 :: 2]
 
     def reversed(self) -> "Axis":
         return Axis(self.end, self.start, [tick._replace(at=round(100 - tick.at, 2)) for tick in self.ticks])

@@ -16,8 +16,9 @@ export const empty = (text) => h("p", { class: "empty" }, text);
 export function hideRepeatedWarnings() {
   const said = new Set();
   for (const each of document.querySelectorAll("main p.warning:not([hidden] *)")) {
-    each.hidden = said.has(each.textContent);
-    said.add(each.textContent);
+    const text = each.firstChild?.textContent; // without any button
+    each.hidden = said.has(text);
+    said.add(text);
   }
 }
 

@@ -141,7 +141,11 @@ export const SETTINGS = [
     },
   ]),
   ...inSection("checks", [
-    { name: "checks_per_ballot", label: "Checks per round" },
+    {
+      name: "checks_per_ballot",
+      label: "Checks per round",
+      hint: "Nobody gets a check twice. It takes about six to catch nearly all guessers.",
+    },
     {
       name: "max_failed_checks",
       label: "Failures allowed",
