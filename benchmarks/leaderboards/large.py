@@ -84,12 +84,9 @@ def shapes(_):
 
 
 def fitted(tally, size, exactly, model="bradley_terry"):
-    """Exactly, or as if the graph were too large for that."""
-    limit = size if exactly else 0
-    with (
-        mock.patch.multiple(choosing, ALWAYS_EXACT=limit, LARGEST_EXACT=limit),
-        mock.patch.multiple(clusters, CHEAP=0, AFFORDABLE=0),
-    ):
+    """Exactly, following every pair's part in every score, or as if the graph were too large for that."""
+    limit = np.inf if exactly else 0
+    with mock.patch.object(choosing, "ALWAYS_EXACT", limit), mock.patch.object(clusters, "CHEAP", limit):
         return fit_leaderboard(tally, size, model)
 
 

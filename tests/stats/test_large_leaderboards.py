@@ -8,15 +8,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
-from benchmarks.worlds.comparisons import SHAPES, Comparisons
+from benchmarks.worlds.comparisons import CLUMP, SHAPES, Comparisons
 from hustings.stats.leaderboard import solver, topology
-from hustings.stats.leaderboard.choosing import LARGEST_EXACT, covariance_of
+from hustings.stats.leaderboard.choosing import LARGEST_EXACT
 from hustings.stats.leaderboard.controls import ControlledGraph
 from hustings.stats.leaderboard.covariance import Exact
-from hustings.stats.leaderboard.drifts import find_drifts
 from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.patched import Patched
 from hustings.stats.leaderboard.plan import named_graph
 from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.scores import TooLarge, fit_leaderboard
@@ -66,9 +67,7 @@ def test_scores_are_those_of_a_direct_solution(name, monkeypatch):
     assert iterated.estimate == pytest.approx(direct.estimate, abs=1e-7, nan_ok=True)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, world in SHAPES.items() if world.per_candidate >= 10 and world.shape != "clumps"]
-)
+@pytest.mark.parametrize("name", SHAPES)
 def test_sampled_standard_errors_are_close_to_the_exact_ones(name):
     ratios = error_ratios(SHAPES[name], SIZE, np.random.default_rng(0))[0]
     assert np.abs(ratios - 1).max() < 0.05
@@ -88,7 +87,7 @@ def test_the_few_who_link_two_large_groups_are_counted_as_few():
     tally = Comparisons("two groups", 30, 5).tally(np.random.default_rng(0), SIZE)[1]
     sampled, exact = (fitted(tally, SIZE, each).errors.people for each in (False, True))
     assert np.median(exact) < 10
-    assert 0.6 < (sampled / exact).min() <= (sampled / exact).max() < 1.4
+    assert 0.75 < (sampled / exact).min() <= (sampled / exact).max() < 1.25
 
 
 @pytest.mark.parametrize("model", ["cardinal", "paired_linear", "thurstone"])
@@ -113,7 +112,7 @@ def test_rows_and_resistances_with_a_covariate_and_repeated_pairs():
     first, second = np.sort(Comparisons("popular").pairs(rng, 300, 9_000), axis=0)
     graph = ControlledGraph(300, first, second, covariates=rng.normal(1, size=(9_000, 2)))
     weights, places = rng.uniform(0.05, 0.25, 9_000), np.array([301, 7, 0])
-    sampled, exact = Sampled(own := Solver(graph, weights), find_drifts(own, 32)), Exact(graph, weights)
+    sampled, exact = Sampled(graph, weights), Exact(graph, weights)
     assert sampled.rows(places) == pytest.approx(exact.rows(places), abs=1e-4)
     assert np.quantile(sampled.resistance() / exact.resistance(), [0.01, 0.99]) == pytest.approx(1, abs=0.1)
     assert sampled.widest_influence() == pytest.approx(exact.widest_influence(), rel=0.05)
@@ -153,15 +152,26 @@ def test_a_weighted_leaderboard_has_a_lower_limit():
         fit_leaderboard(tally, len(left) + 1, "bradley_terry", Shortfall(off_target=0.1))
 
 
-def test_thin_and_clumped_graphs_stay_exact_while_they_can():
-    def way(world):
-        first, second = np.sort(
-            world.pairs(np.random.default_rng(0), 1_000, 1_000 * world.per_candidate), axis=0
-        )
-        return type(covariance_of(Graph(1_000, first, second), np.ones(len(first))))
+def test_each_clump_is_a_region():
+    first, second = Comparisons("clumps", 20).pairs(np.random.default_rng(0), 2_000, 40_000)
+    regions = Solver(Graph(2_000, first, second), np.ones(40_000)).regions
+    by_clump = regions.shapes.argmax(axis=1).reshape(CLUMP, -1)
+    assert (by_clump == by_clump[0]).all()
+    assert len(set(by_clump[0])) == 2_000 // CLUMP
 
-    assert [way(Comparisons(per_candidate=each)) for each in (2, 20)] == [Exact, Sampled]
-    assert [way(Comparisons(each, 20)) for each in ("clumps", "two groups")] == [Exact, Sampled]
+
+def test_a_patched_matrix_does_the_arithmetic_of_the_whole_one():
+    rng = np.random.default_rng(0)
+    shared, by, scale = rng.normal(size=(3, 20)), rng.integers(3, size=9), rng.normal(size=20)
+    patches, other = (
+        sparse.random_array(each, density=0.3, format="csr", rng=rng) for each in [(9, 20), (20, 20)]
+    )
+
+    def figures(matrix):
+        matrix = (abs(matrix @ other) * scale) ** 2
+        return np.stack([matrix.sum(axis=1), matrix @ scale])
+
+    assert figures(Patched(shared, by, patches)) == pytest.approx(figures(shared[by] + patches.toarray()))
 
 
 def test_one_person_s_errors_do_not_shrink_where_sampling_would_begin():
@@ -170,7 +180,7 @@ def test_one_person_s_errors_do_not_shrink_where_sampling_would_begin():
         tally = PairTally.of(0 * others, 0 * others, others, (-1.0) ** others)
         return np.median(fit_leaderboard(tally, size, "bradley_terry").errors.variance)
 
-    assert against_a_baseline(2_100) == pytest.approx(against_a_baseline(400), rel=0.02)
+    assert against_a_baseline(6_000) == pytest.approx(against_a_baseline(400), rel=0.02)
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])

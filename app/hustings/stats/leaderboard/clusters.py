@@ -21,6 +21,7 @@ and then is taken to do so fully."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
 _CELLS_AT_ONCE = 2**18  # few enough for the products to stay in the processor's cache
+_MISFIT, _MISFIT_A_PERSON = 0.035, 0.007  # the share of its variance that a borrowed row may miss
 _CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
 
 
@@ -77,9 +78,10 @@ class Clusters:
         return self.mean(self.scaled(together, 2)) / self.mean(self.scaled(counts))
 
 
-def follows_every_pair(size: int, tally: PairTally) -> bool:
-    """Whether `concentration` does so for a graph of that size, given its exact covariance."""
-    if not CHEAP <= (work := size * len(tally.keys)) < AFFORDABLE:
+def _follows_every_pair(covariance: Covariance, tally: PairTally) -> bool:
+    """Whether `concentration` does so for every score, far-reaching or not. Borrowed rows are affordable."""
+    work = covariance.graph.size * len(tally.keys)
+    if isinstance(covariance, Exact) and not CHEAP <= work < AFFORDABLE:
         return work < CHEAP
     busiest = np.bincount(tally.annotator - ANONYMOUS, tally.counts)[1:].max(initial=0)
     return tally.dependence is not None or bool(busiest > BUSY * tally.answers)
@@ -122,49 +124,33 @@ def concentration(
     )
     step = max(graph.size * _CELLS_AT_ONCE // len(tally.keys), 1)
     result = np.hstack([measure(own[start : start + step]) for start in range(0, own.shape[0], step)])
-    is_small = isinstance(covariance, Exact) and follows_every_pair(graph.size, tally)
-    if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not is_small):
+    follows = _follows_every_pair(covariance, tally)
+    if (leverage @ counts).max() <= SLIGHT_LEVERAGE and (tally.dependence is None or not follows):
         return result
     reach = covariance.variances * np.asarray(_square(own) @ count)
-    every = is_small and not graph.anchored  # ratings have no bottleneck
+    every = follows and not graph.anchored  # ratings have no bottleneck
     weight = np.ones(len(reach)) if every else np.interp(reach, FAR_REACHING, [0, 1])
-    distant = np.flatnonzero(weight)
-    followed = covariance.representatives(distant)
-    represented, by = distant[followed != distant], followed[followed != distant]
-    whole, beyond = result.copy(), result.copy()  # by all pairs; and by all but a score's own
-    for places in in_blocks(np.unique(followed), max(counts.shape)):
-        influence = np.abs(covariance.rows(places) @ sides) * deviation
-        whole[:, places] = measure(influence)
-        if (is_shared := np.isin(places, by)).any():
-            is_own = own[places[is_shared]].astype(bool).toarray()
-            beyond[:, places[is_shared]] = measure(np.where(is_own, 0, influence[is_shared]))
+    if not isinstance(covariance, Exact):  # `reach` is then rough, and to follow more scores costs little
+        weight[:] = weight.any()
+    whole, variance = result.copy(), covariance.variances.copy()
 
-    def guess(places: Ints) -> Floats:
-        return _blended(result[:, places], beyond[:, by], 1 / reach[places])
+    def follow(places: Ints, rows: Any) -> None:
+        influence = abs(rows @ sides) * deviation
+        whole[:, places], variance[places] = measure(influence), _square(influence) @ count
 
-    whole[:, represented] = guess(represented) * whole[:, by] / guess(by)
+    for places, rows in covariance.rows_in_blocks(np.flatnonzero(weight), max(counts.shape)):
+        follow(places, rows)
+    # A borrowed row that gives the wrong variance gives wrong figures too, which matters with few people.
+    allowed = covariance.variances * np.maximum(_MISFIT, _MISFIT_A_PERSON * whole[2])
+    for places in in_blocks(
+        np.flatnonzero(abs(variance - covariance.variances) > allowed), max(counts.shape)
+    ):
+        follow(places, covariance.rows(places))
     return np.asarray(result + weight * (whole - result))
-
-
-def _blended(near: Floats, far: Floats, share: Floats) -> Floats:
-    """The figures of `concentration` for two sets of pairs together, of which `near` gives that `share`.
-
-    The same people may be behind both, so they are combined as if they were (by Minkowski's inequality).
-    """
-    shares, (inflation, unit, people, fewest) = np.stack([share, 1 - share]), np.stack([near, far], axis=1)
-    together = shares * inflation / (shares * inflation).sum(axis=0)
-    return np.stack(
-        [
-            1 + np.sqrt(shares * np.maximum(inflation - 1, 0)).sum(axis=0) ** 2,
-            (shares**2 * unit).sum(axis=0),
-            (np.sqrt(shares * together / people)).sum(axis=0) ** -2,
-            (together / np.sqrt(fewest)).sum(axis=0) ** -2,
-        ]
-    )
 
 
 def _square(matrix: Any) -> Any:
     """Entry by entry. SciPy's own power would first sort a sparse matrix, which takes far longer."""
-    if isinstance(matrix, np.ndarray):
+    if not isinstance(matrix, sparse.csr_array):
         return matrix**2
     return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)

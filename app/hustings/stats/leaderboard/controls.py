@@ -1,6 +1,5 @@
 """Covariates beside the scores: a gap is that between two scores, plus a coefficient times each covariate."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats
-from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.graph import Graph, Product
 from hustings.stats.leaderboard.solver import solve
 
 _NOTHING_LEFT = 1e-9
@@ -60,18 +59,15 @@ class ControlledGraph(Graph):
         border = self._border(weights)
         return np.block([[self.plain.laplacian(weights), border[: self.size]], [border.T]])
 
-    def degrees(self, weights: Floats) -> Floats:
-        return np.append(self.plain.degrees(weights), weights @ self.covariates**2)
+    def product(self, weights: Floats) -> Product:
+        plain, size = self.plain.product(weights), self.size
+        border = self._border(weights).astype(weights.dtype)
 
-    def product(self, weights: Floats) -> Callable[[Floats], Floats]:
-        plain, border, size = (
-            self.plain.product(weights),
-            self._border(weights).astype(weights.dtype),
-            self.size,
-        )
-        return lambda vectors: np.vstack(
-            [plain(vectors[:size]) + border[:size] @ vectors[size:], border.T @ vectors]
-        )
+        def times(vectors: Floats) -> Floats:
+            scores = plain.times(vectors[:size]) + border[:size] @ vectors[size:]
+            return np.vstack([scores, border.T @ vectors])
+
+        return Product(times, np.append(plain.degrees, border[size:].diagonal()))
 
     def _border(self, weights: Floats) -> Floats:
         """[unknowns, K] the coefficients' columns of the Laplacian."""

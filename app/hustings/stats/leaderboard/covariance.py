@@ -4,12 +4,14 @@ It holds if the model does and answers are independent. `sampling.Sampled` gives
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.patched import Patched
 
 BLOCK = 2**20
 """The most numbers in one dense slice of a matrix that has a row per annotator or per pair."""
@@ -29,16 +31,19 @@ class Covariance(ABC):
         """[P] the variance of each pair's gap."""
 
     @abstractmethod
-    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+    def sandwich(
+        self, by_pair: Floats, by_cluster: sparse.csr_array | None = None, floor: Floats | float = 0
+    ) -> Floats:
         """[unknowns] the variances that follow from errors in the gradient: the diagonal of C M C.
 
         Each pair errs by itself with the variance `by_pair`. Each column of `by_cluster`, [unknowns,
-        clusters], is one more error, which is independent of the others.
+        clusters], is one more error, which is independent of the others. A variance below `floor` need be
+        known no better than one of that size.
         """
 
     @abstractmethod
-    def representatives(self, places: Ints) -> Ints:
-        """For each of these unknowns, one that errs most like it and whose row can be afforded."""
+    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats | Patched]]:
+        """Some of these unknowns at a time, with rows that may be rough. See `in_blocks` for `width`."""
 
     @abstractmethod
     def widest_influence(self) -> Floats:
@@ -58,14 +63,16 @@ class Exact(Covariance):
     def resistance(self) -> Floats:
         return self.graph.resistance(self.matrix)
 
-    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+    def sandwich(
+        self, by_pair: Floats, by_cluster: sparse.csr_array | None = None, floor: Floats | float = 0
+    ) -> Floats:
         meat = self.graph.laplacian(by_pair)
         if by_cluster is not None and by_cluster.nnz:
             meat += _gram(by_cluster)
         return np.asarray(np.einsum("ij,ij->i", self.matrix @ meat, self.matrix))
 
-    def representatives(self, places: Ints) -> Ints:
-        return places
+    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats]]:
+        return ((each, self.matrix[each]) for each in in_blocks(places, width))
 
     def widest_influence(self) -> Floats:
         scores, coefficients = np.hsplit(self.matrix, [self.graph.size])

@@ -79,12 +79,12 @@ def clustered_errors(tally: PairTally, fit: Fit, covariance: Covariance, noise: 
     singles = squared(clusters.singles) + prior * clusters.repeats * clusters.mean(
         clusters.scaled(tally.counts)
     )
-    clustered = sandwich(singles, graph.sides @ clusters.by_annotator(residuals()))
 
     heaviness = 1 if tally.weights is None else clusters.mean(tally.counts * tally.weights**2)
     padding = 2 * noise * likelihood.curvature * leverage * heaviness
     independent = sandwich(squared(tally.per_pair) + (prior + padding) * unevenness)
     independent = np.minimum(independent, model)
+    clustered = sandwich(singles, graph.sides @ clusters.by_annotator(residuals()), floor=independent)
 
     inflation, unit, people, fewest = concentration(clusters, information, leverage, covariance)
     worst = model * inflation

@@ -7,7 +7,8 @@ Steps that take cubic time use NumPy, which releases the GIL. SciPy's would stop
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from itertools import permutations
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +18,13 @@ from hustings.stats.leaderboard.grouping import Groups
 
 _NEARLY_FULL = 8  # with an edge in one of this many places, a dense matrix multiplies quicker
 _FEW_STEPS = 4
+
+
+class Product(NamedTuple):
+    """Multiplication of [unknowns, K] by a Laplacian, and its diagonal."""
+
+    times: Callable[[Floats], Floats]
+    degrees: Floats
 
 
 @dataclass(frozen=True)
@@ -40,9 +48,12 @@ class Graph:
 
     def strong_components(self, forward: Bools, backward: Bools) -> Ints:
         """The same if only some edges lead `forward`, from `first` to `second`, and only some back."""
-        links = self.links(forward) + self.links(backward).T
-        if _soon_reaches_all(links) and _soon_reaches_all(links.T):
+        starts, ends = (
+            np.append(one[forward], other[backward]) for one, other in permutations([self.first, self.second])
+        )
+        if _soon_reaches_all(self.size, starts, ends) and _soon_reaches_all(self.size, ends, starts):
             return np.zeros(self.size, np.int64)
+        links = self.links(forward) + self.links(backward).T
         return np.asarray(sparse.csgraph.connected_components(links, connection="strong")[1], np.int64)
 
     @cached_property
@@ -83,15 +94,11 @@ class Graph:
 
     def laplacian(self, weights: Floats) -> Floats:
         """The sum over pairs of weight * x x', where x is the pair's row of `incidence`."""
-        upper = self.links(-weights).toarray()
+        entries = self.first.astype(np.int64) * self.size + self.second
+        upper = np.bincount(entries, -weights, self.size**2).reshape(self.size, self.size)
         matrix = np.asarray(upper + upper.T, float)
         np.fill_diagonal(matrix, -matrix.sum(axis=1))
         return matrix
-
-    def degrees(self, weights: Floats) -> Floats:
-        """The diagonal of the Laplacian."""
-        links, ones = self.links(weights), np.ones(self.size)
-        return np.asarray(links @ ones + links.T @ ones)
 
     def links(self, weights: Floats | Bools) -> sparse.csr_array:
         """[size, size], with each edge's weight in the row of `first` and the column of `second`."""
@@ -99,18 +106,19 @@ class Graph:
         summed = alike.sum(weights[order]).astype(weights.dtype, copy=False)
         return sparse.csr_array((summed, columns, rows), (self.size, self.size))
 
-    def neighbours(self, weights: Floats) -> Callable[[Floats], Floats]:
-        """For [size, K] values, each node's weighted sum of its neighbours'."""
-        links = self.links(weights)
+    def product(self, weights: Floats) -> Product:
+        links, ones = self.links(weights), np.ones(self.size)
+        degrees = links @ ones + links.T @ ones
         either = links.toarray() if _NEARLY_FULL * links.nnz > self.size**2 else links
-        back = either.T
-        return lambda values: np.asarray(either @ values + back @ values)
+        back, diagonal = either.T, degrees.astype(weights.dtype)[:, None]
 
-    def product(self, weights: Floats) -> Callable[[Floats], Floats]:
-        """Multiplication of [unknowns, K] by the Laplacian."""
-        neighbours = self.neighbours(weights)
-        degrees = neighbours(np.ones((self.size, 1), weights.dtype))
-        return lambda vectors: np.asarray(degrees * vectors - neighbours(vectors))
+        def times(vectors: Floats) -> Floats:
+            found = diagonal * vectors
+            found -= either @ vectors
+            found -= back @ vectors
+            return np.asarray(found)
+
+        return Product(times, degrees)
 
     def centred(self, vectors: Floats) -> Floats:
         """[unknowns, K] with each component's mean score moved to 0."""
@@ -165,9 +173,11 @@ class Graph:
         return matrix, scale
 
 
-def _soon_reaches_all(links: sparse.csr_array | sparse.csc_array) -> bool:
+def _soon_reaches_all(size: int, starts: Ints, ends: Ints) -> bool:
     """From the first node. That settles most graphs, which are then spared the loading of `csgraph`."""
-    reached = np.arange(links.shape[0]) == 0
+    reached = np.arange(size) == 0
     for _ in range(_FEW_STEPS):
-        reached |= reached @ links > 0
-    return bool(reached.all())
+        reached[ends[reached[starts]]] = True
+        if reached.all():
+            return True
+    return False

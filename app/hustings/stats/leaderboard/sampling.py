@@ -2,7 +2,7 @@
 
 A draw is a random gradient g, and the error x = C g that it would cause in the scores. Plain means of x^2
 would need thousands of draws. But x is close to a guess whose variance is known exactly: each score's own
-pairs' part, plus the few ways in which whole groups drift together. Only the difference from that guess is
+pairs' part, plus the ways in which whole groups drift together. Only the difference from that guess is
 sampled (a control variate), and draws go on until it is known well enough.
 """
 
@@ -14,25 +14,23 @@ import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.leaderboard.covariance import Covariance
-from hustings.stats.leaderboard.drifts import Drifts
+from hustings.stats.leaderboard.borrowing import REPRESENTED, borrowed_rows, choose_lenders
+from hustings.stats.leaderboard.covariance import Covariance, in_blocks
+from hustings.stats.leaderboard.graph import Graph
+from hustings.stats.leaderboard.patched import Patched
 from hustings.stats.leaderboard.solver import BATCH, Solver, batches
+from hustings.stats.leaderboard.together import Together
 
 PRECISION = 0.018
 """The most that a variance may err, as a relative standard deviation. A standard error errs half as much."""
-REPRESENTATIVES = 24
-"""Of each of two kinds."""
 _MOST_KEPT = 128  # draws
 _TOLERANCE = 1e-4
-_ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
-_GROUP = 8  # scores. A smaller group counts against `REPRESENTATIVES`.
-_REPRESENTED = 0.1  # of a score's variance, which its representative may leave unexplained
+_FEW_CLUSTERS = 40  # of one score
 
 
 class _Draws(NamedTuple):
     """Every field is [unknowns, draws]."""
 
-    of_pairs: Floats  # the part of the gradient from pairs that err by themselves
     gradient: Floats
     error: Floats
 
@@ -43,20 +41,19 @@ class Sampled(Covariance):
     If `rough`, one batch of draws must do for the scores. Coefficients are always exact.
     """
 
-    def __init__(self, solver: Solver, drifts: Drifts, rough: bool = False) -> None:
-        graph, weights = solver.graph, solver.weights
-        self.graph, self._weights, self._drifts, self._rough = graph, weights, drifts, rough
-        # Without drifts single precision is enough, and twice as quick.
-        self._solver = solver if len(drifts.variances) else Solver(graph, weights.astype(np.float32))
-        self._own = solver.own_variance[:, None]
-        self._neighbours = graph.neighbours(weights.astype(np.float32))
+    def __init__(self, graph: Graph, weights: Floats, rough: bool = False) -> None:
+        self.graph, self._rough = graph, rough
+        self.solver = Solver(graph, weights)
+        self._solver, self._links = self.solver.rough(), graph.links(weights)
+        self._own, regions = self.solver.own_variance[:, None], self._solver.regions
+        self._together = Together(self._solver, regions) if regions else None
         self._distant: list[Floats] = []  # the first draws' errors, less what each score's own pairs cause
         self.variances = self._variances(weights, None, self._keeping(self._draws(weights, None)))
 
     def rows(self, places: Ints) -> Floats:
         units = np.zeros((self.graph.unknowns, len(places)))
         units[places, np.arange(len(places))] = 1
-        return self._solver.solve(units, _TOLERANCE / 10).T
+        return self._solver.solve(units, _TOLERANCE).T
 
     def resistance(self) -> Floats:
         """The part that a pair's two candidates owe to their own pairs is known, and the rest is sampled."""
@@ -65,51 +62,34 @@ class Sampled(Covariance):
         incidence = self.graph.incidence.astype(np.float32)
         gaps = (incidence @ each.astype(np.float32) for each in self._distant)
         rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (BATCH * len(self._distant))
-        return np.asarray(
-            one + other - 2 * one * other * self.graph.links(self._weights)[first, second] + rest
-        )
+        return np.asarray(one + other - 2 * one * other * self._links[first, second] + rest)
 
-    def sandwich(self, by_pair: Floats, by_cluster: sparse.csr_array | None = None) -> Floats:
+    def sandwich(
+        self, by_pair: Floats, by_cluster: sparse.csr_array | None = None, floor: Floats | float = 0
+    ) -> Floats:
         largest = max(by_pair.max(), 0 if by_cluster is None else np.abs(by_cluster.data).max(initial=0) ** 2)
         unit = largest or 1  # or single precision could overflow
         by_pair, by_cluster = by_pair / unit, None if by_cluster is None else by_cluster / np.sqrt(unit)
-        return np.asarray(unit * self._variances(by_pair, by_cluster, self._draws(by_pair, by_cluster)))
+        draws = self._draws(by_pair, by_cluster)
+        return np.asarray(unit * self._variances(by_pair, by_cluster, draws, floor / unit))
 
-    def representatives(self, places: Ints) -> Ints:
-        """Scores that drift together share one, and so do others that owe about as much to distant pairs."""
-        found, scores = places.copy(), np.flatnonzero(places < self.graph.size)
-        if len(scores) > 2 * REPRESENTATIVES:
-            owed = (self.variances - self._own[:, 0])[places[scores]]
-            for alike in np.array_split(scores[np.argsort(owed)], REPRESENTATIVES):
-                found[alike] = places[alike[len(alike) // 2]]
-            for leader, followers in self._drifting_together(places[scores]):
-                found[scores[followers]] = leader
-            found = np.where(np.isin(places, found), places, found)
+    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Patched]]:
+        if len(places):
+            yield from borrowed_rows(self.solver, self.rows, places, self._lenders(places), width)
+
+    def _lenders(self, places: Ints) -> Ints:
+        """A coefficient is its own."""
+        found, scores = places.copy(), places[is_score := places < self.graph.size]
+        distant = np.hstack([each[scores] for each in self._distant], dtype=float)
+        found[is_score] = scores[choose_lenders(self.variances[scores], self._own[scores, 0], distant)]
         return found
-
-    def _drifting_together(self, scores: Ints) -> Iterator[tuple[int, Ints]]:
-        """Groups one by one, each around the score that owes most to distant pairs and is like none so far.
-
-        Each comes with a typical member. The search ends once enough have turned out to be tiny.
-        """
-        distant = np.hstack([each[scores] for each in self._distant])
-        distant /= np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(float).tiny)
-        share, likeness = 1 - self._own[scores, 0] / self.variances[scores], np.zeros(len(scores))
-        alone = 0
-        while alone < REPRESENTATIVES and (unexplained := share * (1 - likeness)).max() > _REPRESENTED:
-            own = (distant @ distant[unexplained.argmax()]) ** 2
-            members = np.flatnonzero(own > np.maximum(likeness, _ALIKE))
-            likeness[unexplained.argmax()] = 1
-            likeness[members], alone = np.maximum(own, likeness)[members], alone + (len(members) < _GROUP)
-            if len(members):
-                yield int(scores[members[np.argsort(share[members])[len(members) // 2]]]), members
 
     def widest_influence(self) -> Floats:
         """A score's largest covariance is with itself. Its least is with a vague or a distant score."""
         size, everyone = self.graph.size, np.arange(self.graph.unknowns)
         vaguest = np.argsort(-self.variances[:size])[:BATCH]
-        distant = np.flatnonzero(self.variances[:size] * (1 - _REPRESENTED) > self._own[:size, 0])
-        others = self.rows(np.union1d(self.representatives(distant), vaguest))
+        distant = np.flatnonzero(self.variances[:size] * (1 - REPRESENTED) > self._own[:size, 0])
+        others = self.rows(np.union1d(self._lenders(distant), vaguest))
         coefficients = self.rows(everyone[size:])
         widest = np.append(
             self.variances[:size] - others[:, :size].min(axis=0), np.ptp(coefficients[:, :size], axis=1)
@@ -133,9 +113,8 @@ class Sampled(Covariance):
             return np.asarray(errors @ (2 * bits.view(np.int8) - 1))
 
         while True:
-            of_pairs = signed(pairs)
-            gradient = of_pairs if clusters is None else of_pairs + signed(clusters)
-            yield _Draws(of_pairs, gradient, self._solver.solve(gradient, _TOLERANCE))
+            gradient = signed(pairs) if clusters is None else signed(pairs) + signed(clusters)
+            yield _Draws(gradient, self._solver.solve(gradient, _TOLERANCE))
 
     def _keeping(self, draws: Iterator[_Draws]) -> Iterator[_Draws]:
         for each in islice(draws, _MOST_KEPT // BATCH):
@@ -145,34 +124,36 @@ class Sampled(Covariance):
         yield from draws
 
     def _variances(
-        self, by_pair: Floats, by_cluster: sparse.csr_array | None, draws: Iterator[_Draws]
+        self,
+        by_pair: Floats,
+        by_cluster: sparse.csr_array | None,
+        draws: Iterator[_Draws],
+        floor: Floats | float = 0,
     ) -> Floats:
         graph, own, size = self.graph, self._own, self.graph.size
         clusters = sparse.csr_array((graph.unknowns, 0)) if by_cluster is None else by_cluster
-        of_pairs, drifts, moves = (
-            graph.product(by_pair),
-            self._drifts.shapes,
-            self._drifts.shapes * self._drifts.variances,
-        )
+        of_pairs, degrees = graph.product(by_pair)
 
         def meat(vectors: Floats) -> Floats:
             return np.asarray(of_pairs(vectors) + clusters @ (clusters.T @ vectors))
 
         # The guess's variance, and its covariance with what the neighbours' own errors add to it.
-        pushed = np.hstack([meat(drifts[:, each]) for each in batches(drifts.shape[1])])
-        known = (graph.degrees(by_pair) + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
-        known += ((2 * own * pushed + moves @ (drifts.T @ pushed)) * moves).sum(axis=1)
-        shared = graph.links(self._weights).multiply(graph.links(by_pair))
-        known[:size] -= 2 * own[:size, 0] ** 2 * (shared @ own[:size, 0] + own[:size, 0] @ shared)
+        known = (degrees + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
+        if self._together:
+            known += self._together.added_variance(meat)
+        links, shared = _with_covariances(self._links, graph.links(by_pair), clusters)
+        known[:size] += 2 * own[:size, 0] ** 2 * (shared @ own[:size, 0] + own[:size, 0] @ shared)
 
         total, squares, count = np.zeros(len(known)), np.zeros(len(known)), 0
         for each in draws:
-            rest = each.error**2 - (own * each.gradient + moves @ (drifts.T @ each.gradient)) ** 2
-            alone = (own * each.of_pairs)[:size]
-            rest[:size] -= 2 * alone * own[:size] * self._neighbours(alone.astype(np.float32))
+            alone = own * each.gradient
+            rest = each.error**2 - (alone + self._together(each.gradient) if self._together else alone) ** 2
+            alone = alone[:size].astype(np.float32)
+            rest[:size] -= 2 * own[:size] * (alone * (links @ alone + links.T @ alone))
             total, squares, count = total + rest.sum(axis=1), squares + (rest**2).sum(axis=1), count + BATCH
             found = np.maximum(known + total / count, 0)
-            needed = (squares / count - (total / count) ** 2) / np.maximum((PRECISION * found) ** 2, 1e-300)
+            allowed = PRECISION * np.maximum(found, floor)
+            needed = (squares / count - (total / count) ** 2) / np.maximum(allowed**2, 1e-300)
             needed[:size] *= not self._rough
             needed[size:] = np.inf
             if _is_enough(count, needed):
@@ -181,6 +162,29 @@ class Sampled(Covariance):
             rows = self.rows(stubborn[batch]).T
             found[stubborn[batch]] = (rows * meat(rows)).sum(axis=0)
         return np.asarray(found)
+
+
+def _with_covariances(
+    links: sparse.csr_array, by_pair: sparse.csr_array, clusters: sparse.csr_array
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The `links` at which the gradient's covariance is quickly found, and the same times that covariance.
+
+    Both are laid out as `by_pair` is. A link is kept if either of its ends is in few clusters.
+    """
+    counts, ends = np.diff(clusters.indptr), np.stack(links.tocoo().coords)
+    fewer, more = np.where(counts[ends[0]] <= counts[ends[1]], ends, ends[::-1])
+    is_kept, covariance = counts[fewer] <= _FEW_CLUSTERS, -by_pair.data
+    clusters = clusters.sorted_indices()
+    for block in in_blocks(np.flatnonzero(is_kept & (counts[fewer] > 0)), _FEW_CLUSTERS):
+        link, cluster = (errors := clusters[fewer[block]].tocoo()).coords
+        covariance[block] += np.bincount(link, errors.data * clusters[more[block][link], cluster])
+    kept, shared = (
+        sparse.csr_array((links.data * is_kept * each, links.indices, links.indptr), links.shape)
+        for each in (1, covariance)
+    )
+    kept = kept.astype(np.float32)
+    kept.eliminate_zeros()
+    return kept, shared
 
 
 def _is_enough(count: int, needed: Floats) -> bool:

@@ -8,9 +8,8 @@ import numpy as np
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.leaderboard.choosing import LARGEST_EXACT, covariance_of
-from hustings.stats.leaderboard.clusters import follows_every_pair
 from hustings.stats.leaderboard.controls import ControlledGraph, Separated
-from hustings.stats.leaderboard.covariance import Covariance, Exact
+from hustings.stats.leaderboard.covariance import Covariance
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
@@ -117,7 +116,9 @@ def fit_leaderboard(
     allowed, unasked = np.zeros((2, unknowns)), np.zeros(unknowns)
     unbounded, parts = np.zeros(size, bool), []
     for members, graph, cells, fit in fitted:
-        covariance = _covariance(graph, cells, fit, bool(missed), rough)
+        covariance = covariance_of(graph, fit.likelihood.curvature, len(cells.keys), bool(missed), rough)
+        if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
+            raise Separated
         parts.append(Part(members, graph.plain, cells.pairs.count, covariance))
         ours, theirs = (
             np.append(members, size + added),
@@ -144,21 +145,6 @@ def _standardised(tally: PairTally) -> tuple[PairTally, Floats]:
     sizes = np.sqrt(np.square(tally.covariates).sum(axis=0) / max(len(tally.keys), 1))
     sizes[sizes == 0] = 1
     return replace(tally, covariates=tally.covariates / sizes), sizes
-
-
-def _covariance(graph: Graph, cells: PairTally, fit: Fit, weighted: bool, rough: bool) -> Covariance:
-    """Allowing for what weights miss, or for every pair's part in every score, takes the whole matrix."""
-    weights, may_follow = (
-        fit.likelihood.curvature,
-        not (rough or graph.anchored or graph.size > LARGEST_EXACT),
-    )
-    if weighted or (may_follow and follows_every_pair(graph.size, cells)):
-        covariance: Covariance = Exact(graph, weights)
-    else:
-        covariance = covariance_of(graph, weights, rough)
-    if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
-        raise Separated
-    return covariance
 
 
 def _errors(cells: PairTally, fit: Fit, covariance: Covariance, noise: float) -> Floats:

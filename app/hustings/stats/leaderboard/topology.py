@@ -9,11 +9,10 @@ import numpy as np
 from scipy import sparse, special
 
 from hustings.stats.arrays import Floats, Ints
-from hustings.stats.leaderboard.choosing import covariance_of
 from hustings.stats.leaderboard.graph import Graph
 from hustings.stats.leaderboard.models import Model, information
+from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.scores import Part, Scores
-from hustings.stats.leaderboard.solver import Solver
 
 SHORTLIST = 64
 """Pairs are suggested among this many candidates: the least well measured, and some at every level."""
@@ -65,11 +64,11 @@ def _spectrum(graph: Graph, weights: Floats) -> Spectrum:
         start = np.random.default_rng(0).standard_normal(graph.size)
         return float(sparse.linalg.eigsh(operator, 1, v0=start, ncv=10, tol=_EIGENVALUE_TOLERANCE)[0][0])
 
-    solver = Solver(graph, weights)
+    covariance = Sampled(graph, weights, rough=True)
     return Spectrum(
-        1 / largest(lambda vector: solver.solve(vector, 1e-6)),
-        largest(solver.times),
-        float(covariance_of(graph, weights, rough=True).variances.sum()),
+        1 / largest(lambda vector: covariance.solver.solve(vector, 1e-4)),
+        largest(covariance.solver.times),
+        float(covariance.variances.sum()),
     )
 
 

@@ -1,0 +1,86 @@
+"""Rough rows of a large graph's covariance: each is that of a like score, mended around the two."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from hustings.stats.arrays import Floats, Ints
+from hustings.stats.leaderboard.covariance import in_blocks
+from hustings.stats.leaderboard.grouping import places_of_each
+from hustings.stats.leaderboard.patched import Patched
+from hustings.stats.leaderboard.solver import Solver, batches
+
+LENDERS = 24
+"""Among the scores that are in no group. The search for groups ends once as many have turned out tiny."""
+REPRESENTED = 0.1
+"""Of a score's variance, which its lender may leave unexplained."""
+_ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
+_TINY = 8  # scores in a group
+_PASSES, _SLIGHT = 6, 0.03  # a patch passes on what is at least this share of its score's unit gradient
+_FEW_NEIGHBOURS = 40  # a score with more passes on too little to any one
+_PATCH = 1_000  # about the most pairs that one touches
+
+
+def choose_lenders(variances: Floats, own: Floats, distant: Floats) -> Ints:
+    """For each score, the place of one that errs most like it.
+
+    `own` is the part of each variance that is owed to the score's own pairs, and `distant` [scores, draws]
+    has errors from the rest. Scores that drift together share a lender, and so do others that owe as much.
+    """
+    found, order = np.arange(len(own)), np.argsort(variances - own)
+    if len(own) > 2 * LENDERS:
+        group = _groups(1 - own / variances, distant)[order]
+        for alike in [*places_of_each(group), *np.array_split(np.flatnonzero(group < 0), LENDERS)]:
+            if len(members := order[alike]):
+                found[members] = members[len(members) // 2]
+    return found
+
+
+def _groups(share: Floats, distant: Floats) -> Ints:
+    """Each score's group, or -1. Each forms around the score of which the others so far explain least."""
+    distant = distant / np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(float).tiny)
+    distant = distant.astype(np.float32)
+    group, likeness, tiny = np.full(len(share), -1), np.zeros(len(share)), 0
+    while tiny < LENDERS and (unexplained := share * (1 - likeness)).max() > REPRESENTED:
+        centre = unexplained.argmax()
+        own = (distant @ distant[centre]) ** 2
+        own[centre] = 1
+        members = np.flatnonzero(own > np.maximum(likeness, _ALIKE))
+        likeness[members], group[members], tiny = own[members], centre, tiny + (len(members) < _TINY)
+    return group
+
+
+def borrowed_rows(
+    solver: Solver, rows: Callable[[Ints], Floats], places: Ints, lenders: Ints, width: int
+) -> Iterator[tuple[Ints, Patched]]:
+    """Some of the `places` at a time, with their rows. Only the `lenders`, one for each, get true `rows`."""
+    lenders, by = np.unique(lenders, return_inverse=True)
+    borrowers, nearby = places_of_each(by), _nearby(solver)
+    units = sparse.csr_array(sparse.eye_array(solver.graph.unknowns))
+    for batch in batches(len(lenders)):
+        shared = rows(lenders[batch])
+        for block in in_blocks(np.arange(len(lenders))[batch], width):
+            for some in in_blocks(np.concatenate([borrowers[each] for each in block]), _PATCH):
+                patches = nearby(units[places[some]] - units[lenders[by[some]]])
+                yield places[some], Patched(shared[block - batch.start], by[some] - block[0], patches)
+
+
+def _nearby(solver: Solver) -> Callable[[sparse.csr_array], sparse.csr_array]:
+    """From gradients with few entries, the errors near those entries: Jacobi's steps, less what is slight."""
+    graph, links = solver.graph, solver.graph.links(solver.weights)
+    links = links + links.T
+    has_few = np.diff(links.indptr) <= _FEW_NEIGHBOURS
+    shares = sparse.csr_array(links * (has_few * solver.own_variance[: graph.size])[:, None] * has_few)
+    shares.eliminate_zeros()
+    shares.resize(graph.unknowns, graph.unknowns)  # type: ignore[call-arg, arg-type]
+
+    def nearby(gradients: sparse.csr_array) -> sparse.csr_array:
+        found = gradients
+        for _ in range(_PASSES):
+            found = gradients + found @ shares
+            found.data *= np.abs(found.data) >= _SLIGHT
+            found.eliminate_zeros()
+        return sparse.csr_array(found * solver.own_variance)
+
+    return nearby
