@@ -173,9 +173,10 @@ def test_a_study_without_options_takes_them_from_past_votes(admin, client):
     page.get_by_label("Start without options").check()
     expect(page.get_by_text("Enter at least two options.")).to_have_count(0)
     create(page, client)
-    open_tab(page, "Files")
+    page.get_by_role("link", name="import past votes").click()
     choose(page, "Import comparisons", "winner,loser\nTea,Coffee\nTea,Milk\n")
     expect(figure(page, "Options")).to_have_text("3")
+    expect(page.get_by_text("nothing to vote on")).to_have_count(0)
 
 
 def describe(page, *attributes):

@@ -250,6 +250,15 @@ def test_effects_name_what_matters_and_what_people_disagree_about(sqlite_study):
     assert found["title"].startswith("“Price”") and found["title"].endswith("people like “$5” best.")
     assert found["notes"][-1].startswith("People disagree about “Brand”")
 
+    ours = {"id": "Ours", "levels": {"Brand": "Acme", "Price": 9}}
+    ok(study.request("POST", "/candidates", {"candidates": [ours]}))
+    found = headline(study)
+    assert (found["title"], found["advice"]) == (
+        "“Ours” is the only option, so it has nothing to beat.",
+        None,
+    )
+    assert "only option" not in headline(study, among="all", limit=1)["title"]
+
 
 def test_an_interaction_takes_the_confidence_out_of_the_whole_report(sqlite_study):
     attributes = [{"name": name, "levels": ["red", "white"]} for name in ("Wine", "Meat")]

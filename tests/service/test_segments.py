@@ -208,6 +208,10 @@ def test_camps_of_a_profiles_study_without_candidates_are_described_by_levels(sq
     ]
     assert [each["utility"] for each in best] == pytest.approx([0.59, 0.59], abs=0.06)
 
+    ours = {"id": "ours", "levels": {"Brand": "Bolt", "Size": "Small", "Colour": "Red"}}
+    ok(study.request("POST", "/candidates", {"candidates": [ours]}))
+    assert [each["favourites"][0] for each in segments(study)["segments"]] == best
+
 
 def test_tentative_camps_are_nowhere_stated_as_fact(sqlite_study, monkeypatch):
     """Whether a study's camps are tentative is for the tests of the fit. These are made so."""

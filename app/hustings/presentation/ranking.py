@@ -62,6 +62,10 @@ class RankingPresentation(PlacedPresentation[Ranking]):
             if not ranking.candidates:
                 title, next_step = "This study has no options to rank yet.", None
             return self.say("waiting", title, advice=next_step)
+        if len(ranking.candidates) == 1 and not self._may_be_cut and ranking.budget is None:
+            return self.say(
+                "estimated", f"{self.named([winner.id])} is the only option, so it has nothing to beat."
+            )
         notes = [f"New, and still catching up: {self.named(late)}."] if (late := ranking.catching_up) else []
         state, title = self._outcome(winner, ranking.top)
         return self.say(

@@ -33,7 +33,7 @@ def check_costs(constraint: Constraint, ids: Sequence[str], name: Callable[[str]
     if len(unknown := np.flatnonzero(np.isnan(constraint.charges))):
         others = f", and nor have {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
         raise invalid(
-            f"A budget needs each candidate's cost. {name(ids[unknown[0]])} has none{others}. The set-up"
+            f"A budget needs every cost. {name(ids[unknown[0]])} has none{others}. The set-up"
             " page shows the costs under Options, where Edit sets one."
         )
 

@@ -34,9 +34,9 @@ _FITS = Cached[FittedCamps](("version",))
 
 
 def described_by(view: View, query: SegmentsQuery) -> tuple[Scope, list[Json]]:
-    """The candidates that describe camps, or else the levels. Also the fields that name each."""
+    """What describes camps, with the fields that name each: candidates, or levels where those are few."""
     scope, design = view.scope(query.context), view.design
-    if scope.ids or not isinstance(design, ProfilesDesign):
+    if len(scope.ids) > 2 or not isinstance(design, ProfilesDesign):
         return scope, [{"id": each} for each in scope.ids]
     scope, levels = design.level_scope(), design.space.level_lines
     named = zip(scope.ids, levels, strict=True)

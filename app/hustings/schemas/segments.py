@@ -24,7 +24,7 @@ class Liking(Output):
     id: str
     """A candidate's, or `attribute: level` for a level."""
     attribute: str | None = None
-    """With `level`, in a `profiles` study that lists no candidates."""
+    """With `level`, in a `profiles` study that lists under three candidates."""
     level: str | None = None
     utility: float
     """From the model: the segment's mean utility, or for a level its mean effect."""

@@ -44,17 +44,22 @@ function tiles(study, progress) {
   ];
 }
 
-function notes(study, { uncounted_answers: late, pending_proposals: ideas, quotas, state }) {
+function notes(study, { uncounted_answers: late, pending_proposals: ideas, candidates, quotas, state }) {
   const filled = quotas.filter(({ taken, places }) => places > 0 && taken >= places);
   const note = (...text) => h("p", { class: "warning" }, text);
+  const tab = (name, label) => h("a", { href: studyLink(study, name) }, label);
   return [
-    late > 0 && note(uncounted(late)),
-    ideas > 0 &&
+    study.kind === "list" &&
+      candidates + ideas === 0 &&
       note(
-        `${counted(ideas, "idea")} waiting for you, under `,
-        h("a", { href: studyLink(study, "options") }, "Options"),
+        "There is nothing to vote on yet. Add some ",
+        tab("options", "options"),
+        ", or ",
+        tab("files", "import past votes"),
         ".",
       ),
+    late > 0 && note(uncounted(late)),
+    ideas > 0 && note(`${counted(ideas, "idea")} waiting for you, under `, tab("options", "Options"), "."),
     state === "open" &&
       filled.length > 0 &&
       note(`Quota reached: ${filled.map(({ field: name, category }) => `${name} ${category}`).join("; ")}.`),
