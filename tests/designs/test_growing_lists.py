@@ -14,6 +14,7 @@ from benchmarks.lists.growing import CASES, Case, measure
 from benchmarks.worlds.lists import ListStudy, Scorers
 from benchmarks.worlds.scores import camps
 from benchmarks.worlds.truth import PROMISE, misses
+from hustings.designs import checkpoints
 from hustings.designs.lists.aiming import Aim
 from hustings.designs.lists.rates import Ballots
 from hustings.designs.lists.weighted import Matches
@@ -87,6 +88,16 @@ def test_a_camp_that_keeps_coming_back_tilts_neither_moment_of_a_growing_list(se
     stages = [(0, 150)] + [(2, 150), (0, 150)] * 3
     wrong, toward, *_ = measure(Case(3, stages, 0.4, {"questions_per_ballot": 4} | settings), 2)
     assert not wrong.any() and np.abs(toward).max() < 0.04  # counting their returns would give about 0.15
+
+
+def test_weights_that_take_effect_late_as_in_a_large_study_keep_coverage_and_width(monkeypatch):
+    monkeypatch.setattr(checkpoints, "LARGE", 0)
+    wrong, _, _, first, last, *_ = measure(CASES["ten late"], 2)
+    # Soon after an addition the wait shows: 0.21 for the first candidates, against 0.19 without it.
+    assert not wrong.any() and first[0] < 0.22 and last[0] < 0.28
+    stages = [(0, 150)] + [(2, 150), (0, 150)] * 3
+    wrong, toward, *_ = measure(Case(3, stages, 0.4, {"questions_per_ballot": 4}), 2)
+    assert not wrong.any() and np.abs(toward).max() < 0.04
 
 
 def test_the_bounds_cover_while_a_newcomer_has_not_been_met():

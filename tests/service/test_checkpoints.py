@@ -135,3 +135,15 @@ def test_a_poll_after_a_long_absence_or_a_change_of_targets_is_right(replicas):
         crowd.arrive(people)
         found = crowd.study.get("/ranking")
         assert not differences(restored(replicas[1], exported(crowd.study)).get("/ranking"), found)
+
+
+def test_focus_skips_checkpoints_once_newcomers_have_caught_up_and_a_result_skips_none(api, read):
+    crowd = Crowd(api, sampling="focus")
+    crowd.fill_to_a_checkpoint(600, late=True)
+    assert not crowd.study.get("/ranking")["catching_up"]
+    read.clear()
+    for _ in range(4):
+        crowd.arrive(40)
+    assert sum(read) < 600
+    found = crowd.study.get("/ranking")
+    assert not differences(restored(api, exported(crowd.study)).get("/ranking"), found)

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from benchmarks.lists import speaking_for
+from hustings.designs import checkpoints
 from hustings.designs.checkpoints import checkpoint
 from hustings.results import view, weighting
 from hustings.store import log
@@ -202,13 +203,16 @@ def test_polls_of_a_large_study_read_only_what_is_new(town, monkeypatch):
     assert read[0] > 2_000 and np.median(read) < 10
 
 
-def test_a_category_that_comes_late_is_raked_before_the_next_checkpoint(town, monkeypatch):
+@pytest.mark.parametrize(("large", "error"), [(checkpoints.LARGE, 0.01), (0, 0.03)])
+def test_a_category_that_comes_late_is_raked_before_the_next_checkpoint(town, monkeypatch, large, error):
+    """In a large study the weights lag by a further step, which is here 3 of about 100 old people."""
     monkeypatch.setattr(view, "ALWAYS_RAKED", 0)
+    monkeypatch.setattr(checkpoints, "LARGE", large)
     study = town()
     come(study, 900, 1, age="young")
     come(study, next(end for end in range(980, 1_100) if checkpoint(end + 1) == end + 1) - 900, -1, age="old")
     found = first(study.get("/ranking"))
-    assert abs(found["estimate"]) < 0.01 and covers(found, 0) and width(found) < 0.3
+    assert abs(found["estimate"]) < error and covers(found, 0) and width(found) < 0.3
 
 
 def test_a_skewed_sample_is_covered_at_every_poll():

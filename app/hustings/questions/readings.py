@@ -6,11 +6,11 @@ so that tallies can read millions at once. A change to the layout takes a migrat
 
 import json
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import RECORD, ZERO, Records
+
+Derived = TypeVar("Derived")
 
 
 class ReadingKind(IntEnum):
@@ -118,6 +120,13 @@ class Readings:
         """[R] whether either side is one of those candidates."""
         among = np.append(candidates, False)  # for a side of -1
         return np.asarray(among[self.rows["left"]] | among[self.rows["right"]])
+
+    def once(self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
+        """For what several tallies derive from the same readings. None of them may change it."""
+        derived: dict[Hashable, Derived] = vars(self).setdefault("_derived", {})
+        if key not in derived:
+            derived[key] = derive()
+        return derived[key]
 
     def __len__(self) -> int:
         return len(self.rows)

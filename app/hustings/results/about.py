@@ -49,10 +49,9 @@ def _lookup(view: View, posted: Sequence[Candidate] | None) -> Lookup:
 
 
 def _options(view: View, numbers: Sequence[int]) -> dict[str, Option]:
-    study, catalog = view.study, view.design.catalog
+    catalog = view.design.catalog
     subjects = {texts.subject(number): number for number in numbers}
-    with view.service.database.read() as connection:
-        found = texts.load(connection, study.key, subjects, study.wording, TEXT_SHOWN)
+    found = view.starts_of_texts(subjects, TEXT_SHOWN)
     starts = {subjects[subject]: words.text for subject, words in found.items()}
     options = (Option(catalog.ids[each], text, catalog.costs.get(each)) for each, text in starts.items())
     return {each.id: each for each in options}

@@ -12,7 +12,7 @@ from hustings.stats.bounds import Guarantee, Intervals
 
 
 def rounded_intervals(found: Intervals, scales: Floats | float) -> Intervals:
-    return Intervals(*(rounded_each(each, scales) for each in vars(found).values()))
+    return Intervals(*rounded_each(np.array(list(vars(found).values())), scales))
 
 
 def read_moment(

@@ -1,6 +1,6 @@
 """What a result is computed from: one study, its design, and the answers of one group and tag."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -29,9 +29,10 @@ from hustings.stats.arrays import Floats, Ints
 from hustings.stats.disclosure import Cell
 from hustings.stats.leaderboard.tally import Records
 from hustings.stats.raking import Counts, Weights
-from hustings.store import imported, imports, log, studies
+from hustings.store import imported, imports, log, studies, texts
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
+from hustings.store.texts import Words
 
 _ONLY_IMPORTS = (
     "The study has only imported comparisons. They were not drawn at random, so they bound no welfare."
@@ -50,6 +51,7 @@ ALWAYS_RAKED = 20_000  # answers, up to which weights follow every one. A rebuil
 _COUNTS = Cached[Counts](("revision",))  # at a checkpoint or a step
 _TO_RAKE = Cached[Counts](("version",))  # by `Basis`
 _CELL_BYTES = 400
+_STARTS = Cached[dict[int, Words]](("version",))
 
 
 @dataclass
@@ -63,6 +65,9 @@ class View:
     tag: str | None = None  # a normal id. Only the answers about contexts that have it are read.
     weighted: bool = True  # to the study's targets, if it has any
     guarded: bool = False  # it is a viewer's, so its weights may not single anyone out
+    will_do: Callable[[Any], bool] = lambda tally: (
+        False
+    )  # see `TallyKeeper.current`. It is never for a result.
     position: int | None = None  # in the log, at which it last read tallies
     _address_warning: str | None = None
     _weightings: dict[int, Weighting] = field(default_factory=dict, init=False)  # by position
@@ -126,6 +131,7 @@ class View:
             wanted if weighting().weights else (),
             lambda position: weighting(position).weights,
             self._weights_on,
+            self.will_do,
         )
         with current as (found, self.position):
             self._address_warning = found[_CENSUS].address_warning()
@@ -211,6 +217,15 @@ class View:
         with self.service.database.read() as connection:
             studies.check_unchanged(connection, self.study, "revision", "edition")
             return imported.counted(connection, self.study, self.design.catalog, self.selection).records
+
+    def starts_of_texts(self, subjects: Collection[int], most: int) -> dict[int, Words]:
+        """Up to `most` characters of each. Every headline names a few, and seldom others than the last."""
+        cache, study, key = self.service.cache, self.study, (*subjects, most)
+        if (found := cache.get(_STARTS, study, key)) is None:
+            with self.service.database.read() as connection:
+                found = texts.load(connection, study.key, subjects, study.wording, most)
+            cache.put(_STARTS, study, key, found, sum(each.size() for each in found.values()))
+        return found
 
     def address_warnings(self) -> list[str]:
         """A warning, if the answers come from few addresses."""

@@ -27,6 +27,7 @@ Name = TypeVar("Name", bound=Hashable)
 Kept = TypeVar("Kept", bound=Tally)
 
 SMALLEST_SLICE = 2_000  # ballots
+_OLDEST = 1.5  # by how much the log may have grown since the checkpoint of a tally that `will_do`
 
 
 @dataclass
@@ -50,6 +51,11 @@ class _Build:
 
     def suits(self, weights: Weights | None, checkpoint: int) -> bool:
         return self.tally is not None and self.weights == weights and self.checkpoint in (None, checkpoint)
+
+    def may_keep(self, position: int, will_do: Callable[[Any], bool]) -> int | None:
+        """Its own checkpoint, if that is not too old and the tally `will_do`."""
+        is_recent = position < _OLDEST * (self.checkpoint or 0)
+        return self.checkpoint if is_recent and will_do(self.tally) else None
 
     def follow(self, design: Design) -> bool:
         return bool(
@@ -90,12 +96,13 @@ class TallyKeeper:
         weighted: Collection[Name] = (),
         weights_at: Callable[[int], Weights | None] = lambda position: None,
         weights_on: Callable[[Basis], Weights | None] = lambda coming: None,
+        will_do: Callable[[Any], bool] = lambda tally: False,
     ) -> Iterator[tuple[dict[Name, Kept], int]]:
         """The named tallies and their one position, where they are held. It is no earlier than the study's.
 
         `wanted` gives a way to make each one empty. Read them inside the block and keep no part of them.
         Those that are `weighted` count each annotator as `weights_at` their position says, and `weights_on`
-        foretells that.
+        foretells that. Where new tallies are not prepared, one that `will_do` skips a few checkpoints.
         """
         about = design.catalog.wanted is not None and np.packbits(design.catalog.wanted).tobytes()
         keys = {name: (group, about, name, name in weighted) for name in sorted(wanted, key=repr)}
@@ -108,7 +115,8 @@ class TallyKeeper:
             position = max([study.counted, *(each.now.position for each in entries.values() if each.now)])
             builds, fixed = {}, basis(position)
             for name, entry in entries.items():
-                terms = weights_at(position) if name in weighted else None, fixed.checkpoint
+                kept = entry.now and not coming(position) and entry.now.may_keep(position, will_do)
+                terms = weights_at(position) if name in weighted else None, kept or fixed.checkpoint
                 if not (entry.now and entry.now.suits(*terms)):
                     is_ready = entry.next and entry.next.suits(*terms)
                     entry.now = entry.next if is_ready else _Build.of(wanted[name](), design, *terms)

@@ -34,7 +34,7 @@ def betting_bounds(histogram: Floats, error: float) -> tuple[Floats, Floats]:
     for halving in reversed(range(_HALVINGS)):  # wealth falls as mu rises
         trial = ruled_out + 2**halving
         log_wealth = (_log_returns()[trial - 1] @ rows)[:, :, 0]
-        ruled_out = np.where(np.logaddexp.reduce(log_wealth, axis=1) >= rich, trial, ruled_out)
+        ruled_out = np.where(np.exp(np.minimum(log_wealth - rich, 0)).sum(axis=1) >= 1, trial, ruled_out)
     lower, mirrored = np.split(ruled_out / 2**_HALVINGS, 2)
     return lower, 1 - mirrored
 

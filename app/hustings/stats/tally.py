@@ -9,6 +9,8 @@ from scipy import sparse, special
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals, hoeffding, radius
 
+_FEW_ENTRIES = 200
+
 
 class Cells(NamedTuple):
     """One entry for each annotator and candidate with enough readings, sorted by annotator."""
@@ -177,10 +179,15 @@ class CrossSums:
             return
         entries = np.column_stack([cells.weight, cells.weight * cells.value]).ravel()
         columns = np.column_stack([cells.candidate, cells.candidate + self._size]).ravel()
-        starts = np.concatenate([[0], np.cumsum(2 * np.bincount(cells.annotator))])
-        rows = sparse.csr_array((entries, columns, starts), shape=(len(starts) - 1, 2 * self._size))
-        product = (rows.T @ rows).tocoo()
-        self._gram[product.row, product.col] += sign * product.data
+        if len(entries) > _FEW_ENTRIES:
+            starts = np.concatenate([[0], np.cumsum(2 * np.bincount(cells.annotator))])
+            rows = sparse.csr_array((entries, columns, starts), shape=(len(starts) - 1, 2 * self._size))
+            self._gram += sign * (rows.T @ rows).toarray()
+        else:  # so few that only their own rows and columns are worth a visit
+            met, column = np.unique(columns, return_inverse=True)
+            few = np.zeros((cells.annotator[-1] + 1, len(met)))
+            few[cells.annotator.repeat(2), column] = entries
+            self._gram[np.ix_(met, met)] += sign * (few.T @ few)
 
     def correlation(self, means: WeightedMeans, candidates: Ints) -> Floats:
         """Of their means' errors, with each variance padded as a standard error's is."""

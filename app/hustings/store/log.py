@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from sqlalchemy import BigInteger, Connection, Select, Text, and_, cast, func, select
+from sqlalchemy import BigInteger, Connection, Select, Text, and_, bindparam, cast, func, select
 
 from hustings.questions.readings import ROW, SEPARATOR, STANDING, Readings, cell_of
 from hustings.stats.disclosure import Cell
 from hustings.stats.disclosure import Group as Group
 from hustings.stats.raking import Weights
-from hustings.store.rows import parts, stream
+from hustings.store import bulk
+from hustings.store.direct import Direct
+from hustings.store.rows import AnySelect, parts, stream
+from hustings.store.streaming import batches
 from hustings.store.tables import annotators, ballots
 
 _CHUNK_BYTES = 2**22
@@ -52,31 +57,48 @@ def weighted(readings: Readings, weights: Weights, fields: int) -> Readings:
     return replace(readings, weights=np.fromiter(map(by_kind.__getitem__, stored), float, len(stored)))
 
 
-def _counted(study: int, group: Group) -> list[Any]:
+def _counted(study: Any, group: Group) -> list[Any]:
     """The `members`' ballots, by a look-up for each, as a join could be planned as all against all."""
     return [ballots.c.study == study, select(and_(*members(group))).where(*_THEIRS).scalar_subquery()]
 
 
-def _ballots(study: int, group: Group) -> Select[Any, Any, Any, Any]:
-    query = select(
-        *ballots.c["annotator", "readings", "draw"], select(_PERSON).where(*_THEIRS).scalar_subquery()
+def _ballots(study: Any, group: Group) -> Select[Any, Any, Any, Any]:
+    """For `_gather`. Few are excluded, so it is cheaper to send theirs with no person than to look twice."""
+    person = select(_PERSON).where(*_THEIRS, ~annotators.c.excluded).scalar_subquery()
+    query = select(*ballots.c["annotator", "readings", "draw"], person)
+    query = query.where(*_counted(study, group) if group else [ballots.c.study == study])
+    return query.order_by(ballots.c.annotator, ballots.c.number)
+
+
+@lru_cache(maxsize=128)
+def _ballots_of(group: Group) -> tuple[AnySelect, AnySelect]:
+    """The queries for some `numbers` of annotators, and for a range of them."""
+    query, number = _ballots(bindparam("study"), group), ballots.c.annotator
+    return query.where(bulk.among(number, "numbers")), query.where(
+        number >= bindparam("start"), number < bindparam("stop")
     )
-    return query.where(*_counted(study, group)).order_by(ballots.c.annotator, ballots.c.number)
+
+
+_RECENT = Direct(
+    select(ballots.c.annotator).where(
+        ballots.c.study == bindparam("study"), ballots.c.position > bindparam("after")
+    )
+)
 
 
 def changed(
     connection: Connection, study: int, group: Group, after: int, until: int, among: range = EVERYONE
 ) -> Iterator[Readings]:
     """In chunks, all readings, superseded ones too, of those `among` who have answered since `after`."""
-    query = _ballots(study, group)
-    if after:
-        recent = select(ballots.c.annotator).where(ballots.c.study == study, ballots.c.position > after)
-        numbers = sorted(each for each in set(connection.scalars(recent)) if each in among)
-        queries = [query.where(ballots.c.annotator.in_(part)) for part in parts(numbers)]
-    else:
-        queries = [query.where(ballots.c.annotator >= among.start, ballots.c.annotator < among.stop)]
-    for query in queries:
-        yield from _chunks(connection, query, stream=until - after > _FEW)
+    (listed, ranging), many = _ballots_of(group), until - after > _FEW
+    if not after:
+        yield from _chunks(
+            batches(connection, ranging, many, study=study, start=among.start, stop=among.stop)
+        )
+        return
+    recent = {number for (number,) in _RECENT(connection, study=study, after=after) if number in among}
+    for part in parts(sorted(recent)):
+        yield from _chunks(batches(connection, listed, many, study=study, numbers=part))
 
 
 def annotators_with(connection: Connection, study: int, start: int, count: int) -> range:
@@ -122,7 +144,7 @@ def respondents(connection: Connection, study: int, among: Sequence[int], until:
     """How many of those annotators had answered a ballot by that position."""
     query = select(ballots.c.annotator, ballots.c.readings).filter_by(study=study, number=0)
     found = (connection.execute(query.where(ballots.c.annotator.in_(part))).all() for part in parts(among))
-    return sum(_gather(rows).at(until).annotators for rows in found)
+    return sum(Readings.gather(*zip(*rows, strict=True)).at(until).annotators for rows in found)
 
 
 def sample(connection: Connection, study: int, group: Group, share: float, until: int) -> Readings:
@@ -142,20 +164,20 @@ def of_annotators(connection: Connection, study: int, numbers: Sequence[int], un
     return _gather([row for query in queries for row in connection.execute(query)]).at(until)
 
 
-def _chunks(connection: Connection, query: Select[Any, Any, Any, Any], stream: bool) -> Iterator[Readings]:
+def _chunks(found: Iterator[list[Any]]) -> Iterator[Readings]:
     rows: list[Any] = []
     size = 0
-    with connection.execute(query, execution_options={"stream_results": stream}) as result:
-        for part in result.partitions(250):
-            rows += part
-            size += len(part) * (len(part[0][1]) + len(part[0][2]))
-            if size > _CHUNK_BYTES and rows[0][0] != rows[-1][0]:
-                cut = next(end for end in range(len(rows), 0, -1) if rows[end - 1][0] != rows[-1][0])
-                yield _gather(rows[:cut])
-                rows, size = rows[cut:], 0
+    for part in found:
+        rows += part
+        size += len(part) * (len(part[0][1]) + len(part[0][2]))
+        if size > _CHUNK_BYTES and rows[0][0] != rows[-1][0]:
+            cut = next(end for end in range(len(rows), 0, -1) if rows[end - 1][0] != rows[-1][0])
+            yield _gather(rows[:cut])
+            rows, size = rows[cut:], 0
     if rows:
         yield _gather(rows)
 
 
-def _gather(rows: Any) -> Readings:
-    return Readings.gather(*zip(*rows, strict=True))
+def _gather(rows: Sequence[Any]) -> Readings:
+    rows = [row for row in rows if row[3] is not None]
+    return Readings.gather(*(list(map(itemgetter(column), rows)) for column in range(4)))

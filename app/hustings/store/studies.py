@@ -109,6 +109,7 @@ class StudyRecord:
 _KEY, *_MOVING = Counters.__dataclass_fields__
 _COUNTERS = select(*studies.c[_KEY, *_MOVING]).where(studies.c.key == bindparam("key"))
 _READ_COUNTERS, _LOCK = Direct(_COUNTERS), Direct(_COUNTERS.with_for_update(key_share=True))
+_READ_CHANGES = Direct(_COUNTERS.with_only_columns(*studies.c["version", "revision", "edition"]))
 _SAVE = Direct(
     update(studies)
     .where(studies.c.key == bindparam("study"))
@@ -159,11 +160,9 @@ def save_counters(connection: Connection, counters: Counters) -> None:
 
 
 def check_unchanged(connection: Connection, study: StudyRecord, *names: str) -> None:
-    """Raise `Stale` unless this snapshot agrees with `study` on the named columns."""
-    row = connection.execute(
-        select(*(studies.c[name] for name in names)).where(studies.c.key == study.key)
-    ).first()
-    if row is None or tuple(row) != tuple(getattr(study, name) for name in names):
+    """Raise `Stale` unless this snapshot agrees with `study` on the named counters."""
+    rows = _READ_CHANGES(connection, key=study.key)
+    if not rows or any(getattr(rows[0], name) != getattr(study, name) for name in names):
         raise Stale
 
 

@@ -48,6 +48,7 @@ async def _renew_shares(service: Service, study: StudyRecord) -> None:
             with view.tallies({"showings": lambda: Showings(view.design)}, weighted=False) as tallies:
                 wanted = tallies["showings"].shares(view.design)
         else:
+            view.will_do = lambda tally: not tally.catching_up(scope).any()  # new weights then change little
             with view.moments({1: view.design.estimator(1)}) as moments:
                 promise = guarantee(_VERDICT.in_study(settings))
                 contest = welfare_standing(moments[1], scope, promise, top_rule(view, scope, _VERDICT))

@@ -47,6 +47,7 @@ class Allowances:
         self._late_mix = Mix(1, len(self._fields)) if self._mix and self._late_share else None
         # The cells' weights, and those times the matches that they speak for.
         self._covered = np.zeros((2, 0))
+        self.unmeasured = self.skew = self.plain_skew = 0.0  # the larger of the two turnouts'
         self.follow(design)
 
     def follow(self, design: "ListDesign") -> None:
@@ -66,6 +67,9 @@ class Allowances:
             columns = questions, found.is_measured, plain, readings.annotator_weights
             answered, is_measured, counts, weights = (each[is_in & found.is_counted] for each in columns)
             turnout.add(answered, is_measured, counts, weights, sign)
+        self.unmeasured = max(each.unmeasured() for each in self._turnouts)
+        self.skew = max(each.skew() for each in self._turnouts)
+        self.plain_skew = max(each.plain_skew() for each in self._turnouts)
         for sums, each in zip(self._covered, (cells.weight, cells.weight * found.covered), strict=True):
             sums += sign * sums_by(cells.candidate, each, len(sums))
         if self._mix:
@@ -73,20 +77,10 @@ class Allowances:
         if self._late_mix:
             self._late_mix.add(readings, _judges_of_late_contexts(readings, design), sign)
 
-    def unmeasured(self) -> float:
-        """The share of annotators who answered too little for anyone like them to be measured."""
-        return max(each.unmeasured() for each in self._turnouts)
-
-    def skew(self) -> float:
-        return max(each.skew() for each in self._turnouts)
-
-    def plain_skew(self) -> float:
-        return max(each.plain_skew() for each in self._turnouts)
-
     def read(self, candidates: Ints, pooling: Pooling | None, guarantee: Guarantee) -> Allowance:
         """`candidates` are all that are live."""
-        share = max(each.most_unmeasured(guarantee) for each in self._turnouts)
-        bias, unmeasured, unmet = (np.full(len(candidates), each) for each in (self.skew(), share, 0.0))
+        share = self.unmeasured and max(each.most_unmeasured(guarantee) for each in self._turnouts)
+        bias, unmeasured, unmet = (np.full(len(candidates), each) for each in (self.skew, share, 0.0))
         if guarantee.eventual:  # the rest is for those who came early, and who will be outnumbered
             return Allowance(bias, unmeasured, unmet)
         if pooling:
@@ -112,7 +106,7 @@ class Allowances:
         return Allowance(bias, unmeasured, unmet)
 
     def warnings(self, pooling: Pooling | None) -> list[str]:
-        warnings = too_brief(self.unmeasured(), 1, self._order)
+        warnings = too_brief(self.unmeasured, 1, self._order)
         if not self._wanted[-1]:
             return ["Only imported comparisons have this tag. They bound no welfare: see the leaderboard."]
         if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:

@@ -9,7 +9,7 @@ from hustings.designs.dealing import SetDealer
 from hustings.designs.lists.measuring import Measure, Measured
 from hustings.designs.lists.pooling import Pooling, Survey, onward, share_of
 from hustings.designs.lists.rates import Ballots, is_even
-from hustings.designs.sums import Sums, read_candidates
+from hustings.designs.sums import Read, Sums, read_candidates
 from hustings.questions.readings import STANDING, Readings
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.readings import power, variance_of_power
@@ -28,6 +28,18 @@ def _turns(readings: Readings) -> Floats:
     return running_sums(readings.is_question, readings.annotator)
 
 
+def _read(
+    readings: Readings, design: "ListDesign", order: int, counted: Bools | None
+) -> tuple[Read, Ints, Sums]:
+    """What is read in the wanted contexts, how many options each annotator was shown in all, and the sums."""
+    read = read_candidates(readings, design.catalog.retired, order, design.options, counted)
+    shown = np.bincount(read.annotator, minlength=readings.annotators)
+    if design.catalog.wanted is not None:
+        read = read.select(design.stages.is_wanted[readings.rows["context"][read.row]])
+    read = read._replace(times=np.ones_like(read.times))
+    return read, shown, Sums.of(read, max(order, 2))
+
+
 class Deal:
     """For each annotator, the even questions that they were dealt at one stage of the list."""
 
@@ -35,15 +47,13 @@ class Deal:
         self, readings: Readings, design: "ListDesign", order: int, stage: Ints, counted: Bools | None = None
     ) -> None:
         """`stage` is for each annotator. `counted` are the rows of the deal, by default all that are read."""
-        stages, dealer = design.stages, design.dealer
-        read = read_candidates(readings, design.catalog.retired, order, design.options, counted)
-        shown = np.bincount(read.annotator, minlength=len(stage))  # options, in all their questions
-        if is_partial := design.catalog.wanted is not None:
-            read = read.select(stages.is_wanted[readings.rows["context"][read.row]])
-        self.read = read = read._replace(times=np.ones_like(read.times))
-        sums = Sums.of(read, max(order, 2))
+        stages, dealer, is_partial = design.stages, design.dealer, design.catalog.wanted is not None
+        alike = max(order, 1 if design.catalog.retired.any() else 2)  # only retirements set the first apart
+        key = _read, design, alike, None if counted is None else counted.tobytes()
+        self.read, shown, sums = readings.once(key, lambda: _read(readings, design, alike, counted))
         own = stage[sums.annotator]
-        pool, contexts, self.possible = stages.size[own], stages.contexts[own], design.showing_one_at(own)
+        pool, contexts = stages.size[own], stages.contexts[own]
+        self.possible = design.showing_one_at(np.arange(stages.last + 1))[own]
         needed = np.minimum(order, self.possible)
         if is_partial and isinstance(dealer, SetDealer):  # busy people are likelier to have met the contexts
             dealt = shown[sums.annotator] / dealer.size(pool)
@@ -176,7 +186,7 @@ class ByDeals(Measure):
     def measure(self, readings: Readings, design: "ListDesign") -> Measured:
         """Each annotator speaks for the list that they arrived to, or for their part of the pool's."""
         if not design.steered:
-            return self._unsteered(readings, design)
+            return readings.once((ByDeals, design, self.order), lambda: self._unsteered(readings, design))
         deals, pooling = Deals(readings, design, self.order), self.pooling
         stage, reached = deals.arrived, deals.arrived
         if pooling:

@@ -117,7 +117,7 @@ class ListTally(MomentTally):
         each, betting = guarantee.split(len(scope.ids)), self._bets(guarantee)
         found = self._read(scope, guarantee).intervals(each.split(1 / (1 - _BETTING_SHARE * betting)))
         low, allowed = -1 if self._order % 2 else 0, self._allowance(scope, each)
-        slack, plain = allowed.bias * (1 - low), self._allowances.plain_skew() * (1 - low)
+        slack, plain = allowed.bias * (1 - low), self._allowances.plain_skew * (1 - low)
         lower, upper = found.lower - slack, found.upper + slack
         if betting:
             assert self._histogram is not None
@@ -165,7 +165,7 @@ class ListTally(MomentTally):
         assert isinstance(first, ListTally) and scope.numbers is not None
         if self._paired is None or guarantee.kind == "worst_case" or guarantee.panel:
             return None
-        if first._allowances.unmeasured() or first._allowances.skew():
+        if first._allowances.unmeasured or first._allowances.skew:
             return None
         each = guarantee.split(len(scope.ids))
         return Joint(
@@ -175,7 +175,7 @@ class ListTally(MomentTally):
             each.split(1 / (1 - _BETTING_SHARE * (self._histogram is not None))),
             scope.reach,
             left_out=self._allowance(scope, each).unmeasured,
-            bias=self._allowances.skew(),
+            bias=self._allowances.skew,
         )
 
     def warnings(self) -> list[str]:
