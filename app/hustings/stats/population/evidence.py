@@ -14,6 +14,9 @@ from hustings.stats.population.likelihood import Singles
 LONGEST_BLOCK = 8  # in answers
 MOST_ROWS = 20  # in a block, unless two answers have more
 ANSWERS_PER_BATCH = 12_000
+FAR = 1e6  # stands for an edge at infinity
+# How many times each of the model's two widths lies between 0 and the cuts around the grades -2 to 2.
+_CUTS = np.array([[-FAR, -FAR], [-1, -1], [-1, 0], [1, 0], [1, 1], [FAR, FAR]], np.float32)
 
 
 @dataclass(frozen=True)
@@ -168,6 +171,16 @@ class BlockBatch:
         return np.asarray(np.einsum("and,bnd->abn", vectors, vectors))
 
     @cached_property
+    def cuts(self) -> Singles:
+        """[2, m, n, widths] how often each width lies between 0 and the cuts below and above each answer."""
+        cuts = _CUTS[np.where(self.asked, [self.grades + 2, self.grades + 3], [[[0]], [[5]]])]
+        if self.rating_edges is None:
+            return cuts
+        is_rating = ~np.isnan(self.rating_edges) & (self.asked > 0)
+        own = np.where(is_rating, self.rating_edges.clip(-FAR, FAR), 0)
+        return np.concatenate([cuts * ~is_rating[..., None], own[..., None]], axis=-1, dtype=np.float32)
+
+    @cached_property
     def _transposed_pairs(self) -> csr_array:
         return self.pairs.T.tocsr()
 
@@ -217,7 +230,7 @@ def pack(evidence: Evidence, rng: np.random.Generator) -> list[BlockBatch]:
             evidence.grades[rows[:, part]],
             asked[:, part],
             weights[part].astype(np.float32),
-            answers[rows[:, None, part]] == answers[rows[:, part]],
+            np.ascontiguousarray(answers[rows[:, None, part]] == answers[rows[:, part]]),
             (evidence.leanings[rows[:, part]] * own_weights[part] / own_weights.mean()).astype(np.float32),
             None if edges is None else edges[:, rows[:, part]],
         )

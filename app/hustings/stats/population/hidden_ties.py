@@ -11,6 +11,7 @@ beside them, are sized to make the types' second meetings look like the annotato
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population.evidence import Evidence
@@ -49,7 +50,8 @@ def fit_hidden_ties(
         rng.choice(len(shares), SIMULATED_MEETINGS, p=shares),
         rng.integers(len(scores), size=SIMULATED_MEETINGS),
     )
-    asked, tastes = meetings.options[:, :, chosen], noise / np.sqrt(2) * rng.standard_normal(scores.shape)
+    asked = meetings.options.take(chosen, axis=2)  # unlike an index, this leaves the long axis contiguous
+    tastes, simulated_third = noise / np.sqrt(2) * rng.standard_normal(scores.shape), third[chosen]
     scale = float(np.std(scores + tastes))
     own = scores[types, asked] + LENIENCY * scale * rng.standard_normal(SIMULATED_MEETINGS)
     lasting, slips = tastes[types, asked], noise / np.sqrt(2) * rng.standard_normal(asked.shape)
@@ -59,10 +61,10 @@ def fit_hidden_ties(
         """From the annotators' patterns of standings to the types'."""
         part = min(abs(point[2]), 1)
         perceived = np.clip(own + np.sqrt(1 - part**2) * lasting + part * slips, *scale * point[:2]) + coins
-        beaten = (perceived[:, :1] > perceived).sum(axis=1)
-        standings = (beaten > 0).astype(np.int64) + (beaten == asked.shape[1] - 1)
+        beaten = (perceived[:, :1] > perceived).sum(axis=1, dtype=np.int8)
+        standings = (beaten > 0).astype(np.int8) + (beaten == asked.shape[1] - 1)
         return float(
-            -seen @ np.log(_patterns(standings, third[chosen]) / SIMULATED_MEETINGS + STRAY_PATTERNS)
+            -seen @ np.log(_patterns(standings, simulated_third) / SIMULATED_MEETINGS + STRAY_PATTERNS)
         )
 
     best = minimum_near(STARTS, cross_entropy, evaluations=50)
@@ -74,7 +76,7 @@ def fit_hidden_ties(
     return rule, likings + np.sqrt(1 - part**2) * tastes, part * noise
 
 
-def _patterns(standings: Ints, third: Ints, weights: Floats | None = None) -> Floats:
+def _patterns(standings: NDArray[np.signedinteger], third: Ints, weights: Floats | None = None) -> Floats:
     """[27] how often each two standings occur, in either order, in each third of the candidates."""
     return np.asarray(
         np.bincount(9 * third + 3 * standings.min(axis=0) + standings.max(axis=0), weights, 27), float

@@ -22,7 +22,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from hustings.stats.arrays import Floats
-from hustings.stats.population.evidence import BlockBatch, Evidence
+from hustings.stats.population.evidence import FAR, BlockBatch, Evidence
 from hustings.stats.population.likelihood import Derivatives, Singles, box_likelihood, refined_derivatives
 
 FACTORS = 7
@@ -40,7 +40,6 @@ TYPICAL_DEVIATION = 1.2  # of the scores behind ratings
 TYPICAL_LENIENCY = 0.2  # the part of a factor's loadings that all candidates share, which only ratings show
 TILT = 0.25  # how far a candidate's log spread may follow its consensus
 DOUBT = 0.6  # the prior's standard deviation for the logarithm of each typical value
-FAR = 1e6
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # its multiples, less their whole parts, spread evenly from 0 to 1
 
 Parameters = Any
@@ -137,20 +136,6 @@ def _centred(values: Floats) -> Floats:
     return values - values.mean() if len(values) else values
 
 
-# How many times each of the two widths lies between 0 and the cuts below and above the grades -2 to 2.
-_CUTS = np.array([[-FAR, -FAR], [-1, -1], [-1, 0], [1, 0], [1, 1], [FAR, FAR]], np.float32)
-
-
-def _cuts(batch: BlockBatch) -> Singles:
-    """[2, m, n, widths] how many times each width lies between 0 and the cuts below and above each answer."""
-    cuts = _CUTS[np.where(batch.asked, [batch.grades + 2, batch.grades + 3], [[[0]], [[5]]])]
-    if batch.rating_edges is None:
-        return cuts
-    is_rating = ~np.isnan(batch.rating_edges) & (batch.asked > 0)
-    own = np.where(is_rating, batch.rating_edges.clip(-FAR, FAR), 0)
-    return np.concatenate([cuts * ~is_rating[..., None], own[..., None]], axis=-1, dtype=np.float32)
-
-
 def _averaged(derivatives: Derivatives, weights: Singles) -> tuple[Singles, Singles]:
     """The derivatives in the covariance [m, m, n] and the edges [2, m, n], summed by `weights` [k, n]."""
     slope, curvature, edge_slope = derivatives
@@ -172,9 +157,10 @@ class Score:
         self.own = (batch.overlaps @ model.candidate_variance.astype(np.float32)).reshape(covariance.shape)
         self.lasting = np.where(batch.same_answer, np.float32(1), np.float32(1 - model.fickleness))
         covariance += self.own * self.lasting
-        covariance += model.dense_variance * batch.inner_products
-        covariance += model.row_noise**2 * np.eye(len(covariance), dtype=np.float32)[..., None]
-        cuts = _cuts(batch)
+        if model.dense_variance:
+            covariance += model.dense_variance * batch.inner_products
+        covariance[np.diag_indices(len(covariance))] += np.float32(model.row_noise**2)
+        cuts = batch.cuts
         means, edges = centres @ self.margins.transpose(1, 0, 2), cuts @ model.widths.astype(np.float32)
         log, rough = box_likelihood(means, covariance, edges)
 
