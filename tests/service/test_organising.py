@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import segno
 
+from hustings.store import log
 from tests.support.driving import Study, by_scores, ok, options, refused
 from tests.support.servers import wait_until
 
@@ -117,6 +118,25 @@ def test_an_excluded_persons_revised_answer_is_left_out_once(sqlite_study):
         ok(study.request("PUT", f"/ballots/{ballot['id']}/answers", revision))
     ok(study.request("POST", "/exclusions", {"annotators": ["bob"]}))
     assert study.get("/progress").items() >= {"annotators": 1, "answers": 2}.items()
+
+
+def test_progress_follows_excluded_people_who_go_on_and_reads_only_those(sqlite_study, monkeypatch):
+    def counting(connection, key, people):
+        read.append(len(people))
+        return count_answers(connection, key, people)
+
+    study, read, count_answers = sqlite_study(questions_per_ballot=2), [], log.count_answers
+    monkeypatch.setattr(log, "count_answers", counting)
+    study.play(dict.fromkeys(["ann", "bob", "cy", "dee"], IN_ORDER))
+    ballot = ok(study.take("eve"))
+    ok(study.request("POST", "/exclusions", {"annotators": ["bob", "cy", "dee", "eve"]}))
+    for given in range(3):
+        if given:
+            ok(study.answer(ballot, [{"choice": "left"}] * given))
+        assert study.get("/progress").items() >= {"annotators": 1, "answers": 2}.items()
+    assert read == [4, 1, 1]
+    ok(study.request("POST", "/exclusions", {"annotators": ["eve"], "excluded": False}))
+    assert study.get("/progress").items() >= {"annotators": 2, "answers": 4}.items()
 
 
 def test_a_study_is_full_once_all_of_a_fields_quotas_are(new_study):

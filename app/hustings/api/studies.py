@@ -58,7 +58,9 @@ async def change_study(visit: CurrentVisit, body: StudyChanges) -> Study:
 @router.get("/{study}/progress", scopes.ADMIN_READ_ONLY)
 async def get_progress(visit: CurrentVisit) -> StudyProgress:
     """Its people, places and candidates as they stand, and whether it is full."""
-    return await visit.service.read(lambda connection: progress.measure(connection, visit.study))
+    return await visit.service.read(
+        lambda connection: progress.measure(connection, visit.study, visit.service.cache)
+    )
 
 
 @router.delete("/{study}", scopes.ADMIN, status_code=204)

@@ -1,6 +1,7 @@
 """Reading the log of answers, always by whole annotators."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from operator import itemgetter
@@ -86,6 +87,10 @@ _RECENT = Direct(
 )
 
 
+def answered_since(connection: Connection, study: int, after: int) -> set[int]:
+    return {number for (number,) in _RECENT(connection, study=study, after=after)}
+
+
 def changed(
     connection: Connection, study: int, group: Group, after: int, until: int, among: range = EVERYONE
 ) -> Iterator[Readings]:
@@ -96,8 +101,7 @@ def changed(
             batches(connection, ranging, many, study=study, start=among.start, stop=among.stop)
         )
         return
-    recent = {number for (number,) in _RECENT(connection, study=study, after=after) if number in among}
-    for part in parts(sorted(recent)):
+    for part in parts(sorted(each for each in answered_since(connection, study, after) if each in among)):
         yield from _chunks(batches(connection, listed, many, study=study, numbers=part))
 
 
@@ -129,15 +133,14 @@ def packed_readings(connection: Connection, study: int, people: Sequence[int]) -
     return found
 
 
-def count_answers(connection: Connection, study: int, people: Sequence[int]) -> tuple[int, int]:
-    """How many of these annotators have answered, and how many of their answers stand."""
-    answered = answers = 0
+def count_answers(connection: Connection, study: int, people: Collection[int]) -> dict[int, int]:
+    """How many answers stand, for those of these annotators who have any."""
+    found: dict[int, int] = {}
     for part in parts(people):
         theirs = map(b"".join, packed_readings(connection, study, part).values())
         readings = Readings.gather(part, list(theirs))
-        standing = readings.number[readings.is_answer & (readings.rows["until"] == STANDING)]
-        answered, answers = answered + len(np.unique(standing)), answers + len(standing)
-    return answered, answers
+        found |= Counter(readings.number[readings.is_answer & (readings.rows["until"] == STANDING)].tolist())
+    return found
 
 
 def respondents(connection: Connection, study: int, among: Sequence[int], until: int) -> int:
