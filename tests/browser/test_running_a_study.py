@@ -6,6 +6,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import assert_accessible
+from tests.browser.dashboards import crowd
 from tests.browser.organising import agreeing, choose, downloaded, figure, open_tab, rows_of, says, unfold
 from tests.browser.visiting import PHONE, fits, press
 from tests.service.test_checks import MODELS, PROFILES
@@ -307,7 +308,18 @@ def test_checks_of_profiles_and_of_conversations_are_listed_and_added(admin, sql
 
 def test_a_study_of_ratings_offers_no_training_pairs(admin, sqlite_study):
     page = admin(f"study={sqlite_study(ask='rating').id}&tab=files")
-    expect(page.get_by_role("heading", level=3)).to_have_text(["Every answer", "A copy of everything"])
+    says(page, "A copy of everything")
+    expect(page.get_by_text("Training pairs")).to_have_count(0)
+
+
+def test_who_is_in_which_camp_is_downloaded(admin, sqlite_study):
+    study = sqlite_study()
+    study.play(crowd(90, range(6), "most") | crowd(60, range(5, -1, -1), "few"))
+    page = admin(f"study={study.id}&tab=files")
+    page.get_by_label("Divide into").select_option("2")
+    rows = rows_of(downloaded(page, "Camps as CSV"))
+    assert len(rows) == 150
+    assert {(each["id"].split("-")[0], each["segment"]) for each in rows} == {("most", "0"), ("few", "1")}
 
 
 def test_imports_are_listed_and_undone_and_a_judge_is_kept_apart(admin, sqlite_study):

@@ -1,3 +1,4 @@
+import csv
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -7,6 +8,7 @@ import pytest
 
 from benchmarks.worlds.directions import unit
 from hustings.results import camps
+from hustings.schemas import limits
 from hustings.stats.population.camps import find_camps
 from tests.service.test_committees import CAMPS, people, town
 from tests.support.driving import by_type, ok, refused, side
@@ -98,11 +100,15 @@ def test_a_count_is_obeyed_and_says_whether_the_answers_support_it(divided):
         assert "count" in refused(divided.request("GET", "/segments", count=count), 422, "invalid_request")
 
 
-def test_the_admin_alone_gets_the_members(divided):
+def test_the_admin_alone_gets_the_members(divided, monkeypatch):
     found = members(divided, limit=150)
     assert len({each["id"] for each in found}) == len(found) == 403
     assert np.mean([each["segment"] == is_small(each["id"]) for each in found]) > 0.98
     assert all(0.5 <= each["chance"] <= 1 for each in found)
+    monkeypatch.setattr(limits, "PAGE", 150)
+    table = divided.request("GET", "/segments/members", format="csv").content.decode("utf-8-sig")
+    rows = [(name, int(camp), float(chance)) for name, camp, chance in csv.reader(table.splitlines()[1:])]
+    assert rows == [tuple(each.values()) for each in found]
     assert divided.request("GET", "/segments/members", key=divided.viewer_key).status_code == 403
     late = divided.request("GET", "/segments/members", position=10**6)
     assert "log ends" in refused(late, 422, "invalid_request")

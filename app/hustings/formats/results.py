@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
@@ -57,8 +58,11 @@ def result_file(
 
 def members_table(members: Iterable[Membership], format: str, separator: str) -> bytes:
     """Who is in which segment, as `csv` or `xlsx`."""
-    sheet = Sheet.of("Members", list(Membership.model_fields), map(vars, members))
-    return csv_file(sheet, separator) if format == "csv" else workbook([sheet])
+    header, rows = list(Membership.model_fields), (list(vars(each).values()) for each in members)
+    if format == "xlsx":
+        return workbook([Sheet("Members", header, list(rows))])
+    # There may be millions, so only their lines are kept.
+    return "".join(csv_line(row, separator) for row in chain([header], rows)).encode("utf-8-sig")
 
 
 def csv_text(sheet: Sheet, separator: str) -> str:

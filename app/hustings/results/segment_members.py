@@ -1,5 +1,6 @@
 """Which segment each annotator is in."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from hustings.designs.population import comparable
 from hustings.results.camps import fitted_camps
 from hustings.results.segments import has_segments
 from hustings.results.view import View
+from hustings.schemas import limits
 from hustings.schemas.segments import Membership, MembershipPage, MembersQuery
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.population.camps import Camps
@@ -30,6 +32,14 @@ def members(view: View, query: MembersQuery, position: int) -> MembershipPage:
         if (own := chances.get(row.number)) is not None
     ]
     return MembershipPage(position=position, annotators=found, next=following)
+
+
+def every_member(view: View, query: MembersQuery, position: int) -> Iterator[Membership]:
+    after: int | None = -1
+    while after is not None:
+        page = members(view, query.model_copy(update={"after": after, "limit": limits.PAGE}), position)
+        yield from page.annotators
+        after = page.next
 
 
 def _chances(view: View, camps: Camps, numbers: Ints) -> dict[int, Floats]:

@@ -72,7 +72,8 @@ class Segments(Result):
 
 
 class MembersQuery(SegmentsQuery, PageQuery):
-    format: Literal["json"] = "json"
+    format: Literal["json", "csv"] = "json"
+    """`csv` is one file of everyone, and not a page."""
     position: int | None = Field(None, ge=0)
     """That of the first page, so that later pages use the same segments while answers arrive."""
 

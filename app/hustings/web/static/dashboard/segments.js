@@ -1,12 +1,12 @@
 // Groups of like-minded annotators. The headline says whether there are any, or too few answers to tell.
 
+import { COUNTS } from "../shared/camps.js";
 import { h } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { shareBar } from "./charts.js";
 import { menu } from "./controls.js";
 import { panel } from "./panel.js";
 
-const COUNTS = [["", "As the answers show"], ...[2, 3, 4, 5, 6].map((count) => [count, `${count} groups`])];
 const NAMED = 3; // likes, dislikes and declared groups of each camp
 const STANDS_OUT = 0.1; // the least excess over everyone's share for which a declared group is named
 

@@ -1,5 +1,6 @@
 // Taking a study's answers away, and bringing past ones in.
 
+import { COUNTS } from "../../shared/camps.js";
 import { field, h, select } from "../../shared/dom.js";
 import { download } from "../../shared/saving.js";
 import { actions, button, card, checkbox, hint } from "../controls.js";
@@ -17,8 +18,8 @@ export async function filesTab(live) {
 
 function exportCard({ api, study }) {
   const { outcome, act } = actions();
-  const part = (title, about, fields, label, ending, query) => {
-    const get = () => api.call("GET", "/export", { query: query(), read: "blob", seconds: 3600 });
+  const part = (title, about, fields, label, ending, query, path = "/export") => {
+    const get = () => api.call("GET", path, { query: query(), read: "blob", seconds: 3600 });
     const save = act(async () => download(await get(), `${study.name}.${ending}`));
     return h(
       "div",
@@ -32,6 +33,7 @@ function exportCard({ api, study }) {
   const separator = select(null, SEPARATORS);
   const perPair = checkbox("One line for each pair, with its votes for and against");
   const asTurns = checkbox("Texts as turns of a conversation");
+  const count = select(null, COUNTS);
   const tag = h("input", { placeholder: "All prompts" });
   return card(
     "Export",
@@ -66,6 +68,16 @@ function exportCard({ api, study }) {
           conversational: asTurns.box.checked,
           tag: tag.value.trim() || undefined,
         }),
+      ),
+    (study.kind !== "features" || study.context_count < 2) &&
+      part(
+        "Who is in which camp",
+        "A row for each person, once the dashboard shows camps. Its camp 1 is segment 0 here.",
+        field("Divide into", count),
+        "Camps as CSV",
+        "camps.csv",
+        () => ({ format: "csv", separator: separator.value, count: count.value || undefined }),
+        "/segments/members",
       ),
     outcome,
   );
