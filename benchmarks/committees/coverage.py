@@ -44,7 +44,7 @@ def unaudited(world, rng, annotators, promise):
         if rng.random() < 0.5
         else np.argsort(-welfare.estimate)[:3].tolist()
     )
-    lower, upper = moment_bounds(world.design, tallies, scope, members, welfare, promise)
+    lower, upper = moment_bounds(tallies, scope, members, welfare, promise)
     return not lower <= world.value(members) <= upper, (upper - lower) / 2
 
 

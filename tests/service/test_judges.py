@@ -93,6 +93,7 @@ def test_a_source_is_either_people_or_a_judge_and_only_the_admin_sees_people_apa
     import_votes(study, rows, source="pilot")
     assert (board(study, source="pilot")["answers"], board(study)["answers"]) == (30, 55)
     refused(study.request("GET", "/leaderboard", key=study.viewer_key, source="pilot"), 403, "forbidden")
+    refused(study.request("GET", "/report", source="pilot"), 403, "forbidden")  # it gets passed on
     refused(study.request("GET", "/leaderboard", source="other"), 404, "source_not_found")
     content = table("context,left,right,winner", rows)
     refused(send(study, content, source="pilot", automatic=True), 409, "source_taken")

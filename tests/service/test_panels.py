@@ -1,5 +1,7 @@
 """Results that speak for exactly the people who answered."""
 
+import json
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,6 +9,7 @@ from pytest import approx
 from benchmarks.lists import speaking_for
 from benchmarks.worlds.truth import win_rates
 from tests.support.driving import by_scores, by_type, ok, options, refused, side
+from tests.support.exports import exported
 from tests.support.servers import wait_until
 
 RATERS, MODELS, PROMPTS = 5, 8, 50
@@ -201,3 +204,18 @@ def test_a_panel_is_exact_however_its_questions_were_drawn_and_near_it_when_one_
     found = study.get("/ranking", speaks_for="panel")
     assert table(found, "estimate", "lower", "upper") == approx(np.tile(truth, (3, 1)))
     assert found["winner"]["regret_bound"] == approx(0, abs=1e-9)
+
+
+def test_a_study_that_becomes_a_panel_stops_aiming_first_ballots_at_once(sqlite_study):
+    """A member's weight comes from their first ballot, which must therefore be even."""
+    study = sqlite_study(candidates=options(20), sampling="focus")
+    study.play({str(each): by_scores({f"c{at}": at for at in range(20)}) for each in range(100)})
+
+    def are_aimed(*names):
+        ok(study.request("POST", "/ballots/batch", {"annotators": names}))
+        lines = map(json.loads, exported(study).splitlines())
+        return {bool(each["draw"]) for each in lines if each.get("annotator") in names}
+
+    assert are_aimed("ann", "bob") == {True}
+    ok(study.request("PATCH", json={"speaks_for": "panel"}))
+    assert are_aimed("cat", "dan") == {False}

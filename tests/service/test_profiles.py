@@ -74,6 +74,18 @@ def test_levels_are_translated_and_numbers_written_for_the_language(sqlite_study
     assert texts == {"Rot", "Blau", "1,5 m", "2,5 m"}
 
 
+def test_numbers_follow_a_change_of_the_studys_language_at_once(sqlite_study):
+    attributes = [{"name": name, "levels": [1.5, 2.5]} for name in ("Width", "Height")]
+    study = sqlite_study(kind="profiles", attributes=attributes, language="en")
+
+    def texts():
+        return {line["text"] for each in ok(study.take())["questions"] for line in each["left"]["profile"]}
+
+    assert texts() <= {"1.5", "2.5"}
+    ok(study.request("PATCH", json={"language": "de"}))
+    assert texts() <= {"1,5", "2,5"}
+
+
 def test_effects_say_what_levels_are_worth_and_where_people_differ(split):
     effects = split.get("/effects")
     levels = by_level(effects)

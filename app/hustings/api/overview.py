@@ -7,7 +7,6 @@ from fastapi import Query, Response
 from hustings.api import scopes
 from hustings.api.responses import send_file
 from hustings.api.routing import CurrentVisit, Router
-from hustings.auth.keys import Role
 from hustings.results.document import document
 from hustings.results.overview import overview
 from hustings.schemas.overview import Overview, ReportQuery
@@ -27,6 +26,6 @@ async def get_overview(visit: CurrentVisit) -> Overview:
 )
 async def download_report(visit: CurrentVisit, query: Annotated[ReportQuery, Query()]) -> Response:
     """Those results in one HTML file, which needs no network, holds no key and names nobody."""
-    if query.source and visit.role != Role.ADMIN:
+    if query.source:
         await imports.check_is_judge(visit, query.source)
     return send_file(await document(visit, query))

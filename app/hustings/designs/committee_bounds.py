@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hustings.designs.base import Design, MomentTally, Scope
+from hustings.designs.base import MomentTally, Scope
 from hustings.stats.arrays import Floats
 from hustings.stats.bounds import Guarantee, Intervals
 from hustings.stats.committee_bounds import centred_bounds, top_choice_upper
@@ -24,7 +24,6 @@ def audit_share(promise: Guarantee, turn: int) -> Guarantee:
 
 
 def moment_bounds(
-    design: Design,
     tallies: Mapping[int, MomentTally],
     scope: Scope,
     members: list[int],

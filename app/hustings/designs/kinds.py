@@ -27,6 +27,10 @@ DESIGNS: dict[Kind, type[Design]] = {
 }
 
 
+BUILT_IN = "language", "speaks_for"
+"""Of the settings that can be changed, those that a design reads. It is rebuilt when one of them is."""
+
+
 def rules_of(settings: Settings) -> Rules:
     return DESIGNS[settings.kind].rules
 

@@ -114,9 +114,9 @@ def sizes_now(readings: Readings, sizes: Ints | int) -> Ints | int:
     return sizes if isinstance(sizes, int) else sizes[readings.rows["left"]]
 
 
-def too_brief(unmeasured: float, annotators: float, order: int) -> list[str]:
-    """A warning, if many annotators have too few readings for that order."""
-    if (share := unmeasured / max(annotators, 1)) < 0.05:
+def too_brief(share: float) -> list[str]:
+    """A warning, if that share of annotators with too few readings is large."""
+    if share < 0.05:
         return []
     return [
         f"{share:.0%} of annotators have answered too little to show how much they disagree."

@@ -58,7 +58,7 @@ def _fit(view: View, scope: Scope, count: int | None) -> FittedCamps:
     if missing := (
         why_no_spread(view, scope, basis, refuse=True)
         or too_few_annotators(view, scope, basis, FEWEST_FOR_SHARES, _PURPOSE)
-        or too_few_candidates(known_candidates(view, scope, basis), 0, _PURPOSE)
+        or too_few_candidates(known_candidates(scope, basis), 0, _PURPOSE)
     ):
         return FittedCamps(basis, None, missing)
     if not scope.ids:

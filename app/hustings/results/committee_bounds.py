@@ -68,7 +68,7 @@ def read_top_choice(
     """`members` are places in the scope, and `welfare` is from `own_welfare`."""
     with view.moments(view.design.estimators(2)) as tallies:
         if len(members) > 1:
-            lower, upper = moment_bounds(view.design, tallies, scope, members, welfare, promise)
+            lower, upper = moment_bounds(tallies, scope, members, welfare, promise)
         else:
             lower, upper = welfare.lower[members].item(), welfare.upper[members].item()
         each = _share_of_moments(promise, len(members))

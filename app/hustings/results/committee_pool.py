@@ -66,7 +66,7 @@ class CandidatePool:
 
     @cached_property
     def known(self) -> Bools:
-        return known_candidates(self.view, self.scope, self.fit)
+        return known_candidates(self.scope, self.fit)
 
     def too_few_answers(self, size: int, named: Sequence[int] = ()) -> str | None:
         """Why the model cannot yet judge committees of that size that have the `named` members."""

@@ -49,7 +49,7 @@ def segments(view: View, query: SegmentsQuery, for_admin: bool = False) -> Segme
     if query.count and not supported:
         fields["warnings"].append(_forced(query.count, camps))
     if camps.tastes:
-        fields["warnings"] += left_out(known_candidates(view, described_by(view, query)[0], fit.basis))
+        fields["warnings"] += left_out(known_candidates(described_by(view, query)[0], fit.basis))
         found = _described(view, query, fit.basis, camps, for_admin)
     else:
         found = [Segment(share=1, favourites=[], least_liked=[])] if has_segments(camps, query) else []
@@ -84,7 +84,7 @@ def _described(
 ) -> list[Segment]:
     assert camps.tastes is not None
     (scope, names), shares = described_by(view, query), camps.shares[:, None]
-    places = np.flatnonzero(known_candidates(view, scope, basis))
+    places = np.flatnonzero(known_candidates(scope, basis))
     tastes = Tastes(view.design, scope, camps.tastes.population(DRAWS))
     own, errors = _utilities(tastes, places)
     others = (np.sum(shares * own, axis=0) - shares * own) / (1 - shares)

@@ -27,7 +27,7 @@ def _informative_annotators(view: View, scope: Scope, fit: Basis) -> int:
     return support.annotators if view.design.one_answer_tells_all(scope) else support.repeating
 
 
-def known_candidates(view: View, scope: Scope, fit: Basis) -> Bools:
+def known_candidates(scope: Scope, fit: Basis) -> Bools:
     """[N] those that enough people were asked about, or that are predicted from their features."""
     if scope.linear or (scope.vectors is not None and scope.vectors.any()):
         return np.ones(len(scope.ids), bool)

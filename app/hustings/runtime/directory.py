@@ -83,7 +83,7 @@ class Directory:
         return begun, study
 
     async def design(self, study: StudyRecord, for_results: bool = False) -> Design:
-        """Its `settings` are those of when it was built: read what can change from the study itself.
+        """Its `settings` are those of when it was built: unless in `BUILT_IN`, they may be out of date.
 
         One `for_results` lacks whatever has been added to the study since it closed.
         """

@@ -250,12 +250,13 @@ async def history(visit: Visit) -> Imports:
 
 
 async def check_is_judge(visit: Visit, source: str) -> None:
-    """Before a viewer has a source's result. Its people may be so few that it gives their answers away."""
+    """Before a viewer or a report has a source's result, which could give a few people's answers away."""
     if not (await visit.service.read(lambda connection: imports.sources(connection, visit.study))).get(
         source
     ):
         detail = (
-            f"The study has no automatic judge {source!r}, and only the admin may ask for another source."
+            f"The study has no automatic judge {source!r}. Only the admin may ask for another source, and"
+            " not in a report."
         )
         raise Problem(403, "forbidden", detail)
 

@@ -128,7 +128,8 @@ async def change(visit: Visit, changes: schemas.StudyChanges) -> StudyRecord:
             close(connection, study, study.position)
         elif changes.status == "open":
             _reopen(connection, study)
-        return studies.change(connection, study, settings=settings.model_dump(mode="json"))
+        redesign = any(getattr(settings, name) != getattr(study.settings, name) for name in kinds.BUILT_IN)
+        return studies.change(connection, study, catalog=redesign, settings=settings.model_dump(mode="json"))
 
     study = await visit.service.writer.change(visit.study, store)
     visit.service.schedule_jobs(study)

@@ -115,7 +115,7 @@ class FeaturesTally(MomentTally):
         ]
 
     def warnings(self) -> list[str]:
-        warnings = too_brief(self._unmeasured, self._measured + self._unmeasured, self._order)
+        warnings = too_brief(self._unmeasured / max(self._measured + self._unmeasured, 1))
         if self._order == 1 and self._fitted and self._fitted.explained() is None:
             warnings.append("Too few candidates are seen to differ to tell how much the features explain.")
         return warnings

@@ -106,7 +106,7 @@ class Allowances:
         return Allowance(bias, unmeasured, unmet)
 
     def warnings(self, pooling: Pooling | None) -> list[str]:
-        warnings = too_brief(self.unmeasured, 1, self._order)
+        warnings = too_brief(self.unmeasured)
         if not self._wanted[-1]:
             return ["Only imported comparisons have this tag. They bound no welfare: see the leaderboard."]
         if self._order == 1 and pooling and (absent := pooling.absent.max(initial=0)) > 1e-9:
