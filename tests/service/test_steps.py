@@ -167,6 +167,9 @@ def test_a_liking_for_the_middle_is_still_found_among_steps(sqlite_study):
     assert ranking["refuted"]
     assert "'Bedrooms'" in ranking["warnings"][0]
     assert "confidence" not in str(ranking["headline"])
+    effects = study.get("/effects")
+    assert (effects["refuted"], effects["headline"]["state"]) == (True, "caution")
+    assert "confidence" not in study.request("GET", "/report").text
 
 
 @pytest.mark.parametrize(
