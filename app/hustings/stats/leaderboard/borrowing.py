@@ -18,7 +18,9 @@ REPRESENTED = 0.1
 _ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
 _TINY = 8  # scores in a group
 _PASSES, _SLIGHT = 6, 0.03  # a patch passes on what is at least this share of its score's unit gradient
-_FEW_NEIGHBOURS = 40  # a score with more passes on too little to any one
+_FEW_NEIGHBOURS = 24  # a score with more passes on too little to any one
+_MISFIT, _MISFIT_A_PERSON = 0.06, 0.015
+_MOST_TRUE, _MOST_WORK = 5_000, 2**30  # rows, and rows times pairs
 _PATCH = 1_000  # about the most pairs that one touches
 
 
@@ -39,8 +41,7 @@ def choose_lenders(variances: Floats, own: Floats, distant: Floats) -> Ints:
 
 def _groups(share: Floats, distant: Floats) -> Ints:
     """Each score's group, or -1. Each forms around the score of which the others so far explain least."""
-    distant = distant / np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(float).tiny)
-    distant = distant.astype(np.float32)
+    distant = distant / np.maximum(np.linalg.norm(distant, axis=1, keepdims=True), np.finfo(np.float32).tiny)
     group, likeness, tiny = np.full(len(share), -1), np.zeros(len(share)), 0
     while tiny < LENDERS and (unexplained := share * (1 - likeness)).max() > REPRESENTED:
         centre = unexplained.argmax()
@@ -64,6 +65,15 @@ def borrowed_rows(
             for some in in_blocks(np.concatenate([borrowers[each] for each in block]), _PATCH):
                 patches = nearby(units[places[some]] - units[lenders[by[some]]])
                 yield places[some], Patched(shared[block - batch.start], by[some] - block[0], patches)
+
+
+def most_doubtful(misfit: Floats, people: Floats, pairs: int) -> Ints:
+    """The scores that need their true rows after all, as far as those can be afforded.
+
+    `misfit` is the share by which a row misses its score's variance. That matters with few `people`.
+    """
+    doubt = np.abs(misfit) / np.maximum(_MISFIT, _MISFIT_A_PERSON * people)
+    return np.argsort(-doubt)[: min(np.count_nonzero(doubt > 1), _MOST_TRUE, _MOST_WORK // pairs)]
 
 
 def _nearby(solver: Solver) -> Callable[[sparse.csr_array], sparse.csr_array]:

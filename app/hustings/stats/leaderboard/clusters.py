@@ -8,7 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
+from hustings.stats.leaderboard.borrowing import most_doubtful
 from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
+from hustings.stats.leaderboard.solver import batches
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
 CHEAP, AFFORDABLE = 2**22, 2**25
@@ -21,7 +23,6 @@ and then is taken to do so fully."""
 SLIGHT_LEVERAGE = 0.01
 """With no annotator above this, every score rests on a hundred people or more."""
 _CELLS_AT_ONCE = 2**18  # few enough for the products to stay in the processor's cache
-_MISFIT, _MISFIT_A_PERSON = 0.035, 0.007  # the share of its variance that a borrowed row may miss
 _CERTAIN = 1e-30  # the dependence of answers that leave no error, which keeps ratios of variances defined
 
 
@@ -132,20 +133,14 @@ def concentration(
     weight = np.ones(len(reach)) if every else np.interp(reach, FAR_REACHING, [0, 1])
     if not isinstance(covariance, Exact):  # `reach` is then rough, and to follow more scores costs little
         weight[:] = weight.any()
-    whole, variance = result.copy(), covariance.variances.copy()
-
-    def follow(places: Ints, rows: Any) -> None:
-        influence = abs(rows @ sides) * deviation
-        whole[:, places], variance[places] = measure(influence), _square(influence) @ count
-
-    for places, rows in covariance.rows_in_blocks(np.flatnonzero(weight), max(counts.shape)):
-        follow(places, rows)
-    # A borrowed row that gives the wrong variance gives wrong figures too, which matters with few people.
-    allowed = covariance.variances * np.maximum(_MISFIT, _MISFIT_A_PERSON * whole[2])
-    for places in in_blocks(
-        np.flatnonzero(abs(variance - covariance.variances) > allowed), max(counts.shape)
-    ):
-        follow(places, covariance.rows(places))
+    whole, misfit, width = result.copy(), np.zeros(len(reach)), max(counts.shape)
+    for places, rows in covariance.rows_in_blocks(np.flatnonzero(weight), width):
+        whole[:, places] = measure(abs(rows @ sides) * deviation)
+        misfit[places] = rows[np.arange(len(places)), places] / covariance.variances[places] - 1
+    for batch in batches(len(doubtful := most_doubtful(misfit, whole[2], len(count)))):
+        rows = covariance.rows(doubtful[batch])
+        for some in in_blocks(np.arange(len(rows)), width):
+            whole[:, doubtful[batch][some]] = measure(abs(rows[some] @ sides) * deviation)
     return np.asarray(result + weight * (whole - result))
 
 

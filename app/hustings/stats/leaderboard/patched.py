@@ -19,6 +19,10 @@ class Patched:
             under = shared.take(np.repeat(by * shared.shape[1], np.diff(patches.indptr)) + patches.indices)
         self._under = under
 
+    def __getitem__(self, entries: tuple[Ints, Ints]) -> Floats:
+        rows, columns = entries
+        return np.asarray(self._shared[self._by[rows], columns] + self._patches[rows, columns])
+
     def __abs__(self) -> "Patched":
         return self._each(np.abs)
 

@@ -33,9 +33,9 @@ class Regions:
         self.levels = between.inverse(upper.data)
         """[regions, regions] from the sums of a gradient."""
         others = np.arange(1, between.size)
-        totals, nodes = np.bincount(number, degree)[1:], np.bincount(number)[1:]
-        self.looseness = float((self.levels.diagonal()[1:] * totals / nodes).max(initial=0))
-        """The most that a level's variance is, beside what its members' own pairs would leave them."""
+        totals = np.bincount(number, degree)[1:]
+        self.looseness = float(np.sqrt(totals @ self.levels[1:, 1:] ** 2 @ totals))
+        """About how many times the slowest modes magnify an error."""
         self.levels[others, others] -= 1 / totals
         component, sizes = between.component, shapes.sum(axis=0)
         shares = sizes / np.maximum(np.bincount(component, sizes), 1)[component]

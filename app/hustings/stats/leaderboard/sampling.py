@@ -7,7 +7,6 @@ sampled (a control variate), and draws go on until it is known well enough.
 """
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +47,10 @@ class Sampled(Covariance):
         self._own, regions = self.solver.own_variance[:, None], self._solver.regions
         self._together = Together(self._solver, regions) if regions else None
         self._distant: list[Floats] = []  # the first draws' errors, less what each score's own pairs cause
+        self._distant_gaps, self._drawn = (
+            np.zeros(len(weights)),
+            0,
+        )  # their squares in each pair, of all draws
         self.variances = self._variances(weights, None, self._keeping(self._draws(weights, None)))
 
     def rows(self, places: Ints) -> Floats:
@@ -59,9 +62,7 @@ class Sampled(Covariance):
         """The part that a pair's two candidates owe to their own pairs is known, and the rest is sampled."""
         first, second = self.graph.first, self.graph.second
         one, other = self._own[first, 0], self._own[second, 0]
-        incidence = self.graph.incidence.astype(np.float32)
-        gaps = (incidence @ each.astype(np.float32) for each in self._distant)
-        rest = sum(np.einsum("ij,ij->i", each, each) for each in gaps) / (BATCH * len(self._distant))
+        rest = self._distant_gaps / self._drawn
         return np.asarray(one + other - 2 * one * other * self._links[first, second] + rest)
 
     def sandwich(
@@ -80,7 +81,7 @@ class Sampled(Covariance):
     def _lenders(self, places: Ints) -> Ints:
         """A coefficient is its own."""
         found, scores = places.copy(), places[is_score := places < self.graph.size]
-        distant = np.hstack([each[scores] for each in self._distant], dtype=float)
+        distant = np.hstack([each[scores] for each in self._distant])
         found[is_score] = scores[choose_lenders(self.variances[scores], self._own[scores, 0], distant)]
         return found
 
@@ -117,11 +118,15 @@ class Sampled(Covariance):
             yield _Draws(gradient, self._solver.solve(gradient, _TOLERANCE))
 
     def _keeping(self, draws: Iterator[_Draws]) -> Iterator[_Draws]:
-        for each in islice(draws, _MOST_KEPT // BATCH):
-            self._distant.append(each.error.copy())
-            self._distant[-1][: self.graph.size] -= (self._own * each.gradient)[: self.graph.size]
+        incidence, size = self.graph.incidence.astype(np.float32), self.graph.size
+        for each in draws:
+            distant = each.error.astype(np.float32)
+            distant[:size] -= (self._own * each.gradient)[:size]
+            if self._drawn < _MOST_KEPT:
+                self._distant.append(distant)
+            self._distant_gaps += _squared_lengths(incidence @ distant)
+            self._drawn += BATCH
             yield each
-        yield from draws
 
     def _variances(
         self,
@@ -132,10 +137,14 @@ class Sampled(Covariance):
     ) -> Floats:
         graph, own, size = self.graph, self._own, self.graph.size
         clusters = sparse.csr_array((graph.unknowns, 0)) if by_cluster is None else by_cluster
-        of_pairs, degrees = graph.product(by_pair)
+        precision = self._solver.weights.dtype
+        (of_pairs, degrees), of_clusters = (
+            graph.product(by_pair.astype(precision)),
+            clusters.astype(precision),
+        )
 
         def meat(vectors: Floats) -> Floats:
-            return np.asarray(of_pairs(vectors) + clusters @ (clusters.T @ vectors))
+            return np.asarray(of_pairs(vectors) + of_clusters @ (of_clusters.T @ vectors))
 
         # The guess's variance, and its covariance with what the neighbours' own errors add to it.
         known = (degrees + clusters.multiply(clusters).sum(axis=1)) * own[:, 0] ** 2
@@ -159,8 +168,8 @@ class Sampled(Covariance):
             if _is_enough(count, needed):
                 break
         for batch in batches(len(stubborn := np.flatnonzero(needed > count))):
-            rows = self.rows(stubborn[batch]).T
-            found[stubborn[batch]] = (rows * meat(rows)).sum(axis=0)
+            rows = self.rows(stubborn[batch]).T.astype(precision, order="C")
+            found[stubborn[batch]] = np.maximum((rows * meat(rows)).sum(axis=0, dtype=float), 0)
         return np.asarray(found)
 
 
@@ -169,7 +178,7 @@ def _with_covariances(
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """The `links` at which the gradient's covariance is quickly found, and the same times that covariance.
 
-    Both are laid out as `by_pair` is. A link is kept if either of its ends is in few clusters.
+    `by_pair` is laid out as they are. A link is kept if either of its ends is in few clusters.
     """
     counts, ends = np.diff(clusters.indptr), np.stack(links.tocoo().coords)
     fewer, more = np.where(counts[ends[0]] <= counts[ends[1]], ends, ends[::-1])
@@ -178,13 +187,15 @@ def _with_covariances(
     for block in in_blocks(np.flatnonzero(is_kept & (counts[fewer] > 0)), _FEW_CLUSTERS):
         link, cluster = (errors := clusters[fewer[block]].tocoo()).coords
         covariance[block] += np.bincount(link, errors.data * clusters[more[block][link], cluster])
-    kept, shared = (
-        sparse.csr_array((links.data * is_kept * each, links.indices, links.indptr), links.shape)
-        for each in (1, covariance)
-    )
-    kept = kept.astype(np.float32)
+    kept, shared = links.astype(np.float32), links.copy()
+    kept.data *= is_kept
+    shared.data *= is_kept * covariance
     kept.eliminate_zeros()
     return kept, shared
+
+
+def _squared_lengths(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
 def _is_enough(count: int, needed: Floats) -> bool:

@@ -14,7 +14,7 @@ BATCH = 16
 """Right-hand sides that are solved together. More would not fit the processor's cache."""
 _PLAIN_STEPS = 25  # enough for a well-mixed graph, which then needs no regions
 _MOST_STEPS = 20_000
-_LOOSEST_SINGLE = 500  # rounding errors in a draw then stay under about 1% of its slowest mode
+_LOOSEST_SINGLE = 1e4  # rounding then changes the slowest mode by under 1%
 _DISTURBANCES, _DISTURBANCE_TOLERANCE = 8, 1e-3
 _STIFF = 0.4  # the energy of a disturbance beside its size, in a well-mixed graph. It is 1 in a complete one.
 

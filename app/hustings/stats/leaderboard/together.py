@@ -20,8 +20,8 @@ class Together:
     """
 
     def __init__(self, solver: Solver, regions: Regions) -> None:
-        self._regions, self._own = regions, solver.own_variance[:, None]
-        degree, deviation = solver.degree[:, None], np.sqrt(self._own)
+        self._regions, self._own = regions, solver.own_variance[:, None].astype(solver.weights.dtype)
+        degree, deviation = solver.degree[:, None], np.sqrt(solver.own_variance[:, None])
         shapes = np.random.default_rng(1).standard_normal((len(degree), _DRIFTS)) * deviation
         for _ in range(2):  # inverse iteration, which leaves the slowest modes of the Laplacian
             shapes = solver.solve(degree * shapes, _TOLERANCE)
@@ -44,7 +44,7 @@ class Together:
             pushed = meat(moves)
             return np.asarray(2 * self._own * pushed + self(pushed))
 
-        found = (self._drifts * added(self._drifts)).sum(axis=1)
+        found = (self._drifts * added(self._drifts)).sum(axis=1, dtype=float)
         shapes, levels = self._regions.shapes, self._regions.levels
         for batch in batches(len(levels)):
             found += (shapes[:, batch] * added(shapes @ levels[batch].T)).sum(axis=1)  # type: ignore[index]
