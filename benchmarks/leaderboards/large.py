@@ -21,7 +21,7 @@ from benchmarks.worlds.comparisons import SHAPES, Comparisons
 from benchmarks.worlds.truth import misses
 from hustings.results.leaderboard_fit import Fitting
 from hustings.stats.bounds import Guarantee
-from hustings.stats.leaderboard import choosing, clusters
+from hustings.stats.leaderboard import clusters, scores
 from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
 from hustings.stats.leaderboard.scores import LARGEST_COMPONENT, fit_leaderboard
 
@@ -87,11 +87,11 @@ def shapes(asked):
             yield name, *costs(world, 20_000)
 
 
-def fitted(tally, size, exactly, model="bradley_terry"):
+def fitted(tally, size, exactly, model="bradley_terry", missed=None):
     """Exactly, following every pair's part in every score, or as if the graph were too large for that."""
     limit = np.inf if exactly else 0
-    with mock.patch.object(choosing, "ALWAYS_EXACT", limit), mock.patch.object(clusters, "CHEAP", limit):
-        return fit_leaderboard(tally, size, model)
+    with mock.patch.object(scores, "ALWAYS_EXACT", limit), mock.patch.object(clusters, "CHEAP", limit):
+        return fit_leaderboard(tally, size, model, missed)
 
 
 def errors_and_widths(fit):
@@ -166,7 +166,7 @@ def spot_ratios(world, size, checked, rng):
     def exactly(graph, weights, *_):
         return Spot(graph, weights, places) if graph.size == len(members) else Exact(graph, weights)
 
-    with mock.patch("hustings.stats.leaderboard.scores.covariance_of", exactly):
+    with mock.patch.object(scores, "_covariance", exactly):
         exact = fit_leaderboard(tally, size, "bradley_terry")
     return (errors_and_widths(sampled) / errors_and_widths(exact))[:, members[places]]
 
@@ -183,9 +183,9 @@ def missed(world, size, runs, rng, exactly=False):
     found = []
     for _ in range(runs):
         truth, tally = world.tally(rng, size)
-        scores = fitted(tally, size, exactly)
-        truth -= (np.bincount(scores.component, truth) / np.bincount(scores.component))[scores.component]
-        intervals = scores.intervals(FIXED)
+        fit = fitted(tally, size, exactly)
+        truth -= (np.bincount(fit.component, truth) / np.bincount(fit.component))[fit.component]
+        intervals = fit.intervals(FIXED)
         radius, error = intervals.upper - intervals.estimate, intervals.estimate - truth
         found.append((misses(intervals, truth), np.nanmedian(radius), np.nanmean(error**2)))
     share, radius, squared = np.mean(found, axis=0)

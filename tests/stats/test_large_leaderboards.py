@@ -13,7 +13,6 @@ from scipy import sparse
 from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
 from benchmarks.worlds.comparisons import CLUMP, SHAPES, Comparisons
 from hustings.stats.leaderboard import solver, topology
-from hustings.stats.leaderboard.choosing import LARGEST_EXACT
 from hustings.stats.leaderboard.controls import ControlledGraph
 from hustings.stats.leaderboard.covariance import Exact
 from hustings.stats.leaderboard.graph import Graph
@@ -21,6 +20,7 @@ from hustings.stats.leaderboard.patched import Patched
 from hustings.stats.leaderboard.plan import named_graph
 from hustings.stats.leaderboard.sampling import Sampled
 from hustings.stats.leaderboard.scores import TooLarge, fit_leaderboard
+from hustings.stats.leaderboard.shortfall import LARGEST_WEIGHTED
 from hustings.stats.leaderboard.solver import Solver
 from hustings.stats.leaderboard.tally import ZERO, PairTally
 from hustings.stats.raking import Shortfall
@@ -145,8 +145,30 @@ def test_memory_grows_with_the_answers_and_not_with_the_square_of_the_candidates
         tracemalloc.stop()
 
 
+def test_what_weights_miss_is_allowed_for_exactly_though_errors_are_sampled():
+    tally = Comparisons("clumps", 20).tally(np.random.default_rng(0), SIZE)[1]
+    sampled, exact = (fitted(tally, SIZE, each, missed=Shortfall(off_target=0.1)) for each in (False, True))
+    assert isinstance(sampled.parts[0].covariance, Sampled)
+    assert exact.allowance.min() > 0
+    assert sampled.allowance == pytest.approx(exact.allowance, rel=0.002)
+
+
+def test_a_busy_person_s_distant_answers_add_up_among_many_people():
+    tally = Comparisons(per_candidate=50, per_annotator=250).tally(np.random.default_rng(0), SIZE)[1]
+    sampled, exact = (fitted(tally, SIZE, each).errors.worst for each in (False, True))
+    assert sampled == pytest.approx(exact, rel=0.2)
+
+
+def test_few_annotators_need_no_draws():
+    rng = np.random.default_rng(0)
+    graph, weights = Graph(SIZE, *Comparisons().pairs(rng, SIZE, 3_000)), np.ones(3_000)
+    by_cluster = graph.sides @ sparse.random_array((3_000, 20), density=0.05, format="csr", rng=rng)
+    sampled, exact = (each(graph, weights).sandwich(0 * weights, by_cluster) for each in (Sampled, Exact))
+    assert sampled == pytest.approx(exact, rel=0.002, abs=1e-9)
+
+
 def test_a_weighted_leaderboard_has_a_lower_limit():
-    left = np.arange(LARGEST_EXACT)
+    left = np.arange(LARGEST_WEIGHTED)
     tally = PairTally.of(left, left, left + 1, np.ones(len(left)))
     with pytest.raises(TooLarge, match="weighted to targets takes 5,000"):
         fit_leaderboard(tally, len(left) + 1, "bradley_terry", Shortfall(off_target=0.1))

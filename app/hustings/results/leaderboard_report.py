@@ -31,10 +31,10 @@ from hustings.schemas.results import Favourite
 from hustings.stats.arrays import Ints
 from hustings.stats.bounds import Intervals
 from hustings.stats.chances import Chances, rank_ranges
-from hustings.stats.leaderboard.grouping import places_of_each
 from hustings.stats.leaderboard.scores import Scores
 from hustings.stats.leaderboard.tally import PairTally, kinds_of_answer
 from hustings.stats.raking import Shortfall
+from hustings.stats.runs import places_of_each
 
 TEXT_SHOWN, NAME_SHOWN = 200, 60
 

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from hustings.stats.arrays import Floats, Ints
 from hustings.stats.leaderboard.covariance import in_blocks
-from hustings.stats.leaderboard.grouping import places_of_each
 from hustings.stats.leaderboard.patched import Patched
 from hustings.stats.leaderboard.solver import Solver, batches
+from hustings.stats.runs import places_of_each
 
 LENDERS = 24
 """Among the scores that are in no group. The search for groups ends once as many have turned out tiny."""

@@ -9,14 +9,15 @@ from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.leaderboard.borrowing import most_doubtful
-from hustings.stats.leaderboard.covariance import Covariance, Exact, in_blocks
-from hustings.stats.leaderboard.solver import batches
+from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
 CHEAP, AFFORDABLE = 2**22, 2**25
 """Cells times candidates, up to which each pair's part in each score is followed: always, and if needed."""
 BUSY = 0.01
 """It is needed if one annotator gave over this share of the answers, since their distant ones then add up."""
+BUSY_AMONG_MANY = 100
+"""Where errors are sampled, so many answers are enough."""
 FAR_REACHING = 1.1, 1.2
 """A score whose variance is this many times what its own pairs would leave begins to depend on distant pairs,
 and then is taken to do so fully."""
@@ -82,10 +83,11 @@ class Clusters:
 def _follows_every_pair(covariance: Covariance, tally: PairTally) -> bool:
     """Whether `concentration` does so for every score, far-reaching or not. Borrowed rows are affordable."""
     work = covariance.graph.size * len(tally.keys)
-    if isinstance(covariance, Exact) and not CHEAP <= work < AFFORDABLE:
+    if (is_exact := isinstance(covariance, Exact)) and not CHEAP <= work < AFFORDABLE:
         return work < CHEAP
     busiest = np.bincount(tally.annotator - ANONYMOUS, tally.counts)[1:].max(initial=0)
-    return tally.dependence is not None or bool(busiest > BUSY * tally.answers)
+    is_busy = busiest > BUSY * tally.answers or (busiest > BUSY_AMONG_MANY and not is_exact)
+    return tally.dependence is not None or bool(is_busy)
 
 
 def concentration(
@@ -97,8 +99,8 @@ def concentration(
     `fewest`. Those are Kish's effective numbers. A busy annotator's share lies between what it is when their
     answers err apart and when they err together, so `people` is the geometric mean of the two cases.
 
-    In a large graph most scores are taken to rest on the candidate's own pairs. Where there is a
-    bottleneck, whoever bridges it is counted properly.
+    Where many people compare a well-mixed set of candidates, scores are taken to rest on their own pairs.
+    Where there is a bottleneck, whoever bridges it is counted properly.
     """
     graph, tally, count = covariance.graph, clusters.tally, clusters.tally.pairs.count
     sizes, variances = clusters.scaled(tally.counts), clusters.scaled(tally.counts, 2)
@@ -134,13 +136,11 @@ def concentration(
     if not isinstance(covariance, Exact):  # `reach` is then rough, and to follow more scores costs little
         weight[:] = weight.any()
     whole, misfit, width = result.copy(), np.zeros(len(reach)), max(counts.shape)
-    for places, rows in covariance.rows_in_blocks(np.flatnonzero(weight), width):
+    for places, rows in covariance.rough_rows(np.flatnonzero(weight), width):
         whole[:, places] = measure(abs(rows @ sides) * deviation)
         misfit[places] = rows[np.arange(len(places)), places] / covariance.variances[places] - 1
-    for batch in batches(len(doubtful := most_doubtful(misfit, whole[2], len(count)))):
-        rows = covariance.rows(doubtful[batch])
-        for some in in_blocks(np.arange(len(rows)), width):
-            whole[:, doubtful[batch][some]] = measure(abs(rows[some] @ sides) * deviation)
+    for places, rows in covariance.rows_in_blocks(most_doubtful(misfit, whole[2], len(count)), width):
+        whole[:, places] = measure(abs(rows @ sides) * deviation)
     return np.asarray(result + weight * (whole - result))
 
 

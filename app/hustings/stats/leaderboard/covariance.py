@@ -41,9 +41,15 @@ class Covariance(ABC):
         known no better than one of that size.
         """
 
-    @abstractmethod
-    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats | Patched]]:
-        """Some of these unknowns at a time, with rows that may be rough. See `in_blocks` for `width`."""
+    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats]]:
+        """Some of these unknowns at a time, with their rows. See `in_blocks` for `width`."""
+        for many in in_blocks(places, self.graph.unknowns):
+            rows = self.rows(many)
+            yield from ((many[some], rows[some]) for some in in_blocks(np.arange(len(many)), width))
+
+    def rough_rows(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats | Patched]]:
+        """The same, where an approximation will do."""
+        return self.rows_in_blocks(places, width)
 
     @abstractmethod
     def widest_influence(self) -> Floats:
@@ -70,9 +76,6 @@ class Exact(Covariance):
         if by_cluster is not None and by_cluster.nnz:
             meat += _gram(by_cluster)
         return np.asarray(np.einsum("ij,ij->i", self.matrix @ meat, self.matrix))
-
-    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats]]:
-        return ((each, self.matrix[each]) for each in in_blocks(places, width))
 
     def widest_influence(self) -> Floats:
         scores, coefficients = np.hsplit(self.matrix, [self.graph.size])

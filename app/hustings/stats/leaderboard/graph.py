@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.grouping import Groups
+from hustings.stats.runs import Runs
 
 _NEARLY_FULL = 8  # with an edge in one of this many places, a dense matrix multiplies quicker
 _FEW_STEPS = 4
@@ -144,11 +144,11 @@ class Graph:
         return np.asarray(diagonal[self.first] + diagonal[self.second] - 2 * inverse[self.first, self.second])
 
     @cached_property
-    def _layout(self) -> tuple[Ints, Groups, Ints, Ints]:
+    def _layout(self) -> tuple[Ints, Runs, Ints, Ints]:
         """Of `links`: the edges in order, those that share an entry, their columns, and where rows start."""
         entries = self.first.astype(np.int64) * self.size + self.second
         order = np.argsort(entries, kind="stable")
-        edges = order[(alike := Groups(entries[order])).starts]
+        edges = order[(alike := Runs(entries[order])).starts]
         rows = np.searchsorted(self.first[edges], np.arange(self.size + 1))
         return order, alike, self.second[edges].astype(np.int32), rows.astype(np.int32)
 

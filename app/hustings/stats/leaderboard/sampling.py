@@ -24,6 +24,7 @@ PRECISION = 0.018
 """The most that a variance may err, as a relative standard deviation. A standard error errs half as much."""
 _MOST_KEPT = 128  # draws
 _TOLERANCE = 1e-4
+_FEW_ANNOTATORS = 128
 _FEW_CLUSTERS = 40  # of one score
 
 
@@ -71,11 +72,18 @@ class Sampled(Covariance):
         largest = max(by_pair.max(), 0 if by_cluster is None else np.abs(by_cluster.data).max(initial=0) ** 2)
         unit = largest or 1  # or single precision could overflow
         by_pair, by_cluster = by_pair / unit, None if by_cluster is None else by_cluster / np.sqrt(unit)
+        if by_cluster is not None and by_cluster.shape[1] <= _FEW_ANNOTATORS:  # each is solved for
+            found = _squared_lengths(self._solver.solve(by_cluster.toarray(), _TOLERANCE))
+            if by_pair.any():
+                found += self.sandwich(by_pair, None, np.maximum(floor / unit, found))
+            return np.asarray(unit * found)
         draws = self._draws(by_pair, by_cluster)
         return np.asarray(unit * self._variances(by_pair, by_cluster, draws, floor / unit))
 
-    def rows_in_blocks(self, places: Ints, width: int) -> Iterator[tuple[Ints, Patched]]:
-        if len(places):
+    def rough_rows(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats | Patched]]:
+        if self._rough:  # only the coefficients matter
+            yield from self.rows_in_blocks(places[places >= self.graph.size], width)
+        elif len(places):
             yield from borrowed_rows(self.solver, self.rows, places, self._lenders(places), width)
 
     def _lenders(self, places: Ints) -> Ints:
@@ -120,7 +128,7 @@ class Sampled(Covariance):
     def _keeping(self, draws: Iterator[_Draws]) -> Iterator[_Draws]:
         incidence, size = self.graph.incidence.astype(np.float32), self.graph.size
         for each in draws:
-            distant = each.error.astype(np.float32)
+            distant: Floats = np.array(each.error, np.float32)
             distant[:size] -= (self._own * each.gradient)[:size]
             if self._drawn < _MOST_KEPT:
                 self._distant.append(distant)

@@ -7,19 +7,22 @@ import numpy as np
 
 from hustings.stats.arrays import Bools, Floats, Ints
 from hustings.stats.bounds import Guarantee, Intervals
-from hustings.stats.leaderboard.choosing import LARGEST_EXACT, covariance_of
+from hustings.stats.leaderboard import clusters
 from hustings.stats.leaderboard.controls import ControlledGraph, Separated
-from hustings.stats.leaderboard.covariance import Covariance
+from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.errors import Errors, clustered_errors, unasked_step
 from hustings.stats.leaderboard.fit import Fit, fit_scores
 from hustings.stats.leaderboard.graph import Graph
-from hustings.stats.leaderboard.grouping import places_of_each
 from hustings.stats.leaderboard.models import LINKS, Model, linear
-from hustings.stats.leaderboard.shortfall import allowance
+from hustings.stats.leaderboard.sampling import Sampled
+from hustings.stats.leaderboard.shortfall import LARGEST_WEIGHTED, allowance
 from hustings.stats.leaderboard.tally import ZERO, PairTally
 from hustings.stats.raking import Shortfall
+from hustings.stats.runs import places_of_each
 
 LARGEST_COMPONENT = 50_000
+ALWAYS_EXACT = 500
+"""Candidates. Past this, a covariance is sampled unless there are very few answers."""
 PART_SIZE = 128
 """Small components are solved together, about this many candidates at a time."""
 SURPRISES = 2
@@ -103,7 +106,7 @@ def fit_leaderboard(
     or `Separated`. `rough` spares a large graph the scores' own errors, and keeps the coefficients'.
     """
     anchored, is_numeric = model == "cardinal", LINKS[model] is linear
-    component = _components(tally, size, anchored, LARGEST_EXACT if missed else LARGEST_COMPONENT)
+    component = _components(tally, size, anchored, LARGEST_WEIGHTED if missed else LARGEST_COMPONENT)
     tally, sizes = _standardised(tally)
     fitted = [
         (members, graph, cells, fit_scores(graph, cells, LINKS[model]))
@@ -116,9 +119,7 @@ def fit_leaderboard(
     allowed, unasked = np.zeros((2, unknowns)), np.zeros(unknowns)
     unbounded, parts = np.zeros(size, bool), []
     for members, graph, cells, fit in fitted:
-        covariance = covariance_of(graph, fit.likelihood.curvature, len(cells.keys), bool(missed), rough)
-        if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
-            raise Separated
+        covariance = _covariance(graph, fit.likelihood.curvature, len(cells.keys), rough)
         parts.append(Part(members, graph.plain, cells.pairs.count, covariance))
         ours, theirs = (
             np.append(members, size + added),
@@ -147,6 +148,15 @@ def _standardised(tally: PairTally) -> tuple[PairTally, Floats]:
     return replace(tally, covariates=tally.covariates / sizes), sizes
 
 
+def _covariance(graph: Graph, weights: Floats, cells: int, rough: bool) -> Covariance:
+    size = graph.size - graph.anchored
+    is_cheap = size <= ALWAYS_EXACT or (not (rough or graph.anchored) and size * cells < clusters.CHEAP)
+    covariance = Exact(graph, weights) if is_cheap else Sampled(graph, weights, rough)
+    if not (np.abs(covariance.variances[graph.size :]) < _ENDLESS).all():
+        raise Separated
+    return covariance
+
+
 def _errors(cells: PairTally, fit: Fit, covariance: Covariance, noise: float) -> Floats:
     """The fields of `Errors`. Where a panel's answers may err together, a population's can be the smaller."""
     ways = [cells]
@@ -162,7 +172,7 @@ def _components(tally: PairTally, size: int, anchored: bool, largest: int) -> In
     _, labels, sizes = np.unique(graph.component[:size], return_inverse=True, return_counts=True)
     linked = sizes.max(initial=0) if tally.covariates is None else sizes[sizes > 1].sum()
     if linked > largest:
-        weighted = " that is weighted to targets" * (largest == LARGEST_EXACT)
+        weighted = " that is weighted to targets" * (largest == LARGEST_WEIGHTED)
         raise TooLarge(f"{linked:,} candidates are linked; a leaderboard{weighted} takes {largest:,}.")
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 

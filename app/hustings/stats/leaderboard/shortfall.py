@@ -4,13 +4,15 @@ import numpy as np
 from scipy import special
 
 from hustings.stats.arrays import Floats
-from hustings.stats.leaderboard.covariance import Covariance, in_blocks
+from hustings.stats.leaderboard.covariance import Covariance
 from hustings.stats.leaderboard.fit import Fit
 from hustings.stats.leaderboard.models import Model
 from hustings.stats.leaderboard.tally import PairTally
 from hustings.stats.raking import Shortfall
 
 _CURVES = {"bradley_terry": (special.expit, special.logit), "thurstone": (special.ndtr, special.ndtri)}
+LARGEST_WEIGHTED = 5_000
+"""Candidates. The work grows with their number times that of the pairs."""
 _RARER = 20  # a pair's upsets may become this many times rarer. With none at all, its gap would have no end.
 _RAREST = 1e-12
 
@@ -25,8 +27,8 @@ def allowance(tally: PairTally, fit: Fit, covariance: Covariance, model: Model, 
     gaps = graph.gaps(fit.scores)
     down, up = (_pull(side * gaps, side, tally, fit, model, missed) for side in (-1, 1))
     found = np.empty((2, graph.unknowns))
-    for places in in_blocks(np.arange(graph.unknowns), len(gaps)):
-        influence = covariance.rows(places) @ graph.sides
+    for places, rows in covariance.rows_in_blocks(np.arange(graph.unknowns), len(gaps)):
+        influence = rows @ graph.sides
         either, net = np.abs(influence) @ (up + down) / 2, influence @ (up - down) / 2
         found[:, places] = either - net, either + net
     return found * (1 + (model in _CURVES) * (missed.unseen + missed.misplaced))

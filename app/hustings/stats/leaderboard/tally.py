@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.grouping import Groups, places_of_each
+from hustings.stats.runs import Runs, places_of_each
 
 if TYPE_CHECKING:  # it loads SciPy, which reading a file need not wait for
     from hustings.stats.leaderboard.models import Model
@@ -182,7 +182,7 @@ class PairTally:
         """How many answers each cell's annotator gave about its two candidates, [C]."""
         if self.covariates is None:
             return self.counts
-        alike = Groups(self.keys)
+        alike = Runs(self.keys)
         return alike.sum(self.counts)[alike.number]
 
     @cached_property
@@ -191,8 +191,8 @@ class PairTally:
         return np.asarray((self.keys.astype(np.int32) & _ANNOTATOR_MASK) + ANONYMOUS)
 
     @cached_property
-    def _by_pair(self) -> Groups:
-        return Groups(self.keys >> _ANNOTATOR_BITS if self.covariates is None else np.arange(len(self.keys)))
+    def _by_pair(self) -> Runs:
+        return Runs(self.keys >> _ANNOTATOR_BITS if self.covariates is None else np.arange(len(self.keys)))
 
     @cached_property
     def pairs(self) -> Pairs:
