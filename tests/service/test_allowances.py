@@ -65,6 +65,7 @@ def test_the_regret_bound_holds_if_all_of_an_unseen_category_prefer_the_other(sq
     winner = study.get("/ranking", confidence=0.8)["winner"]
     assert winner["id"] == "c0"
     assert 1 / 3 <= winner["regret_bound"] < 0.4
+    assert winner["annotators_needed_lower"] is None  # no number of young people will decide it
 
 
 def test_a_panels_regret_bound_holds_when_its_last_answer_could_turn_the_result(sqlite_study):

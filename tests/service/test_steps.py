@@ -118,6 +118,7 @@ def test_steps_decide_no_winner_that_everyone_likes_less_and_mislead_no_audit(sq
     winner = study.get("/ranking")["winner"]
     assert (winner["id"], winner["decided"]) == ("nicer", False)
     assert 0.49 < winner["regret_bound"] < 3  # a bedroom is a quarter of a range of 2
+    assert winner["annotators_needed_lower"] is None  # the bias outlasts any number of answers
     committee = study.get("/committee", members=["larger", "nicer"])
     assert committee["audited"] == 1_500
     assert committee["lower"] < 0.49 < committee["upper"]
