@@ -51,9 +51,9 @@ def rank(world, size):
 
 
 def fit_seconds(world, size):
-    """In CPU time, from a tally to all that a leaderboard reports. A quick one is the best of several."""
+    """The best of three in CPU time, from a tally to all that a leaderboard reports."""
     seconds = []
-    while sum(seconds) < 3:
+    for _ in range(3):
         tally, start = world.tally(np.random.default_rng(size), size)[1], time.process_time()
         Fitting(tally, list(map(str, range(size))), "bradley_terry", [], 1).run()
         seconds.append(time.process_time() - start)
