@@ -16,8 +16,7 @@ from hustings.stats.disclosure import Group as Group
 from hustings.stats.raking import Weights
 from hustings.store import bulk
 from hustings.store.direct import Direct
-from hustings.store.rows import AnySelect, parts, stream
-from hustings.store.streaming import batches
+from hustings.store.rows import parts, stream
 from hustings.store.tables import annotators, ballots
 
 _CHUNK_BYTES = 2**22
@@ -72,12 +71,11 @@ def _ballots(study: Any, group: Group) -> Select[Any, Any, Any, Any]:
 
 
 @lru_cache(maxsize=128)
-def _ballots_of(group: Group) -> tuple[AnySelect, AnySelect]:
+def _ballots_of(group: Group) -> tuple[Direct, Direct]:
     """The queries for some `numbers` of annotators, and for a range of them."""
     query, number = _ballots(bindparam("study"), group), ballots.c.annotator
-    return query.where(bulk.among(number, "numbers")), query.where(
-        number >= bindparam("start"), number < bindparam("stop")
-    )
+    ranging = query.where(number >= bindparam("start"), number < bindparam("stop"))
+    return Direct(query.where(bulk.among(number, "numbers"))), Direct(ranging)
 
 
 _RECENT = Direct(
@@ -97,12 +95,10 @@ def changed(
     """In chunks, all readings, superseded ones too, of those `among` who have answered since `after`."""
     (listed, ranging), many = _ballots_of(group), until - after > _FEW
     if not after:
-        yield from _chunks(
-            batches(connection, ranging, many, study=study, start=among.start, stop=among.stop)
-        )
+        yield from _chunks(ranging.batches(connection, many, study=study, start=among.start, stop=among.stop))
         return
     for part in parts(sorted(each for each in answered_since(connection, study, after) if each in among)):
-        yield from _chunks(batches(connection, listed, many, study=study, numbers=part))
+        yield from _chunks(listed.batches(connection, many, study=study, numbers=part))
 
 
 def annotators_with(connection: Connection, study: int, start: int, count: int) -> range:
