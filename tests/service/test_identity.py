@@ -1,12 +1,14 @@
 """One person or option is one, however it is spelled, and it is in the groups that it has been put in."""
 
 import json
+import random
 import time
 import unicodedata
 from datetime import UTC, datetime
 
 import pytest
 
+from hustings.store.studies import LastingExclusion
 from tests.support.driving import by_scores, ok, options, refused
 
 JOSE = "José"
@@ -72,6 +74,14 @@ def test_exclusion_by_time_goes_by_arrival_and_not_by_invitation(new_study):
     study.play({"late": VOTER})
     assert ok(study.request("POST", "/exclusions", {"since": moment})) == {"changed": 1}
     assert [each["id"] for each in study.get("/annotators")["annotators"] if each["excluded"]] == ["late"]
+
+
+def test_an_arrival_as_it_is_shown_is_inside_a_since_and_outside_an_until():
+    rng = random.Random(0)
+    for arrived_at in (rng.uniform(1.7e9, 2.1e9) for _ in range(1_000)):
+        shown = datetime.fromtimestamp(arrived_at, UTC)
+        assert LastingExclusion.of(None, shown, None).leaves_out("any", arrived_at)
+        assert not LastingExclusion.of(None, None, shown).leaves_out("any", arrived_at)
 
 
 def test_training_pairs_drop_retired_options_and_keep_the_question_that_was_asked(new_study):

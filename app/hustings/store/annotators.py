@@ -21,8 +21,6 @@ from hustings.store.tables import annotators, proposals
 FOR_GOOD = 1e18
 """The `place_until` of someone who has given an opinion."""
 
-_INSTANT = 5e-7  # seconds. Times are shown to the microsecond, and a shown one must select its annotator.
-
 
 class Consent(NamedTuple):
     """An agreement to the study's `consent`, as it read in that wording and translation."""
@@ -189,9 +187,9 @@ def set_excluded(
     if meeting.client:
         conditions.append(annotators.c.client == meeting.client)
     if meeting.since is not None:
-        conditions.append(annotators.c.arrived_at >= meeting.since - _INSTANT)
+        conditions.append(annotators.c.arrived_at >= meeting.since)
     if meeting.until is not None:
-        conditions.append(annotators.c.arrived_at < meeting.until - _INSTANT)
+        conditions.append(annotators.c.arrived_at < meeting.until)
     chosen = update(annotators).filter_by(study=study.key, excluded=not excluded).where(*conditions)
     parts = (
         [chosen]

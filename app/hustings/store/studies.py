@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
@@ -12,6 +13,7 @@ from hustings.store.direct import Direct
 from hustings.store.tables import audits, frozen, secrets, studies
 
 STAGED = "staged"
+_HALF_A_MICROSECOND = 5e-7
 
 
 class Stale(Exception):
@@ -31,12 +33,21 @@ class LastingExclusion(NamedTuple):
     since: float | None
     until: float | None
 
-    def covers(self, client: str | None, since: float | None, until: float | None) -> bool:
-        """Whether it leaves out everyone that such an exclusion would."""
+    @classmethod
+    def of(cls, client: str | None, since: datetime | None, until: datetime | None) -> Self:
+        """Arrivals are shown to the microsecond, so each time stands for the earliest that is shown as it."""
+        start, end = (each.timestamp() - _HALF_A_MICROSECOND if each else None for each in (since, until))
+        return cls(client, start, end)
+
+    def leaves_out(self, client: str | None, arrived_at: float) -> bool:
+        return self.client in (None, client) and (self.since or 0) <= arrived_at < (self.until or math.inf)
+
+    def covers(self, other: Self) -> bool:
+        """Whether it leaves out everyone that the other would."""
         return (
-            self.client in (None, client)
-            and (self.since or 0) <= (since or 0)
-            and (until or math.inf) <= (self.until or math.inf)
+            self.client in (None, other.client)
+            and (self.since or 0) <= (other.since or 0)
+            and (other.until or math.inf) <= (self.until or math.inf)
         )
 
 
@@ -101,9 +112,9 @@ class StudyRecord:
         """The position in the log up to which answers count in its results."""
         return self.position if self.cutoff is None else self.cutoff
 
-    def shuts_out(self, client: str | None, now: float) -> bool:
-        """Whether a lasting exclusion leaves out someone who arrives from that client now."""
-        return any(each.covers(client, now, now) for each in self.exclusions)
+    def shuts_out(self, client: str | None, arrived_at: float) -> bool:
+        """Whether a lasting exclusion leaves out someone who arrives from that client then."""
+        return any(each.leaves_out(client, arrived_at) for each in self.exclusions)
 
 
 _KEY, *_MOVING = Counters.__dataclass_fields__

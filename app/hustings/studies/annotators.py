@@ -23,8 +23,8 @@ def page(connection: Connection, study: StudyRecord, query: schemas.AnnotatorQue
 
 
 async def exclude(visit: Visit, exclusion: schemas.Exclusion) -> schemas.ExclusionReceipt:
-    since, until = (each.timestamp() if each else None for each in (exclusion.since, exclusion.until))
-    names, conditions = exclusion.annotators, LastingExclusion(exclusion.client, since, until)
+    names = exclusion.annotators
+    conditions = LastingExclusion.of(exclusion.client, exclusion.since, exclusion.until)
     is_listed, flagged = bool(names) or exclusion.flagged, None
     if exclusion.excluded and not is_listed and conditions == (None, None, None):
         raise invalid("Say whom to exclude: `annotators`, `flagged`, `client`, `since` or `until`.")
@@ -51,7 +51,7 @@ def _lasting(before: list[LastingExclusion], new: LastingExclusion, excluded: bo
     lasts = new.until > time.time() if new.until is not None else new.client is not None
     if excluded and not lasts:
         return before
-    kept = [each for each in before if not new.covers(*each)]
+    kept = [each for each in before if not new.covers(each)]
     if excluded and len(kept) >= limits.LASTING_EXCLUSIONS:
         raise invalid(
             f"A study keeps at most {limits.LASTING_EXCLUSIONS:,} lasting exclusions. Use invitations."
