@@ -159,6 +159,22 @@ def test_a_busy_person_s_distant_answers_add_up_among_many_people():
     assert sampled == pytest.approx(exact, rel=0.2)
 
 
+def test_scores_borrow_from_those_whose_patches_reach_as_far():
+    """Some have few enough opponents for a patch to pass through them, and others have too many."""
+    rng, size = np.random.default_rng(0), 1_500
+    graph = Graph(size, *np.sort(Comparisons().pairs(rng, size, 10 * size), axis=0))
+    weights, everyone = rng.uniform(0.1, 0.25, 10 * size), np.arange(size)
+
+    def total_influence(covariance):
+        found = np.zeros(size)
+        for places, rows in covariance.rough_rows(everyone, len(weights)):
+            found[places] = abs(rows @ graph.sides) @ np.sqrt(weights)
+        return found
+
+    ratios = total_influence(Sampled(graph, weights)) / total_influence(Exact(graph, weights))
+    assert np.quantile(ratios, [0.01, 0.99]) == pytest.approx(1, abs=0.12)
+
+
 def test_few_annotators_need_no_draws():
     rng = np.random.default_rng(0)
     graph, weights = Graph(SIZE, *Comparisons().pairs(rng, SIZE, 3_000)), np.ones(3_000)

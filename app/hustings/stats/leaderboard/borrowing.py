@@ -12,28 +12,36 @@ from hustings.stats.leaderboard.solver import Solver, batches
 from hustings.stats.runs import places_of_each
 
 LENDERS = 24
-"""Among the scores that are in no group. The search for groups ends once as many have turned out tiny."""
+"""About, among the scores in no group. The search for groups ends once as many have turned out tiny."""
 REPRESENTED = 0.1
 """Of a score's variance, which its lender may leave unexplained."""
 _ALIKE = 0.4  # the squared correlation of two scores' errors from distant pairs
 _TINY = 8  # scores in a group
 _PASSES, _SLIGHT = 6, 0.03  # a patch passes on what is at least this share of its score's unit gradient
 _FEW_NEIGHBOURS = 24  # a score with more passes on too little to any one
+_LIKE_DEPTH = 0.125  # of a ring of pairs
 _MISFIT, _MISFIT_A_PERSON = 0.06, 0.015
 _MOST_TRUE, _MOST_WORK = 5_000, 2**30  # rows, and rows times pairs
 _PATCH = 1_000  # about the most pairs that one touches
 
 
-def choose_lenders(variances: Floats, own: Floats, distant: Floats) -> Ints:
-    """For each score, the place of one that errs most like it.
+def choose_lenders(solver: Solver, scores: Ints, variances: Floats, distant: Floats) -> Ints:
+    """For each of the `scores`, the place among them of one that errs most like it.
 
-    `own` is the part of each variance that is owed to the score's own pairs, and `distant` [scores, draws]
-    has errors from the rest. Scores that drift together share a lender, and so do others that owe as much.
+    `distant` [scores, draws] has the errors that a score does not owe to its own pairs. Scores that drift
+    together share a lender. So do others whose patches reach as far: a borrower takes from its lender all
+    that lies beyond the lender's patch, so unequal patches would miss a ring of pairs, or count it twice.
     """
+    own = solver.own_variance[scores]
     found, order = np.arange(len(own)), np.argsort(variances - own)
     if len(own) > 2 * LENDERS:
         group = _groups(1 - own / variances, distant)[order]
-        for alike in [*places_of_each(group), *np.array_split(np.flatnonzero(group < 0), LENDERS)]:
+        sharing, alone = list(places_of_each(group)), np.flatnonzero(group < 0)
+        depth = (_depths(solver, scores[order[alone]]) / _LIKE_DEPTH).round()
+        for each in np.unique(depth):
+            as_deep = alone[depth == each]
+            sharing += np.array_split(as_deep, max(round(LENDERS * len(as_deep) / len(alone)), 1))
+        for alike in sharing:
             if len(members := order[alike]):
                 found[members] = members[len(members) // 2]
     return found
@@ -74,6 +82,12 @@ def most_doubtful(misfit: Floats, people: Floats, pairs: int) -> Ints:
     """
     doubt = np.abs(misfit) / np.maximum(_MISFIT, _MISFIT_A_PERSON * people)
     return np.argsort(-doubt)[: min(np.count_nonzero(doubt > 1), _MOST_TRUE, _MOST_WORK // pairs)]
+
+
+def _depths(solver: Solver, scores: Ints) -> Floats:
+    """About how many rings of pairs around each score its patch covers."""
+    nearby, units = _nearby(solver), sparse.csr_array(sparse.eye_array(solver.graph.unknowns))
+    return np.concatenate([[], *(nearby(units[some]) @ solver.degree for some in in_blocks(scores, _PATCH))])
 
 
 def _nearby(solver: Solver) -> Callable[[sparse.csr_array], sparse.csr_array]:

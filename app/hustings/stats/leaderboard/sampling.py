@@ -90,7 +90,7 @@ class Sampled(Covariance):
         """A coefficient is its own."""
         found, scores = places.copy(), places[is_score := places < self.graph.size]
         distant = np.hstack([each[scores] for each in self._distant])
-        found[is_score] = scores[choose_lenders(self.variances[scores], self._own[scores, 0], distant)]
+        found[is_score] = scores[choose_lenders(self.solver, scores, self.variances[scores], distant)]
         return found
 
     def widest_influence(self) -> Floats:
