@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from benchmarks.leaderboards.large import FIXED, error_ratios, fitted, missed
+from benchmarks.leaderboards.large import FIXED, error_ratios, errors_and_widths, fitted, missed
 from benchmarks.worlds.comparisons import CLUMP, SHAPES, Comparisons
 from hustings.stats.leaderboard import solver, topology
 from hustings.stats.leaderboard.controls import ControlledGraph
@@ -173,6 +173,17 @@ def test_scores_borrow_from_those_whose_patches_reach_as_far():
 
     ratios = total_influence(Sampled(graph, weights)) / total_influence(Exact(graph, weights))
     assert np.quantile(ratios, [0.01, 0.99]) == pytest.approx(1, abs=0.12)
+
+
+def test_rows_are_not_borrowed_where_a_spot_check_changes_a_width():
+    """A control that barely varies within a candidate moves each score by its own amount."""
+    rng = np.random.default_rng(0)
+    annotator, left, right, choice = Comparisons(per_candidate=10).draw(rng, SIZE)[1]
+    length = rng.normal(size=SIZE)
+    covariates = rng.normal(length[left] - length[right], 0.02)[:, None]
+    tally = PairTally.of(annotator, left, right, choice, covariates)
+    sampled, exact = (errors_and_widths(fitted(tally, SIZE, each)) for each in (False, True))
+    assert sampled == pytest.approx(exact, rel=0.05)
 
 
 def test_few_annotators_need_no_draws():

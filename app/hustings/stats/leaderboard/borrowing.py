@@ -22,6 +22,9 @@ _FEW_NEIGHBOURS = 24  # a score with more passes on too little to any one
 _LIKE_DEPTH = 0.125  # of a ring of pairs
 _MISFIT, _MISFIT_A_PERSON = 0.06, 0.015
 _MOST_TRUE, _MOST_WORK = 5_000, 2**30  # rows, and rows times pairs
+_SPOT_CHECKS, _MOST_REDONE = 48, 2**28  # rows, and rows times pairs
+MOST_CHANGE = 0.06
+"""The share by which a spot check may change a width. Past that, no borrowed row is trusted."""
 _PATCH = 1_000  # about the most pairs that one touches
 
 
@@ -82,6 +85,12 @@ def most_doubtful(misfit: Floats, people: Floats, pairs: int) -> Ints:
     """
     doubt = np.abs(misfit) / np.maximum(_MISFIT, _MISFIT_A_PERSON * people)
     return np.argsort(-doubt)[: min(np.count_nonzero(doubt > 1), _MOST_TRUE, _MOST_WORK // pairs)]
+
+
+def spot_checks(borrowed: Ints, pairs: int) -> Ints:
+    """Some of those scores, or none if the true rows of all could not be afforded."""
+    is_affordable = len(borrowed) * pairs <= _MOST_REDONE
+    return np.random.default_rng(0).permutation(borrowed)[: _SPOT_CHECKS * is_affordable]
 
 
 def _depths(solver: Solver, scores: Ints) -> Floats:

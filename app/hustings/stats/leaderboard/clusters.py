@@ -1,5 +1,6 @@
 """Which answers may err together, and on how many people each score therefore rests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from hustings.stats.arrays import Bools, Floats, Ints
-from hustings.stats.leaderboard.borrowing import most_doubtful
+from hustings.stats.leaderboard.borrowing import MOST_CHANGE, most_doubtful, spot_checks
 from hustings.stats.leaderboard.covariance import Covariance, Exact
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
@@ -91,7 +92,11 @@ def _follows_every_pair(covariance: Covariance, tally: PairTally) -> bool:
 
 
 def concentration(
-    clusters: Clusters, information: Floats, leverage: Floats, covariance: Covariance
+    clusters: Clusters,
+    information: Floats,
+    leverage: Floats,
+    covariance: Covariance,
+    widths: Callable[[Floats], Floats],
 ) -> Floats:
     """How each score's evidence is spread over annotators, [4, size].
 
@@ -100,7 +105,8 @@ def concentration(
     answers err apart and when they err together, so `people` is the geometric mean of the two cases.
 
     Where many people compare a well-mixed set of candidates, scores are taken to rest on their own pairs.
-    Where there is a bottleneck, whoever bridges it is counted properly.
+    Where there is a bottleneck, whoever bridges it is counted properly. `widths` gives the intervals that
+    would follow from a result, by which borrowed rows are judged.
     """
     graph, tally, count = covariance.graph, clusters.tally, clusters.tally.pairs.count
     sizes, variances = clusters.scaled(tally.counts), clusters.scaled(tally.counts, 2)
@@ -139,8 +145,18 @@ def concentration(
     for places, rows in covariance.rough_rows(np.flatnonzero(weight), width):
         whole[:, places] = measure(abs(rows @ sides) * deviation)
         misfit[places] = rows[np.arange(len(places)), places] / covariance.variances[places] - 1
-    for places, rows in covariance.rows_in_blocks(most_doubtful(misfit, whole[2], len(count)), width):
-        whole[:, places] = measure(abs(rows @ sides) * deviation)
+
+    def follow_exactly(scores: Ints) -> None:
+        for places, rows in covariance.rows_in_blocks(scores, width):
+            whole[:, places] = measure(abs(rows @ sides) * deviation)
+
+    follow_exactly(doubtful := most_doubtful(misfit, whole[2], len(count)))
+    borrowed = np.setdiff1d(np.flatnonzero(weight * covariance.borrows), doubtful)
+    if len(checked := spot_checks(borrowed, len(count))):
+        before = widths(whole)
+        follow_exactly(checked)
+        if not np.allclose(before, widths(whole), rtol=MOST_CHANGE, atol=0):
+            follow_exactly(np.setdiff1d(borrowed, checked))
     return np.asarray(result + weight * (whole - result))
 
 

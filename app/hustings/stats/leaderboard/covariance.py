@@ -21,6 +21,8 @@ class Covariance(ABC):
     graph: Graph
     variances: Floats
     """[unknowns] the diagonal."""
+    borrows = False
+    """Whether `rough_rows` are those of other scores, and may be worth replacing."""
 
     @abstractmethod
     def rows(self, places: Ints) -> Floats:

@@ -13,6 +13,8 @@ from hustings.stats.leaderboard.covariance import Covariance
 from hustings.stats.leaderboard.fit import Fit
 from hustings.stats.leaderboard.tally import ANONYMOUS, PairTally
 
+_USUAL = bounds.Guarantee("anytime", 0.05), bounds.Guarantee("fixed", 0.05)
+
 
 @dataclass(frozen=True)
 class Errors:
@@ -86,11 +88,17 @@ def clustered_errors(tally: PairTally, fit: Fit, covariance: Covariance, noise: 
     independent = np.minimum(independent, model)
     clustered = sandwich(singles, graph.sides @ clusters.by_annotator(residuals()), floor=independent)
 
-    inflation, unit, people, fewest = concentration(clusters, information, leverage, covariance)
-    worst = model * inflation
-    scaled = clustered + (clustered + independent / people) / np.maximum(people - 1, 1e-9)
-    variance = np.maximum(np.maximum(clustered, independent), np.minimum(scaled, worst))
-    return Errors(variance, worst, model * unit, people, fewest)
+    def errors(concentrated: Floats) -> Errors:
+        inflation, unit, people, fewest = concentrated
+        worst = model * inflation
+        scaled = clustered + (clustered + independent / people) / np.maximum(people - 1, 1e-9)
+        variance = np.maximum(np.maximum(clustered, independent), np.minimum(scaled, worst))
+        return Errors(variance, worst, model * unit, people, fewest)
+
+    def widths(concentrated: Floats) -> Floats:
+        return np.stack([errors(concentrated).radius(each.split(graph.size), np.inf) for each in _USUAL])
+
+    return errors(concentration(clusters, information, leverage, covariance, widths))
 
 
 def unasked_step(tally: PairTally, fit: Fit, covariance: Covariance, noise: float | None) -> Floats:

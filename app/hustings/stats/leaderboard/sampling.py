@@ -42,7 +42,7 @@ class Sampled(Covariance):
     """
 
     def __init__(self, graph: Graph, weights: Floats, rough: bool = False) -> None:
-        self.graph, self._rough = graph, rough
+        self.graph, self._rough, self.borrows = graph, rough, not rough
         self.solver = Solver(graph, weights)
         self._solver, self._links = self.solver.rough(), graph.links(weights)
         self._own, regions = self.solver.own_variance[:, None], self._solver.regions
