@@ -65,9 +65,8 @@ class View:
     tag: str | None = None  # a normal id. Only the answers about contexts that have it are read.
     weighted: bool = True  # to the study's targets, if it has any
     guarded: bool = False  # it is a viewer's, so its weights may not single anyone out
-    will_do: Callable[[Any], bool] = lambda tally: (
-        False
-    )  # see `TallyKeeper.current`. It is never for a result.
+    will_do: Callable[[Any], bool] = lambda tally: False
+    """Whether a tally with older weights is good enough. That may steer ballots, but never make a result."""
     position: int | None = None  # in the log, at which it last read tallies
     _address_warning: str | None = None
     _weightings: dict[int, Weighting] = field(default_factory=dict, init=False)  # by position
