@@ -73,7 +73,8 @@ def test_a_list_finds_just_its_own_values(database):
     query = Direct(select(annotators.c.id).distinct().where(bulk.among(annotators.c.id, "ids")))
     with database.read() as connection:
         for ids in [], AWKWARD[1:], ["7"]:
-            assert {row.id for row in query(connection, ids=ids)} == set(ids) & set(AWKWARD)
+            assert {row.id for row in query(connection, study=1, ids=ids)} == set(ids) & set(AWKWARD)
+            assert not query(connection, study=3, ids=ids)
 
 
 def test_an_update_changes_only_the_rows_that_it_names_and_that_meet_its_condition(database):

@@ -13,6 +13,7 @@ from hustings.schemas.annotator import AnnotatorQuery
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.schemas.fields import Fields
 from hustings.store import bulk, log, roster, rows, studies
+from hustings.store.direct import Direct
 from hustings.store.log import Group
 from hustings.store.rows import AnyRow
 from hustings.store.studies import StudyRecord
@@ -52,6 +53,11 @@ _ADD = bulk.Insert(annotators, ("study", "created_at", "normal_id", *COLUMNS))
 _SAVE = bulk.Update(annotators, ("study", *COLUMNS[1:]))
 _INVITE = bulk.Update(annotators, ("study", "number", "invitation"))
 _HOLD = bulk.Update(annotators, ("study", "number", "place_until"), f"place_until < {FOR_GOOD}")
+_BY_NUMBER = Direct(
+    select(*annotators.c["number", "id", "fields", "excluded", "client", "arrived_at"]).where(
+        bulk.among(annotators.c.number, "numbers")
+    )
+)
 _SOME = update(annotators).where(
     annotators.c.study == bindparam("key"), annotators.c.number.in_(bindparam("numbers", expanding=True))
 )
@@ -71,13 +77,7 @@ def spellings(connection: Connection, study: StudyRecord, name: str) -> Sequence
 
 
 def by_number(connection: Connection, study: StudyRecord, numbers: Collection[int]) -> dict[int, AnyRow]:
-    columns = annotators.c["number", "id", "fields", "excluded", "client", "arrived_at"]
-    query = select(*columns).filter_by(study=study.key)
-    return {
-        row.number: row
-        for part in rows.parts(numbers)
-        for row in connection.execute(query.where(annotators.c.number.in_(part)))
-    }
+    return {row.number: row for row in _BY_NUMBER(connection, study=study.key, numbers=list(numbers))}
 
 
 def invited(connection: Connection, study: StudyRecord, number: int) -> AnyRow | None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from hustings.questions.paper import Paper
 from hustings.schemas.study import Settings
-from hustings.store import bulk, papers, rows
+from hustings.store import bulk, log, papers, rows
 from hustings.store.direct import Direct
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import ballots
@@ -50,10 +50,10 @@ class BallotRecord:
 
 
 _OWN = "id", "annotator", "issued_at", "wording", "secret", "reissued", "languages", "timed"
-_ALL = select(*ballots.c[*_OWN, *papers.COLUMNS]).where(ballots.c.study == bindparam("study"))
+_ALL = select(*ballots.c[*_OWN, *papers.COLUMNS])
 _BY_ID = Direct(_ALL.where(bulk.among(ballots.c.id, "ids")))
 _IN_ORDER = _ALL.order_by(ballots.c.annotator, ballots.c.number)
-_BY_ANNOTATOR = _IN_ORDER.where(bulk.among(ballots.c.annotator, "numbers"))
+_BY_ANNOTATOR = _IN_ORDER.where(log.LISTED)
 _FROM_NUMBER = Direct(_BY_ANNOTATOR.where(ballots.c.number >= bindparam("start")))
 _WRITTEN = *_OWN, *papers.ISSUED, *papers.ANSWERED
 _ADD = bulk.Insert(ballots, ("study", *_WRITTEN))
@@ -99,12 +99,12 @@ def with_checks(connection: Connection, study: StudyRecord, numbers: Collection[
 
 def every(connection: Connection, study: StudyRecord) -> Iterator[BallotRecord]:
     """By annotator, and then in order."""
-    return map(_record, rows.stream(connection, _IN_ORDER.params(study=study.key)))
+    return map(_record, rows.stream(connection, _IN_ORDER.filter_by(study=study.key)))
 
 
 def answered_since(connection: Connection, study: StudyRecord, position: int) -> Iterator[BallotRecord]:
     return map(
-        _record, rows.stream(connection, _ALL.where(ballots.c.position > position).params(study=study.key))
+        _record, rows.stream(connection, _ALL.where(ballots.c.position > position).filter_by(study=study.key))
     )
 
 

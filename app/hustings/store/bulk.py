@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import JSON, Column, ColumnElement, Connection, LargeBinary, Table, bindparam
+from sqlalchemy import JSON, Column, ColumnElement, Connection, Integer, LargeBinary, Table, bindparam
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -122,18 +122,26 @@ class _Among(FunctionElement[bool]):
 
 
 def among(column: Column[Any], parameter: str) -> ColumnElement[bool]:
-    """Whether the column's value is in a list. Unlike `IN`, the statement is the same for any list."""
+    """Whether a row belongs to the study in the parameter `study`, and its `column` is in a list.
+
+    Unlike `IN`, the statement is the same for any list. It should not name the study again: see below.
+    """
     listed = JSON().with_variant(postgresql.ARRAY(column.type), "postgresql")
-    return _Among(column, bindparam(parameter, type_=listed))
+    given = bindparam("study", type_=Integer), bindparam(parameter, type_=listed)
+    return _Among(column.table.c.study, column, *given)
 
 
 @compiles(_Among, "sqlite")
 def _among_on_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    column, values = (compiler.process(each, **options) for each in element.clauses)
-    return f"{column} IN (SELECT value FROM json_each({values}))"
+    study, column, key, values = (compiler.process(each, **options) for each in element.clauses)
+    return f"({study} = {key} AND {column} IN (SELECT value FROM json_each({values})))"
 
 
 @compiles(_Among, "postgresql")
 def _among_on_postgres(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    column, values = (compiler.process(each, **options) for each in element.clauses)
-    return f"{column} = ANY({values})"
+    """The study goes in the list, where the planner cannot see it.
+
+    Statistics lag, so it takes a new study for a single row, and would read all of it to find a few.
+    """
+    study, column, key, values = (compiler.process(each, **options) for each in element.clauses)
+    return f"({study}, {column}) IN (SELECT {key}, unnest({values}))"

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from hustings.questions.readings import Readings
 from hustings.stats.arrays import Bools
-from hustings.store import log, rows
+from hustings.store import bulk, log, rows
 from hustings.store.log import Group
 from hustings.store.studies import StudyRecord
 from hustings.store.tables import annotators, ballots, texts
@@ -21,11 +21,11 @@ def answered_since(
     """In chunks, all readings of everyone who has, and for each of their ballots whether it is `timed`."""
     recent = select(ballots.c.annotator).where(ballots.c.study == study.key, ballots.c.position > position)
     numbers = sorted(set(connection.scalars(recent)))
-    query = select(*ballots.c["annotator", "readings", "timed"]).filter_by(study=study.key)
+    query = select(*ballots.c["annotator", "readings", "timed"]).where(log.LISTED)
     query = query.order_by(ballots.c.annotator, ballots.c.number)
     at_once = 1 + _ANSWERS // (10 + study.answers // (study.annotators + 1))
     for start in range(0, len(numbers), at_once):
-        found = connection.execute(query.where(ballots.c.annotator.in_(numbers[start : start + at_once])))
+        found = connection.execute(query, {"study": study.key, "numbers": numbers[start : start + at_once]})
         owners, packed, timed = zip(*found, strict=True)
         yield Readings.gather(owners, packed), np.array(timed, bool)
 
@@ -46,14 +46,9 @@ def members_among(
     connection: Connection, study: int, group: Group, numbers: Collection[int]
 ) -> dict[int, str]:
     """The ids, by number and in that order, of those who count in results about the `group`."""
-    query = select(*annotators.c["number", "id"]).filter_by(study=study).where(*log.members(group))
-    return {
-        number: name
-        for part in rows.parts(sorted(numbers))
-        for number, name in connection.execute(
-            query.where(annotators.c.number.in_(part)).order_by(annotators.c.number)
-        )
-    }
+    query = select(*annotators.c["number", "id"]).order_by(annotators.c.number)
+    query = query.where(bulk.among(annotators.c.number, "numbers"), *log.members(group))
+    return dict(connection.execute(query, {"study": study, "numbers": list(numbers)}).all())
 
 
 def excluded(connection: Connection, study: int) -> list[int]:

@@ -22,6 +22,8 @@ from hustings.store.tables import annotators, ballots
 _CHUNK_BYTES = 2**22
 _FEW = 1_000  # changes that are fetched in one go
 EVERYONE = range(2**31 - 1)  # annotators, by number
+LISTED = bulk.among(ballots.c.annotator, "numbers")
+"""Whether a ballot is by one of the annotators in the parameters `study` and `numbers`."""
 
 
 def members(group: Group) -> list[Any]:
@@ -57,25 +59,25 @@ def weighted(readings: Readings, weights: Weights, fields: int) -> Readings:
     return replace(readings, weights=np.fromiter(map(by_kind.__getitem__, stored), float, len(stored)))
 
 
-def _counted(study: Any, group: Group) -> list[Any]:
+def _is_counted(group: Group) -> Any:
     """The `members`' ballots, by a look-up for each, as a join could be planned as all against all."""
-    return [ballots.c.study == study, select(and_(*members(group))).where(*_THEIRS).scalar_subquery()]
+    return select(and_(*members(group))).where(*_THEIRS).scalar_subquery()
 
 
-def _ballots(study: Any, group: Group) -> Select[Any, Any, Any, Any]:
+def _ballots(group: Group) -> Select[Any, Any, Any, Any]:
     """For `_gather`. Few are excluded, so it is cheaper to send theirs with no person than to look twice."""
     person = select(_PERSON).where(*_THEIRS, ~annotators.c.excluded).scalar_subquery()
     query = select(*ballots.c["annotator", "readings", "draw"], person)
-    query = query.where(*_counted(study, group) if group else [ballots.c.study == study])
+    query = query.where(_is_counted(group)) if group else query
     return query.order_by(ballots.c.annotator, ballots.c.number)
 
 
 @lru_cache(maxsize=128)
 def _ballots_of(group: Group) -> tuple[Direct, Direct]:
     """The queries for some `numbers` of annotators, and for a range of them."""
-    query, number = _ballots(bindparam("study"), group), ballots.c.annotator
-    ranging = query.where(number >= bindparam("start"), number < bindparam("stop"))
-    return Direct(query.where(bulk.among(number, "numbers"))), Direct(ranging)
+    query, number = _ballots(group), ballots.c.annotator
+    ranging = ballots.c.study == bindparam("study"), number >= bindparam("start"), number < bindparam("stop")
+    return Direct(query.where(LISTED)), Direct(query.where(*ranging))
 
 
 _RECENT = Direct(
@@ -112,8 +114,9 @@ def annotators_with(connection: Connection, study: int, start: int, count: int) 
 
 def unanswered(connection: Connection, study: int, group: Group, until: int) -> int:
     """How many ballots have been taken, and had no answer by that position."""
-    blank = select(func.count()).where(ballots.c.position == 0, *_counted(study, group))
-    later = select(ballots.c.readings).where(ballots.c.position > until, *_counted(study, group))
+    counted = ballots.c.study == study, _is_counted(group)
+    blank = select(func.count()).where(ballots.c.position == 0, *counted)
+    later = select(ballots.c.readings).where(ballots.c.position > until, *counted)
     return connection.execute(blank).scalar_one() + sum(
         bool((np.frombuffer(packed, ROW)["position"] > until).all())
         for (packed,) in stream(connection, later)
@@ -123,8 +126,8 @@ def unanswered(connection: Connection, study: int, group: Group, until: int) -> 
 def packed_readings(connection: Connection, study: int, people: Sequence[int]) -> dict[int, list[bytes]]:
     """Those of each of these annotators' ballots."""
     found: dict[int, list[bytes]] = {number: [] for number in people}
-    query = select(ballots.c.annotator, ballots.c.readings).filter_by(study=study)
-    for number, packed in connection.execute(query.where(ballots.c.annotator.in_(found))):
+    query = select(ballots.c.annotator, ballots.c.readings).where(LISTED)
+    for number, packed in connection.execute(query, {"study": study, "numbers": list(found)}):
         found[number].append(packed)
     return found
 
@@ -141,14 +144,14 @@ def count_answers(connection: Connection, study: int, people: Collection[int]) -
 
 def respondents(connection: Connection, study: int, among: Sequence[int], until: int) -> int:
     """How many of those annotators had answered a ballot by that position."""
-    query = select(ballots.c.annotator, ballots.c.readings).filter_by(study=study, number=0)
-    found = (connection.execute(query.where(ballots.c.annotator.in_(part))).all() for part in parts(among))
+    query = select(ballots.c.annotator, ballots.c.readings).where(LISTED, ballots.c.number == 0)
+    found = (connection.execute(query, {"study": study, "numbers": part}).all() for part in parts(among))
     return sum(Readings.gather(*zip(*rows, strict=True)).at(until).annotators for rows in found)
 
 
 def sample(connection: Connection, study: int, group: Group, share: float, until: int) -> Readings:
     """All answers as of `until` by about that share of annotators. The same log gives the same sample."""
-    query = _ballots(study, group)
+    query = _ballots(group).where(ballots.c.study == study)
     if share < 1:
         # Multiples of the golden ratio, which spread evenly over any regular pattern of arrival.
         query = query.where(
@@ -159,8 +162,8 @@ def sample(connection: Connection, study: int, group: Group, share: float, until
 
 def of_annotators(connection: Connection, study: int, numbers: Sequence[int], until: int) -> Readings:
     """All answers as of `until` by those annotators, whose `numbers` rise."""
-    queries = (_ballots(study, ()).where(ballots.c.annotator.in_(part)) for part in parts(numbers))
-    return _gather([row for query in queries for row in connection.execute(query)]).at(until)
+    listed, _ = _ballots_of(())
+    return _gather(listed(connection, study=study, numbers=list(numbers))).at(until)
 
 
 def _chunks(found: Iterator[list[Any]]) -> Iterator[Readings]:

@@ -17,10 +17,13 @@ from hustings.store.postgres_servers import WRITER, Servers
 _PATIENCE = 5  # seconds to wait for a lock or a connection
 _SETUP_LOCK = int.from_bytes(b"hustings")
 # A study can grow a thousandfold before the planner next looks. So no plan is kept from when the tables
-# were small, and none joins two sets of rows by comparing each with each.
-_PLANNING = (
-    "set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_material', 'off', true)"
-)
+# were small, and none joins two sets of rows by comparing each with each. The rows that are looked up are
+# mostly recent, and so in memory. Priced as disk seeks, a few dozen look-ups would lose to reading a table.
+_PLANNING = """
+    set_config('plan_cache_mode', 'force_custom_plan', true),
+    set_config('enable_material', 'off', true),
+    set_config('random_page_cost', '1.1', true)
+"""
 # Set for each transaction, so that it holds through a pooler. Any value but `off` waits for the disk.
 _BEGIN_WRITING = f"""
     SELECT

@@ -5,7 +5,7 @@ from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, insert, select
+from sqlalchemy import Connection, Row, Select, Table, exc, insert, select
 
 from hustings.schemas.common import PageQuery, normal_id
 from hustings.store import bulk
@@ -55,7 +55,7 @@ def find(
 ) -> dict[str, AnyRow]:
     """The `number` and other columns of those `ids` that the study has, however they are spelled."""
     query, normal = _by_normal_id(table, columns), {name: normal_id(name) for name in ids}
-    rows = [row for part in parts(set(normal.values())) for row in query(connection, key=study, ids=part)]
+    rows = [row for part in parts(set(normal.values())) for row in query(connection, study=study, ids=part)]
     # A study from the first release may have several spellings of one id. The exact one then goes first.
     found = {row.normal_id: row for row in sorted(rows, key=lambda row: -row.number)} | {
         row.id: row for row in rows
@@ -65,9 +65,8 @@ def find(
 
 @cache
 def _by_normal_id(table: Table, columns: tuple[str, ...]) -> Direct:
-    is_named = bulk.among(table.c.normal_id, "ids")
     query = select(*table.c["id", "normal_id", "number", *columns])
-    return Direct(query.where(table.c.study == bindparam("key"), is_named))
+    return Direct(query.where(bulk.among(table.c.normal_id, "ids")))
 
 
 def numbers(connection: Connection, study: int, table: Table, ids: Collection[str]) -> dict[str, int]:
