@@ -10,7 +10,7 @@ from hustings.store import texts
 from hustings.store.snapshot import LogEntry, Snapshot
 from hustings.store.texts import Wording, Words
 
-_MOST_HELD = 2**24  # bytes of texts, past which `Showings` starts afresh
+_MOST_HELD = 2**26  # bytes, past which `Showings` starts afresh. Its texts are mostly the snapshot's own.
 _COMPARING = ReadingKind.COMPARISON, ReadingKind.IMPLIED
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 # A spreadsheet that expects another separator overlooks the quotation marks, and starts a cell after a
 # semicolon, a tab or a line break. A dash there is mostly a list's, and harmless without a call or a pipe.
-_BREAK = r"(?<=[;\t\r\n])"
+_BREAK = r"([;\t\r\n])"
 _INNER_FORMULA = r"""(?=[ '"]*(?:=|[+\-@][^;\t\r\n]*?(?:\w\(|\|)))"""
 _UNGUARDED, _GUARDED = re.compile(_BREAK + _INNER_FORMULA), re.compile(f"{_BREAK}'{_INNER_FORMULA}")
 _NEEDS_QUOTES = re.compile('[,;"\t\r\n]')
@@ -32,7 +32,7 @@ class TableError(ValueError):
 
 def guard_cell(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula. Not for numbers."""
-    text = _UNGUARDED.sub("'", text)
+    text = _UNGUARDED.sub(r"\1'", text)
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -40,7 +40,7 @@ def unguard_cell(text: str) -> str:
     """Undo `guard_cell`."""
     if "'" not in text:
         return text
-    return _GUARDED.sub("", text[1:] if text.startswith("'") and _FORMULA.match(text) else text)
+    return _GUARDED.sub(r"\1", text[1:] if text.startswith("'") and _FORMULA.match(text) else text)
 
 
 def csv_line(values: Iterable[object], separator: str = "comma") -> str:
