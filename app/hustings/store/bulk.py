@@ -124,7 +124,8 @@ class _Among(FunctionElement[bool]):
 def among(column: Column[Any], parameter: str) -> ColumnElement[bool]:
     """Whether a row belongs to the study in the parameter `study`, and its `column` is in a list.
 
-    Unlike `IN`, the statement is the same for any list. It should not name the study again: see below.
+    Unlike `IN`, the statement is the same for any list. Add no condition on the study beside it, since
+    PostgreSQL's planner must not see which study it is.
     """
     listed = JSON().with_variant(postgresql.ARRAY(column.type), "postgresql")
     given = bindparam("study", type_=Integer), bindparam(parameter, type_=listed)

@@ -19,8 +19,7 @@ def answered_since(
     connection: Connection, study: StudyRecord, position: int
 ) -> Iterator[tuple[Readings, Bools]]:
     """In chunks, all readings of everyone who has, and for each of their ballots whether it is `timed`."""
-    recent = select(ballots.c.annotator).where(ballots.c.study == study.key, ballots.c.position > position)
-    numbers = sorted(set(connection.scalars(recent)))
+    numbers = sorted(log.answered_since(connection, study.key, position))
     query = select(*ballots.c["annotator", "readings", "timed"]).where(log.LISTED)
     query = query.order_by(ballots.c.annotator, ballots.c.number)
     at_once = 1 + _ANSWERS // (10 + study.answers // (study.annotators + 1))

@@ -21,8 +21,11 @@ class Covariance(ABC):
     graph: Graph
     variances: Floats
     """[unknowns] the diagonal."""
-    borrows = False
-    """Whether `rough_rows` are those of other scores, and may be worth replacing."""
+
+    @property
+    def borrows(self) -> bool:
+        """Whether `rough_rows` are those of other scores, and may be worth replacing."""
+        return False
 
     @abstractmethod
     def rows(self, places: Ints) -> Floats:

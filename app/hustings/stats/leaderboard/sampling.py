@@ -42,7 +42,7 @@ class Sampled(Covariance):
     """
 
     def __init__(self, graph: Graph, weights: Floats, rough: bool = False) -> None:
-        self.graph, self._rough, self.borrows = graph, rough, not rough
+        self.graph, self._rough = graph, rough
         self.solver = Solver(graph, weights)
         self._solver, self._links = self.solver.rough(), graph.links(weights)
         self._own, regions = self.solver.own_variance[:, None], self._solver.regions
@@ -79,6 +79,10 @@ class Sampled(Covariance):
             return np.asarray(unit * found)
         draws = self._draws(by_pair, by_cluster)
         return np.asarray(unit * self._variances(by_pair, by_cluster, draws, floor / unit))
+
+    @property
+    def borrows(self) -> bool:
+        return not self._rough
 
     def rough_rows(self, places: Ints, width: int) -> Iterator[tuple[Ints, Floats | Patched]]:
         if self._rough:  # only the coefficients matter
